@@ -1,0 +1,44 @@
+package io.orrery.selector;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import io.orrery.support.Spelling;
+
+/** Names that are not Orrery's are taken to be meant for the ranks' Open MPI. */
+final class ForeignNames {
+    /** Open MPI's own frameworks and prefixes. Their names can be one letter from Orrery's: pml and plm. */
+    private static final Set<String> OPEN_MPI_PREFIXES = Set.of("accelerator", "bml", "btl", "coll", "dpm", "ess", "fbtl", "fcoll", "fs", "hook", "io", "iof", "mpi", "mpool", "mtl", "odls", "ompi", "op", "opal", "osc", "oshmem", "part", "pml", "prte", "rcache", "rml", "rtc", "schizo", "sharedfp", "shmem", "smsc", "spml");
+
+    private ForeignNames() {}
+
+    /** Returns the variables to give the ranks, and warns of each name that looks like a slip of the finger. */
+    static Map<String, String> exports(List<Layer> layers, Set<String> ownNames, Surroundings surroundings) {
+        var exports = new LinkedHashMap<String, String>();
+        var decided = new HashSet<String>();
+        for (Layer layer : layers) {
+            for (Assignment assignment : layer.assignments().values()) {
+                String name = assignment.name();
+                // The ranks read Open MPI's sources for themselves.
+                if (!ownNames.contains(name) && decided.add(name) && !assignment.lenient()) {
+                    exports.put(Sources.OPEN_MPI_PREFIX + name, assignment.text());
+                    warnOfNearMiss(assignment, ownNames, surroundings);
+                }
+            }
+        }
+        return exports;
+    }
+
+    private static void warnOfNearMiss(Assignment assignment, Set<String> ownNames, Surroundings surroundings) {
+        String name = assignment.name();
+        if (!OPEN_MPI_PREFIXES.contains(name.split("_", -1)[0])) {
+            Optional<String> meant = Spelling.nearest(name.replace('-', '_'), ownNames, Math.min(2, name.length() / 5));
+            if (meant.isPresent()) {
+                surroundings.warn("unknown variable " + name + " in " + assignment.origin().describe() + "; did you mean " + meant.get() + "?");
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package io.orrery.selector;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.orrery.mca.Origin;
+import java.nio.file.Path;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+
+/** Settings as a stack of sources, strongest first. A value is resolved, and checked, when it is asked for. */
+final class Snapshot implements Settings {
+    /** A value, and the assignment that gave it unless it is the default. */
+    record Resolved<T>(T value, @Nullable Assignment assignment) {}
+
+    private final Surroundings surroundings;
+    private final List<Layer> layers;
+    private final Map<String, String> exports;
+
+    /** The first layer is the override file's. */
+    Snapshot(Surroundings surroundings, List<Layer> layers, Map<String, String> exports) {
+        this.surroundings = surroundings;
+        this.layers = List.copyOf(layers);
+        this.exports = Collections.unmodifiableMap(exports);
+    }
+
+    @Override
+    public <T> T get(Variable<T> variable) {
+        return resolve(variable).value();
+    }
+
+    @Override
+    public Origin origin(Variable<?> variable) {
+        Assignment assignment = resolve(variable).assignment();
+        return assignment == null ? new Origin(Origin.Source.DEFAULT, "") : assignment.origin();
+    }
+
+    <T> Resolved<T> resolve(Variable<T> variable) {
+        for (Layer layer : layers) {
+            Assignment assignment = layer.find(variable);
+            if (assignment == null || isIgnored(variable, assignment)) {
+                continue;
+            }
+            T value = parse(variable, assignment);
+            if (value != null) {
+                warnIfDeprecated(variable, assignment);
+                if (assignment.origin().source() == Origin.Source.OVERRIDE_FILE) {
+                    warnIfOverridden(variable, assignment);
+                }
+                return new Resolved<>(value, assignment);
+            }
+        }
+        return new Resolved<>(variable.defaultValue(), null);
+    }
+
+    private boolean isIgnored(Variable<?> variable, Assignment assignment) {
+        String why;
+        if (variable.has(Variable.Flag.DEFAULT_ONLY)) {
+            why = "it cannot be set";
+        } else if (variable.has(Variable.Flag.ENVIRONMENT_ONLY) && assignment.isFromFile()) {
+            why = "it cannot be set in a file";
+        } else {
+            return false;
+        }
+        warn("ignored " + assignment.name() + " from " + assignment.origin().describe() + ": " + why);
+        return true;
+    }
+
+    private <T> @Nullable T parse(Variable<T> variable, Assignment assignment) {
+        String text = assignment.text();
+        if (variable.defaultValue() instanceof String) {
+            String home = surroundings.home() + "/";
+            text = (text.startsWith("~/") ? home + text.substring(2) : text).replace(":~/", ":" + home);
+        } else if (assignment.isFromFile()) {
+            text = text.toLowerCase(Locale.ROOT);
+        }
+        try {
+            return variable.type().parse(text);
+        } catch (IllegalArgumentException e) {
+            String cause = "'" + assignment.text() + "', from " + assignment.origin().describe() + ", is not a valid " + variable.type().name();
+            if (assignment.isFromFile() && (text.contains("#") || text.contains("//") || text.contains("\""))) {
+                cause += "; in a parameter file, quotes and comments after the = are part of the value";
+            }
+            surroundings.reject(new Problem("invalid value for " + assignment.name(), cause, "use " + variable.type().legalValues()), assignment.lenient());
+            return null;
+        }
+    }
+
+    private void warnIfDeprecated(Variable<?> variable, Assignment assignment) {
+        String deprecated = assignment.name() + ", set in " + assignment.origin().describe() + ", is deprecated";
+        if (variable.has(Variable.Flag.DEPRECATED)) {
+            warn(deprecated);
+            return;
+        }
+        for (Variable.Synonym synonym : variable.synonyms()) {
+            if (synonym.name().equals(assignment.name()) && synonym.flags().contains(Variable.Flag.DEPRECATED)) {
+                warn(deprecated + "; use " + variable.name());
+            }
+        }
+    }
+
+    private void warnIfOverridden(Variable<?> variable, Assignment override) {
+        if (variable.name().equals(BaseVariables.SUPPRESS_OVERRIDE_WARNING.name()) || get(BaseVariables.SUPPRESS_OVERRIDE_WARNING)) {
+            return;
+        }
+        for (Layer layer : layers.subList(1, layers.size())) {
+            Assignment weaker = layer.find(variable);
+            if (weaker != null) {
+                warn("ignored " + weaker.name() + " from " + weaker.origin().describe() + ": the override " + override.origin().describe() + " fixes it");
+            }
+        }
+    }
+
+    @Override
+    public <T> Settings with(Variable<T> variable, T value) {
+        Origin origin = origin(variable);
+        if (!variable.isSettable() || origin.source() == Origin.Source.OVERRIDE_FILE) {
+            String cause = variable.isSettable() ? "the override " + origin.describe() + " fixes it" : "it is read-only";
+            throw new ProblemException("no permission to change " + variable.name(), cause, "");
+        }
+        var assignment = new Assignment(variable.name(), variable.type().format(value), new Origin(Origin.Source.API, ""), false);
+        var changed = new ArrayList<>(layers);
+        changed.add(1, new Layer(Map.of(variable.name(), assignment)));
+        return new Snapshot(surroundings, changed, exports);
+    }
+
+    @Override
+    public Map<String, String> environment() {
+        return surroundings.environment();
+    }
+
+    @Override
+    public Path directory() {
+        return surroundings.directory();
+    }
+
+    @Override
+    public Optional<Path> installation() {
+        return surroundings.installation();
+    }
+
+    @Override
+    public Map<String, String> exports() {
+        return exports;
+    }
+
+    @Override
+    public void warn(String message) {
+        surroundings.warn(message);
+    }
+
+    Surroundings surroundings() {
+        return surroundings;
+    }
+}

@@ -1,0 +1,208 @@
+package io.orrery.selector;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.orrery.mca.Origin;
+import java.nio.file.Path;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import java.util.Set;
+import java.util.StringTokenizer;
+import io.orrery.mca.Variable;
+
+/** Reads every source of variables, in order of strength. Stronger sources name the files of the weaker ones. */
+final class Sources {
+    static final String OPEN_MPI_PREFIX = "OMPI_MCA_";
+    private static final String OWN_PREFIX = "ORRERY_MCA_";
+    private static final String SOURCE_MARK = "SOURCE_";
+
+    private final Surroundings surroundings;
+    private final List<Layer> layers = new ArrayList<>();
+    private final List<String> tuneExports = new ArrayList<>();
+
+    Sources(Map<String, String> given, Surroundings surroundings) {
+        this.surroundings = surroundings;
+        Path override = installed("etc/mca-params-override.conf");
+        layers.add(override != null && Files.exists(override) ? read(override, Origin.Source.OVERRIDE_FILE, false, false).layer() : new Layer(Map.of()));
+        layers.add(commandLine(given));
+        layers.add(environment(OWN_PREFIX, false));
+        layers.add(environment(OPEN_MPI_PREFIX, true));
+        int firstFile = layers.size();
+        addParameterFiles();
+        // These sit above the parameter files, which may name them.
+        layers.addAll(firstFile, namedFiles(BaseVariables.AM_FILES, ":", false));
+        layers.addAll(firstFile, namedFiles(BaseVariables.TUNE_FILES, ",", true));
+    }
+
+    /** Returns the settings before it is known which names are Orrery's. */
+    Snapshot preliminary() {
+        return new Snapshot(surroundings, layers, Map.of());
+    }
+
+    /** Returns the settings, given all of Orrery's names. The values of other names go to the ranks. */
+    Snapshot complete(Set<String> ownNames) {
+        layers.replaceAll(layer -> foldCase(layer, ownNames));
+        var exports = new LinkedHashMap<>(ForeignNames.exports(layers, ownNames, surroundings));
+        Snapshot settings = preliminary();
+        String delimiter = settings.get(BaseVariables.ENV_LIST_DELIMITER);
+        if (delimiter.length() != 1) {
+            throw new ProblemException("invalid value for " + BaseVariables.ENV_LIST_DELIMITER, "'" + delimiter + "' is not one character", "use one character, such as ;");
+        }
+        var entries = new ArrayList<>(tuneExports);
+        entries.addAll(split(settings.get(BaseVariables.ENV_LIST), delimiter));
+        for (String entry : entries) {
+            int equals = entry.indexOf('=');
+            String value = equals > 0 ? entry.substring(equals + 1) : surroundings.environment().get(entry);
+            if (value == null) {
+                surroundings.warn("cannot export " + entry + " to the ranks: it is not set");
+            } else {
+                exports.put(equals > 0 ? entry.substring(0, equals) : entry, value);
+            }
+        }
+        return new Snapshot(surroundings, layers, exports);
+    }
+
+    /** People type files, so there the case of Orrery's names does not matter. */
+    private static Layer foldCase(Layer layer, Set<String> ownNames) {
+        var folded = new LinkedHashMap<String, Assignment>();
+        for (Assignment assignment : layer.assignments().values()) {
+            String lower = assignment.name().toLowerCase(Locale.ROOT);
+            String name = assignment.isFromFile() && ownNames.contains(lower) ? lower : assignment.name();
+            folded.put(name, new Assignment(name, assignment.text(), assignment.origin(), assignment.lenient()));
+        }
+        return new Layer(folded);
+    }
+
+    private static Layer commandLine(Map<String, String> given) {
+        var assignments = new LinkedHashMap<String, Assignment>();
+        for (Map.Entry<String, String> entry : given.entrySet()) {
+            assignments.put(entry.getKey(), new Assignment(entry.getKey(), entry.getValue(), new Origin(Origin.Source.COMMAND_LINE, ""), false));
+        }
+        return new Layer(assignments);
+    }
+
+    private Layer environment(String prefix, boolean lenient) {
+        var assignments = new LinkedHashMap<String, Assignment>();
+        Map<String, String> environment = surroundings.environment();
+        for (Map.Entry<String, String> entry : environment.entrySet()) {
+            if (entry.getKey().startsWith(prefix) && !entry.getKey().startsWith(SOURCE_MARK, prefix.length())) {
+                String name = entry.getKey().substring(prefix.length());
+                String claimed = environment.getOrDefault(prefix + SOURCE_MARK + name, "");
+                Origin origin = claimed.startsWith("file:") ? new Origin(Origin.Source.FILE, claimed.substring("file:".length())) : new Origin(Origin.Source.ENVIRONMENT, entry.getKey());
+                assignments.put(name, new Assignment(name, entry.getValue(), origin, lenient));
+            }
+        }
+        return new Layer(assignments);
+    }
+
+    private void addParameterFiles() {
+        Snapshot.Resolved<String> list = preliminary().resolve(BaseVariables.PARAM_FILES);
+        if (list.value().equals("none")) {
+            return;
+        }
+        Assignment named = list.value().isEmpty() ? null : list.assignment();
+        // A list from Open MPI's sources stands in for Open MPI's file only.
+        boolean keepOwn = named == null || named.lenient();
+        if (keepOwn) {
+            addIfPresent(surroundings.inHome(".orrery/mca-params.conf"), false);
+        }
+        if (named == null) {
+            addIfPresent(surroundings.inHome(".openmpi/mca-params.conf"), true);
+        } else {
+            for (String file : split(list.value(), ",:")) {
+                addIfPresent(RawText.resolve(surroundings.directory(), file), named.lenient());
+            }
+        }
+        if (keepOwn) {
+            addIfPresent(installed("etc/mca-params.conf"), false);
+        }
+    }
+
+    private void addIfPresent(@Nullable Path file, boolean lenient) {
+        if (file != null && Files.exists(file)) {
+            try {
+                layers.add(read(file, Origin.Source.FILE, lenient, false).layer());
+            } catch (ProblemException e) {
+                surroundings.reject(e.problem(), lenient);
+            }
+        }
+    }
+
+    private List<Layer> namedFiles(Variable<String> variable, String separator, boolean tune) {
+        Snapshot.Resolved<String> list = preliminary().resolve(variable);
+        Assignment named = list.assignment();
+        if (named == null) {
+            return List.of();
+        }
+        var found = new ArrayList<Layer>();
+        var exports = new ArrayList<String>();
+        try {
+            for (String name : split(list.value(), separator)) {
+                ParameterFile file = read(locate(name), Origin.Source.FILE, named.lenient(), tune);
+                found.add(file.layer());
+                // The leftmost file wins, so its entries are applied last.
+                exports.addAll(0, file.exports());
+            }
+        } catch (ProblemException e) {
+            surroundings.reject(e.problem(), named.lenient());
+            return List.of();
+        }
+        tuneExports.addAll(exports);
+        return found;
+    }
+
+    private Path locate(String name) {
+        Snapshot settings = preliminary();
+        String forced = settings.get(BaseVariables.FORCED_PATH);
+        Path base = RawText.resolve(surroundings.directory(), forced);
+        if (name.contains("/")) {
+            return RawText.resolve(base, name);
+        }
+        var directories = new ArrayList<String>(forced.isEmpty() ? List.of() : List.of(forced));
+        String searchPath = settings.get(BaseVariables.SEARCH_PATH);
+        if (searchPath.isEmpty()) {
+            Path sets = installed("etc/amca-param-sets");
+            if (sets != null) {
+                directories.add(RawText.of(sets));
+            }
+            directories.add(RawText.of(surroundings.directory()));
+        }
+        directories.addAll(split(searchPath, ":"));
+        for (String directory : directories) {
+            Path file = RawText.resolve(surroundings.directory(), directory + "/" + name);
+            if (Files.exists(file)) {
+                return file;
+            }
+        }
+        throw new ProblemException("cannot find parameter file " + name, "it is not in " + String.join(" or ", directories), "give its path, or set " + BaseVariables.SEARCH_PATH);
+    }
+
+    private ParameterFile read(Path path, Origin.Source source, boolean lenient, boolean tune) {
+        ParameterFile file = ParameterFile.read(path, source, lenient, tune);
+        for (Problem badLine : file.badLines()) {
+            surroundings.reject(badLine, lenient);
+        }
+        return file;
+    }
+
+    private @Nullable Path installed(String name) {
+        Optional<Path> installation = surroundings.installation();
+        return installation.isPresent() ? installation.get().resolve(name) : null;
+    }
+
+    /** Splits at any of the separators, and drops empty parts. */
+    static List<String> split(String list, String separators) {
+        var parts = new ArrayList<String>();
+        for (var tokens = new StringTokenizer(list, separators); tokens.hasMoreTokens(); ) {
+            parts.add(tokens.nextToken());
+        }
+        return parts;
+    }
+}

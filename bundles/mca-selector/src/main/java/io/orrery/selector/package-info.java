@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.selector;
+
+import org.jspecify.annotations.NullMarked;

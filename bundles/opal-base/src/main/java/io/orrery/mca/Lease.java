@@ -1,0 +1,26 @@
+package io.orrery.mca;
+
+import java.util.function.Consumer;
+import io.orrery.base.Problem;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The use of one version of a component. It stays open and installed until its last lease ends. */
+@ProviderType
+public interface Lease<C> extends AutoCloseable {
+    /** Returns the component's name. */
+    String name();
+
+    /**
+     * Returns the component.
+     *
+     * @throws ProblemException if the host has stopped its bundle
+     */
+    C get();
+
+    /** Asks to be told, from any thread, if the host stops the bundle while this lease lasts. It must not block. */
+    void onRevoked(Consumer<Problem> listener);
+
+    /** Ends the lease. It may close the component, and so may block. Repeating it does nothing. */
+    @Override
+    void close();
+}

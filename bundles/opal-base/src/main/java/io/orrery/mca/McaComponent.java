@@ -1,0 +1,41 @@
+package io.orrery.mca;
+
+import org.osgi.annotation.bundle.Attribute;
+import org.osgi.annotation.bundle.Capability;
+import org.osgi.service.component.annotations.ComponentPropertyType;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a Declarative Services component as a provider of a framework. The values become service properties, and a
+ * capability in the manifest that lets the selector know the component without loading it.
+ */
+@ComponentPropertyType
+@Capability(namespace = McaComponent.NAMESPACE)
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.TYPE)
+public @interface McaComponent {
+    /** Of the capability. */
+    String NAMESPACE = "io.orrery.mca";
+
+    /** Of the service properties. */
+    String PREFIX_ = "mca.";
+
+    /** The framework's name, such as {@code wireup}. */
+    @Attribute
+    String framework();
+
+    /** The component's name in selection lists and variable names: lower case, with no comma. */
+    @Attribute
+    String component();
+
+    /** The default priority. Users override it with {@code <framework>_<component>_priority}. */
+    @Attribute
+    int priority();
+
+    /** The names, synonyms included, of what {@link Selectable#variables()} returns. */
+    @Attribute
+    String[] variables() default {};
+}

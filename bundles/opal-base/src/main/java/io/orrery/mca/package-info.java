@@ -1,0 +1,12 @@
+/**
+ * The modular component architecture: frameworks, the components that provide them, and the variables that steer
+ * both. A component implements its framework's interface and carries {@link io.orrery.mca.McaComponent}.
+ */
+@Export
+@Version("1.0.0")
+@NullMarked
+package io.orrery.mca;
+
+import org.osgi.annotation.bundle.Export;
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.versioning.Version;

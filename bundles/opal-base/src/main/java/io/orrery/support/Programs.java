@@ -1,0 +1,39 @@
+package io.orrery.support;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.orrery.base.RawText;
+
+/** Finds programs as a shell does. */
+public final class Programs {
+    private static final String DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+    private Programs() {}
+
+    /** Returns the places where a bare name is sought: the entries of the environment's PATH, in order. */
+    public static List<Path> candidates(String name, Map<String, String> environment, Path directory) {
+        var places = new ArrayList<Path>();
+        for (String entry : environment.getOrDefault("PATH", DEFAULT_PATH).split(":", -1)) {
+            places.add(RawText.resolve(directory, entry.isEmpty() ? name : entry + "/" + name));
+        }
+        return places;
+    }
+
+    /** Returns the executable file that a name or a path stands for. */
+    public static Optional<Path> find(String name, Map<String, String> environment, Path directory) {
+        for (Path place : name.contains("/") ? List.of(RawText.resolve(directory, name)) : candidates(name, environment, directory)) {
+            if (isRunnable(place)) {
+                return Optional.of(place);
+            }
+        }
+        return Optional.empty();
+    }
+
+    public static boolean isRunnable(Path file) {
+        return Files.isExecutable(file) && Files.isRegularFile(file);
+    }
+}

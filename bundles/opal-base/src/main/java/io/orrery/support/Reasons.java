@@ -1,0 +1,32 @@
+package io.orrery.support;
+
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.io.IOException;
+import java.util.Locale;
+import java.nio.file.NoSuchFileException;
+import io.orrery.base.ProblemException;
+
+/** Turns exceptions into the few words that a message needs. */
+public final class Reasons {
+    private Reasons() {}
+
+    public static String of(Throwable error) {
+        if (error instanceof NoSuchFileException) {
+            return "no such file or directory";
+        }
+        if (error instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        if (error instanceof FileAlreadyExistsException exists) {
+            return exists.getFile() + " already exists";
+        }
+        if (error instanceof FileSystemException system && system.getReason() != null) {
+            return system.getReason().toLowerCase(Locale.ROOT);
+        }
+        String message = error.getMessage();
+        boolean selfExplaining = error instanceof IOException || error instanceof ProblemException;
+        return message != null && selfExplaining ? message : error.toString();
+    }
+}

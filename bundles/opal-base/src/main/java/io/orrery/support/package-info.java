@@ -1,0 +1,9 @@
+/** Helpers that Orrery's own bundles share. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.1.0")
+@NullMarked
+package io.orrery.support;
+
+import org.osgi.annotation.bundle.Export;
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.versioning.Version;

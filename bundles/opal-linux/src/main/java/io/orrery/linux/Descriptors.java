@@ -1,0 +1,93 @@
+package io.orrery.linux;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Makes and closes descriptors. All are closed on exec. */
+public final class Descriptors {
+    /** Stands for a descriptor that is not there. */
+    public static final int NONE = -1;
+
+    private static final int F_SETFL = 4;
+    private static final int AF_UNIX = 1;
+    private static final int SOCK_STREAM = 1;
+    private static final long TCGETS = 0x5401;
+    private static final long TCSETS = 0x5402;
+    private static final long TIOCGWINSZ = 0x5413;
+    private static final long TIOCSWINSZ = 0x5414;
+    private static final long TIOCSPTLCK = 0x40045431;
+    private static final long TIOCGPTN = 0x80045430L;
+
+    /** The two ends of a connection to a child. Ours does not block; theirs does. */
+    public record Ends(int ours, int theirs) {}
+
+    private Descriptors() {}
+
+    public static Ends pipeFromChild() throws SystemError {
+        int[] fds = pipe();
+        return ends(fds[0], fds[1]);
+    }
+
+    public static Ends pipeToChild() throws SystemError {
+        int[] fds = pipe();
+        return ends(fds[1], fds[0]);
+    }
+
+    public static Ends socketPair() throws SystemError {
+        int[] fds = new int[2];
+        Libc.check("socketpair", Libc.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, fds));
+        return ends(fds[0], fds[1]);
+    }
+
+    /** Returns a terminal that passes a child's output unchanged. It has the size of our own, if there is one. */
+    public static Ends terminalFromChild() throws SystemError {
+        int flags = Libc.O_RDWR | Libc.O_NOCTTY | Libc.O_CLOEXEC;
+        int master = Libc.check("open /dev/ptmx", Libc.open(Libc.cString("/dev/ptmx"), flags));
+        try {
+            byte[] number = new byte[4];
+            Libc.check("unlockpt", Libc.ioctl(master, TIOCSPTLCK, number));
+            Libc.check("ptsname", Libc.ioctl(master, TIOCGPTN, number));
+            String name = "/dev/pts/" + ByteBuffer.wrap(number).order(ByteOrder.nativeOrder()).getInt();
+            int slave = Libc.check("open " + name, Libc.open(Libc.cString(name), flags));
+            byte[] termios = new byte[64];
+            Libc.ioctl(slave, TCGETS, termios);
+            // Without output flags, LF does not become CR LF.
+            Arrays.fill(termios, 4, 8, (byte) 0);
+            Libc.ioctl(slave, TCSETS, termios);
+            byte[] size = new byte[8];
+            if (Libc.ioctl(1, TIOCGWINSZ, size) == 0) {
+                Libc.ioctl(slave, TIOCSWINSZ, size);
+            }
+            return ends(master, slave);
+        } catch (SystemError e) {
+            close(master);
+            throw e;
+        }
+    }
+
+    public static boolean isTerminal(int fd) {
+        return Libc.isatty(fd) == 1;
+    }
+
+    public static void close(int fd) {
+        if (fd != NONE) {
+            Libc.close(fd);
+        }
+    }
+
+    static int[] pipe() throws SystemError {
+        int[] fds = new int[2];
+        Libc.check("pipe", Libc.pipe2(fds, Libc.O_CLOEXEC));
+        return fds;
+    }
+
+    static void stopBlocking(int fd) {
+        Libc.fcntl(fd, F_SETFL, Libc.O_NONBLOCK);
+    }
+
+    private static Ends ends(int ours, int theirs) {
+        stopBlocking(ours);
+        return new Ends(ours, theirs);
+    }
+}

@@ -1,0 +1,21 @@
+package io.orrery.linux;
+
+import java.util.List;
+
+/** Signal numbers and names, as on x86-64 and Arm. */
+public final class Signals {
+    public static final int KILL = 9;
+    public static final int TERM = 15;
+    public static final int CONT = 18;
+    static final int TTIN = 21;
+
+    private static final List<String> NAMES = List.of("HUP Hangup", "INT Interrupt", "QUIT Quit", "ILL Illegal instruction", "TRAP Trace/breakpoint trap", "ABRT Aborted", "BUS Bus error", "FPE Floating point exception", "KILL Killed", "USR1 User defined signal 1", "SEGV Segmentation fault", "USR2 User defined signal 2", "PIPE Broken pipe", "ALRM Alarm clock", "TERM Terminated", "STKFLT Stack fault", "CHLD Child exited", "CONT Continued", "STOP Stopped", "TSTP Stopped", "TTIN Stopped on input", "TTOU Stopped on output", "URG Urgent I/O condition", "XCPU CPU time limit exceeded", "XFSZ File size limit exceeded", "VTALRM Virtual timer expired", "PROF Profiling timer expired", "WINCH Window changed", "IO I/O possible", "PWR Power failure", "SYS Bad system call");
+
+    private Signals() {}
+
+    /** Returns text such as {@code signal 11 (SIGSEGV, Segmentation fault)}. */
+    public static String describe(int signal) {
+        boolean named = signal >= 1 && signal <= NAMES.size();
+        return "signal " + signal + (named ? " (SIG" + NAMES.get(signal - 1).replaceFirst(" ", ", ") + ")" : "");
+    }
+}

@@ -1,0 +1,109 @@
+package io.orrery.linux;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Map;
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
+import io.orrery.base.RawText;
+
+/**
+ * A process to start. It leads a process group of its own, with default signal handling and no other descriptors.
+ *
+ * @param program the file to execute; it is not sought on PATH
+ * @param descriptors what becomes its descriptor 0, 1, 2 and so on; {@link Descriptors#NONE} for /dev/null
+ */
+public record Spawn(String program, List<String> arguments, Map<String, String> environment, String directory, List<Integer> descriptors) {
+    private static final short SET_GROUP = 0x02;
+    private static final short SET_DEFAULT_SIGNALS = 0x04;
+    private static final short SET_SIGNAL_MASK = 0x08;
+    private static final short SET_SESSION = 0x80;
+    private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int ATTRIBUTE_BYTES = 512;
+    private static final int ACTION_BYTES = 128;
+
+    /** Starts the process. This blocks until the program is loaded, which on a network file system can be long. */
+    public Child start() throws SystemError {
+        return start(SET_GROUP);
+    }
+
+    /** Starts the process out of reach of our terminal and of signals to our session's groups. */
+    public Child startInOwnSession() throws SystemError {
+        return start(SET_SESSION);
+    }
+
+    private Child start(short grouping) throws SystemError {
+        var variables = new ArrayList<String>(environment.size());
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            variables.add(variable.getKey() + "=" + variable.getValue());
+        }
+        var copies = new ArrayList<Integer>();
+        try (Memory argv = stringArray(arguments); Memory envp = stringArray(variables); Memory structures = new Memory(ATTRIBUTE_BYTES + ACTION_BYTES)) {
+            long attributes = Pointer.nativeValue(structures);
+            long actions = attributes + ATTRIBUTE_BYTES;
+            // All ones, because sigfillset leaves out two signals that the JVM's threads library ignores.
+            long[] everySignal = new long[16];
+            Arrays.fill(everySignal, -1);
+            Libc.posix_spawnattr_init(attributes);
+            Libc.posix_spawnattr_setflags(attributes, (short) (grouping | SET_DEFAULT_SIGNALS | SET_SIGNAL_MASK));
+            Libc.posix_spawnattr_setsigdefault(attributes, everySignal);
+            Libc.posix_spawn_file_actions_init(actions);
+            try {
+                addDescriptors(actions, copies);
+                require(Libc.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
+                int[] pid = new int[1];
+                require(Libc.posix_spawn(pid, Libc.cString(program), actions, attributes, Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
+                return Child.adopt(pid[0]);
+            } finally {
+                Libc.posix_spawn_file_actions_destroy(actions);
+                for (int copy : copies) {
+                    Descriptors.close(copy);
+                }
+            }
+        }
+    }
+
+    private void addDescriptors(long actions, List<Integer> copies) throws SystemError {
+        for (int target = 0; target < descriptors.size(); target++) {
+            int source = descriptors.get(target);
+            if (source == Descriptors.NONE) {
+                require(Libc.posix_spawn_file_actions_addopen(actions, target, Libc.cString("/dev/null"), Libc.O_RDWR, 0));
+                continue;
+            }
+            if (source < target) {
+                // An earlier action has replaced it by now.
+                source = Libc.check("dup", Libc.fcntl(source, F_DUPFD_CLOEXEC, descriptors.size()));
+                copies.add(source);
+            }
+            require(Libc.posix_spawn_file_actions_adddup2(actions, source, target));
+        }
+        require(Libc.posix_spawn_file_actions_addclosefrom_np(actions, descriptors.size()));
+    }
+
+    private static void require(int errno) throws SystemError {
+        if (errno != 0) {
+            throw new SystemError("posix_spawn", errno);
+        }
+    }
+
+    /** Returns a null-terminated array of pointers, followed by the strings that they point to. */
+    private static Memory stringArray(List<String> strings) {
+        var text = new ByteArrayOutputStream();
+        long[] pointers = new long[strings.size() + 1];
+        for (int i = 0; i < strings.size(); i++) {
+            pointers[i] = text.size();
+            text.writeBytes(RawText.encode(strings.get(i)));
+            text.write(0);
+        }
+        long table = (long) pointers.length * Long.BYTES;
+        var memory = new Memory(table + text.size());
+        for (int i = 0; i < strings.size(); i++) {
+            pointers[i] += Pointer.nativeValue(memory) + table;
+        }
+        memory.write(0, pointers, 0, pointers.length);
+        memory.write(table, text.toByteArray(), 0, text.size());
+        return memory;
+    }
+}

@@ -1,0 +1,51 @@
+package io.orrery.linux;
+
+import java.util.BitSet;
+import java.io.File;
+import io.orrery.base.RawText;
+
+/** Facts about the running process. */
+public final class ThisProcess {
+    private static final int RLIMIT_NOFILE = 7;
+    /** Room for the kernel's largest NR_CPUS, 8192. */
+    private static final int MASK_WORDS = 128;
+
+    private ThisProcess() {}
+
+    public static int id() {
+        return Libc.getpid();
+    }
+
+    public static int userId() {
+        return Libc.getuid();
+    }
+
+    public static String hostName() {
+        byte[] name = new byte[256];
+        Libc.gethostname(name, name.length - 1);
+        return RawText.splitAtNul(name).get(0);
+    }
+
+    /** Returns the CPUs that the calling thread may run on, by OS number. The kernel applies the cgroup's set. */
+    public static BitSet allowedCpus() {
+        long[] mask = new long[MASK_WORDS];
+        Libc.sched_getaffinity(0, (long) MASK_WORDS * Long.BYTES, mask);
+        return BitSet.valueOf(mask);
+    }
+
+    public static long descriptorLimit() {
+        long[] limits = new long[2];
+        Libc.getrlimit(RLIMIT_NOFILE, limits);
+        return limits[0];
+    }
+
+    public static int openDescriptors() {
+        String[] open = new File("/proc/self/fd").list();
+        return open == null ? Integer.MAX_VALUE : open.length;
+    }
+
+    /** Ends the process at once. The JVM's own exit waits 300 ms for any thread that is in a system call. */
+    public static void exit(int status) {
+        Libc._exit(status);
+    }
+}

@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>opal-pmi</artifactId>
+  <description>What PMI clients and servers share: wire codecs and the process mapping</description>
+</project>

@@ -1,0 +1,48 @@
+package io.orrery.pmi;
+
+/** The value of {@code PMI_process_mapping}: which node has each rank. */
+public final class ProcessMapping {
+    private ProcessMapping() {}
+
+    /**
+     * Returns {@code (vector,(node,nodes,ranksEach),...)}. Readers repeat the blocks for the ranks that remain, so
+     * only the shortest period of the placement is written.
+     */
+    public static String encode(int[] nodeOfRank) {
+        int period = shortestPeriod(nodeOfRank);
+        var text = new StringBuilder("(vector");
+        for (int rank = 0; rank < period; ) {
+            int first = nodeOfRank[rank];
+            int each = runLength(nodeOfRank, rank, period);
+            int nodes = 0;
+            while (rank < period && nodeOfRank[rank] == first + nodes && runLength(nodeOfRank, rank, period) == each) {
+                nodes++;
+                rank += each;
+            }
+            text.append(",(").append(first).append(',').append(nodes).append(',').append(each).append(')');
+        }
+        return text.append(')').toString();
+    }
+
+    private static int runLength(int[] nodeOfRank, int from, int end) {
+        int to = from;
+        while (to < end && nodeOfRank[to] == nodeOfRank[from]) {
+            to++;
+        }
+        return to - from;
+    }
+
+    /** The length less that of the longest border. One node's ranks are written in full, as Hydra writes them. */
+    private static int shortestPeriod(int[] nodeOfRank) {
+        int[] border = new int[nodeOfRank.length];
+        for (int i = 1, length = 0; i < nodeOfRank.length; i++) {
+            while (length > 0 && nodeOfRank[i] != nodeOfRank[length]) {
+                length = border[length - 1];
+            }
+            length += nodeOfRank[i] == nodeOfRank[length] ? 1 : 0;
+            border[i] = length;
+        }
+        int period = nodeOfRank.length - border[nodeOfRank.length - 1];
+        return period == 1 ? nodeOfRank.length : period;
+    }
+}

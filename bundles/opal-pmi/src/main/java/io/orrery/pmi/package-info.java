@@ -1,0 +1,9 @@
+/** The PMI wire formats. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.1.0")
+@NullMarked
+package io.orrery.pmi;
+
+import org.osgi.annotation.bundle.Export;
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,21 @@
+package io.orrery.api;
+
+/**
+ * Where something may run.
+ *
+ * @param list as for {@code --host}, such as {@code a:2,b:2}; empty for none
+ * @param file as for {@code --hostfile}; empty for none
+ */
+public record Hosts(String list, String file) {
+    /** No wish of its own. */
+    public static final Hosts ANY = new Hosts("", "");
+
+    public static Hosts of(String list) {
+        return new Hosts(list, "");
+    }
+
+    /** Returns whether it names no host. */
+    public boolean isAny() {
+        return list.isEmpty() && file.isEmpty();
+    }
+}

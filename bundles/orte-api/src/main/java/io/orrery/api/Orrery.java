@@ -1,0 +1,21 @@
+package io.orrery.api;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The service that runs jobs. */
+@ProviderType
+public interface Orrery {
+    /**
+     * Runs one job in a virtual machine of its own, which is gone when the job's result arrives.
+     *
+     * @throws ProblemException if the job is refused before anything has started
+     */
+    Job run(JobSpec job);
+
+    /**
+     * Starts a virtual machine for any number of jobs, at once or one after another.
+     *
+     * @throws ProblemException if it cannot start
+     */
+    Dvm start(DvmSpec dvm);
+}

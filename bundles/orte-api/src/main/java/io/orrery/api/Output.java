@@ -1,0 +1,36 @@
+package io.orrery.api;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/**
+ * Where the ranks' output goes. A job writes from one thread at a time. A destination that blocks slows that job's
+ * ranks; one that throws ends the job, with status 141 for a {@link java.nio.channels.ClosedChannelException}.
+ */
+public sealed interface Output {
+    /** One of a rank's two output streams. */
+    enum Channel {
+        STDOUT,
+        STDERR
+    }
+
+    /** Receives each rank's bytes in order, in pieces that need not be lines. The array is the sink's to keep. */
+    @FunctionalInterface
+    @ConsumerType
+    interface Sink {
+        void write(int rank, Channel channel, byte[] bytes) throws IOException;
+    }
+
+    /** The bytes as they are, rank by rank. */
+    record Raw(Sink sink) implements Output {}
+
+    /**
+     * Whole lines of all ranks, merged as {@code orrery run} prints them, with any tags, timestamps, XML and files
+     * that the job's variables ask for. The streams are flushed, and never closed.
+     *
+     * @param err pass the same object as {@code out} if both lead to one place, so that their lines are not spliced
+     * @param terminal whether each rank's standard output is a terminal, which makes C programs flush each line
+     */
+    record Merged(OutputStream out, OutputStream err, boolean terminal) implements Output {}
+}

@@ -1,0 +1,108 @@
+package io.orrery.api;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One program of a job, and how many ranks run it. Immutable: each {@code with} method returns a copy. */
+public final class Program {
+    private final List<String> command;
+    private final int ranks;
+    private final Map<String, String> variables;
+    private final Map<String, String> parameters;
+    private final String directory;
+    private final Hosts hosts;
+
+    private Program(List<String> command, int ranks, Map<String, String> variables, Map<String, String> parameters, String directory, Hosts hosts) {
+        this.command = command;
+        this.ranks = ranks;
+        this.variables = variables;
+        this.parameters = parameters;
+        this.directory = directory;
+        this.hosts = hosts;
+    }
+
+    /** Returns a program that fills every slot. A bare name is sought on the rank's PATH, then in its directory. */
+    public static Program of(String... command) {
+        return of(List.of(command));
+    }
+
+    /** As {@link #of(String...)}. */
+    public static Program of(List<String> command) {
+        if (command.isEmpty()) {
+            throw new IllegalArgumentException("a program needs a command");
+        }
+        command.forEach(Program::requireNoNul);
+        return new Program(List.copyOf(command), 0, Map.of(), Map.of(), "", Hosts.ANY);
+    }
+
+    /** Sets the number of ranks; 0 fills every slot. */
+    public Program withRanks(int count) {
+        if (count < 0) {
+            throw new IllegalArgumentException("a program cannot have " + count + " ranks");
+        }
+        return new Program(command, count, variables, parameters, directory, hosts);
+    }
+
+    /** Adds an environment variable, as {@code -x} does. */
+    public Program withVariable(String name, String value) {
+        return new Program(command, ranks, plus(variables, name, value), parameters, directory, hosts);
+    }
+
+    /** Adds an MCA variable for this program's MPI. One of Orrery's own applies to the whole job. */
+    public Program withParameter(String name, String value) {
+        return new Program(command, ranks, variables, plus(parameters, name, value), directory, hosts);
+    }
+
+    /** Sets the working directory. A relative one starts from the job's. */
+    public Program withDirectory(String path) {
+        requireNoNul(path);
+        return new Program(command, ranks, variables, parameters, path, hosts);
+    }
+
+    public Program withHosts(Hosts where) {
+        return new Program(command, ranks, variables, parameters, directory, where);
+    }
+
+    public List<String> command() {
+        return command;
+    }
+
+    public int ranks() {
+        return ranks;
+    }
+
+    public Map<String, String> variables() {
+        return variables;
+    }
+
+    public Map<String, String> parameters() {
+        return parameters;
+    }
+
+    /** Returns the working directory; empty for the job's. */
+    public String directory() {
+        return directory;
+    }
+
+    public Hosts hosts() {
+        return hosts;
+    }
+
+    static Map<String, String> plus(Map<String, String> map, String name, String value) {
+        if (name.isEmpty() || name.contains("=")) {
+            throw new IllegalArgumentException("'" + name + "' is not a variable's name");
+        }
+        requireNoNul(name + value);
+        var more = new LinkedHashMap<>(map);
+        more.put(name, value);
+        return Collections.unmodifiableMap(more);
+    }
+
+    private static void requireNoNul(String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("Linux cannot pass a NUL byte to a program");
+        }
+    }
+}

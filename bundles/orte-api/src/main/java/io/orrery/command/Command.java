@@ -1,0 +1,17 @@
+package io.orrery.command;
+
+/** A service that runs a command. Its properties give its name and a line for the list of commands. */
+public interface Command {
+    String NAME = "orrery.command";
+    String SUMMARY = "orrery.summary";
+
+    /** The name of the command that takes a whole command line, and passes it to the one that it names. */
+    String MAIN = "orrery";
+
+    /**
+     * Returns the exit status.
+     *
+     * @throws ProblemException to refuse, with status 1
+     */
+    int execute(Invocation invocation);
+}

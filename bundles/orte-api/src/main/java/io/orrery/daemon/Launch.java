@@ -1,0 +1,24 @@
+package io.orrery.daemon;
+
+import io.orrery.wireup.JobMap;
+import io.orrery.api.JobSpec;
+import java.util.List;
+import java.util.Map;
+import io.orrery.mca.Settings;
+
+/**
+ * All that a node needs to run its part of a job.
+ *
+ * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
+ * @param terminal whether each rank's standard output is a terminal
+ */
+public record Launch(String name, String secret, JobMap map, int node, List<Command> programs, Settings settings, int inputRank, boolean terminal) {
+    public static final int NO_INPUT = -2;
+
+    /** @param variables what the user adds to the environment */
+    public record Command(List<String> arguments, Map<String, String> variables, String directory) {}
+
+    public boolean getsInput(int rank) {
+        return inputRank == rank || inputRank == JobSpec.ALL_RANKS;
+    }
+}

@@ -1,0 +1,29 @@
+package io.orrery.daemon;
+
+import java.util.function.Consumer;
+import io.orrery.linux.EventLoop;
+import org.osgi.annotation.versioning.ProviderType;
+import io.orrery.mca.Settings;
+
+/** The service that turns this process into a node. */
+@ProviderType
+public interface NodeFactory {
+    /**
+     * Starts a node, whose state belongs to the loop.
+     *
+     * @param head receives the node's reports, on the loop
+     * @throws ProblemException if it cannot start
+     */
+    Node start(EventLoop loop, Settings settings, Consumer<Report> head);
+
+    /** Runs processes on this machine. */
+    @ProviderType
+    interface Node extends AutoCloseable {
+        /** Call it on the loop. An order for a job that has finished here is ignored. */
+        void obey(Order order);
+
+        /** Kills what still runs and removes the session directories. Call it off the loop, before closing that. */
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,49 @@
+package io.orrery.daemon;
+
+import java.nio.ByteBuffer;
+import io.orrery.api.Output;
+import io.orrery.base.Problem;
+
+/** A message from a node to the head. */
+public sealed interface Report {
+    int job();
+
+    record Prepared(int job) implements Report {}
+
+    record Started(int job, int rank, int pid) implements Report {}
+
+    /** What a rank wrote. The buffer wraps a whole array. An empty one is the end of that stream. */
+    record Wrote(int job, int rank, Output.Channel channel, ByteBuffer bytes) implements Report {
+        /** Returns what it counts against the window: its size, and the memory that any message takes. */
+        public int cost() {
+            return bytes.capacity() + 256;
+        }
+    }
+
+    /** So many bytes of input have reached every rank here that gets it. */
+    record InputTaken(int job, int count) implements Report {}
+
+    /** No rank here takes input any more. */
+    record InputClosed(int job) implements Report {}
+
+    /** Some rank here is now between joining and finalizing, or none is any more. */
+    record Waiting(int job, boolean forPeers) implements Report {}
+
+    record Exited(int job, int rank, int code, int signal, Progress progress) implements Report {}
+
+    record Aborted(int job, int rank, int status, String message) implements Report {}
+
+    
+
+    record Failed(int job, int status, Problem problem) implements Report {}
+
+    /** Nothing of the job is left here. It is the last report. */
+    record Finished(int job) implements Report {}
+
+    /** How far a rank came with its wire-up. */
+    enum Progress {
+        NEVER_JOINED,
+        JOINED,
+        FINALIZED
+    }
+}

@@ -1,0 +1,36 @@
+package io.orrery.wireup;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import io.orrery.mca.Framework;
+import io.orrery.mca.Selectable;
+
+/** A protocol by which ranks find each other. */
+@ConsumerType
+public interface Wireup extends Selectable {
+    Framework<Wireup> FRAMEWORK = new Framework<>("wireup", Wireup.class, Framework.Selects.ALL, "Which protocols do I serve to ranks?");
+
+    /**
+     * Gets ready for one job on this node, before any of its ranks start. This call may block.
+     *
+     * @throws ProblemException to fail the job
+     */
+    Session open(WireupJob job);
+
+    /** A component's part in one job. It is called on the node's event thread, and must not block. */
+    @ConsumerType
+    interface Session {
+        /** Gives a rank what it needs to reach this component. */
+        void prepare(RankSetup rank);
+
+        /** Returns how many descriptors of this process each rank may cost, its sockets included. */
+        default int descriptorsPerRank() {
+            return 0;
+        }
+
+        /** A rank's process has ended, after all that it sent on its socket was delivered. */
+        default void ended(int rank) {}
+
+        /** The job's ranks on this node are gone. */
+        void close();
+    }
+}

@@ -1,0 +1,44 @@
+package io.orrery.wireup;
+
+import java.nio.file.Path;
+import io.orrery.base.Problem;
+import org.osgi.annotation.versioning.ProviderType;
+import io.orrery.mca.Settings;
+
+/** A job, as a wire-up component on one node sees it. Safe from any thread; calls take effect in their order. */
+@ProviderType
+public interface WireupJob {
+    /** Returns a name that no other job has. It is no secret. */
+    String name();
+
+    /** Returns 128 random bits in hex, the same on all nodes, that only the job's owner can learn. */
+    String secret();
+
+    JobMap map();
+
+    /** Returns this node's index in the map. */
+    int node();
+
+    Settings settings();
+
+    /** Returns whether the ranks on this node outnumber its CPUs. */
+    boolean isOversubscribed();
+
+    /** Returns a private directory for this job, created at the first call and removed when the job ends. */
+    Path directory();
+
+    /** Returns another such directory, in shared memory where the node has it. */
+    Path sharedMemoryDirectory();
+
+    /** A rank has begun to speak the protocol. From now on its peers must join too, and it must finalize. */
+    void joined(int rank);
+
+    /** A rank has said goodbye. Call this before the rank is answered. */
+    void finalized(int rank);
+
+    /** A rank asks for the job to end. */
+    void abort(int rank, int status, String message);
+
+    /** Ends the job with status 1. */
+    void fail(Problem problem);
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.cli;
+
+import org.jspecify.annotations.NullMarked;

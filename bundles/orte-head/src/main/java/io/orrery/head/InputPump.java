@@ -1,0 +1,95 @@
+package io.orrery.head;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import io.orrery.support.Reasons;
+import io.orrery.support.Workers;
+
+/** Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. */
+final class InputPump {
+    private static final int CHUNK_BYTES = 64 * 1024;
+    private static final int WINDOW_BYTES = 256 * 1024;
+
+    private final InputStream in;
+    private final Consumer<byte[]> toNodes;
+    private final Consumer<String> warnings;
+
+    /** For each node that still takes input, how much it has been sent and has not taken. */
+    private final Map<Integer, Long> untaken = new HashMap<>();
+
+    /** @param toNodes gets each piece, and an empty one at the end, on the pump's thread */
+    InputPump(InputStream in, Consumer<byte[]> toNodes, Consumer<String> warnings) {
+        this.in = in;
+        this.toNodes = toNodes;
+        this.warnings = warnings;
+    }
+
+    synchronized void start(Collection<Integer> nodes) {
+        for (int node : nodes) {
+            untaken.put(node, 0L);
+        }
+        Workers.daemon("orrery-input", this::run).start();
+    }
+
+    synchronized void taken(int node, int count) {
+        untaken.computeIfPresent(node, (key, sent) -> sent - count);
+        notifyAll();
+    }
+
+    synchronized void closed(int node) {
+        untaken.remove(node);
+        notifyAll();
+    }
+
+    /** Stops reading and closes the stream, which may block. */
+    void close() {
+        synchronized (this) {
+            untaken.clear();
+            notifyAll();
+        }
+        try {
+            in.close();
+        } catch (IOException e) {
+            warnings.accept("cannot close the job's input: " + Reasons.of(e));
+        }
+    }
+
+    private void run() {
+        byte[] buffer = new byte[CHUNK_BYTES];
+        try {
+            for (int count = 0; count >= 0 && awaitRoom(); ) {
+                count = in.read(buffer);
+                if (count > 0) {
+                    sent(count);
+                    toNodes.accept(Arrays.copyOf(buffer, count));
+                }
+            }
+        } catch (IOException | RuntimeException | InterruptedException e) {
+            if (isWanted()) {
+                warnings.accept("the job's input ends here: " + Reasons.of(e));
+            }
+        }
+        toNodes.accept(new byte[0]);
+    }
+
+    private synchronized boolean isWanted() {
+        return !untaken.isEmpty();
+    }
+
+    private synchronized void sent(int count) {
+        untaken.replaceAll((node, sent) -> sent + count);
+    }
+
+    private synchronized boolean awaitRoom() throws InterruptedException {
+        while (isWanted() && Collections.max(untaken.values()) >= WINDOW_BYTES) {
+            wait();
+        }
+        return isWanted();
+    }
+}

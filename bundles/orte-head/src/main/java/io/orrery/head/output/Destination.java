@@ -1,0 +1,26 @@
+package io.orrery.head.output;
+
+import java.io.IOException;
+import io.orrery.api.Output;
+
+/** Where one job's output goes. It may block, and is called from one thread at a time. */
+interface Destination {
+    /** Creates files, once it is known that the job can start. */
+    default void open(int ranks) throws IOException {}
+
+    /** Takes a piece of a stream; an empty one is its end. */
+    void write(int rank, Output.Channel channel, byte[] bytes) throws IOException;
+
+    /** Returns whether something is held back that {@link #tick} may show later. */
+    default boolean isHolding() {
+        return false;
+    }
+
+    default void tick() throws IOException {}
+
+    /** Writes all that is held back. */
+    default void finish() throws IOException {}
+
+    /** Closes files, whether or not writing has failed. */
+    default void close() throws IOException {}
+}

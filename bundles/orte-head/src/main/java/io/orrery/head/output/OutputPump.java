@@ -1,0 +1,148 @@
+package io.orrery.head.output;
+
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.orrery.linux.EventLoop;
+import java.util.concurrent.Executor;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import io.orrery.api.Output;
+import java.util.Queue;
+import io.orrery.daemon.Report;
+import io.orrery.support.SerialExecutor;
+import io.orrery.mca.Settings;
+
+/**
+ * Carries a job's output from the event loop to its destination, which may block. Its methods and its callbacks
+ * belong to the loop. The nodes' windows bound its queue.
+ */
+public final class OutputPump {
+    private static final Duration TICK = Duration.ofMillis(25);
+
+    /** How long a job that was told to stop still waits for a destination that takes nothing. */
+    private static final Duration STALL_PATIENCE = Duration.ofMillis(1500);
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private final Destination destination;
+    private final EventLoop loop;
+    private final Executor writer;
+    private final Consumer<Throwable> onFailure;
+
+    /** What to do after each step that is queued, in order. */
+    private final Queue<Runnable> afterSteps = new ArrayDeque<>();
+
+    private long stepsDone;
+    private boolean tickPending;
+    private boolean finishing;
+
+    /** Nothing more is written, and nothing more is waited for. */
+    private volatile boolean abandoned;
+
+    /** @throws ProblemException if the job's variables ask for something invalid */
+    public OutputPump(int job, Output output, Settings settings, EventLoop loop, Executor pool, Consumer<Throwable> onFailure) {
+        this.destination = output instanceof Output.Merged merged ? new MergedDestination(job, merged, settings) : raw(((Output.Raw) output).sink());
+        this.loop = loop;
+        this.writer = new SerialExecutor(pool);
+        this.onFailure = onFailure;
+    }
+
+    private static Destination raw(Output.Sink sink) {
+        return (rank, channel, bytes) -> {
+            if (bytes.length > 0) {
+                sink.write(rank, channel, bytes);
+            }
+        };
+    }
+
+    public void open(int ranks, Runnable then) {
+        submit(() -> destination.open(ranks), then);
+    }
+
+    public void write(Report.Wrote wrote, Runnable then) {
+        submit(() -> destination.write(wrote.rank(), wrote.channel(), wrote.bytes().array()), then);
+    }
+
+    public void finish(Runnable then) {
+        finishing = true;
+        submit(destination::finish, () -> {});
+        submit(destination::close, then);
+    }
+
+    /** From now on, gives the destination up if it stops taking output. */
+    public void abandonIfStalled() {
+        long before = stepsDone;
+        boolean busy = !afterSteps.isEmpty();
+        if (!abandoned && (busy || !finishing)) {
+            loop.after(STALL_PATIENCE, busy ? () -> abandonUnlessPast(before) : this::abandonIfStalled);
+        }
+    }
+
+    private void abandonUnlessPast(long steps) {
+        if (stepsDone == steps) {
+            abandon();
+        } else {
+            abandonIfStalled();
+        }
+    }
+
+    /** Drops what is not yet written, and all that follows. */
+    public void abandon() {
+        if (abandoned) {
+            return;
+        }
+        abandoned = true;
+        writer.execute(() -> attempt(destination::close));
+        while (!afterSteps.isEmpty()) {
+            afterSteps.remove().run();
+        }
+    }
+
+    private void submit(Step step, Runnable then) {
+        if (abandoned) {
+            loop.execute(then);
+            return;
+        }
+        afterSteps.add(then);
+        writer.execute(() -> {
+            if (!abandoned) {
+                Throwable failure = attempt(step);
+                boolean holding = failure == null && destination.isHolding();
+                loop.execute(() -> onStepDone(failure, holding));
+            }
+        });
+    }
+
+    private static @Nullable Throwable attempt(Step step) {
+        try {
+            step.run();
+            return null;
+        } catch (IOException | RuntimeException | Error e) {
+            return e;
+        }
+    }
+
+    private void onStepDone(@Nullable Throwable failure, boolean holding) {
+        if (abandoned) {
+            return;
+        }
+        if (failure != null) {
+            onFailure.accept(failure);
+            abandon();
+            return;
+        }
+        stepsDone++;
+        afterSteps.remove().run();
+        if (holding && !tickPending) {
+            tickPending = true;
+            loop.after(TICK, () -> {
+                if (!finishing) {
+                    submit(destination::tick, () -> tickPending = false);
+                }
+            });
+        }
+    }
+}

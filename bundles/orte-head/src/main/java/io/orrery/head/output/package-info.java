@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.output;
+
+import org.jspecify.annotations.NullMarked;

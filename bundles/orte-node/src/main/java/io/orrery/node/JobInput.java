@@ -1,0 +1,76 @@
+package io.orrery.node;
+
+import java.util.ArrayList;
+import io.orrery.linux.Conduit;
+import java.util.function.Consumer;
+import io.orrery.linux.EventLoop;
+import java.util.List;
+import io.orrery.daemon.Report;
+
+/** Copies a job's input to the ranks here that get it, at the pace of the slowest. Confined to the event loop. */
+final class JobInput implements Conduit.Listener {
+    private final int job;
+    private final EventLoop loop;
+    private final Consumer<Report> head;
+    private final List<Conduit> pipes = new ArrayList<>();
+    private long unconfirmed;
+
+    JobInput(int job, EventLoop loop, Consumer<Report> head) {
+        this.job = job;
+        this.loop = loop;
+        this.head = head;
+    }
+
+    Conduit writeTo(int fd) {
+        var pipe = new Conduit(loop, fd, this);
+        pipes.add(pipe);
+        return pipe;
+    }
+
+    /** An empty array is the end of the input. */
+    void accept(byte[] bytes) {
+        for (Conduit pipe : List.copyOf(pipes)) {
+            if (bytes.length == 0) {
+                pipe.finish();
+            } else {
+                pipe.send(bytes);
+            }
+        }
+        unconfirmed += bytes.length;
+        confirm();
+    }
+
+    /** Tells the head how much more it may send. */
+    void confirm() {
+        if (unconfirmed == 0) {
+            return;
+        }
+        pipes.removeIf(Conduit::isClosed);
+        long unsent = 0;
+        for (Conduit pipe : pipes) {
+            unsent = Math.max(unsent, pipe.unsentBytes());
+        }
+        if (pipes.isEmpty()) {
+            unconfirmed = 0;
+            head.accept(new Report.InputClosed(job));
+        } else if (unsent < unconfirmed) {
+            head.accept(new Report.InputTaken(job, (int) (unconfirmed - unsent)));
+            unconfirmed = unsent;
+        }
+    }
+
+    @Override
+    public void onData(byte[] bytes) {
+        throw new IllegalStateException("an input pipe is never read");
+    }
+
+    @Override
+    public void onSent(int count) {
+        confirm();
+    }
+
+    @Override
+    public void onEnd() {
+        confirm();
+    }
+}

@@ -1,0 +1,142 @@
+package io.orrery.node;
+
+import java.util.ArrayDeque;
+import java.nio.ByteBuffer;
+import io.orrery.linux.Conduit;
+import java.util.function.Consumer;
+import io.orrery.linux.EventLoop;
+import io.orrery.api.Output;
+import java.util.Queue;
+import io.orrery.daemon.Report;
+
+/**
+ * Reads the output of a job's ranks on this node, no faster than the head writes it. Once the window is full,
+ * streams wait their turn and the ranks block on their pipes. Confined to the event loop.
+ */
+final class JobOutput {
+    private static final int WINDOW_BYTES = 512 * 1024;
+
+    private final int job;
+    private final EventLoop loop;
+    private final Consumer<Report> head;
+    private final Runnable onAllEnded;
+    private final Queue<RankStream> waiting = new ArrayDeque<>();
+    private long inFlight;
+    private int openStreams;
+    private boolean discarding;
+
+    JobOutput(int job, EventLoop loop, Consumer<Report> head, Runnable onAllEnded) {
+        this.job = job;
+        this.loop = loop;
+        this.head = head;
+        this.onAllEnded = onAllEnded;
+    }
+
+    RankStream read(int rank, Output.Channel channel, int fd) {
+        openStreams++;
+        return new RankStream(rank, channel, fd);
+    }
+
+    boolean hasEnded() {
+        return openStreams == 0;
+    }
+
+    void taken(int cost) {
+        inFlight -= cost;
+        serveWaiting();
+    }
+
+    /** The head is gone, and will take nothing more. */
+    void discard() {
+        discarding = true;
+        serveWaiting();
+    }
+
+    private boolean hasRoom() {
+        return discarding || inFlight < WINDOW_BYTES;
+    }
+
+    private void serveWaiting() {
+        while (hasRoom() && !waiting.isEmpty()) {
+            waiting.remove().serve();
+        }
+    }
+
+    /** One of a rank's two streams. */
+    final class RankStream implements Conduit.Listener {
+        private final int rank;
+        private final Output.Channel channel;
+        private final Conduit conduit;
+        private boolean queued;
+        private boolean finishing;
+        private boolean spoke;
+        private long readWhileFinishing;
+
+        private RankStream(int rank, Output.Channel channel, int fd) {
+            this.rank = rank;
+            this.channel = channel;
+            conduit = new Conduit(loop, fd, this);
+            conduit.setReading(true);
+        }
+
+        /** The rank's group is gone. Takes what it wrote, without waiting for a child that left the group. */
+        void finish() {
+            finishing = true;
+            conduit.setReading(false);
+            enqueue();
+            serveWaiting();
+        }
+
+        private void enqueue() {
+            if (!queued && !conduit.isClosed()) {
+                queued = waiting.add(this);
+            }
+        }
+
+        private void serve() {
+            queued = false;
+            boolean gotData = conduit.readOnce();
+            if (!finishing) {
+                conduit.setReading(true);
+            } else if (gotData && readWhileFinishing < Conduit.MAX_DRAINED_BYTES) {
+                enqueue();
+            } else if (!conduit.isClosed()) {
+                conduit.close();
+                onEnd();
+            }
+        }
+
+        @Override
+        public boolean wantsData() {
+            if (!hasRoom()) {
+                enqueue();
+            }
+            return hasRoom();
+        }
+
+        @Override
+        public void onData(byte[] bytes) {
+            spoke = true;
+            readWhileFinishing += finishing ? bytes.length : 0;
+            report(bytes);
+        }
+
+        @Override
+        public void onEnd() {
+            if (spoke) {
+                report(new byte[0]);
+            }
+            if (--openStreams == 0) {
+                onAllEnded.run();
+            }
+        }
+
+        private void report(byte[] bytes) {
+            if (!discarding) {
+                var wrote = new Report.Wrote(job, rank, channel, ByteBuffer.wrap(bytes));
+                inFlight += wrote.cost();
+                head.accept(wrote);
+            }
+        }
+    }
+}

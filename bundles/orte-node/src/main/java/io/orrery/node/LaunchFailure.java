@@ -1,0 +1,18 @@
+package io.orrery.node;
+
+import io.orrery.base.Problem;
+import io.orrery.linux.ThisProcess;
+
+/** A rank cannot start, for a reason that has an exit status of its own. */
+final class LaunchFailure extends Exception {
+    private static final long serialVersionUID = 1;
+
+    final int status;
+    final Problem problem;
+
+    LaunchFailure(int status, String what, String cause, String remedy) {
+        super(what);
+        this.status = status;
+        this.problem = new Problem(what + " on " + ThisProcess.hostName(), cause, remedy);
+    }
+}

@@ -1,0 +1,42 @@
+package io.orrery.node;
+
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import java.util.function.Consumer;
+import io.orrery.mca.Declarations;
+import io.orrery.linux.EventLoop;
+import io.orrery.mca.Framework;
+import java.util.List;
+import io.orrery.daemon.NodeFactory;
+import org.osgi.service.component.annotations.Reference;
+import io.orrery.daemon.Report;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.wireup.Wireup;
+
+/** Starts nodes in this process. */
+@Component(service = {NodeFactory.class, Declarations.class})
+public final class LocalNodes implements NodeFactory, Declarations {
+    private final Selector selector;
+
+    @Activate
+    public LocalNodes(@Reference Selector selector) {
+        this.selector = selector;
+    }
+
+    @Override
+    public Node start(EventLoop loop, Settings settings, Consumer<Report> head) {
+        return new LocalNode(new NodeServices(loop, selector, settings, head));
+    }
+
+    @Override
+    public List<Framework<?>> frameworks() {
+        return List.of(Wireup.FRAMEWORK);
+    }
+
+    @Override
+    public List<Variable<?>> variables() {
+        return List.of(NodeJob.GRACE_SECONDS, SessionDirectories.BASE);
+    }
+}

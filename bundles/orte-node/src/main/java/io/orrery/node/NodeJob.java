@@ -1,0 +1,283 @@
+package io.orrery.node;
+
+import java.util.HashMap;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import io.orrery.linux.Child;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.orrery.linux.EventLoop;
+import io.orrery.daemon.ExitStatus;
+import java.util.HashSet;
+import io.orrery.daemon.Launch;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.orrery.base.Problem;
+import io.orrery.linux.ProcessGroups;
+import io.orrery.support.Reasons;
+import io.orrery.daemon.Report;
+import java.util.Set;
+import io.orrery.linux.Signals;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import static java.util.Objects.requireNonNull;
+
+/** One job's ranks on this node, from the first check to the last clean-up. Confined to the event loop. */
+final class NodeJob {
+    static final Variable<Double> GRACE_SECONDS = Variable.of("odls_base_sigkill_timeout", ValueType.DOUBLE, 1.0, "Seconds between SIGTERM and SIGKILL, and for what a rank leaves in its process group to finish").atLevel(3);
+
+    /** A process that outlasts SIGKILL for so long is stuck in the kernel. */
+    static final Duration UNKILLABLE_AFTER = Duration.ofSeconds(10);
+
+    /** Keeps the spawner busy, and the descriptors of unborn ranks few. */
+    private static final int SPAWNS_AHEAD = 4;
+
+    /** Standard output, standard error, and the pidfd. */
+    private static final int OWN_DESCRIPTORS_PER_RANK = 3;
+
+    private final int job;
+    private final Launch launch;
+    private final NodeServices services;
+    private final Runnable onFinished;
+    private final Duration grace;
+    private final int[] localRanks;
+    private final JobWireup wireup;
+    private final JobInput input;
+    private final JobOutput output;
+    private final Map<Integer, Executable> programs = new HashMap<>();
+
+    /** Those being started, running, or with something left in their group. */
+    private final Set<Rank> ranks = new LinkedHashSet<>();
+
+    private final Set<EventLoop.Timer> timers = new HashSet<>();
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private long reservedDescriptors;
+    private int nextToStart;
+    private int spawning;
+    private boolean preparing;
+    private boolean killing;
+    private boolean cleaningUp;
+    private volatile boolean terminating;
+
+    NodeJob(int job, Launch launch, NodeServices services, Runnable onFinished) {
+        this.job = job;
+        this.launch = launch;
+        this.services = services;
+        this.onFinished = onFinished;
+        grace = Duration.ofMillis((long) (1000 * Math.min(launch.settings().get(GRACE_SECONDS), Integer.MAX_VALUE)));
+        localRanks = launch.map().ranksOn(launch.node());
+        wireup = new JobWireup(job, launch, services);
+        input = new JobInput(job, services.loop, services.head);
+        output = new JobOutput(job, services.loop, services.head, this::finishIfDone);
+    }
+
+    void prepare() {
+        preparing = true;
+        services.chores.execute(() -> {
+            Report outcome = check();
+            services.loop.execute(() -> {
+                preparing = false;
+                services.head.accept(outcome);
+                finishIfDone();
+            });
+        });
+    }
+
+    private Report check() {
+        try {
+            var used = new BitSet();
+            int readers = 0;
+            for (int rank : localRanks) {
+                used.set(launch.map().programOf(rank));
+                readers += launch.getsInput(rank) ? 1 : 0;
+            }
+            for (int program = used.nextSetBit(0); program >= 0; program = used.nextSetBit(program + 1)) {
+                programs.put(program, Executable.resolve(launch.programs().get(program), launch.settings()));
+            }
+            wireup.open();
+            long wanted = (long) localRanks.length * (OWN_DESCRIPTORS_PER_RANK + wireup.descriptorsPerRank()) + readers;
+            services.descriptors.reserve(wanted, localRanks.length);
+            reservedDescriptors = wanted;
+            return new Report.Prepared(job);
+        } catch (LaunchFailure e) {
+            return new Report.Failed(job, e.status, e.problem);
+        } catch (RuntimeException | LinkageError e) {
+            return new Report.Failed(job, ExitStatus.FAILED, JobWireup.problemOf(e));
+        }
+    }
+
+    void start() {
+        while (!terminating && spawning < SPAWNS_AHEAD && nextToStart < localRanks.length) {
+            start(localRanks[nextToStart++]);
+        }
+    }
+
+    private void start(int number) {
+        Executable program = requireNonNull(programs.get(launch.map().programOf(number)));
+        Map<String, String> environment = RankEnvironment.of(program, job, launch, number);
+        var rank = new Rank(number, services.loop, wireup, environment);
+        ranks.add(rank);
+        spawning++;
+        try {
+            rank.openStandardStreams(launch, input, output);
+            wireup.prepare(rank, environment);
+        } catch (SystemError e) {
+            fail(ExitStatus.FAILED, new Problem("cannot make pipes for rank " + number, Reasons.of(e), e.remedy()));
+        } catch (RuntimeException | LinkageError e) {
+            fail(ExitStatus.FAILED, JobWireup.problemOf(e));
+        }
+        services.spawner.submit(() -> {
+            Child child = spawn(rank, program);
+            services.loop.execute(() -> onSpawned(rank, child));
+        });
+    }
+
+    private @Nullable Child spawn(Rank rank, Executable program) {
+        try {
+            return terminating ? null : rank.spawn(services.spawner, program);
+        } catch (LaunchFailure e) {
+            services.loop.execute(() -> fail(e.status, e.problem));
+            return null;
+        }
+    }
+
+    private void fail(int status, Problem problem) {
+        services.head.accept(new Report.Failed(job, status, problem));
+        terminate(false);
+    }
+
+    private void onSpawned(Rank rank, @Nullable Child child) {
+        spawning--;
+        rank.closeChildEnds();
+        if (child == null) {
+            forget(rank);
+            return;
+        }
+        rank.started(child.pid());
+        services.head.accept(new Report.Started(job, rank.rank(), child.pid()));
+        child.onExit(services.loop, exit -> {
+            rank.drainSockets();
+            services.loop.execute(() -> onExited(rank, exit));
+        });
+        if (terminating) {
+            rank.signal(killing ? Signals.KILL : Signals.TERM);
+        }
+        start();
+    }
+
+    private void onExited(Rank rank, Child.Exit exit) {
+        if (!ranks.contains(rank)) {
+            return;
+        }
+        wireup.reportExit(rank.rank(), exit);
+        if (!ProcessGroups.signal(rank.pid(), 0)) {
+            forget(rank);
+            return;
+        }
+        services.leftovers.whenEmpty(rank.pid(), () -> forget(rank));
+        after(grace, () -> kill(List.of(rank)));
+    }
+
+    void signal(int signal) {
+        for (Rank rank : ranks) {
+            rank.signal(signal);
+        }
+    }
+
+    void terminate(boolean atOnce) {
+        if (atOnce) {
+            terminating = true;
+            killAll();
+        } else if (!terminating) {
+            terminating = true;
+            signal(Signals.TERM);
+            // A stopped process does not act on SIGTERM.
+            signal(Signals.CONT);
+            after(grace, this::killAll);
+        }
+        finishIfDone();
+    }
+
+    /** Ends the job without the head's help. */
+    void abandon() {
+        output.discard();
+        terminate(true);
+    }
+
+    private void killAll() {
+        killing = true;
+        kill(List.copyOf(ranks));
+    }
+
+    private void kill(List<Rank> doomed) {
+        for (Rank rank : doomed) {
+            if (ranks.contains(rank)) {
+                rank.signal(Signals.KILL);
+            }
+        }
+        after(UNKILLABLE_AFTER, () -> {
+            for (Rank rank : doomed) {
+                if (ranks.contains(rank)) {
+                    launch.settings().warn("rank " + rank.rank() + " (process group " + rank.pid() + " on " + ThisProcess.hostName() + ") outlasts SIGKILL; it may be stuck on a file system or a device");
+                    forget(rank);
+                }
+            }
+        });
+    }
+
+    private void after(Duration delay, Runnable task) {
+        if (!cleaningUp) {
+            timers.add(services.loop.after(delay, task));
+        }
+    }
+
+    private void forget(Rank rank) {
+        ranks.remove(rank);
+        if (rank.pid() != 0) {
+            services.leftovers.forget(rank.pid());
+            services.watchdog.release(rank.pid());
+        }
+        rank.disconnect();
+        input.confirm();
+        finishIfDone();
+    }
+
+    void input(byte[] bytes) {
+        input.accept(bytes);
+    }
+
+    void outputTaken(int cost) {
+        output.taken(cost);
+    }
+
+    CompletableFuture<Void> finished() {
+        return finished;
+    }
+
+    private void finishIfDone() {
+        boolean moreToStart = !terminating && nextToStart < localRanks.length;
+        if (cleaningUp || preparing || moreToStart || !ranks.isEmpty() || !output.hasEnded()) {
+            return;
+        }
+        cleaningUp = true;
+        for (EventLoop.Timer timer : timers) {
+            timer.cancel();
+        }
+        wireup.close();
+        services.chores.execute(() -> {
+            wireup.release();
+            services.directories.remove(job);
+            services.descriptors.release(reservedDescriptors);
+            services.loop.execute(() -> {
+                onFinished.run();
+                services.head.accept(new Report.Finished(job));
+                finished.complete(null);
+            });
+        });
+    }
+}

@@ -1,0 +1,54 @@
+package io.orrery.node;
+
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.orrery.linux.EventLoop;
+import java.util.concurrent.ExecutorService;
+import io.orrery.base.ProblemException;
+import io.orrery.support.Reasons;
+import io.orrery.daemon.Report;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.linux.Watchdog;
+import io.orrery.support.Workers;
+
+/** What the jobs of one node share. */
+final class NodeServices implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    final EventLoop loop;
+    final Selector selector;
+    final Consumer<Report> head;
+    final SessionDirectories directories;
+    final Watchdog watchdog;
+    final Spawner spawner;
+    final Leftovers leftovers;
+    final DescriptorBudget descriptors = new DescriptorBudget();
+
+    /** For what touches the file system or the selector. */
+    final ExecutorService chores = Workers.single("orrery-chores");
+
+    NodeServices(EventLoop loop, Selector selector, Settings settings, Consumer<Report> head) {
+        this.loop = loop;
+        this.selector = selector;
+        this.head = head;
+        directories = new SessionDirectories(settings);
+        try {
+            watchdog = new Watchdog(directories.roots());
+        } catch (SystemError e) {
+            throw new ProblemException("cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
+        }
+        spawner = new Spawner(watchdog);
+        leftovers = new Leftovers(loop, chores);
+    }
+
+    @Override
+    public void close() {
+        spawner.close(PATIENCE);
+        Workers.finish(chores, PATIENCE);
+        directories.removeAll();
+        watchdog.close();
+    }
+}

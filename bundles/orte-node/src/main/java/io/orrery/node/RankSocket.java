@@ -1,0 +1,48 @@
+package io.orrery.node;
+
+import io.orrery.linux.Conduit;
+import java.util.function.Consumer;
+import io.orrery.linux.EventLoop;
+import io.orrery.wireup.RankSetup;
+
+/** The node's end of a rank's wire-up socket. A rank that sends without reading is no longer read. */
+final class RankSocket implements RankSetup.Socket, Conduit.Listener {
+    private static final int MAX_UNSENT_BYTES = 64 * 1024;
+
+    private final Conduit conduit;
+    private final Consumer<byte[]> receiver;
+
+    RankSocket(EventLoop loop, int fd, Consumer<byte[]> receiver) {
+        this.receiver = receiver;
+        conduit = new Conduit(loop, fd, this);
+        conduit.setReading(true);
+    }
+
+    @Override
+    public void send(byte[] bytes) {
+        conduit.send(bytes);
+    }
+
+    @Override
+    public boolean wantsData() {
+        return conduit.unsentBytes() < MAX_UNSENT_BYTES;
+    }
+
+    @Override
+    public void onSent(int count) {
+        conduit.setReading(true);
+    }
+
+    @Override
+    public void onData(byte[] bytes) {
+        receiver.accept(bytes);
+    }
+
+    void drain() {
+        conduit.drain();
+    }
+
+    void close() {
+        conduit.close();
+    }
+}

@@ -1,0 +1,67 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>orrery-bundles</artifactId>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>opal-base</module>
+    <module>mca-selector</module>
+    <module>opal-linux</module>
+    <module>opal-pmi</module>
+    <module>orte-api</module>
+    <module>orte-head</module>
+    <module>orte-node</module>
+    <module>orte-cli</module>
+    <module>wireup-pmi</module>
+    <module>wireup-pmix</module>
+  </modules>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>osgi.core</artifactId>
+      <version>8.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+        <configuration>
+          <bnd><![CDATA[
+            Bundle-SymbolicName: io.orrery.${project.artifactId}
+            # The resolver need not wire java.*, and a cold start is faster for it.
+            -noimportjava: true
+            -noextraheaders: true
+            -removeheaders: Private-Package
+            Import-Package: !org.jspecify.*, *
+          ]]></bnd>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>bnd-process</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestFile>${project.build.outputDirectory}/META-INF/MANIFEST.MF</manifestFile>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,22 @@
+package io.orrery.wireup.pmi;
+
+import java.util.Map;
+import io.orrery.pmi.PmiFormat;
+import io.orrery.pmi.PmiMessage;
+import io.orrery.base.Problem;
+
+/** What the {@link PmiServer} wants done. */
+sealed interface Effect {
+    record Reply(int rank, PmiFormat format, PmiMessage message) implements Effect {}
+
+    record Joined(int rank) implements Effect {}
+
+    record Finalized(int rank) implements Effect {}
+
+    record Abort(int rank, int status, String message) implements Effect {}
+
+    record Fail(Problem problem) implements Effect {}
+
+    /** All ranks here are in the barrier. Share what they have put since the last one with the other nodes. */
+    record Exchange(Map<String, String> puts) implements Effect {}
+}

@@ -1,0 +1,75 @@
+package io.orrery.wireup.pmi;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.orrery.pmi.PmiException;
+import io.orrery.pmi.PmiFormat;
+import io.orrery.pmi.PmiMessage;
+
+/** The commands of PMI-2 after init. */
+final class Pmi2 {
+    private Pmi2() {}
+
+    static List<Effect> handle(int rank, PmiMessage request, SharedState state) throws PmiException {
+        String command = request.command();
+        return switch (command) {
+            case "fullinit" -> List.of(reply(rank, request, 0, "pmi-version", 2, "pmi-subversion", 0, "rank", rank, "size", state.map.size(), "appnum", state.map.programOf(rank), "debugged", "FALSE", "pmiverbose", "FALSE"));
+            case "job-getid" -> List.of(reply(rank, request, 0, "jobid", state.jobName));
+            case "info-getjobattr" -> List.of(found(rank, request, state.jobAttribute(request.require("key"))));
+            case "info-getnodeattr" -> {
+                String key = request.require("key");
+                String value = state.nodeAttributes.get(key);
+                if (value == null && request.optional("wait").equalsIgnoreCase("true")) {
+                    state.awaitedAttribute.put(rank, key);
+                    yield List.of();
+                }
+                yield List.of(found(rank, request, value));
+            }
+            case "info-putnodeattr" -> putNodeAttribute(rank, request, state);
+            case "kvs-put" -> {
+                state.keys.put(request.require("key"), request.require("value"));
+                yield List.of(reply(rank, request, 0));
+            }
+            case "kvs-get" -> List.of(found(rank, request, state.get(request.require("key"))));
+            case "kvs-fence" -> {
+                state.inBarrier.put(rank, reply(rank, request, 0));
+                yield List.of();
+            }
+            case "finalize" -> List.of(new Effect.Finalized(rank), reply(rank, request, 0));
+            case "abort" -> List.of(new Effect.Abort(rank, request.optional("exitcode").isEmpty() ? 1 : request.requireInt("exitcode"), request.optional("msg")));
+            case "name-publish", "name-unpublish", "name-lookup", "job-connect", "job-disconnect" -> List.of(reply(rank, request, 1, "errmsg", "Orrery does not serve " + command));
+            case "spawn" -> throw SharedState.unsupported(rank, "MPI_Comm_spawn");
+            default -> throw new PmiException(PmiException.quote(command) + " is not a PMI-2 command");
+        };
+    }
+
+    private static List<Effect> putNodeAttribute(int rank, PmiMessage request, SharedState state) throws PmiException {
+        String key = request.require("key");
+        String value = request.require("value");
+        state.nodeAttributes.put(key, value);
+        var effects = new ArrayList<Effect>(List.of(reply(rank, request, 0)));
+        for (Map.Entry<Integer, String> waiter : state.awaitedAttribute.entrySet()) {
+            if (waiter.getValue().equals(key)) {
+                effects.add(found(waiter.getKey(), PmiMessage.of("info-getnodeattr"), value));
+            }
+        }
+        state.awaitedAttribute.values().removeIf(key::equals);
+        return effects;
+    }
+
+    private static Effect.Reply found(int rank, PmiMessage request, @Nullable String value) {
+        return value == null ? reply(rank, request, 0, "found", "FALSE") : reply(rank, request, 0, "found", "TRUE", "value", value);
+    }
+
+    private static Effect.Reply reply(int rank, PmiMessage request, int code, Object... fields) {
+        PmiMessage message = PmiMessage.of(request.command() + "-response", fields);
+        // A threaded client matches replies to requests by this field.
+        if (request.fields().containsKey("thrid")) {
+            message.fields().put("thrid", request.optional("thrid"));
+        }
+        message.fields().put("rc", Integer.toString(code));
+        return new Effect.Reply(rank, PmiFormat.V2, message);
+    }
+}

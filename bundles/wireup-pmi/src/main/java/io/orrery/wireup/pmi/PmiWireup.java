@@ -1,0 +1,25 @@
+package io.orrery.wireup.pmi;
+
+import org.osgi.service.component.annotations.Component;
+import io.orrery.mca.McaComponent;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
+import io.orrery.wireup.Wireup;
+import io.orrery.wireup.WireupJob;
+
+/** Serves PMI-1 and PMI-2, which MPICH, Intel MPI and Slurm's libpmi2 speak, on a socket for each rank. */
+@Component
+@McaComponent(framework = "wireup", component = "pmi", priority = PmiWireup.PRIORITY)
+public final class PmiWireup implements Wireup {
+    static final int PRIORITY = 50;
+
+    @Override
+    public Offer query(Settings settings) {
+        return new Offer.Accept(PRIORITY);
+    }
+
+    @Override
+    public Session open(WireupJob job) {
+        return new PmiSession(job);
+    }
+}

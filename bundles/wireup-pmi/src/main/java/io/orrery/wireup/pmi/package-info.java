@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.wireup.pmi;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package io.orrery.wireup.pmix;
+
+import java.util.HexFormat;
+import java.util.List;
+import io.orrery.wireup.RankSetup;
+import io.orrery.base.RawText;
+import io.orrery.wireup.WireupJob;
+
+import io.orrery.wireup.pmix.server.ServerMain;
+
+/**
+ * The variables by which a PMIx client finds its server. They are what PMIx_server_setup_fork would give, written
+ * here because the ranks start before the server does.
+ */
+final class ClientEnvironment {
+    private final WireupJob job;
+    private final String sharedMemory;
+
+    ClientEnvironment(WireupJob job) {
+        this.job = job;
+        sharedMemory = RawText.of(job.sharedMemoryDirectory());
+    }
+
+    /** libpmix believes whatever user a TCP client claims to be, so the namespace's name is the secret. */
+    String namespace() {
+        return "orrery-" + job.secret();
+    }
+
+    void apply(RankSetup rank, int port) {
+        rank.set("PMIX_NAMESPACE", namespace());
+        rank.set("PMIX_RANK", Integer.toString(rank.rank()));
+        for (String version : List.of("2", "21", "3", "4", "41")) {
+            rank.set("PMIX_SERVER_URI" + version, ServerMain.NAMESPACE + ".0;tcp4://127.0.0.1:" + port);
+        }
+        rank.set("PMIX_SECURITY_MODE", "native");
+        rank.set("PMIX_GDS_MODULE", "hash");
+        rank.set("PMIX_BFROP_BUFFER_TYPE", "PMIX_BFROP_BUFFER_NON_DESC");
+        rank.set("PMIX_HOSTNAME", job.map().nodes().get(job.node()));
+
+        // Otherwise Open MPI 4 knows no launcher here, and each rank runs alone.
+        rank.setDefault("OMPI_MCA_schizo", "ompi");
+        // So that the segments of a rank that is killed go with the job's directory.
+        rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
+        rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);
+        // The job key of PSM and libfabric. Other users may see it, so it is not made from the secret.
+        String key = HexFormat.of().toHexDigits((long) job.name().hashCode());
+        rank.setDefault("OMPI_MCA_orte_precondition_transports", key + "-" + key);
+        if (job.isOversubscribed()) {
+            rank.setDefault("OMPI_MCA_mpi_yield_when_idle", "1");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.orrery.wireup.pmix;
+
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import io.orrery.linux.Loopback;
+import org.jspecify.annotations.Nullable;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.wireup.RankSetup;
+import io.orrery.support.Reasons;
+import java.util.Set;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.wireup.Wireup;
+import io.orrery.wireup.WireupJob;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.wireup.pmix.server.Control;
+
+/** One job's PMIx clients. But for {@link #prepare} and {@link #close}, it is confined to the component's loop. */
+final class PmixSession implements Wireup.Session {
+    /** How many connections beyond one for each rank may be open without having named the namespace. */
+    private static final int SPARE_CONNECTIONS = 8;
+
+    private final WireupJob job;
+    private final Servers servers;
+    private final Loopback.Listener listener;
+    private final ClientEnvironment clientEnvironment;
+    private final Set<Relay> strangers = new LinkedHashSet<>();
+    private final Set<Relay> clients = new HashSet<>();
+    private EventLoop.@Nullable Watch accepting;
+    private @Nullable ServerProcess server;
+    private int serverPort;
+
+    PmixSession(WireupJob job, Servers servers) throws SystemError {
+        this.job = job;
+        this.servers = servers;
+        clientEnvironment = new ClientEnvironment(job);
+        listener = Loopback.listen();
+        servers.loop.execute(() -> {
+            servers.opened(this);
+            accepting = servers.loop.onReadable(listener.fd(), this::accept);
+        });
+    }
+
+    WireupJob job() {
+        return job;
+    }
+
+    String namespace() {
+        return clientEnvironment.namespace();
+    }
+
+    @Override
+    public void prepare(RankSetup rank) {
+        clientEnvironment.apply(rank, listener.port());
+    }
+
+    
+
+    private void accept() {
+        try {
+            int fd = Loopback.accept(listener);
+            if (fd != Descriptors.NONE) {
+                strangers.add(new Relay(servers.loop, fd, this));
+            }
+            if (strangers.size() > job.map().localSize(job.node()) + SPARE_CONNECTIONS) {
+                Relay oldest = strangers.iterator().next();
+                oldest.close();
+                strangers.remove(oldest);
+            }
+        } catch (SystemError e) {
+            giveUp(e);
+        }
+    }
+
+    void onGreeted(Relay relay) {
+        strangers.remove(relay);
+        clients.add(relay);
+        try {
+            if (serverPort != 0) {
+                relay.connect(serverPort);
+            } else if (server == null) {
+                server = servers.serverFor(job);
+                server.register(this, Registration.of(job, namespace()));
+            }
+        } catch (IOException | ProblemException e) {
+            giveUp(e);
+        }
+    }
+
+    void onClosed(Relay relay) {
+        strangers.remove(relay);
+        clients.remove(relay);
+    }
+
+    void onControl(Control message) {
+        switch (message.kind()) {
+            case REGISTERED -> onRegistered(message.value());
+            case REFUSED -> job.fail(new Problem("libpmix refused the job on " + ThisProcess.hostName(), message.text(), "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
+            case CONNECTED -> job.joined(message.rank());
+            case FINALIZED -> {
+                job.finalized(message.rank());
+                answer(message.answer(0, new byte[0]));
+            }
+            case ABORT -> {
+                job.abort(message.rank(), message.value(), message.text().equals("N/A") ? "" : message.text());
+                answer(message.answer(0, new byte[0]));
+            }
+            case FENCE -> answer(message.answer(0, message.bytes()));
+            default -> throw new IllegalStateException("the server sent " + message.kind());
+        }
+    }
+
+    private void answer(Control message) {
+        requireNonNull(server).send(message);
+    }
+
+    private void onRegistered(int port) {
+        serverPort = port;
+        try {
+            for (Relay relay : List.copyOf(clients)) {
+                relay.connect(port);
+            }
+        } catch (SystemError e) {
+            giveUp(e);
+        }
+    }
+
+    private void giveUp(Exception error) {
+        requireNonNull(accepting).close();
+        job.fail(new Problem("cannot serve PMIx to the ranks on " + ThisProcess.hostName(), Reasons.of(error), error instanceof SystemError system ? system.remedy() : ""));
+    }
+
+    @Override
+    public void close() {
+        servers.loop.execute(() -> {
+            servers.closed(this);
+            requireNonNull(accepting).close();
+            for (Set<Relay> relays : List.of(strangers, clients)) {
+                for (Relay relay : relays) {
+                    relay.close();
+                }
+            }
+            if (server != null) {
+                server.deregister(namespace());
+            }
+        });
+    }
+}

@@ -1,0 +1,99 @@
+package io.orrery.wireup.pmix;
+
+import java.io.ByteArrayOutputStream;
+import io.orrery.linux.Conduit;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.Loopback;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import io.orrery.linux.SystemError;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/**
+ * Copies bytes between a client and libpmix's server. A client must first name the job's namespace, which is a
+ * secret: so a stranger can neither start the server nor reach it through us.
+ */
+final class Relay {
+    private static final int MAX_GREETING_BYTES = 4096;
+    private static final int MAX_UNSENT_BYTES = 256 * 1024;
+
+    private final EventLoop loop;
+    private final PmixSession session;
+    private final Conduit client;
+    private final ByteArrayOutputStream greeting = new ByteArrayOutputStream();
+    private @Nullable Conduit server;
+
+    Relay(EventLoop loop, int fd, PmixSession session) {
+        this.loop = loop;
+        this.session = session;
+        client = new Conduit(loop, fd, new Side(() -> server));
+        client.setReading(true);
+    }
+
+    void connect(int port) throws SystemError {
+        server = new Conduit(loop, Loopback.connect(port), new Side(() -> client));
+        server.send(greeting.toByteArray());
+        server.setReading(true);
+        client.setReading(true);
+    }
+
+    void close() {
+        client.close();
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    private void onGreeting(byte[] bytes) {
+        greeting.writeBytes(bytes);
+        if (greeting.toString(ISO_8859_1).contains(session.namespace())) {
+            client.setReading(false);
+            session.onGreeted(this);
+        } else if (greeting.size() > MAX_GREETING_BYTES) {
+            close();
+            session.onClosed(this);
+        }
+    }
+
+    /** Passes on what one side reads, no faster than the other takes it. */
+    private final class Side implements Conduit.Listener {
+        private final Supplier<@Nullable Conduit> other;
+
+        Side(Supplier<@Nullable Conduit> other) {
+            this.other = other;
+        }
+
+        @Override
+        public boolean wantsData() {
+            Conduit to = other.get();
+            return to == null || to.unsentBytes() < MAX_UNSENT_BYTES;
+        }
+
+        @Override
+        public void onData(byte[] bytes) {
+            Conduit to = other.get();
+            if (to == null) {
+                onGreeting(bytes);
+            } else {
+                to.send(bytes);
+            }
+        }
+
+        @Override
+        public void onSent(int count) {
+            Conduit from = other.get();
+            if (from != null) {
+                from.setReading(true);
+            }
+        }
+
+        @Override
+        public void onEnd() {
+            Conduit to = other.get();
+            if (to != null) {
+                to.finish();
+            }
+            session.onClosed(Relay.this);
+        }
+    }
+}

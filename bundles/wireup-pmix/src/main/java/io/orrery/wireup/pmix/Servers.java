@@ -1,0 +1,69 @@
+package io.orrery.wireup.pmix;
+
+import io.orrery.linux.EventLoop;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import io.orrery.base.Problem;
+import io.orrery.support.Reasons;
+import java.util.Set;
+import io.orrery.linux.SystemError;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import io.orrery.wireup.WireupJob;
+
+/** The server processes, and the event loop that talks to them and relays their clients. */
+final class Servers implements AutoCloseable {
+    static final Variable<Integer> JOBS_PER_SERVER = Variable.of("wireup_pmix_jobs_per_server", ValueType.intBetween(1, Integer.MAX_VALUE), 1000, "After so many jobs libpmix's server, which leaks with each, is replaced").atLevel(6);
+
+    final EventLoop loop = new EventLoop("orrery-pmix", this::onBug);
+
+    /** The one that gets new jobs, for each list of libraries to try. */
+    private final Map<List<String>, ServerProcess> current = new HashMap<>();
+
+    private final Set<ServerProcess> running = new HashSet<>();
+    private final Set<PmixSession> sessions = new HashSet<>();
+
+    Servers() throws SystemError {}
+
+    void opened(PmixSession session) {
+        sessions.add(session);
+    }
+
+    void closed(PmixSession session) {
+        sessions.remove(session);
+    }
+
+    ServerProcess serverFor(WireupJob job) throws IOException {
+        List<String> libraries = ServerCommand.libraries(job.settings());
+        ServerProcess server = current.get(libraries);
+        if (server != null && running.contains(server) && server.jobsServed() < job.settings().get(JOBS_PER_SERVER)) {
+            return server;
+        }
+        if (server != null) {
+            server.retire();
+        }
+        server = new ServerProcess(loop, new ServerCommand(job, libraries), running::remove);
+        running.add(server);
+        current.put(libraries, server);
+        return server;
+    }
+
+    private void onBug(Throwable bug) {
+        for (PmixSession session : sessions) {
+            session.job().fail(new Problem("the pmix wireup component failed", Reasons.of(bug), "report this as a bug"));
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.execute(() -> {
+            for (ServerProcess server : List.copyOf(running)) {
+                server.stop();
+            }
+        });
+        loop.close();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.wireup.pmix;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,122 @@
+package io.orrery.wireup.pmix.server;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.nio.ByteBuffer;
+import com.sun.jna.Callback;
+import com.sun.jna.CallbackReference;
+import com.sun.jna.CallbackThreadInitializer;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.List;
+import java.util.Map;
+import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import com.sun.jna.Pointer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The pmix_server_module_t: what libpmix asks of its host. Calls arrive on libpmix's thread, and go to the node. */
+final class HostModule {
+    /** More than any version's struct; the slots that stay null are what we do not support. */
+    private static final int MODULE_BYTES = 512;
+
+    private static final int CONNECTED_SLOT = 0;
+    private static final int FINALIZED_SLOT = 1;
+    private static final int ABORT_SLOT = 2;
+    private static final int FENCE_SLOT = 3;
+    private static final int JOB_CONTROL_SLOT = 19;
+
+    public interface ClientEvent extends Callback {
+        int invoke(Pointer proc, Pointer object, @Nullable Pointer callback, Pointer context);
+    }
+
+    public interface Abort extends Callback {
+        int invoke(Pointer proc, Pointer object, int status, @Nullable String message, Pointer procs, long count, Pointer callback, Pointer context);
+    }
+
+    public interface Fence extends Callback {
+        int invoke(Pointer procs, long count, Pointer info, long infoCount, @Nullable Pointer data, long size, Pointer callback, Pointer context);
+    }
+
+    public interface JobControl extends Callback {
+        int invoke(Pointer proc, Pointer targets, long count, Pointer info, long infoCount, Pointer callback, Pointer context);
+    }
+
+    /** A call of libpmix that waits for the node's answer. */
+    private record Pending(String namespace, Consumer<Control> completion) {}
+
+    private final Libpmix pmix;
+    private final Consumer<Control> node;
+    private final Memory struct = new Memory(MODULE_BYTES);
+    /** JNA frees a callback's trampoline once the object is collected. */
+    private final List<Callback> installed = new ArrayList<>();
+    private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
+    private final AtomicLong lastToken = new AtomicLong();
+
+    HostModule(Libpmix pmix, Consumer<Control> node) {
+        this.pmix = pmix;
+        this.node = node;
+        struct.clear();
+        install(CONNECTED_SLOT, (ClientEvent) (proc, object, callback, context) -> {
+            node.accept(Control.of(Control.Kind.CONNECTED, proc.getString(0), rankOf(proc), 0));
+            return Libpmix.DONE;
+        });
+        // The rank waits for the answer, so the node knows that it finalized before it can exit.
+        install(FINALIZED_SLOT, (ClientEvent) (proc, object, callback, context) -> ask(Control.Kind.FINALIZED, proc, 0, new byte[0], plain(callback, context)));
+        install(ABORT_SLOT, (Abort) (proc, object, status, message, procs, count, callback, context) -> ask(Control.Kind.ABORT, proc, status, Objects.requireNonNullElse(message, "").getBytes(UTF_8), plain(callback, context)));
+        install(FENCE_SLOT, (Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
+            byte[] contribution = data == null ? new byte[0] : data.getByteArray(0, (int) size);
+            if (data != null) {
+                pmix.free(data);
+            }
+            return ask(Control.Kind.FENCE, procs, 0, contribution, answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context));
+        });
+        // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
+        install(JOB_CONTROL_SLOT, (JobControl) (proc, targets, count, info, infoCount, callback, context) -> Libpmix.NOT_SUPPORTED);
+    }
+
+    Pointer struct() {
+        return struct;
+    }
+
+    void onAnswer(Control answer) {
+        Pending call = pending.remove(answer.token());
+        if (call != null) {
+            call.completion().accept(answer);
+        }
+    }
+
+    /** The job has ended, and no answer will come. */
+    void forget(String namespace) {
+        pending.values().removeIf(call -> call.namespace().equals(namespace));
+    }
+
+    private Consumer<Control> plain(@Nullable Pointer callback, Pointer context) {
+        return answer -> {
+            if (callback != null) {
+                pmix.complete(callback, answer.value(), context);
+            }
+        };
+    }
+
+    private int ask(Control.Kind kind, Pointer proc, int value, byte[] payload, Consumer<Control> completion) {
+        long token = lastToken.incrementAndGet();
+        String namespace = proc.getString(0);
+        pending.put(token, new Pending(namespace, completion));
+        node.accept(new Control(kind, namespace, rankOf(proc), value, token, ByteBuffer.wrap(payload)));
+        return Libpmix.SUCCESS;
+    }
+
+    private static int rankOf(Pointer proc) {
+        return proc.getInt(Libpmix.PROC_RANK_OFFSET);
+    }
+
+    private void install(int slot, Callback callback) {
+        installed.add(callback);
+        // Otherwise libpmix's thread is attached to the JVM anew for every call.
+        Native.setCallbackThreadInitializer(callback, new CallbackThreadInitializer(true, false, "libpmix"));
+        struct.setPointer((long) slot * Native.POINTER_SIZE, CallbackReference.getFunctionPointer(callback));
+    }
+}

@@ -1,0 +1,77 @@
+package io.orrery.wireup.pmix.server;
+
+import java.util.ArrayList;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A pmix_info_t: a key, a PMIx data type, and a number, a text or a list of further entries. */
+public record Info(String key, short type, int number, String text, List<Info> entries) {
+    public static final String PROCESS_DATA = "pmix.pdata";
+
+    static final short BOOL = 1;
+    static final short STRING = 3;
+    static final short UINT16 = 13;
+    static final short UINT32 = 14;
+    static final short DATA_ARRAY = 39;
+    static final short RANK = 40;
+
+    public static Info bool(String key, boolean value) {
+        return new Info(key, BOOL, value ? 1 : 0, "", List.of());
+    }
+
+    public static Info string(String key, String value) {
+        return new Info(key, STRING, 0, value, List.of());
+    }
+
+    public static Info uint16(String key, int value) {
+        return new Info(key, UINT16, value, "", List.of());
+    }
+
+    public static Info uint32(String key, int value) {
+        return new Info(key, UINT32, value, "", List.of());
+    }
+
+    public static Info rank(String key, int value) {
+        return new Info(key, RANK, value, "", List.of());
+    }
+
+    public static Info array(String key, List<Info> entries) {
+        return new Info(key, DATA_ARRAY, 0, "", entries);
+    }
+
+    public static byte[] encode(List<Info> list) {
+        var bytes = new ByteArrayOutputStream();
+        try {
+            write(list, new DataOutputStream(bytes));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void write(List<Info> list, DataOutputStream out) throws IOException {
+        out.writeInt(list.size());
+        for (Info info : list) {
+            byte[] text = info.text.getBytes(UTF_8);
+            out.writeUTF(info.key);
+            out.writeShort(info.type);
+            out.writeInt(info.number);
+            out.writeInt(text.length);
+            out.write(text);
+            write(info.entries, out);
+        }
+    }
+
+    static List<Info> read(DataInputStream in) throws IOException {
+        var list = new ArrayList<Info>();
+        for (int left = in.readInt(); left > 0; left--) {
+            list.add(new Info(in.readUTF(), in.readShort(), in.readInt(), new String(in.readNBytes(in.readInt()), UTF_8), read(in)));
+        }
+        return list;
+    }
+}

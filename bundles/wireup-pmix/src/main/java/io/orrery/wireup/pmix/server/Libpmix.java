@@ -1,0 +1,146 @@
+package io.orrery.wireup.pmix.server;
+
+import java.util.List;
+import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import org.jspecify.annotations.Nullable;
+import com.sun.jna.Pointer;
+import com.sun.jna.ptr.PointerByReference;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The calls into libpmix. It uses only functions and layouts that versions 4 and 5 share. */
+final class Libpmix {
+    static final int SUCCESS = 0;
+    static final int NOT_SUPPORTED = -47;
+    /** What a call returns when it has finished without using its callback. */
+    static final int DONE = -157;
+
+    static final int PROC_BYTES = 260;
+    static final int PROC_RANK_OFFSET = 256;
+    private static final int DATA_ARRAY_BYTES = 24;
+
+    private final NativeLibrary library;
+    private final NativeLibrary libc = NativeLibrary.getInstance("libc.so.6");
+
+    /** @throws UnsatisfiedLinkError if it cannot be loaded, or is too old */
+    Libpmix(String name) {
+        library = NativeLibrary.getInstance(name);
+        try {
+            library.getFunction("PMIx_Info_list_convert");
+        } catch (UnsatisfiedLinkError e) {
+            throw new UnsatisfiedLinkError("it is not libpmix 4.1 or later");
+        }
+    }
+
+    /** A call that libpmix refused. */
+    static final class Refusal extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Refusal(String message) {
+            super(message);
+        }
+    }
+
+    void initServer(Pointer module, List<Info> info) throws Refusal {
+        Pointer array = dataArray(info);
+        call("PMIx_server_init", module, array.getPointer(16), array.getLong(8));
+        destruct(array);
+    }
+
+    void registerNamespace(String namespace, int localRanks, List<Info> info) throws Refusal {
+        Pointer array = dataArray(info);
+        try {
+            call("PMIx_server_register_nspace", proc(namespace, 0), localRanks, array.getPointer(16), array.getLong(8), null, null);
+        } finally {
+            destruct(array);
+        }
+    }
+
+    void registerClient(String namespace, int rank) throws Refusal {
+        int user = libc.getFunction("geteuid").invokeInt(new Object[0]);
+        int group = libc.getFunction("getegid").invokeInt(new Object[0]);
+        call("PMIx_server_register_client", proc(namespace, rank), user, group, null, null, null);
+    }
+
+    void deregisterNamespace(String namespace) {
+        library.getFunction("PMIx_server_deregister_nspace").invokeVoid(new Object[] {proc(namespace, 0), null, null});
+    }
+
+    /** Returns the port that the server listens on, which it tells only through a client's environment. */
+    int port(String namespace, int rank) throws Refusal {
+        var environment = new PointerByReference();
+        call("PMIx_server_setup_fork", proc(namespace, rank), environment);
+        String uri = "";
+        for (Pointer entry : environment.getValue().getPointerArray(0)) {
+            String variable = entry.getString(0);
+            uri = variable.startsWith("PMIX_SERVER_URI") ? variable : uri;
+            free(entry);
+        }
+        free(environment.getValue());
+        if (!uri.contains("tcp4://127.0.0.1:")) {
+            throw new Refusal("it does not listen on 127.0.0.1: " + uri);
+        }
+        return Integer.parseInt(uri.substring(uri.lastIndexOf(':') + 1));
+    }
+
+    /** Calls a pmix_op_cbfunc_t. */
+    void complete(Pointer callback, int status, @Nullable Pointer context) {
+        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, context});
+    }
+
+    /** Calls a pmix_modex_cbfunc_t with a copy of the data, which libpmix frees when it is done. */
+    void completeWithData(Pointer callback, int status, byte[] data, @Nullable Pointer context) {
+        Pointer copy = data.length == 0 ? null : new Pointer(Native.malloc(data.length));
+        if (copy != null) {
+            copy.write(0, data, 0, data.length);
+        }
+        Pointer release = copy == null ? null : libc.getFunction("free");
+        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, copy, (long) data.length, context, release, copy});
+    }
+
+    void free(Pointer memory) {
+        Native.free(Pointer.nativeValue(memory));
+    }
+
+    static Pointer proc(String namespace, int rank) {
+        var proc = new Memory(PROC_BYTES);
+        proc.clear();
+        proc.setString(0, namespace);
+        proc.setInt(PROC_RANK_OFFSET, rank);
+        return proc;
+    }
+
+    private Pointer dataArray(List<Info> entries) throws Refusal {
+        Pointer list = library.getFunction("PMIx_Info_list_start").invokePointer(new Object[0]);
+        for (Info info : entries) {
+            Object value = switch (info.type()) {
+                case Info.BOOL -> new byte[] {(byte) info.number()};
+                case Info.UINT16 -> new short[] {(short) info.number()};
+                case Info.STRING -> Native.toByteArray(info.text(), UTF_8);
+                case Info.DATA_ARRAY -> dataArray(info.entries());
+                default -> new int[] {info.number()};
+            };
+            call("PMIx_Info_list_add", list, info.key(), value, info.type());
+            if (value instanceof Pointer copied) {
+                destruct(copied);
+            }
+        }
+        var array = new Memory(DATA_ARRAY_BYTES);
+        array.clear();
+        call("PMIx_Info_list_convert", list, array);
+        library.getFunction("PMIx_Info_list_release").invokeVoid(new Object[] {list});
+        return array;
+    }
+
+    private void destruct(Pointer dataArray) {
+        library.getFunction("PMIx_Data_array_destruct").invokeVoid(new Object[] {dataArray});
+    }
+
+    private void call(String function, @Nullable Object... arguments) throws Refusal {
+        int status = library.getFunction(function).invokeInt(arguments);
+        if (status != SUCCESS && status != DONE) {
+            throw new Refusal(function + " failed: " + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
+        }
+    }
+}

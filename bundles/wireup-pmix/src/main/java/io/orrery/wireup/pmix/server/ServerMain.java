@@ -1,0 +1,106 @@
+package io.orrery.wireup.pmix.server;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.List;
+import com.sun.jna.NativeLibrary;
+import java.io.OutputStream;
+import java.util.StringJoiner;
+import java.io.UncheckedIOException;
+
+/**
+ * Hosts libpmix's server and obeys the node, which is at the other end of standard input and output. It has a process
+ * to itself because libpmix keeps process-wide state, cannot be restarted, leaks with each job and can abort.
+ */
+public final class ServerMain {
+    /** The server's own name. Ranks are told it before the server exists. */
+    public static final String NAMESPACE = "orrery-pmix";
+
+    private final OutputStream toNode = new FileOutputStream(FileDescriptor.out);
+
+    private ServerMain() {}
+
+    /** The arguments are a private directory, the node's name, and the libraries to try. */
+    public static void main(String[] arguments) throws IOException {
+        try {
+            new ServerMain().serve(arguments[0], arguments[1], List.of(arguments).subList(2, arguments.length));
+        } catch (RuntimeException | LinkageError e) {
+            System.err.println(e);
+        } finally {
+            // The JVM's own exit would wait for libpmix's threads.
+            NativeLibrary.getInstance("libc.so.6").getFunction("_exit").invokeVoid(new Object[] {1});
+        }
+    }
+
+    private void serve(String directory, String host, List<String> libraries) throws IOException {
+        var failures = new StringJoiner("\n");
+        for (String library : libraries) {
+            try {
+                var pmix = new Libpmix(library);
+                var module = new HostModule(pmix, this::send);
+                pmix.initServer(module.struct(), List.of(Info.string("pmix.srvr.tmpdir", directory), Info.string("pmix.sys.tmpdir", directory), Info.string("pmix.srv.nspace", NAMESPACE), Info.rank("pmix.srv.rank", 0), Info.string("pmix.hname", host), Info.bool("pmix.srvr.tool", false)));
+                obey(pmix, module);
+                return;
+            } catch (UnsatisfiedLinkError e) {
+                // JNA's first line repeats the name, and its second is what dlopen said.
+                List<String> lines = String.valueOf(e.getMessage()).lines().toList();
+                failures.add(lines.size() > 1 ? lines.get(1) : library + ": " + lines.get(0));
+            } catch (Libpmix.Refusal e) {
+                failures.add(library + ": " + e.getMessage());
+                break;
+            }
+        }
+        send(Control.saying(Control.Kind.UNAVAILABLE, "", failures.toString()));
+    }
+
+    private void obey(Libpmix pmix, HostModule module) throws IOException {
+        var reader = new Control.Reader();
+        byte[] buffer = new byte[64 * 1024];
+        for (int count = System.in.read(buffer); count > 0; count = System.in.read(buffer)) {
+            for (Control message : reader.feed(Arrays.copyOf(buffer, count))) {
+                switch (message.kind()) {
+                    case REGISTER -> register(pmix, message);
+                    case ANSWER -> module.onAnswer(message);
+                    case DEREGISTER -> {
+                        module.forget(message.namespace());
+                        pmix.deregisterNamespace(message.namespace());
+                    }
+                    default -> throw new IllegalStateException("the node sent " + message.kind());
+                }
+            }
+        }
+    }
+
+    private void register(Libpmix pmix, Control message) throws IOException {
+        String namespace = message.namespace();
+        List<Info> info = Info.read(new DataInputStream(new ByteArrayInputStream(message.bytes())));
+        var localRanks = new ArrayList<Integer>();
+        for (Info entry : info) {
+            if (entry.key().equals(Info.PROCESS_DATA)) {
+                localRanks.add(entry.entries().get(0).number());
+            }
+        }
+        try {
+            pmix.registerNamespace(namespace, localRanks.size(), info);
+            for (int rank : localRanks) {
+                pmix.registerClient(namespace, rank);
+            }
+            send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0))));
+        } catch (Libpmix.Refusal e) {
+            send(Control.saying(Control.Kind.REFUSED, namespace, String.valueOf(e.getMessage())));
+        }
+    }
+
+    private synchronized void send(Control message) {
+        try {
+            toNode.write(message.encode());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

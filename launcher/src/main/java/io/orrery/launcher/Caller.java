@@ -1,0 +1,62 @@
+package io.orrery.launcher;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.Base64;
+import io.orrery.linux.DescriptorInput;
+import io.orrery.linux.DescriptorOutput;
+import io.orrery.linux.Descriptors;
+import java.io.FileInputStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.function.IntConsumer;
+import io.orrery.command.Invocation;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.support.Reasons;
+
+/** The arguments, environment, directory and streams that {@code bin/orrery} was started with, byte for byte. */
+final class Caller {
+    /** The script passes the environment in base 64, since a shell alters it and the JVM needs one of its own. */
+    private static final String ENVIRONMENT_PART = "ORRERY_ENVIRON_";
+
+    private Caller() {}
+
+    static Invocation invocation(int argumentCount, AtomicReference<@Nullable IntConsumer> onSignal) throws IOException {
+        List<String> commandLine;
+        try (var in = new FileInputStream("/proc/self/cmdline")) {
+            commandLine = RawText.splitAtNul(in.readAllBytes());
+        }
+        var out = new DescriptorOutput(1);
+        OutputStream err = Files.isSameFile(Path.of("/proc/self/fd/1"), Path.of("/proc/self/fd/2")) ? out : new DescriptorOutput(2);
+        return new Invocation(commandLine.subList(commandLine.size() - argumentCount, commandLine.size()), environment(), directory(), new DescriptorInput(0), out, err, Descriptors.isTerminal(1), onSignal);
+    }
+
+    static Map<String, String> environment() {
+        var encoded = new StringBuilder();
+        for (int part = 0; System.getenv(ENVIRONMENT_PART + part) != null; part++) {
+            encoded.append(System.getenv(ENVIRONMENT_PART + part));
+        }
+        var environment = new LinkedHashMap<String, String>();
+        for (String entry : RawText.splitAtNul(Base64.getDecoder().decode(encoded.toString()))) {
+            int equals = entry.indexOf('=');
+            if (equals > 0) {
+                environment.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+            }
+        }
+        return environment;
+    }
+
+    static Path directory() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/cwd"));
+        } catch (IOException e) {
+            throw new ProblemException("cannot find the working directory", Reasons.of(e), "mount /proc");
+        }
+    }
+}

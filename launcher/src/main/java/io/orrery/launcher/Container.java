@@ -1,0 +1,88 @@
+package io.orrery.launcher;
+
+import java.util.ArrayList;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import io.orrery.command.Command;
+import org.osgi.framework.Constants;
+import java.util.HashMap;
+import java.io.IOException;
+import org.osgi.framework.InvalidSyntaxException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.orrery.base.ProblemException;
+import org.osgi.framework.ServiceReference;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.felix.framework.FrameworkFactory;
+
+/** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
+final class Container {
+    /**
+     * What the class path offers to bundles. Naming the JDK's few packages spares Felix listing them all, and the
+     * libraries are exported from here because installing them as bundles would cost more than a short job.
+     */
+    private static final String SYSTEM_PACKAGES = """
+            org.osgi.dto;version=1.1.1,org.osgi.resource;version=1.0.1,org.osgi.framework;version=1.10,\
+            org.osgi.framework.dto;version=1.8,org.osgi.framework.wiring;version=1.2,\
+            org.osgi.framework.startlevel;version=1.0,org.osgi.framework.launch;version=1.2,\
+            org.osgi.framework.namespace;version=1.2,org.osgi.util.tracker;version=1.5.3,\
+            org.osgi.service.condition;version=1.0,org.osgi.service.packageadmin;version=1.2.1,\
+            org.osgi.service.component;org.osgi.service.component.propertytypes;version=1.5.1,\
+            org.osgi.service.component.runtime;org.osgi.service.component.runtime.dto;version=1.5,\
+            org.osgi.util.promise;version=1.3,org.osgi.util.function;version=1.2,\
+            javax.crypto,javax.crypto.spec,javax.management,javax.naming,javax.net,javax.net.ssl,\
+            javax.xml.namespace,javax.xml.parsers,javax.xml.stream,org.w3c.dom,org.xml.sax,org.xml.sax.helpers,\
+            com.sun.jna;com.sun.jna.ptr;version=5.19.1,com.fasterxml.jackson.core;version=2.21.4,\
+            org.apache.commons.configuration2;org.apache.commons.configuration2.ex;version=2.15.1""";
+
+    private final Path home;
+    private final BuiltInBundles builtIn;
+    private @Nullable BundleContext context;
+
+    Container(Path home) throws IOException {
+        this.home = home;
+        builtIn = new BuiltInBundles(home.resolve("bundles"));
+    }
+
+    void start(Path storage) throws BundleException {
+        System.setProperty("javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+        var properties = new HashMap<String, String>();
+        properties.put(Constants.FRAMEWORK_STORAGE, storage.toString());
+        properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
+        properties.put("felix.service.urlhandlers", "false");
+        properties.put("felix.cache.locking", "false");
+        properties.put("felix.resolver.parallelism", "1");
+        properties.put("ds.log.enabled", "false");
+        properties.put("ds.log.extension", "false");
+        properties.put("orrery.home", home.toString());
+        properties.put("orrery.components.lazy", "true");
+        org.osgi.framework.launch.Framework felix = new FrameworkFactory().newFramework(properties, builtIn);
+        felix.start();
+        context = felix.getBundleContext();
+
+        var core = new ArrayList<Bundle>();
+        for (String location : builtIn.locations()) {
+            Bundle bundle = context.installBundle(location);
+            if (!builtIn.isComponent(location)) {
+                core.add(bundle);
+            }
+        }
+        for (Bundle bundle : core) {
+            bundle.start(Bundle.START_TRANSIENT);
+        }
+    }
+
+    Command mainCommand() {
+        try {
+            BundleContext system = requireNonNull(context);
+            for (ServiceReference<Command> command : system.getServiceReferences(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")) {
+                return system.getService(command);
+            }
+        } catch (InvalidSyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+        throw new ProblemException("the installation is incomplete", home + "/bundles has no commands", "unpack or build Orrery again");
+    }
+}

@@ -1,0 +1,70 @@
+package io.orrery.launcher;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.osgi.framework.BundleException;
+import io.orrery.daemon.ExitStatus;
+import java.io.IOException;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.io.PrintStream;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.support.Reasons;
+import static java.util.Objects.requireNonNull;
+
+/** The process behind {@code bin/orrery}: boots the container, runs one command, and exits with its status. */
+public final class Main {
+    private final AtomicReference<@Nullable IntConsumer> onSignal = new AtomicReference<>();
+    private final PrintStream errors = System.err;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        new Main().run(arguments.length);
+    }
+
+    private void run(int argumentCount) {
+        try {
+            Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
+            var storage = new Storage(home, Caller.environment());
+            ProcessSignals.forward(onSignal, storage::removeAndExit);
+            int status = ExitStatus.FAILED;
+            try {
+                status = execute(home, storage, argumentCount);
+            } catch (ProblemException e) {
+                errors.print(e.problem().render());
+            } catch (IOException | BundleException | RuntimeException | VirtualMachineError | LinkageError e) {
+                report(e);
+            }
+            storage.removeAndExit(status);
+        } catch (ProblemException e) {
+            errors.print(e.problem().render());
+        }
+        Runtime.getRuntime().halt(ExitStatus.FAILED);
+    }
+
+    private int execute(Path home, Storage storage, int argumentCount) throws IOException, BundleException {
+        if (System.getenv("ORRERY_DEBUG") == null) {
+            // Standard output is the ranks', and the selector words the container's complaints for users.
+            var silence = new PrintStream(OutputStream.nullOutputStream());
+            System.setOut(silence);
+            System.setErr(silence);
+        }
+        var container = new Container(home);
+        container.start(storage.create());
+        return container.mainCommand().execute(Caller.invocation(argumentCount, onSignal));
+    }
+
+    private void report(Throwable error) {
+        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+            if (String.valueOf(cause.getMessage()).contains("Too many open files")) {
+                errors.print(new Problem("too few file descriptors to start", Reasons.of(cause), "raise the limit on open files (ulimit -n)").render());
+                return;
+            }
+        }
+        errors.print(new Problem("internal error", "see the trace below", "report this as a bug").render());
+        error.printStackTrace(errors);
+    }
+}

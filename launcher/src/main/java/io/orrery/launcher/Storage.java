@@ -1,0 +1,77 @@
+package io.orrery.launcher;
+
+import java.util.concurrent.ExecutionException;
+import java.nio.file.Files;
+import java.util.concurrent.FutureTask;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.orrery.linux.PrivateDirectories;
+import io.orrery.base.ProblemException;
+import io.orrery.support.Reasons;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.linux.Watchdog;
+import io.orrery.support.Workers;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. JNA takes as
+ * long to load as Felix does to construct, so both are made on a thread of their own.
+ */
+final class Storage {
+    private final FutureTask<Path> preparation;
+    private @Nullable Watchdog watchdog;
+    private @Nullable Path directory;
+
+    Storage(Path home, Map<String, String> environment) {
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
+        System.setProperty("jna.boot.library.path", home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
+        // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
+        System.setProperty("jna.platform.library.path", "/usr/lib");
+        preparation = new FutureTask<>(() -> prepare(environment));
+        Workers.daemon("orrery-boot", preparation).start();
+    }
+
+    private synchronized Path prepare(Map<String, String> environment) throws SystemError {
+        Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
+        // Commands that start no rank should work whatever TMPDIR says.
+        Path path = (Files.isDirectory(root) && Files.isWritable(root) ? root : Path.of("/tmp")).resolve(PrivateDirectories.newName("felix"));
+        watchdog = new Watchdog(List.of(path));
+        PrivateDirectories.create(path);
+        directory = path;
+        return path;
+    }
+
+    /** Waits until the directory exists. */
+    Path create() throws IOException {
+        try {
+            return preparation.get();
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof ProblemException problem) {
+                throw problem;
+            }
+            String remedy = e.getCause() instanceof SystemError system ? system.remedy() : "Orrery needs 64-bit Linux 5.3 and glibc 2.34, or later";
+            throw new ProblemException("cannot start on this system", Reasons.of(requireNonNull(e.getCause())), remedy);
+        }
+    }
+
+    /** Ends the process without stopping the framework, which would take longer than a short job. */
+    synchronized void removeAndExit(int status) {
+        if (directory == null || watchdog == null) {
+            Runtime.getRuntime().halt(status);
+            return;
+        }
+        PrivateDirectories.remove(directory);
+        // After a signal, Felix may still be writing there, and the watchdog must have the last word.
+        if (!Thread.currentThread().isDaemon()) {
+            watchdog.close();
+        }
+        ThisProcess.exit(status);
+    }
+}

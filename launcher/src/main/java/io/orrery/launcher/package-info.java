@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.launcher;
+
+import org.jspecify.annotations.NullMarked;
