@@ -1,26 +1,27 @@
 package io.orrery.launcher;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import org.osgi.framework.connect.ConnectContent;
-import org.osgi.framework.connect.ConnectModule;
-import org.osgi.framework.Constants;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.mca.McaComponent;
 import java.io.File;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
-import io.orrery.mca.McaComponent;
-import org.osgi.framework.connect.ModuleConnector;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
-import static java.util.Objects.requireNonNull;
+import org.osgi.framework.Constants;
+import org.osgi.framework.connect.ConnectContent;
+import org.osgi.framework.connect.ConnectModule;
+import org.osgi.framework.connect.ModuleConnector;
 
 /**
  * Presents the distribution's own jars to Felix as bundles, while their classes stay on the class path (OSGi Connect).
@@ -43,7 +44,10 @@ final class BuiltInBundles implements ModuleConnector {
     }
 
     boolean isComponent(String location) {
-        return requireNonNull(byLocation.get(location)).headers.getOrDefault(Constants.PROVIDE_CAPABILITY, "").contains(McaComponent.NAMESPACE + ";");
+        return requireNonNull(byLocation.get(location))
+                .headers
+                .getOrDefault(Constants.PROVIDE_CAPABILITY, "")
+                .contains(McaComponent.NAMESPACE + ";");
     }
 
     @Override
@@ -66,7 +70,8 @@ final class BuiltInBundles implements ModuleConnector {
 
         Content(JarFile jar) throws IOException {
             this.jar = jar;
-            for (Map.Entry<Object, Object> header : jar.getManifest().getMainAttributes().entrySet()) {
+            for (Map.Entry<Object, Object> header :
+                    jar.getManifest().getMainAttributes().entrySet()) {
                 headers.put(header.getKey().toString(), header.getValue().toString());
             }
         }

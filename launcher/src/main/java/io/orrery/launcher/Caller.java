@@ -1,24 +1,24 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Base64;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.command.Invocation;
 import io.orrery.linux.DescriptorInput;
 import io.orrery.linux.DescriptorOutput;
 import io.orrery.linux.Descriptors;
+import io.orrery.support.Reasons;
 import java.io.FileInputStream;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.function.IntConsumer;
-import io.orrery.command.Invocation;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.orrery.base.ProblemException;
-import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
 
 /** The arguments, environment, directory and streams that {@code bin/orrery} was started with, byte for byte. */
 final class Caller {
@@ -27,14 +27,25 @@ final class Caller {
 
     private Caller() {}
 
-    static Invocation invocation(int argumentCount, AtomicReference<@Nullable IntConsumer> onSignal) throws IOException {
+    static Invocation invocation(int argumentCount, AtomicReference<@Nullable IntConsumer> onSignal)
+            throws IOException {
         List<String> commandLine;
         try (var in = new FileInputStream("/proc/self/cmdline")) {
             commandLine = RawText.splitAtNul(in.readAllBytes());
         }
         var out = new DescriptorOutput(1);
-        OutputStream err = Files.isSameFile(Path.of("/proc/self/fd/1"), Path.of("/proc/self/fd/2")) ? out : new DescriptorOutput(2);
-        return new Invocation(commandLine.subList(commandLine.size() - argumentCount, commandLine.size()), environment(), directory(), new DescriptorInput(0), out, err, Descriptors.isTerminal(1), onSignal);
+        OutputStream err = Files.isSameFile(Path.of("/proc/self/fd/1"), Path.of("/proc/self/fd/2"))
+                ? out
+                : new DescriptorOutput(2);
+        return new Invocation(
+                commandLine.subList(commandLine.size() - argumentCount, commandLine.size()),
+                environment(),
+                directory(),
+                new DescriptorInput(0),
+                out,
+                err,
+                Descriptors.isTerminal(1),
+                onSignal);
     }
 
     static Map<String, String> environment() {

@@ -1,21 +1,28 @@
 package io.orrery.launcher;
 
+import java.io.ByteArrayInputStream;
+import javax.xml.parsers.ParserConfigurationException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.ProblemException;
+import io.orrery.command.Command;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import org.apache.felix.framework.Felix;
+import javax.xml.parsers.SAXParserFactory;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import io.orrery.command.Command;
 import org.osgi.framework.Constants;
-import java.util.HashMap;
-import java.io.IOException;
 import org.osgi.framework.InvalidSyntaxException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.orrery.base.ProblemException;
 import org.osgi.framework.ServiceReference;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.felix.framework.FrameworkFactory;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container {
@@ -46,20 +53,32 @@ final class Container {
         builtIn = new BuiltInBundles(home.resolve("bundles"));
     }
 
-    void start(Path storage) throws BundleException {
+    /** Loads the parser that Declarative Services will want, for a thread that has nothing else to do. */
+    static void loadXmlParser() {
+        try {
+            SAXParserFactory.newDefaultInstance().newSAXParser().parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)), new DefaultHandler());
+        } catch (IOException | SAXException | ParserConfigurationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    void start(Storage storage) throws BundleException, IOException {
+        // Spares a search of every jar for another parser.
         System.setProperty("javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
-        var properties = new HashMap<String, String>();
-        properties.put(Constants.FRAMEWORK_STORAGE, storage.toString());
+        var properties = new HashMap<String, Object>();
+        properties.put("felix.bundlecache.impl", DeferredCache.in(storage));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
         properties.put("felix.service.urlhandlers", "false");
-        properties.put("felix.cache.locking", "false");
+        
         properties.put("felix.resolver.parallelism", "1");
         properties.put("ds.log.enabled", "false");
         properties.put("ds.log.extension", "false");
         properties.put("orrery.home", home.toString());
         properties.put("orrery.components.lazy", "true");
-        org.osgi.framework.launch.Framework felix = new FrameworkFactory().newFramework(properties, builtIn);
+        var felix = new Felix(properties, builtIn);
         felix.start();
+        // A failure is clearer from here than wrapped in Felix's exception.
+        storage.await();
         context = felix.getBundleContext();
 
         var core = new ArrayList<Bundle>();
@@ -77,12 +96,14 @@ final class Container {
     Command mainCommand() {
         try {
             BundleContext system = requireNonNull(context);
-            for (ServiceReference<Command> command : system.getServiceReferences(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")) {
+            for (ServiceReference<Command> command :
+                    system.getServiceReferences(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")) {
                 return system.getService(command);
             }
         } catch (InvalidSyntaxException e) {
             throw new IllegalStateException(e);
         }
-        throw new ProblemException("the installation is incomplete", home + "/bundles has no commands", "unpack or build Orrery again");
+        throw new ProblemException(
+                "the installation is incomplete", home + "/bundles has no commands", "unpack or build Orrery again");
     }
 }

@@ -1,18 +1,19 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.osgi.framework.BundleException;
-import io.orrery.daemon.ExitStatus;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.io.PrintStream;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.daemon.ExitStatus;
 import io.orrery.support.Reasons;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleException;
 
 /** The process behind {@code bin/orrery}: boots the container, runs one command, and exits with its status. */
 public final class Main {
@@ -53,14 +54,18 @@ public final class Main {
             System.setErr(silence);
         }
         var container = new Container(home);
-        container.start(storage.create());
+        container.start(storage);
         return container.mainCommand().execute(Caller.invocation(argumentCount, onSignal));
     }
 
     private void report(Throwable error) {
         for (Throwable cause = error; cause != null; cause = cause.getCause()) {
             if (String.valueOf(cause.getMessage()).contains("Too many open files")) {
-                errors.print(new Problem("too few file descriptors to start", Reasons.of(cause), "raise the limit on open files (ulimit -n)").render());
+                errors.print(new Problem(
+                                "too few file descriptors to start",
+                                Reasons.of(cause),
+                                "raise the limit on open files (ulimit -n)")
+                        .render());
                 return;
             }
         }

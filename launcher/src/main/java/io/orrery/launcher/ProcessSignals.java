@@ -1,11 +1,10 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.orrery.daemon.ExitStatus;
-import java.util.function.IntConsumer;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-
 import sun.misc.Signal;
 
 /** Takes the signals that users send to a launcher. One that was ignored at the start, as under nohup, stays so. */

@@ -1,26 +1,27 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.orrery.linux.PrivateDirectories;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
+import io.orrery.linux.PrivateDirectories;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.linux.Watchdog;
+import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. JNA takes as
- * long to load as Felix does to construct, so both are made on a thread of their own.
+ * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. The watchdog
+ * needs JNA, which takes as long to load as Felix does to start, so both are made on a thread of their own.
  */
 final class Storage {
     private final FutureTask<Path> preparation;
@@ -29,17 +30,23 @@ final class Storage {
 
     Storage(Path home, Map<String, String> environment) {
         String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
-        System.setProperty("jna.boot.library.path", home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
+        System.setProperty(
+                "jna.boot.library.path",
+                home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
         // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
         System.setProperty("jna.platform.library.path", "/usr/lib");
         preparation = new FutureTask<>(() -> prepare(environment));
-        Workers.daemon("orrery-boot", preparation).start();
+        Workers.daemon("orrery-boot", () -> {
+            preparation.run();
+            Container.loadXmlParser();
+        }).start();
     }
 
     private synchronized Path prepare(Map<String, String> environment) throws SystemError {
         Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
         // Commands that start no rank should work whatever TMPDIR says.
-        Path path = (Files.isDirectory(root) && Files.isWritable(root) ? root : Path.of("/tmp")).resolve(PrivateDirectories.newName("felix"));
+        Path path = (Files.isDirectory(root) && Files.isWritable(root) ? root : Path.of("/tmp"))
+                .resolve(PrivateDirectories.newName("felix"));
         watchdog = new Watchdog(List.of(path));
         PrivateDirectories.create(path);
         directory = path;
@@ -47,7 +54,7 @@ final class Storage {
     }
 
     /** Waits until the directory exists. */
-    Path create() throws IOException {
+    Path await() throws IOException {
         try {
             return preparation.get();
         } catch (InterruptedException e) {
@@ -56,7 +63,9 @@ final class Storage {
             if (e.getCause() instanceof ProblemException problem) {
                 throw problem;
             }
-            String remedy = e.getCause() instanceof SystemError system ? system.remedy() : "Orrery needs 64-bit Linux 5.3 and glibc 2.34, or later";
+            String remedy = e.getCause() instanceof SystemError system
+                    ? system.remedy()
+                    : "Orrery needs 64-bit Linux 5.3 and glibc 2.34, or later";
             throw new ProblemException("cannot start on this system", Reasons.of(requireNonNull(e.getCause())), remedy);
         }
     }

@@ -1,8 +1,8 @@
 package io.orrery.selector;
 
-import org.osgi.framework.Bundle;
-import java.util.List;
 import io.orrery.mca.Variable;
+import java.util.List;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.Version;
 
 /** One version of a component, known from its manifest or from its service. It need not be loaded. */
@@ -17,7 +17,8 @@ record Candidate(String framework, String name, int priority, List<String> varia
 
     /** Returns, for messages, what it is and where it came from. */
     String describe() {
-        return framework + " component " + name + " (" + bundle.getSymbolicName() + " " + version() + " from " + location() + ")";
+        return framework + " component " + name + " (" + bundle.getSymbolicName() + " " + version() + " from "
+                + location() + ")";
     }
 
     String location() {

@@ -1,23 +1,23 @@
 package io.orrery.selector;
 
-import java.util.ArrayList;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.wiring.BundleCapability;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.BundleException;
-import org.osgi.framework.wiring.BundleRevision;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
+import io.orrery.mca.McaComponent;
 import java.time.Duration;
-import org.osgi.framework.InvalidSyntaxException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import io.orrery.mca.McaComponent;
-import org.jspecify.annotations.Nullable;
-import org.osgi.framework.ServiceReference;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.wiring.BundleCapability;
+import org.osgi.framework.wiring.BundleRevision;
 
 /** Knows which components are installed, and finds their services. */
 final class Catalog {
@@ -48,13 +48,23 @@ final class Catalog {
         for (Bundle bundle : context.getBundles()) {
             for (BundleCapability promise : promisesOf(bundle)) {
                 Map<String, Object> facts = promise.getAttributes();
-                candidates.add(new Candidate(String.valueOf(facts.get("framework")), String.valueOf(facts.get("component")), number(facts.get("priority")), strings(facts.get("variables")), bundle));
+                candidates.add(new Candidate(
+                        String.valueOf(facts.get("framework")),
+                        String.valueOf(facts.get("component")),
+                        number(facts.get("priority")),
+                        strings(facts.get("variables")),
+                        bundle));
             }
         }
         for (ServiceReference<?> service : services()) {
             Bundle bundle = service.getBundle();
             if (bundle != null && promisesOf(bundle).isEmpty()) {
-                candidates.add(new Candidate(String.valueOf(service.getProperty(FRAMEWORK_PROPERTY)), String.valueOf(service.getProperty(COMPONENT_PROPERTY)), number(service.getProperty(PRIORITY_PROPERTY)), strings(service.getProperty(McaComponent.PREFIX_ + "variables")), bundle));
+                candidates.add(new Candidate(
+                        String.valueOf(service.getProperty(FRAMEWORK_PROPERTY)),
+                        String.valueOf(service.getProperty(COMPONENT_PROPERTY)),
+                        number(service.getProperty(PRIORITY_PROPERTY)),
+                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")),
+                        bundle));
             }
         }
         return candidates;
@@ -97,7 +107,10 @@ final class Catalog {
             service = await(candidate);
         }
         if (service == null) {
-            throw new LoadFailure(bundle.getState() == Bundle.ACTIVE ? "its bundle has started but publishes no service; check its references" : "its bundle is not started");
+            throw new LoadFailure(
+                    bundle.getState() == Bundle.ACTIVE
+                            ? "its bundle has started but publishes no service; check its references"
+                            : "its bundle is not started");
         }
         return service;
     }
@@ -120,7 +133,9 @@ final class Catalog {
 
     private @Nullable ServiceReference<?> find(Candidate candidate) {
         for (ServiceReference<?> service : services()) {
-            if (candidate.bundle().equals(service.getBundle()) && candidate.framework().equals(service.getProperty(FRAMEWORK_PROPERTY)) && candidate.name().equals(service.getProperty(COMPONENT_PROPERTY))) {
+            if (candidate.bundle().equals(service.getBundle())
+                    && candidate.framework().equals(service.getProperty(FRAMEWORK_PROPERTY))
+                    && candidate.name().equals(service.getProperty(COMPONENT_PROPERTY))) {
                 return service;
             }
         }

@@ -1,25 +1,25 @@
 package io.orrery.selector;
 
+import io.orrery.base.RawText;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+import java.util.zip.ZipException;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.framework.Constants;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.jar.JarFile;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.jar.Manifest;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.orrery.base.RawText;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.zip.ZipException;
 
 /** Installs the jars that a site or a user has put on the component path. It starts no component. */
 final class ComponentPath {

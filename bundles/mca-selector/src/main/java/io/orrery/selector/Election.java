@@ -1,18 +1,19 @@
 package io.orrery.selector;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Lease;
-import java.util.List;
-import java.util.Map;
 import io.orrery.mca.Offer;
-import io.orrery.base.ProblemException;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Selection;
+import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeSet;
-import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
 
 /** One selection: asks each allowed component of a framework, in the order of their names, and ranks the answers. */
 final class Election<C extends Selectable> {
@@ -37,16 +38,23 @@ final class Election<C extends Selectable> {
                 String name = entry.getKey();
                 Offer offer;
                 try {
-                    offer = list.allows(name) ? ask(entry.getValue()) : new Offer.Decline("left out by " + list.description());
+                    offer = list.allows(name)
+                            ? ask(entry.getValue())
+                            : new Offer.Decline("left out by " + list.description());
                 } catch (LoadFailure e) {
                     if (!list.excludes()) {
                         var others = new TreeSet<>(candidates.keySet());
                         others.remove(name);
-                        throw SelectionList.missing(framework.name(), name, "it cannot be loaded: " + e.reason(), others);
+                        throw SelectionList.missing(
+                                framework.name(), name, "it cannot be loaded: " + e.reason(), others);
                     }
                     offer = new Offer.Decline("it cannot be loaded: " + e.reason());
                 }
-                trace(name, offer instanceof Offer.Accept accept ? "accepts with priority " + accept.priority() : "declines: " + ((Offer.Decline) offer).reason());
+                trace(
+                        name,
+                        offer instanceof Offer.Accept accept
+                                ? "accepts with priority " + accept.priority()
+                                : "declines: " + ((Offer.Decline) offer).reason());
                 answers.add(new Selection.Answer(name, offer));
             }
         } catch (RuntimeException e) {
@@ -69,7 +77,9 @@ final class Election<C extends Selectable> {
 
     private Offer ask(List<Candidate> versions) throws LoadFailure {
         Opener.Opened<C> opened = opener.open(versions, framework.type(), settings);
-        trace(opened.candidate().name(), "is open, version " + opened.candidate().version());
+        trace(
+                opened.candidate().name(),
+                "is open, version " + opened.candidate().version());
         boolean keep = false;
         try {
             Offer offer = query(opened);
@@ -101,7 +111,9 @@ final class Election<C extends Selectable> {
         }
         Variable<Integer> override = opened.candidate().priorityVariable();
         int priority = settings.isSet(override) ? settings.get(override) : accept.priority();
-        return priority == Integer.MIN_VALUE ? new Offer.Decline("its priority is the lowest int, which never wins") : new Offer.Accept(priority);
+        return priority == Integer.MIN_VALUE
+                ? new Offer.Decline("its priority is the lowest int, which never wins")
+                : new Offer.Accept(priority);
     }
 
     private void closeFrom(int place) {

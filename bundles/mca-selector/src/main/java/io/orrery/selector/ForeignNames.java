@@ -1,17 +1,49 @@
 package io.orrery.selector;
 
+import io.orrery.support.Spelling;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.orrery.support.Spelling;
 
 /** Names that are not Orrery's are taken to be meant for the ranks' Open MPI. */
 final class ForeignNames {
     /** Open MPI's own frameworks and prefixes. Their names can be one letter from Orrery's: pml and plm. */
-    private static final Set<String> OPEN_MPI_PREFIXES = Set.of("accelerator", "bml", "btl", "coll", "dpm", "ess", "fbtl", "fcoll", "fs", "hook", "io", "iof", "mpi", "mpool", "mtl", "odls", "ompi", "op", "opal", "osc", "oshmem", "part", "pml", "prte", "rcache", "rml", "rtc", "schizo", "sharedfp", "shmem", "smsc", "spml");
+    private static final Set<String> OPEN_MPI_PREFIXES = Set.of(
+            "accelerator",
+            "bml",
+            "btl",
+            "coll",
+            "dpm",
+            "ess",
+            "fbtl",
+            "fcoll",
+            "fs",
+            "hook",
+            "io",
+            "iof",
+            "mpi",
+            "mpool",
+            "mtl",
+            "odls",
+            "ompi",
+            "op",
+            "opal",
+            "osc",
+            "oshmem",
+            "part",
+            "pml",
+            "prte",
+            "rcache",
+            "rml",
+            "rtc",
+            "schizo",
+            "sharedfp",
+            "shmem",
+            "smsc",
+            "spml");
 
     private ForeignNames() {}
 
@@ -37,7 +69,8 @@ final class ForeignNames {
         if (!OPEN_MPI_PREFIXES.contains(name.split("_", -1)[0])) {
             Optional<String> meant = Spelling.nearest(name.replace('-', '_'), ownNames, Math.min(2, name.length() / 5));
             if (meant.isPresent()) {
-                surroundings.warn("unknown variable " + name + " in " + assignment.origin().describe() + "; did you mean " + meant.get() + "?");
+                surroundings.warn("unknown variable " + name + " in "
+                        + assignment.origin().describe() + "; did you mean " + meant.get() + "?");
             }
         }
     }

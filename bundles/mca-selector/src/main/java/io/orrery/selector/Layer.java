@@ -1,13 +1,14 @@
 package io.orrery.selector;
 
+import io.orrery.mca.Variable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.orrery.mca.Variable;
 
 /** All that one source assigns, by name. */
 record Layer(Map<String, Assignment> assignments) {
     /** Within one source the primary name wins. */
-    @Nullable Assignment find(Variable<?> variable) {
+    @Nullable
+    Assignment find(Variable<?> variable) {
         if (assignments.isEmpty()) {
             return null;
         }

@@ -1,18 +1,18 @@
 package io.orrery.selector;
 
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.BundleException;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Lease;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.HashSet;
-import io.orrery.mca.Lease;
-import java.util.Map;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
 import org.osgi.framework.ServiceReference;
-import java.util.Set;
 
 /**
  * Counts the leases on each component. A component is open from its first lease to its last, and a version that a
@@ -28,9 +28,11 @@ final class Leases {
     }
 
     /** One open component. */
-    private record Holding(Candidate candidate, ServiceReference<?> reference, Object service, Set<Granted<?>> leases) {}
+    private record Holding(
+            Candidate candidate, ServiceReference<?> reference, Object service, Set<Granted<?>> leases) {}
 
-    synchronized <C> Lease<C> acquire(Candidate candidate, ServiceReference<?> reference, Class<C> type) throws LoadFailure {
+    synchronized <C> Lease<C> acquire(Candidate candidate, ServiceReference<?> reference, Class<C> type)
+            throws LoadFailure {
         Holding holding = holdings.get(reference);
         if (holding == null) {
             Object service = context.getService(reference);
@@ -62,7 +64,10 @@ final class Leases {
     void revoke(ServiceReference<?> reference) {
         Holding holding = holdings.remove(reference);
         if (holding != null) {
-            var problem = new Problem(holding.candidate().describe() + " went away while in use", "the host stopped, updated or refreshed its bundle", "install a new version beside the old one, and let Orrery remove the old one");
+            var problem = new Problem(
+                    holding.candidate().describe() + " went away while in use",
+                    "the host stopped, updated or refreshed its bundle",
+                    "install a new version beside the old one, and let Orrery remove the old one");
             for (Granted<?> lease : holding.leases()) {
                 lease.revoked.complete(problem);
             }
@@ -71,7 +76,9 @@ final class Leases {
 
     private synchronized void release(Granted<?> lease) {
         Holding holding = lease.holding;
-        if (holding.leases().remove(lease) && holding.leases().isEmpty() && holdings.remove(holding.reference()) != null) {
+        if (holding.leases().remove(lease)
+                && holding.leases().isEmpty()
+                && holdings.remove(holding.reference()) != null) {
             context.ungetService(holding.reference());
             uninstallIfUnused(holding.candidate().bundle());
         }

@@ -1,13 +1,14 @@
 package io.orrery.selector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.mca.Framework;
-import java.util.HashMap;
 import io.orrery.mca.Lease;
+import io.orrery.mca.Settings;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.osgi.framework.ServiceReference;
-import io.orrery.mca.Settings;
-import static java.util.Objects.requireNonNull;
 
 /** Opens the highest version of a component that loads, and keeps winners open between jobs. */
 final class Opener {
@@ -57,13 +58,21 @@ final class Opener {
 
     /** Keeps a winner open in place of the last one: that of its framework, or of its name if all are selected. */
     synchronized void keepOpen(Framework<?> framework, Opened<?> winner) {
-        String seat = framework.name() + (framework.selects() == Framework.Selects.ALL ? "/" + winner.candidate().name() : "");
+        String seat = framework.name()
+                + (framework.selects() == Framework.Selects.ALL
+                        ? "/" + winner.candidate().name()
+                        : "");
         Opened<?> previous = standing.get(seat);
         if (previous != null && previous.reference().equals(winner.reference())) {
             return;
         }
         try {
-            standing.put(seat, new Opened<>(winner.candidate(), winner.reference(), leases.acquire(winner.candidate(), winner.reference(), framework.type())));
+            standing.put(
+                    seat,
+                    new Opened<>(
+                            winner.candidate(),
+                            winner.reference(),
+                            leases.acquire(winner.candidate(), winner.reference(), framework.type())));
         } catch (LoadFailure revokedMeanwhile) {
             standing.remove(seat);
         }

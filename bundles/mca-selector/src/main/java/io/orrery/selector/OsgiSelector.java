@@ -1,37 +1,36 @@
 package io.orrery.selector;
 
-import org.osgi.service.component.annotations.Activate;
-import java.util.ArrayList;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWiring;
-import java.util.Comparator;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.framework.Constants;
-import java.util.function.Consumer;
-import org.osgi.service.component.annotations.Deactivate;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
-import org.osgi.framework.InvalidSyntaxException;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Lease;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
-import org.osgi.framework.ServiceEvent;
-import org.osgi.framework.ServiceReference;
 import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import io.orrery.mca.Variable;
-import org.osgi.framework.Version;
-
+import java.util.function.Consumer;
 import org.osgi.framework.AllServiceListener;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceEvent;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.BundleWire;
+import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 
 /** The selector, over the bundles and services of one OSGi framework. */
 @Component(service = Selector.class)
@@ -67,7 +66,8 @@ public final class OsgiSelector implements Selector {
     }
 
     @Override
-    public Settings settings(Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings) {
+    public Settings settings(
+            Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings) {
         String home = context.getProperty(HOME_PROPERTY);
         Optional<Path> installation = home == null ? Optional.empty() : Optional.of(Path.of(home));
         var sources = new Sources(given, new Surroundings(environment, directory, installation, warnings));
@@ -115,7 +115,8 @@ public final class OsgiSelector implements Selector {
         Registry registry = baseRegistry();
         var components = new ArrayList<Inventory.Installed>();
         for (Framework<?> framework : frameworks()) {
-            for (List<Candidate> versions : catalog.candidatesOf(framework.name()).values()) {
+            for (List<Candidate> versions :
+                    catalog.candidatesOf(framework.name()).values()) {
                 describe(framework, versions, settings, registry).ifPresent(components::add);
             }
         }
@@ -124,7 +125,8 @@ public final class OsgiSelector implements Selector {
         return new Inventory(List.copyOf(components), List.copyOf(variables));
     }
 
-    private <C extends Selectable> Optional<Inventory.Installed> describe(Framework<C> framework, List<Candidate> versions, Settings settings, Registry registry) {
+    private <C extends Selectable> Optional<Inventory.Installed> describe(
+            Framework<C> framework, List<Candidate> versions, Settings settings, Registry registry) {
         Opener.Opened<C> opened;
         try {
             opened = opener.open(versions, framework.type(), settings);
@@ -139,12 +141,18 @@ public final class OsgiSelector implements Selector {
             Opener.reportSkipped(candidate, LoadFailure.of(e), settings);
             return Optional.empty();
         }
-        return Optional.of(new Inventory.Installed(framework.name(), candidate.name(), candidate.version().toString(), apiVersion(framework, candidate), candidate.location()));
+        return Optional.of(new Inventory.Installed(
+                framework.name(),
+                candidate.name(),
+                candidate.version().toString(),
+                apiVersion(framework, candidate),
+                candidate.location()));
     }
 
     /** Returns the version of the framework's package that the component is wired to. */
     private static String apiVersion(Framework<?> framework, Candidate candidate) {
-        for (BundleWire wire : candidate.bundle().adapt(BundleWiring.class).getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
+        for (BundleWire wire :
+                candidate.bundle().adapt(BundleWiring.class).getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
             Map<String, Object> exported = wire.getCapability().getAttributes();
             if (framework.type().getPackageName().equals(exported.get(BundleRevision.PACKAGE_NAMESPACE))) {
                 return String.valueOf(exported.get(Constants.VERSION_ATTRIBUTE));
@@ -164,7 +172,8 @@ public final class OsgiSelector implements Selector {
         for (Declarations declarations : declarations()) {
             registry.addBase(declarations.variables());
             for (Framework<?> framework : declarations.frameworks()) {
-                registry.addBase(List.of(BaseVariables.selectionList(framework.name()), BaseVariables.verbosity(framework.name())));
+                registry.addBase(List.of(
+                        BaseVariables.selectionList(framework.name()), BaseVariables.verbosity(framework.name())));
             }
         }
         return registry;

@@ -1,16 +1,15 @@
 package io.orrery.selector;
 
+import io.orrery.base.Problem;
+import io.orrery.base.RawText;
+import io.orrery.mca.Origin;
+import io.orrery.support.TextFile;
 import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.orrery.mca.Origin;
-import java.nio.file.Path;
-import io.orrery.base.Problem;
-import io.orrery.base.RawText;
-import java.io.Reader;
-import io.orrery.support.TextFile;
-
 import org.apache.commons.configuration2.PropertiesConfiguration;
 import org.apache.commons.configuration2.ex.ConfigurationException;
 
@@ -25,7 +24,8 @@ record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines) 
         return parse(TextFile.lines(file, "parameter file"), RawText.of(file), source, lenient, tune);
     }
 
-    static ParameterFile parse(List<String> lines, String fileName, Origin.Source source, boolean lenient, boolean tune) {
+    static ParameterFile parse(
+            List<String> lines, String fileName, Origin.Source source, boolean lenient, boolean tune) {
         var reader = new ParameterReader(lines, fileName, tune);
         var configuration = new PropertiesConfiguration();
         configuration.setIncludesAllowed(false);
@@ -46,7 +46,9 @@ record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines) 
             // getProperty leaves ${...} alone. A repeated name gives a list, of which the last entry wins.
             Object value = configuration.getProperty(name);
             String text = String.valueOf(value instanceof List<?> all ? all.get(all.size() - 1) : value);
-            assignments.put(name, new Assignment(name, text, new Origin(source, fileName + ":" + reader.lineOf(name)), lenient));
+            assignments.put(
+                    name,
+                    new Assignment(name, text, new Origin(source, fileName + ":" + reader.lineOf(name)), lenient));
         }
         return new ParameterFile(new Layer(assignments), reader.exports(), reader.badLines());
     }

@@ -1,22 +1,22 @@
 package io.orrery.selector;
 
+import io.orrery.base.Problem;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.orrery.base.Problem;
-import java.io.Reader;
-
 import org.apache.commons.configuration2.PropertiesConfiguration;
 
 /** Gives Commons Configuration the syntax of Open MPI's parameter files, in which values are literal. */
 final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
     private static final Pattern ASSIGNMENT = Pattern.compile("([\\w.-]+)\\s*=(.*)", Pattern.DOTALL);
     private static final String WORD = "(\"[^\"]*\"|'[^']*'|\\S+)";
-    private static final Pattern OPTION = Pattern.compile("--?(?:mca\\s+([\\w.-]+)\\s+" + WORD + "|x\\s+(\\w+)(?:\\s*=\\s*" + WORD + "?)?)(?=\\s|$)");
+    private static final Pattern OPTION =
+            Pattern.compile("--?(?:mca\\s+([\\w.-]+)\\s+" + WORD + "|x\\s+(\\w+)(?:\\s*=\\s*" + WORD + "?)?)(?=\\s|$)");
 
     private final List<String> lines;
     private final String fileName;
@@ -48,7 +48,8 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
                     return found(option.group(1), unquote(option.group(2)));
                 }
                 boolean hasValue = option.group().contains("=");
-                exports.add(option.group(3) + (hasValue ? "=" + unquote(Objects.requireNonNullElse(option.group(4), "")) : ""));
+                exports.add(option.group(3)
+                        + (hasValue ? "=" + unquote(Objects.requireNonNullElse(option.group(4), "")) : ""));
             } else if (assignment.matches()) {
                 rest = "";
                 return found(assignment.group(1), assignment.group(2).strip());
@@ -94,7 +95,8 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
 
     private void reject(int line, String cause) {
         String forms = tune ? "write name = value, -mca NAME VALUE or -x VAR=VALUE" : "write name = value";
-        badLines.add(new Problem("bad line in parameter file " + fileName + ":" + line, cause, forms + ", or start the line with #"));
+        badLines.add(new Problem(
+                "bad line in parameter file " + fileName + ":" + line, cause, forms + ", or start the line with #"));
     }
 
     private static String unquote(String word) {

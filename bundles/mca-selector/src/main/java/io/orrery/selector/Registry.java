@@ -1,12 +1,12 @@
 package io.orrery.selector;
 
-import java.util.ArrayList;
 import io.orrery.mca.Inventory;
+import io.orrery.mca.Variable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import io.orrery.mca.Variable;
 
 /** The declared variables, each name with one owner and one type. */
 final class Registry {
@@ -20,9 +20,18 @@ final class Registry {
     void add(String framework, String component, List<Variable<?>> variables) {
         for (Variable<?> variable : variables) {
             for (String name : variable.names()) {
-                Inventory.Declared first = byName.putIfAbsent(name, new Inventory.Declared(framework, component, variable));
-                if (first != null && !(first.framework().equals(framework) && first.component().equals(component) && first.variable().name().equals(variable.name()) && first.variable().type().name().equals(variable.type().name()))) {
-                    throw new IllegalArgumentException(name + " is already declared, as " + first.variable().type().name() + ", by " + first.framework() + " " + first.component());
+                Inventory.Declared first =
+                        byName.putIfAbsent(name, new Inventory.Declared(framework, component, variable));
+                if (first != null
+                        && !(first.framework().equals(framework)
+                                && first.component().equals(component)
+                                && first.variable().name().equals(variable.name())
+                                && first.variable()
+                                        .type()
+                                        .name()
+                                        .equals(variable.type().name()))) {
+                    throw new IllegalArgumentException(name + " is already declared, as "
+                            + first.variable().type().name() + ", by " + first.framework() + " " + first.component());
                 }
             }
         }

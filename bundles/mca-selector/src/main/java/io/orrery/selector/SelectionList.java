@@ -1,12 +1,12 @@
 package io.orrery.selector;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 
 /** Which of a framework's components may be considered. The order of the names has no effect. */
@@ -24,13 +24,21 @@ record SelectionList(boolean excludes, List<String> names, String description) {
             return everything;
         }
         String text = resolved.value();
-        String description = framework + "=" + text + " from " + assignment.origin().describe();
+        String description =
+                framework + "=" + text + " from " + assignment.origin().describe();
         int start = 0;
         while (text.startsWith("^", start)) {
             start++;
         }
         if (text.indexOf('^', start) >= 0) {
-            settings.surroundings().reject(new Problem("invalid selection list '" + text + "' for " + framework, "^ may stand only at the start, where it excludes every name that follows (" + description + ")", "write a,b to include or ^a,b to exclude"), assignment.lenient());
+            settings.surroundings()
+                    .reject(
+                            new Problem(
+                                    "invalid selection list '" + text + "' for " + framework,
+                                    "^ may stand only at the start, where it excludes every name that follows ("
+                                            + description + ")",
+                                    "write a,b to include or ^a,b to exclude"),
+                            assignment.lenient());
             return everything;
         }
         var names = new ArrayList<>(Sources.split(text.substring(start), ","));
@@ -47,7 +55,8 @@ record SelectionList(boolean excludes, List<String> names, String description) {
 
     static ProblemException missing(String framework, String name, String cause, Set<String> installed) {
         String remedy = installed.isEmpty() ? "install its bundle" : "choose among " + String.join(", ", installed);
-        return new ProblemException(framework + " component '" + name + "' was not found on " + hostName(), cause, remedy);
+        return new ProblemException(
+                framework + " component '" + name + "' was not found on " + hostName(), cause, remedy);
     }
 
     private static String hostName() {

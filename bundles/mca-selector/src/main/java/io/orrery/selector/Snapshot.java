@@ -1,18 +1,18 @@
 package io.orrery.selector;
 
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Origin;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.orrery.mca.Origin;
-import java.nio.file.Path;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.mca.Settings;
-import io.orrery.mca.Variable;
+import org.jspecify.annotations.Nullable;
 
 /** Settings as a stack of sources, strongest first. A value is resolved, and checked, when it is asked for. */
 final class Snapshot implements Settings {
@@ -83,17 +83,25 @@ final class Snapshot implements Settings {
         try {
             return variable.type().parse(text);
         } catch (IllegalArgumentException e) {
-            String cause = "'" + assignment.text() + "', from " + assignment.origin().describe() + ", is not a valid " + variable.type().name();
+            String cause =
+                    "'" + assignment.text() + "', from " + assignment.origin().describe() + ", is not a valid "
+                            + variable.type().name();
             if (assignment.isFromFile() && (text.contains("#") || text.contains("//") || text.contains("\""))) {
                 cause += "; in a parameter file, quotes and comments after the = are part of the value";
             }
-            surroundings.reject(new Problem("invalid value for " + assignment.name(), cause, "use " + variable.type().legalValues()), assignment.lenient());
+            surroundings.reject(
+                    new Problem(
+                            "invalid value for " + assignment.name(),
+                            cause,
+                            "use " + variable.type().legalValues()),
+                    assignment.lenient());
             return null;
         }
     }
 
     private void warnIfDeprecated(Variable<?> variable, Assignment assignment) {
-        String deprecated = assignment.name() + ", set in " + assignment.origin().describe() + ", is deprecated";
+        String deprecated =
+                assignment.name() + ", set in " + assignment.origin().describe() + ", is deprecated";
         if (variable.has(Variable.Flag.DEPRECATED)) {
             warn(deprecated);
             return;
@@ -106,13 +114,15 @@ final class Snapshot implements Settings {
     }
 
     private void warnIfOverridden(Variable<?> variable, Assignment override) {
-        if (variable.name().equals(BaseVariables.SUPPRESS_OVERRIDE_WARNING.name()) || get(BaseVariables.SUPPRESS_OVERRIDE_WARNING)) {
+        if (variable.name().equals(BaseVariables.SUPPRESS_OVERRIDE_WARNING.name())
+                || get(BaseVariables.SUPPRESS_OVERRIDE_WARNING)) {
             return;
         }
         for (Layer layer : layers.subList(1, layers.size())) {
             Assignment weaker = layer.find(variable);
             if (weaker != null) {
-                warn("ignored " + weaker.name() + " from " + weaker.origin().describe() + ": the override " + override.origin().describe() + " fixes it");
+                warn("ignored " + weaker.name() + " from " + weaker.origin().describe() + ": the override "
+                        + override.origin().describe() + " fixes it");
             }
         }
     }
@@ -121,10 +131,12 @@ final class Snapshot implements Settings {
     public <T> Settings with(Variable<T> variable, T value) {
         Origin origin = origin(variable);
         if (!variable.isSettable() || origin.source() == Origin.Source.OVERRIDE_FILE) {
-            String cause = variable.isSettable() ? "the override " + origin.describe() + " fixes it" : "it is read-only";
+            String cause =
+                    variable.isSettable() ? "the override " + origin.describe() + " fixes it" : "it is read-only";
             throw new ProblemException("no permission to change " + variable.name(), cause, "");
         }
-        var assignment = new Assignment(variable.name(), variable.type().format(value), new Origin(Origin.Source.API, ""), false);
+        var assignment = new Assignment(
+                variable.name(), variable.type().format(value), new Origin(Origin.Source.API, ""), false);
         var changed = new ArrayList<>(layers);
         changed.add(1, new Layer(Map.of(variable.name(), assignment)));
         return new Snapshot(surroundings, changed, exports);

@@ -1,21 +1,21 @@
 package io.orrery.selector;
 
-import java.util.ArrayList;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.mca.Origin;
+import io.orrery.mca.Variable;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.orrery.mca.Origin;
-import java.nio.file.Path;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.base.RawText;
 import java.util.Set;
 import java.util.StringTokenizer;
-import io.orrery.mca.Variable;
+import org.jspecify.annotations.Nullable;
 
 /** Reads every source of variables, in order of strength. Stronger sources name the files of the weaker ones. */
 final class Sources {
@@ -30,7 +30,11 @@ final class Sources {
     Sources(Map<String, String> given, Surroundings surroundings) {
         this.surroundings = surroundings;
         Path override = installed("etc/mca-params-override.conf");
-        layers.add(override != null && Files.exists(override) ? read(override, Origin.Source.OVERRIDE_FILE, false, false).layer() : new Layer(Map.of()));
+        layers.add(
+                override != null && Files.exists(override)
+                        ? read(override, Origin.Source.OVERRIDE_FILE, false, false)
+                                .layer()
+                        : new Layer(Map.of()));
         layers.add(commandLine(given));
         layers.add(environment(OWN_PREFIX, false));
         layers.add(environment(OPEN_MPI_PREFIX, true));
@@ -53,13 +57,18 @@ final class Sources {
         Snapshot settings = preliminary();
         String delimiter = settings.get(BaseVariables.ENV_LIST_DELIMITER);
         if (delimiter.length() != 1) {
-            throw new ProblemException("invalid value for " + BaseVariables.ENV_LIST_DELIMITER, "'" + delimiter + "' is not one character", "use one character, such as ;");
+            throw new ProblemException(
+                    "invalid value for " + BaseVariables.ENV_LIST_DELIMITER,
+                    "'" + delimiter + "' is not one character",
+                    "use one character, such as ;");
         }
         var entries = new ArrayList<>(tuneExports);
         entries.addAll(split(settings.get(BaseVariables.ENV_LIST), delimiter));
         for (String entry : entries) {
             int equals = entry.indexOf('=');
-            String value = equals > 0 ? entry.substring(equals + 1) : surroundings.environment().get(entry);
+            String value = equals > 0
+                    ? entry.substring(equals + 1)
+                    : surroundings.environment().get(entry);
             if (value == null) {
                 surroundings.warn("cannot export " + entry + " to the ranks: it is not set");
             } else {
@@ -83,7 +92,10 @@ final class Sources {
     private static Layer commandLine(Map<String, String> given) {
         var assignments = new LinkedHashMap<String, Assignment>();
         for (Map.Entry<String, String> entry : given.entrySet()) {
-            assignments.put(entry.getKey(), new Assignment(entry.getKey(), entry.getValue(), new Origin(Origin.Source.COMMAND_LINE, ""), false));
+            assignments.put(
+                    entry.getKey(),
+                    new Assignment(
+                            entry.getKey(), entry.getValue(), new Origin(Origin.Source.COMMAND_LINE, ""), false));
         }
         return new Layer(assignments);
     }
@@ -95,7 +107,9 @@ final class Sources {
             if (entry.getKey().startsWith(prefix) && !entry.getKey().startsWith(SOURCE_MARK, prefix.length())) {
                 String name = entry.getKey().substring(prefix.length());
                 String claimed = environment.getOrDefault(prefix + SOURCE_MARK + name, "");
-                Origin origin = claimed.startsWith("file:") ? new Origin(Origin.Source.FILE, claimed.substring("file:".length())) : new Origin(Origin.Source.ENVIRONMENT, entry.getKey());
+                Origin origin = claimed.startsWith("file:")
+                        ? new Origin(Origin.Source.FILE, claimed.substring("file:".length()))
+                        : new Origin(Origin.Source.ENVIRONMENT, entry.getKey());
                 assignments.put(name, new Assignment(name, entry.getValue(), origin, lenient));
             }
         }
@@ -181,7 +195,10 @@ final class Sources {
                 return file;
             }
         }
-        throw new ProblemException("cannot find parameter file " + name, "it is not in " + String.join(" or ", directories), "give its path, or set " + BaseVariables.SEARCH_PATH);
+        throw new ProblemException(
+                "cannot find parameter file " + name,
+                "it is not in " + String.join(" or ", directories),
+                "give its path, or set " + BaseVariables.SEARCH_PATH);
     }
 
     private ParameterFile read(Path path, Origin.Source source, boolean lenient, boolean tune) {

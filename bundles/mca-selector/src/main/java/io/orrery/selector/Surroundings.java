@@ -1,16 +1,16 @@
 package io.orrery.selector;
 
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Where a job was asked for, and how to reach whoever asked. */
 final class Surroundings {
@@ -20,7 +20,8 @@ final class Surroundings {
     private final Consumer<String> warnings;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-    Surroundings(Map<String, String> environment, Path directory, Optional<Path> installation, Consumer<String> warnings) {
+    Surroundings(
+            Map<String, String> environment, Path directory, Optional<Path> installation, Consumer<String> warnings) {
         this.environment = Collections.unmodifiableMap(new LinkedHashMap<>(environment));
         this.directory = directory;
         this.installation = installation;

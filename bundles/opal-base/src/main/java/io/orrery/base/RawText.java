@@ -1,18 +1,19 @@
 package io.orrery.base;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
+import java.net.URI;
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.nio.file.Path;
-import java.net.URI;
-import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Arguments, variables and paths are bytes to Linux, and strings in Orrery. These conversions lose nothing in either
@@ -43,7 +44,9 @@ public final class RawText {
         int start = 0;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (c >= ESCAPE_BASE + 0x80 && c <= ESCAPE_BASE + 0xff && (i == 0 || !Character.isHighSurrogate(text.charAt(i - 1)))) {
+            if (c >= ESCAPE_BASE + 0x80
+                    && c <= ESCAPE_BASE + 0xff
+                    && (i == 0 || !Character.isHighSurrogate(text.charAt(i - 1)))) {
                 if (escaped == null) {
                     escaped = new ByteArrayOutputStream();
                 }

@@ -1,7 +1,7 @@
 package io.orrery.mca;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** A service by which a bundle that is not a component declares frameworks and variables. */
 @ConsumerType

@@ -1,7 +1,7 @@
 package io.orrery.mca;
 
-import java.util.function.Consumer;
 import io.orrery.base.Problem;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The use of one version of a component. It stays open and installed until its last lease ends. */

@@ -1,12 +1,12 @@
 package io.orrery.mca;
 
-import org.osgi.annotation.bundle.Attribute;
-import org.osgi.annotation.bundle.Capability;
-import org.osgi.service.component.annotations.ComponentPropertyType;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import org.osgi.annotation.bundle.Attribute;
+import org.osgi.annotation.bundle.Capability;
+import org.osgi.service.component.annotations.ComponentPropertyType;
 
 /**
  * Marks a Declarative Services component as a provider of a framework. The values become service properties, and a

@@ -1,7 +1,7 @@
 package io.orrery.mca;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** What every component does, whatever its framework. Activation opens a component, and deactivation closes it. */
 @ConsumerType

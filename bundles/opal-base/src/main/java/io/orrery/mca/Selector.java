@@ -1,9 +1,9 @@
 package io.orrery.mca;
 
-import java.util.function.Consumer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that resolves variables and picks components. It is safe from any thread; calls may block. */
@@ -16,7 +16,8 @@ public interface Selector {
      * @param warnings receives each distinct warning once, from any thread
      * @throws ProblemException for an invalid value, a bad line or an unreadable file
      */
-    Settings settings(Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings);
+    Settings settings(
+            Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings);
 
     /**
      * Queries the components that the selection list allows, and leases the winners, of which there may be none.

@@ -1,8 +1,8 @@
 package io.orrery.mca;
 
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** An immutable snapshot of all variables, and of the surroundings, of one job or one virtual machine. */

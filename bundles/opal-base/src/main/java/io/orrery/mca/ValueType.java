@@ -1,22 +1,35 @@
 package io.orrery.mca;
 
 import java.util.Collections;
-import java.util.function.Function;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** How the text of a variable is read and written. */
 public final class ValueType<T> {
-    public static final ValueType<Integer> INT = new ValueType<>("int", "a whole number of 32 bits, such as 8, 0x10 or 2k", Map.of(), text -> (int) ValueSyntax.integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE));
-    public static final ValueType<Long> UNSIGNED_INT = new ValueType<>("unsigned_int", "a whole number from 0 to 4294967295", Map.of(), text -> ValueSyntax.integer(text, 0, 0xffffffffL));
+    public static final ValueType<Integer> INT =
+            new ValueType<>("int", "a whole number of 32 bits, such as 8, 0x10 or 2k", Map.of(), text ->
+                    (int) ValueSyntax.integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE));
+    public static final ValueType<Long> UNSIGNED_INT = new ValueType<>(
+            "unsigned_int",
+            "a whole number from 0 to 4294967295",
+            Map.of(),
+            text -> ValueSyntax.integer(text, 0, 0xffffffffL));
     /** The 64 bits are held in a {@code long}, as by {@link Long#parseUnsignedLong}. */
     public static final ValueType<Long> UNSIGNED_LONG = unsigned64("unsigned_long");
+
     public static final ValueType<Long> UNSIGNED_LONG_LONG = unsigned64("unsigned_long_long");
     public static final ValueType<Long> SIZE_T = unsigned64("size_t");
-    public static final ValueType<Boolean> BOOL = new ValueType<>("bool", "true, t, enabled, yes, y, 1; or false, f, disabled, no, n, 0", ordered(Map.of(0, "false", 1, "true")), ValueSyntax::bool);
-    public static final ValueType<Double> DOUBLE = new ValueType<>("double", "a number, such as 2, 0.5 or 1e-3", Map.of(), ValueSyntax::real);
+    public static final ValueType<Boolean> BOOL = new ValueType<>(
+            "bool",
+            "true, t, enabled, yes, y, 1; or false, f, disabled, no, n, 0",
+            ordered(Map.of(0, "false", 1, "true")),
+            ValueSyntax::bool);
+    public static final ValueType<Double> DOUBLE =
+            new ValueType<>("double", "a number, such as 2, 0.5 or 1e-3", Map.of(), ValueSyntax::real);
     /** Empty means unset. */
     public static final ValueType<String> STRING = text("string");
+
     public static final ValueType<String> VERSION_STRING = text("version_string");
 
     private final String name;
@@ -43,7 +56,8 @@ public final class ValueType<T> {
 
     /** Returns an {@code int} between two bounds, both allowed. */
     public static ValueType<Integer> intBetween(int least, int most) {
-        return new ValueType<>("int", "a whole number from " + least + " to " + most, Map.of(), text -> (int) ValueSyntax.integer(text, least, most));
+        return new ValueType<>("int", "a whole number from " + least + " to " + most, Map.of(), text ->
+                (int) ValueSyntax.integer(text, least, most));
     }
 
     private static ValueType<Integer> named(Map<Integer, String> names, boolean anyNumber) {
@@ -104,6 +118,8 @@ public final class ValueType<T> {
         if (value instanceof Long number) {
             return Long.toUnsignedString(number);
         }
-        return value instanceof Integer number ? choices.getOrDefault(number, number.toString()) : String.valueOf(value);
+        return value instanceof Integer number
+                ? choices.getOrDefault(number, number.toString())
+                : String.valueOf(value);
     }
 }

@@ -52,7 +52,15 @@ public final class Variable<T> {
     private final Set<Flag> flags;
     private final List<Synonym> synonyms;
 
-    private Variable(String name, ValueType<T> type, T defaultValue, String help, int level, Scope scope, Set<Flag> flags, List<Synonym> synonyms) {
+    private Variable(
+            String name,
+            ValueType<T> type,
+            T defaultValue,
+            String help,
+            int level,
+            Scope scope,
+            Set<Flag> flags,
+            List<Synonym> synonyms) {
         if (level < 1 || level > LAST_LEVEL) {
             throw new IllegalArgumentException(name + " needs a level from 1 to 9, got " + level);
         }
@@ -90,7 +98,11 @@ public final class Variable<T> {
 
     /** Declares {@code <framework>_<component>_priority}. */
     public static Variable<Integer> priority(String framework, String component, int priority) {
-        return of(framework + "_" + component + "_priority", ValueType.INT, priority, "Priority of the " + component + " component");
+        return of(
+                framework + "_" + component + "_priority",
+                ValueType.INT,
+                priority,
+                "Priority of the " + component + " component");
     }
 
     /** Returns this variable at another level: 1 to 3 are for users, 4 to 6 for tuners, 7 to 9 for developers. */

@@ -1,12 +1,12 @@
 package io.orrery.support;
 
-import java.util.ArrayList;
+import io.orrery.base.RawText;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.orrery.base.RawText;
 
 /** Finds programs as a shell does. */
 public final class Programs {
@@ -25,7 +25,9 @@ public final class Programs {
 
     /** Returns the executable file that a name or a path stands for. */
     public static Optional<Path> find(String name, Map<String, String> environment, Path directory) {
-        for (Path place : name.contains("/") ? List.of(RawText.resolve(directory, name)) : candidates(name, environment, directory)) {
+        for (Path place : name.contains("/")
+                ? List.of(RawText.resolve(directory, name))
+                : candidates(name, environment, directory)) {
             if (isRunnable(place)) {
                 return Optional.of(place);
             }

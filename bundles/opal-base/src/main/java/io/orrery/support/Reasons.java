@@ -1,12 +1,12 @@
 package io.orrery.support;
 
+import io.orrery.base.ProblemException;
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
-import java.io.IOException;
-import java.util.Locale;
 import java.nio.file.NoSuchFileException;
-import io.orrery.base.ProblemException;
+import java.util.Locale;
 
 /** Turns exceptions into the few words that a message needs. */
 public final class Reasons {

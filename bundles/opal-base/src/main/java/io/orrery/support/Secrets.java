@@ -1,9 +1,9 @@
 package io.orrery.support;
 
-import java.io.FileInputStream;
-import java.util.HexFormat;
-import java.io.IOException;
 import io.orrery.base.ProblemException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.util.HexFormat;
 
 /** Random bits that others cannot guess. */
 public final class Secrets {

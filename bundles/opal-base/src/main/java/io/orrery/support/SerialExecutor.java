@@ -1,9 +1,9 @@
 package io.orrery.support;
 
 import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
 
 /** Runs tasks one at a time and in order on a shared pool, holding a thread only while it has work. */
 public final class SerialExecutor implements Executor {

@@ -1,13 +1,13 @@
 package io.orrery.support;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringTokenizer;
 
 /** Reads the files that users type: parameter files, appfiles and host lists. */
@@ -30,14 +30,18 @@ public final class TextFile {
             throw new ProblemException(what, Reasons.of(e), "check the path and its permissions");
         }
         if (bytes.length > MAX_MEBIBYTES << 20) {
-            throw new ProblemException(what, "it is larger than the limit of " + MAX_MEBIBYTES + " MiB", "check the path");
+            throw new ProblemException(
+                    what, "it is larger than the limit of " + MAX_MEBIBYTES + " MiB", "check the path");
         }
         String text = RawText.decode(bytes);
         if (text.indexOf('\0') >= 0) {
             throw new ProblemException(what, "it holds NUL bytes, so it is binary or UTF-16", "save it as UTF-8 text");
         }
         // Text pasted from a web page or a PDF brings no-break spaces along.
-        return text.substring(text.startsWith("\uFEFF") ? 1 : 0).replace('\u00A0', ' ').lines().toList();
+        return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
+                .replace('\u00A0', ' ')
+                .lines()
+                .toList();
     }
 
     /** Splits at runs of white space. */

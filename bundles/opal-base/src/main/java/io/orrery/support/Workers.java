@@ -3,7 +3,6 @@ package io.orrery.support;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -13,7 +12,14 @@ public final class Workers {
 
     /** Returns one thread that runs tasks in order. */
     public static ExecutorService single(String name) {
-        return new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
+        return new ThreadPoolExecutor(
+                1,
+                1,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> daemon(name, task),
+                new ThreadPoolExecutor.DiscardPolicy());
     }
 
     /** Returns a thread, not yet started, that does not keep the JVM alive. */

@@ -1,7 +1,7 @@
 package io.orrery.linux;
 
-import java.util.function.Consumer;
 import com.sun.jna.Native;
+import java.util.function.Consumer;
 
 /** A process that we started and must reap. It leads the process group that has its pid. */
 public final class Child {

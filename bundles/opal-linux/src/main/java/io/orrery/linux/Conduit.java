@@ -1,7 +1,7 @@
 package io.orrery.linux;
 
-import java.util.ArrayDeque;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Queue;
 
 /** A stream of bytes on a descriptor that does not block. Confined to its event loop. */
@@ -123,7 +123,7 @@ public final class Conduit {
     private void flush() {
         int sent = 0;
         for (ByteBuffer next = unsent.peek(); next != null; next = unsent.peek()) {
-            int count = scratch.write(fd, next.array(), next.position(), next.remaining());
+            int count = scratch.write(fd, next.array(), next.arrayOffset() + next.position(), next.remaining());
             if (Scratch.isRetry(count)) {
                 break;
             }

@@ -1,8 +1,8 @@
 package io.orrery.linux;
 
-import java.nio.channels.ClosedChannelException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.ClosedChannelException;
 
 /**
  * Writes to an inherited descriptor, whether or not its owner has made it non-blocking. Once the reader has gone,

@@ -1,8 +1,8 @@
 package io.orrery.linux;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Makes and closes descriptors. All are closed on exec. */
 public final class Descriptors {
@@ -48,7 +48,8 @@ public final class Descriptors {
             byte[] number = new byte[4];
             Libc.check("unlockpt", Libc.ioctl(master, TIOCSPTLCK, number));
             Libc.check("ptsname", Libc.ioctl(master, TIOCGPTN, number));
-            String name = "/dev/pts/" + ByteBuffer.wrap(number).order(ByteOrder.nativeOrder()).getInt();
+            String name = "/dev/pts/"
+                    + ByteBuffer.wrap(number).order(ByteOrder.nativeOrder()).getInt();
             int slave = Libc.check("open " + name, Libc.open(Libc.cString(name), flags));
             byte[] termios = new byte[64];
             Libc.ioctl(slave, TCGETS, termios);

@@ -1,22 +1,23 @@
 package io.orrery.linux;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.HashMap;
-import java.util.function.IntConsumer;
-import java.util.List;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
-import java.util.NavigableSet;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
-import java.util.TreeSet;
-import java.io.UncheckedIOException;
 import io.orrery.support.Workers;
-import static java.util.Objects.requireNonNull;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /**
  * One thread that waits for descriptors, timers and tasks. {@link #execute} and {@link #close} are safe from any
@@ -32,6 +33,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private static final int BATCH = 64;
     /** x86-64 packs struct epoll_event. */
     private static final int EVENT_BYTES = Platform.isIntel() ? 12 : 16;
+
     private static final long WAKE_TOKEN = 0;
 
     private final int epoll;
@@ -43,6 +45,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Scratch scratch = new Scratch();
     /** By token and not by descriptor, because a number can be closed and reused within one batch of events. */
     private final Map<Long, Watch> watches = new HashMap<>();
+
     private final NavigableSet<Timer> timers = new TreeSet<>();
     private final Object lock = new Object();
     private List<Runnable> tasks = new ArrayList<>();

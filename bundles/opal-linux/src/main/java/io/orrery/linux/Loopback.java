@@ -1,8 +1,8 @@
 package io.orrery.linux;
 
+import com.sun.jna.Native;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import com.sun.jna.Native;
 
 /** TCP on 127.0.0.1. The sockets do not block once they are returned. */
 public final class Loopback {
@@ -56,6 +56,12 @@ public final class Loopback {
     }
 
     private static byte[] address(int port) {
-        return ByteBuffer.allocate(ADDRESS_BYTES).order(ByteOrder.nativeOrder()).putShort(AF_INET).order(ByteOrder.BIG_ENDIAN).putShort((short) port).put(new byte[] {127, 0, 0, 1}).array();
+        return ByteBuffer.allocate(ADDRESS_BYTES)
+                .order(ByteOrder.nativeOrder())
+                .putShort(AF_INET)
+                .order(ByteOrder.BIG_ENDIAN)
+                .putShort((short) port)
+                .put(new byte[] {127, 0, 0, 1})
+                .array();
     }
 }

@@ -1,18 +1,18 @@
 package io.orrery.linux;
 
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
 
 /** Directories that only their owner can enter. */
 public final class PrivateDirectories {
@@ -37,9 +37,13 @@ public final class PrivateDirectories {
     /** Creates the directory. It fails if the name exists, so it never follows a link. */
     public static void create(Path directory) {
         try {
-            Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectory(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } catch (IOException e) {
-            throw new ProblemException("cannot create a session directory in " + directory.getParent(), Reasons.of(e), "set TMPDIR to a directory that you can write to");
+            throw new ProblemException(
+                    "cannot create a session directory in " + directory.getParent(),
+                    Reasons.of(e),
+                    "set TMPDIR to a directory that you can write to");
         }
     }
 

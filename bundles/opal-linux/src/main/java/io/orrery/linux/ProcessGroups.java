@@ -1,11 +1,12 @@
 package io.orrery.linux;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.File;
 import java.io.FileInputStream;
-import java.util.HashSet;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Signals process groups, and tells which still have a living member. */
 public final class ProcessGroups {
@@ -37,12 +38,13 @@ public final class ProcessGroups {
             try (var in = new FileInputStream("/proc/" + entry + "/stat")) {
                 String stat = new String(buffer, 0, Math.max(0, in.read(buffer)), ISO_8859_1);
                 // After the name, which may hold anything: state, parent, group.
-                String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", 4);
+                String[] fields =
+                        stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", 4);
                 if (fields.length == 4 && !fields[0].equals("Z") && groups.contains(Integer.valueOf(fields[2]))) {
                     running.add(Integer.valueOf(fields[2]));
                 }
-            } catch (IOException endedMeanwhile) {
-                continue;
+            } catch (IOException e) {
+                // It has ended since the listing.
             }
         }
         return running;

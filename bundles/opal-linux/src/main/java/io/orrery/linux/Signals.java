@@ -9,7 +9,38 @@ public final class Signals {
     public static final int CONT = 18;
     static final int TTIN = 21;
 
-    private static final List<String> NAMES = List.of("HUP Hangup", "INT Interrupt", "QUIT Quit", "ILL Illegal instruction", "TRAP Trace/breakpoint trap", "ABRT Aborted", "BUS Bus error", "FPE Floating point exception", "KILL Killed", "USR1 User defined signal 1", "SEGV Segmentation fault", "USR2 User defined signal 2", "PIPE Broken pipe", "ALRM Alarm clock", "TERM Terminated", "STKFLT Stack fault", "CHLD Child exited", "CONT Continued", "STOP Stopped", "TSTP Stopped", "TTIN Stopped on input", "TTOU Stopped on output", "URG Urgent I/O condition", "XCPU CPU time limit exceeded", "XFSZ File size limit exceeded", "VTALRM Virtual timer expired", "PROF Profiling timer expired", "WINCH Window changed", "IO I/O possible", "PWR Power failure", "SYS Bad system call");
+    private static final List<String> NAMES = List.of(
+            "HUP Hangup",
+            "INT Interrupt",
+            "QUIT Quit",
+            "ILL Illegal instruction",
+            "TRAP Trace/breakpoint trap",
+            "ABRT Aborted",
+            "BUS Bus error",
+            "FPE Floating point exception",
+            "KILL Killed",
+            "USR1 User defined signal 1",
+            "SEGV Segmentation fault",
+            "USR2 User defined signal 2",
+            "PIPE Broken pipe",
+            "ALRM Alarm clock",
+            "TERM Terminated",
+            "STKFLT Stack fault",
+            "CHLD Child exited",
+            "CONT Continued",
+            "STOP Stopped",
+            "TSTP Stopped",
+            "TTIN Stopped on input",
+            "TTOU Stopped on output",
+            "URG Urgent I/O condition",
+            "XCPU CPU time limit exceeded",
+            "XFSZ File size limit exceeded",
+            "VTALRM Virtual timer expired",
+            "PROF Profiling timer expired",
+            "WINCH Window changed",
+            "IO I/O possible",
+            "PWR Power failure",
+            "SYS Bad system call");
 
     private Signals() {}
 

@@ -1,13 +1,13 @@
 package io.orrery.linux;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.util.List;
-import java.util.Map;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import io.orrery.base.RawText;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A process to start. It leads a process group of its own, with default signal handling and no other descriptors.
@@ -15,7 +15,12 @@ import io.orrery.base.RawText;
  * @param program the file to execute; it is not sought on PATH
  * @param descriptors what becomes its descriptor 0, 1, 2 and so on; {@link Descriptors#NONE} for /dev/null
  */
-public record Spawn(String program, List<String> arguments, Map<String, String> environment, String directory, List<Integer> descriptors) {
+public record Spawn(
+        String program,
+        List<String> arguments,
+        Map<String, String> environment,
+        String directory,
+        List<Integer> descriptors) {
     private static final short SET_GROUP = 0x02;
     private static final short SET_DEFAULT_SIGNALS = 0x04;
     private static final short SET_SIGNAL_MASK = 0x08;
@@ -40,7 +45,9 @@ public record Spawn(String program, List<String> arguments, Map<String, String> 
             variables.add(variable.getKey() + "=" + variable.getValue());
         }
         var copies = new ArrayList<Integer>();
-        try (Memory argv = stringArray(arguments); Memory envp = stringArray(variables); Memory structures = new Memory(ATTRIBUTE_BYTES + ACTION_BYTES)) {
+        try (Memory argv = stringArray(arguments);
+                Memory envp = stringArray(variables);
+                Memory structures = new Memory(ATTRIBUTE_BYTES + ACTION_BYTES)) {
             long attributes = Pointer.nativeValue(structures);
             long actions = attributes + ATTRIBUTE_BYTES;
             // All ones, because sigfillset leaves out two signals that the JVM's threads library ignores.
@@ -54,7 +61,13 @@ public record Spawn(String program, List<String> arguments, Map<String, String> 
                 addDescriptors(actions, copies);
                 require(Libc.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
                 int[] pid = new int[1];
-                require(Libc.posix_spawn(pid, Libc.cString(program), actions, attributes, Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
+                require(Libc.posix_spawn(
+                        pid,
+                        Libc.cString(program),
+                        actions,
+                        attributes,
+                        Pointer.nativeValue(argv),
+                        Pointer.nativeValue(envp)));
                 return Child.adopt(pid[0]);
             } finally {
                 Libc.posix_spawn_file_actions_destroy(actions);
@@ -69,7 +82,8 @@ public record Spawn(String program, List<String> arguments, Map<String, String> 
         for (int target = 0; target < descriptors.size(); target++) {
             int source = descriptors.get(target);
             if (source == Descriptors.NONE) {
-                require(Libc.posix_spawn_file_actions_addopen(actions, target, Libc.cString("/dev/null"), Libc.O_RDWR, 0));
+                require(Libc.posix_spawn_file_actions_addopen(
+                        actions, target, Libc.cString("/dev/null"), Libc.O_RDWR, 0));
                 continue;
             }
             if (source < target) {

@@ -1,8 +1,8 @@
 package io.orrery.linux;
 
-import java.util.BitSet;
-import java.io.File;
 import io.orrery.base.RawText;
+import java.io.File;
+import java.util.BitSet;
 
 /** Facts about the running process. */
 public final class ThisProcess {

@@ -1,11 +1,12 @@
 package io.orrery.linux;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.orrery.base.RawText;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.orrery.base.RawText;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
  * A shell in a session of its own that cleans up if this process is killed: it ends the groups that it was told of,
@@ -51,7 +52,13 @@ public final class Watchdog implements AutoCloseable {
         }
         int[] fds = Descriptors.pipe();
         try {
-            shell = new Spawn("/bin/sh", arguments, Map.of("PATH", "/usr/bin:/bin"), "/", List.of(fds[0], Descriptors.NONE, Descriptors.NONE)).startInOwnSession();
+            shell = new Spawn(
+                            "/bin/sh",
+                            arguments,
+                            Map.of("PATH", "/usr/bin:/bin"),
+                            "/",
+                            List.of(fds[0], Descriptors.NONE, Descriptors.NONE))
+                    .startInOwnSession();
         } catch (SystemError e) {
             Descriptors.close(fds[1]);
             throw e;

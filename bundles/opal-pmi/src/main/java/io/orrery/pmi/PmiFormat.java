@@ -1,8 +1,9 @@
 package io.orrery.pmi;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** How each version of PMI writes a message. */
 public enum PmiFormat {
@@ -29,7 +30,9 @@ public enum PmiFormat {
                         throw new PmiException(PmiException.quote(line) + " is not a line of name=value words");
                     }
                     String name = line.substring(start, equals);
-                    end = name.equals("value") || name.equals("message") || name.equals("error_msg") ? line.length() : end;
+                    end = name.equals("value") || name.equals("message") || name.equals("error_msg")
+                            ? line.length()
+                            : end;
                     fields.put(name, line.substring(equals + 1, end));
                 }
                 start = end + 1;
@@ -44,7 +47,10 @@ public enum PmiFormat {
         public byte[] encode(PmiMessage message) {
             var body = new StringBuilder("cmd=").append(message.command()).append(';');
             for (Map.Entry<String, String> field : message.fields().entrySet()) {
-                body.append(field.getKey()).append('=').append(field.getValue().replace(";", ";;")).append(';');
+                body.append(field.getKey())
+                        .append('=')
+                        .append(field.getValue().replace(";", ";;"))
+                        .append(';');
             }
             String length = Integer.toString(body.length());
             return (length + " ".repeat(LENGTH_CHARACTERS - length.length()) + body).getBytes(ISO_8859_1);
@@ -62,7 +68,9 @@ public enum PmiFormat {
                 if (equals <= start || end < 0) {
                     throw new PmiException(PmiException.quote(body) + " is not a list of name=value; pairs");
                 }
-                fields.put(body.substring(start, equals), body.substring(equals + 1, end).replace(";;", ";"));
+                fields.put(
+                        body.substring(start, equals),
+                        body.substring(equals + 1, end).replace(";;", ";"));
                 start = end + 1;
             }
             return withCommand(fields, "cmd", body);

@@ -1,7 +1,8 @@
 package io.orrery.pmi;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream of bytes into messages, however it arrives. */
 public final class PmiReader {

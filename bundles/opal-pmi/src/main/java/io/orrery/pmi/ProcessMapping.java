@@ -19,7 +19,13 @@ public final class ProcessMapping {
                 nodes++;
                 rank += each;
             }
-            text.append(",(").append(first).append(',').append(nodes).append(',').append(each).append(')');
+            text.append(",(")
+                    .append(first)
+                    .append(',')
+                    .append(nodes)
+                    .append(',')
+                    .append(each)
+                    .append(')');
         }
         return text.append(')').toString();
     }

@@ -1,9 +1,9 @@
 package io.orrery.api;
 
-import java.util.function.Consumer;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /**
  * What a virtual machine is made from.
@@ -12,7 +12,12 @@ import java.nio.file.Path;
  * @param parameters MCA variables by name, which are also its jobs' defaults
  * @param warnings receives what is wrong but does not stop the machine
  */
-public record DvmSpec(Hosts hosts, Map<String, String> parameters, Map<String, String> environment, Path directory, Consumer<String> warnings) {
+public record DvmSpec(
+        Hosts hosts,
+        Map<String, String> parameters,
+        Map<String, String> environment,
+        Path directory,
+        Consumer<String> warnings) {
     public DvmSpec {
         parameters = Map.copyOf(parameters);
         environment = Map.copyOf(environment);
@@ -21,7 +26,12 @@ public record DvmSpec(Hosts hosts, Map<String, String> parameters, Map<String, S
 
     /** Returns a machine on these hosts, in this process's environment and directory, that logs its warnings. */
     public static DvmSpec on(Hosts hosts) {
-        return new DvmSpec(hosts, Map.of(), System.getenv(), Path.of(""), warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
+        return new DvmSpec(
+                hosts,
+                Map.of(),
+                System.getenv(),
+                Path.of(""),
+                warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
     }
 
     /** Returns this description with one more MCA variable. */

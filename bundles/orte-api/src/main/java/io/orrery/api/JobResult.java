@@ -1,8 +1,8 @@
 package io.orrery.api;
 
+import io.orrery.base.Problem;
 import java.util.List;
 import java.util.Optional;
-import io.orrery.base.Problem;
 
 /**
  * How a job ended.

@@ -1,15 +1,15 @@
 package io.orrery.api;
 
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** The immutable description of a job: one or more programs that form one world of ranks. */
 public final class JobSpec {

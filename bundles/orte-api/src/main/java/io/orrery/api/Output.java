@@ -1,8 +1,8 @@
 package io.orrery.api;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Where the ranks' output goes. A job writes from one thread at a time. A destination that blocks slows that job's

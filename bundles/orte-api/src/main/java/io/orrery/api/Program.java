@@ -14,7 +14,13 @@ public final class Program {
     private final String directory;
     private final Hosts hosts;
 
-    private Program(List<String> command, int ranks, Map<String, String> variables, Map<String, String> parameters, String directory, Hosts hosts) {
+    private Program(
+            List<String> command,
+            int ranks,
+            Map<String, String> variables,
+            Map<String, String> parameters,
+            String directory,
+            Hosts hosts) {
         this.command = command;
         this.ranks = ranks;
         this.variables = variables;

@@ -9,6 +9,6 @@
 @NullMarked
 package io.orrery.api;
 
-import org.osgi.annotation.bundle.Export;
 import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
 import org.osgi.annotation.versioning.Version;

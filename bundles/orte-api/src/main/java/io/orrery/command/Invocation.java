@@ -1,17 +1,16 @@
 package io.orrery.command;
 
-import java.util.concurrent.atomic.AtomicReference;
+import io.orrery.base.RawText;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.IntConsumer;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.orrery.base.RawText;
-import java.io.UncheckedIOException;
 
 /**
  * A command line, and the process that it was typed in.
@@ -20,7 +19,15 @@ import java.io.UncheckedIOException;
  * @param terminal whether {@code out} is a terminal
  * @param onSignal the command sets it to get the signals sent to the process; without it they end the process
  */
-public record Invocation(List<String> arguments, Map<String, String> environment, Path directory, InputStream in, OutputStream out, OutputStream err, boolean terminal, AtomicReference<@Nullable IntConsumer> onSignal) {
+public record Invocation(
+        List<String> arguments,
+        Map<String, String> environment,
+        Path directory,
+        InputStream in,
+        OutputStream out,
+        OutputStream err,
+        boolean terminal,
+        AtomicReference<@Nullable IntConsumer> onSignal) {
     public Invocation withArguments(List<String> others) {
         return new Invocation(others, environment, directory, in, out, err, terminal, onSignal);
     }

@@ -1,9 +1,9 @@
 package io.orrery.command;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.List;
 import io.orrery.support.TextFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * One row of a command's option table.
@@ -12,7 +12,8 @@ import io.orrery.support.TextFile;
  * @param operands the names of the words that follow it
  * @param action stores those words in the state, or throws IllegalArgumentException with what is wrong with them
  */
-public record Option<S>(List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
+public record Option<S>(
+        List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
     /** @param usage such as {@code "-n --np N"}: the spellings, then the operands */
     public static <S> Option<S> of(String usage, String help, BiConsumer<S, List<String>> action) {
         var spellings = new ArrayList<String>();

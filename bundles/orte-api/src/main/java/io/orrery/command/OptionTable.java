@@ -1,5 +1,7 @@
 package io.orrery.command;
 
+import io.orrery.base.ProblemException;
+import io.orrery.support.Spelling;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -8,8 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Spelling;
 
 /**
  * Parses options as mpirun does, and prints their help. Any option takes one dash or two, its operands may start with
@@ -36,7 +36,9 @@ public final class OptionTable<S> {
 
     /** Applies the options at the start of the words, and removes them. */
     public void parse(Deque<String> words, S state) {
-        while (!words.isEmpty() && words.element().startsWith("-") && words.element().length() > 1) {
+        while (!words.isEmpty()
+                && words.element().startsWith("-")
+                && words.element().length() > 1) {
             String word = words.remove();
             if (word.equals("--")) {
                 return;
@@ -57,7 +59,8 @@ public final class OptionTable<S> {
             try {
                 option.action().accept(state, operands);
             } catch (IllegalArgumentException e) {
-                throw new ProblemException("invalid value for " + spelling, String.valueOf(e.getMessage()), usageOf(spelling, option));
+                throw new ProblemException(
+                        "invalid value for " + spelling, String.valueOf(e.getMessage()), usageOf(spelling, option));
             }
         }
     }
@@ -67,7 +70,10 @@ public final class OptionTable<S> {
         var words = new ArrayDeque<>(arguments);
         parse(words, state);
         if (!words.isEmpty()) {
-            throw new ProblemException("unexpected word '" + words.element() + "'", command + " takes only options", "see orrery " + command + " --help");
+            throw new ProblemException(
+                    "unexpected word '" + words.element() + "'",
+                    command + " takes only options",
+                    "see orrery " + command + " --help");
         }
     }
 
@@ -101,7 +107,11 @@ public final class OptionTable<S> {
         var text = new StringBuilder("Options take one dash or two:\n");
         for (Option<S> option : options) {
             String usage = "  " + option.usage();
-            text.append(usage).append(usage.length() + 2 > HELP_COLUMN ? "\n" + " ".repeat(HELP_COLUMN) : " ".repeat(HELP_COLUMN - usage.length()));
+            text.append(usage)
+                    .append(
+                            usage.length() + 2 > HELP_COLUMN
+                                    ? "\n" + " ".repeat(HELP_COLUMN)
+                                    : " ".repeat(HELP_COLUMN - usage.length()));
             text.append(option.help()).append('\n');
         }
         return text.toString();

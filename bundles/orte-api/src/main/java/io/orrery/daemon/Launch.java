@@ -1,10 +1,10 @@
 package io.orrery.daemon;
 
-import io.orrery.wireup.JobMap;
 import io.orrery.api.JobSpec;
+import io.orrery.mca.Settings;
+import io.orrery.wireup.JobMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.mca.Settings;
 
 /**
  * All that a node needs to run its part of a job.
@@ -12,7 +12,15 @@ import io.orrery.mca.Settings;
  * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
  * @param terminal whether each rank's standard output is a terminal
  */
-public record Launch(String name, String secret, JobMap map, int node, List<Command> programs, Settings settings, int inputRank, boolean terminal) {
+public record Launch(
+        String name,
+        String secret,
+        JobMap map,
+        int node,
+        List<Command> programs,
+        Settings settings,
+        int inputRank,
+        boolean terminal) {
     public static final int NO_INPUT = -2;
 
     /** @param variables what the user adds to the environment */

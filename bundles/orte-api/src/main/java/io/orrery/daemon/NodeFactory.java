@@ -1,9 +1,9 @@
 package io.orrery.daemon;
 
-import java.util.function.Consumer;
 import io.orrery.linux.EventLoop;
-import org.osgi.annotation.versioning.ProviderType;
 import io.orrery.mca.Settings;
+import java.util.function.Consumer;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that turns this process into a node. */
 @ProviderType

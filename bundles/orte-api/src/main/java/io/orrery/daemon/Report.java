@@ -1,8 +1,8 @@
 package io.orrery.daemon;
 
-import java.nio.ByteBuffer;
 import io.orrery.api.Output;
 import io.orrery.base.Problem;
+import java.nio.ByteBuffer;
 
 /** A message from a node to the head. */
 public sealed interface Report {
@@ -32,8 +32,6 @@ public sealed interface Report {
     record Exited(int job, int rank, int code, int signal, Progress progress) implements Report {}
 
     record Aborted(int job, int rank, int status, String message) implements Report {}
-
-    
 
     record Failed(int job, int status, Problem problem) implements Report {}
 

@@ -1,13 +1,14 @@
 package io.orrery.wireup;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** A protocol by which ranks find each other. */
 @ConsumerType
 public interface Wireup extends Selectable {
-    Framework<Wireup> FRAMEWORK = new Framework<>("wireup", Wireup.class, Framework.Selects.ALL, "Which protocols do I serve to ranks?");
+    Framework<Wireup> FRAMEWORK =
+            new Framework<>("wireup", Wireup.class, Framework.Selects.ALL, "Which protocols do I serve to ranks?");
 
     /**
      * Gets ready for one job on this node, before any of its ranks start. This call may block.

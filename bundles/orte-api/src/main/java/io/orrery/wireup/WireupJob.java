@@ -1,9 +1,9 @@
 package io.orrery.wireup;
 
-import java.nio.file.Path;
 import io.orrery.base.Problem;
-import org.osgi.annotation.versioning.ProviderType;
 import io.orrery.mca.Settings;
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** A job, as a wire-up component on one node sees it. Safe from any thread; calls take effect in their order. */
 @ProviderType

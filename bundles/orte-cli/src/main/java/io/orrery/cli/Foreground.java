@@ -1,19 +1,19 @@
 package io.orrery.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.CountDownLatch;
-import io.orrery.daemon.ExitStatus;
-import java.util.function.Function;
-import io.orrery.command.Invocation;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.orrery.api.Output;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.ExitStatus;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 final class Foreground {
@@ -33,7 +33,9 @@ final class Foreground {
     }
 
     int run(JobSpec.Builder builder, Function<JobSpec, Job> launcher) {
-        JobSpec spec = builder.output(new Output.Merged(invocation.out(), invocation.err(), invocation.terminal())).listener(this::onEvent).build();
+        JobSpec spec = builder.output(new Output.Merged(invocation.out(), invocation.err(), invocation.terminal()))
+                .listener(this::onEvent)
+                .build();
         invocation.onSignal().set(this::onSignal);
         JobResult result;
         try {

@@ -3,8 +3,8 @@ package io.orrery.cli;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Lease;
-import java.util.List;
 import io.orrery.mca.Selection;
+import java.util.List;
 
 /** One of the ways in which {@code orrery info} prints. */
 interface InfoFormat {

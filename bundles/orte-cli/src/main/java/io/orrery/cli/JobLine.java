@@ -1,15 +1,15 @@
 package io.orrery.cli;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import io.orrery.api.Hosts;
-import io.orrery.command.Invocation;
 import io.orrery.api.JobSpec;
+import io.orrery.api.Program;
+import io.orrery.command.Invocation;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import io.orrery.api.Program;
 import java.util.StringJoiner;
 
 /** What the options of {@code run} have said so far. */
@@ -42,7 +42,9 @@ final class JobLine {
         if (equals == 0 || entry.isEmpty() || entry.startsWith("-")) {
             throw new IllegalArgumentException("'" + entry + "' does not start with a variable's name");
         }
-        String value = equals > 0 ? entry.substring(equals + 1) : invocation.environment().get(entry);
+        String value = equals > 0
+                ? entry.substring(equals + 1)
+                : invocation.environment().get(entry);
         if (value == null) {
             invocation.warn("-x " + entry + " exports nothing: it is not set");
         } else {
@@ -52,12 +54,18 @@ final class JobLine {
 
     /** Ends the current part with its command. What the defaults say applies where the part is silent. */
     void addProgram(List<String> command, Part defaults) {
-        Program program = Program.of(command).withRanks(part.ranks != 0 ? part.ranks : defaults.ranks).withDirectory(either(part.directory, defaults.directory)).withHosts(new Hosts(either(part.hostList.toString(), defaults.hostList.toString()), either(part.hostFile, defaults.hostFile)));
+        Program program = Program.of(command)
+                .withRanks(part.ranks != 0 ? part.ranks : defaults.ranks)
+                .withDirectory(either(part.directory, defaults.directory))
+                .withHosts(new Hosts(
+                        either(part.hostList.toString(), defaults.hostList.toString()),
+                        either(part.hostFile, defaults.hostFile)));
         for (Part source : List.of(defaults, part)) {
             for (Map.Entry<String, String> variable : source.variables.entrySet()) {
                 program = program.withVariable(variable.getKey(), variable.getValue());
             }
-            for (Map.Entry<String, String> parameter : source.parameters.values().entrySet()) {
+            for (Map.Entry<String, String> parameter :
+                    source.parameters.values().entrySet()) {
                 program = program.withParameter(parameter.getKey(), parameter.getValue());
             }
         }
@@ -71,7 +79,8 @@ final class JobLine {
 
     /** Returns the job, without its output and its listener. */
     JobSpec.Builder toJob() {
-        JobSpec.Builder job = JobSpec.builder().environment(invocation.environment()).directory(invocation.directory());
+        JobSpec.Builder job =
+                JobSpec.builder().environment(invocation.environment()).directory(invocation.directory());
         for (Program program : programs) {
             job.program(program);
         }

@@ -1,16 +1,16 @@
 package io.orrery.cli;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import io.orrery.command.Invocation;
-import java.util.List;
-import io.orrery.command.Option;
-import io.orrery.command.OptionTable;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.command.Invocation;
+import io.orrery.command.Option;
+import io.orrery.command.OptionTable;
 import io.orrery.support.TextFile;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 
 /** Reads {@code [options] program [arguments] [: ...]}, from the command line and from an appfile. */
 final class JobLineParser {
@@ -50,14 +50,20 @@ final class JobLineParser {
     private void parsePrograms(Deque<String> words, JobLine line, JobLine.Part defaults) {
         while (true) {
             if (!line.appFile.isEmpty()) {
-                throw new ProblemException("--app cannot stand here", "an appfile replaces all the programs of a command line", "put every program in the one appfile");
+                throw new ProblemException(
+                        "--app cannot stand here",
+                        "an appfile replaces all the programs of a command line",
+                        "put every program in the one appfile");
             }
             var program = new ArrayList<String>();
             while (!words.isEmpty() && !words.element().equals(SEPARATOR)) {
                 program.add(words.remove());
             }
             if (program.isEmpty() || program.get(0).isEmpty()) {
-                throw new ProblemException("no program to run", program.isEmpty() ? "none follows the options" : "its name is empty", "orrery " + command + " -n 4 ./app");
+                throw new ProblemException(
+                        "no program to run",
+                        program.isEmpty() ? "none follows the options" : "its name is empty",
+                        "orrery " + command + " -n 4 ./app");
             }
             line.addProgram(program, defaults);
             if (words.poll() == null) {
@@ -82,11 +88,15 @@ final class JobLineParser {
                 }
             } catch (ProblemException e) {
                 Problem problem = e.problem();
-                throw new ProblemException(name + ":" + (i + 1) + ": " + problem.what(), problem.cause(), problem.remedy());
+                throw new ProblemException(
+                        name + ":" + (i + 1) + ": " + problem.what(), problem.cause(), problem.remedy());
             }
         }
         if (line.programs.isEmpty()) {
-            throw new ProblemException("no program to run", "the appfile " + name + " has only blank lines and comments", "add a line such as: -n 4 ./app");
+            throw new ProblemException(
+                    "no program to run",
+                    "the appfile " + name + " has only blank lines and comments",
+                    "add a line such as: -n 4 ./app");
         }
     }
 }

@@ -1,11 +1,11 @@
 package io.orrery.cli;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import io.orrery.api.JobSpec;
+import io.orrery.command.Option;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import io.orrery.command.Option;
 import java.util.OptionalInt;
 
 /** The option table of {@code run}. */
@@ -17,24 +17,55 @@ final class JobOptions {
 
     static List<Option<JobLine>> all() {
         var options = new ArrayList<Option<JobLine>>(List.of(
-                Option.of("-n -np -c N", "Run N ranks of this program. Default: one for each slot", (line, words) -> line.part.ranks = Option.number(words.get(0), 0, MAX_RANKS)),
-                Option.of("--host -H LIST", "Run this program on these hosts, as in a:2,b:2", (line, words) -> line.part.hostList.add(nonEmpty(words))),
+                Option.of(
+                        "-n -np -c N",
+                        "Run N ranks of this program. Default: one for each slot",
+                        (line, words) -> line.part.ranks = Option.number(words.get(0), 0, MAX_RANKS)),
+                Option.of(
+                        "--host -H LIST",
+                        "Run this program on these hosts, as in a:2,b:2",
+                        (line, words) -> line.part.hostList.add(nonEmpty(words))),
                 flag("--oversubscribe", "rmaps_base_oversubscribe", "Allow more ranks than slots"),
-                Option.of("--app FILE", "Read the programs from a file, one to a line", (line, words) -> line.appFile = nonEmpty(words)),
-                Option.of("-x VAR[=VALUE]", "Set an environment variable for this program", (line, words) -> line.export(words.get(0))),
-                Option.of("--wdir -wd DIR", "Start this program in that directory", (line, words) -> line.part.directory = nonEmpty(words)),
-                Option.of("--stdin RANK|all|none", "Who gets standard input. Default: 0", (line, words) -> line.inputRank = inputRank(words.get(0))),
-                Option.of("--timeout SECONDS", "End the job with status 110 after this long", (line, words) -> line.timeout = seconds(words.get(0))),
+                Option.of(
+                        "--app FILE",
+                        "Read the programs from a file, one to a line",
+                        (line, words) -> line.appFile = nonEmpty(words)),
+                Option.of(
+                        "-x VAR[=VALUE]",
+                        "Set an environment variable for this program",
+                        (line, words) -> line.export(words.get(0))),
+                Option.of(
+                        "--wdir -wd DIR",
+                        "Start this program in that directory",
+                        (line, words) -> line.part.directory = nonEmpty(words)),
+                Option.of(
+                        "--stdin RANK|all|none",
+                        "Who gets standard input. Default: 0",
+                        (line, words) -> line.inputRank = inputRank(words.get(0))),
+                Option.of(
+                        "--timeout SECONDS",
+                        "End the job with status 110 after this long",
+                        (line, words) -> line.timeout = seconds(words.get(0))),
                 flag("--tag-output", "orte_tag_output", "Start each line with [job,rank]<stream>:"),
                 flag("--timestamp-output", "orte_timestamp_output", "Start each line with the time"),
                 flag("--xml", "orte_xml_output", "Print both streams as one XML document"),
                 value("--xml-file FILE", "orte_xml_file", "Write that document to a file"),
-                value("--output-filename DIR[:nojobid,nocopy]", "orte_output_filename", "Also write DIR/JOB/rank.R/stdout and stderr"),
+                value(
+                        "--output-filename DIR[:nojobid,nocopy]",
+                        "orte_output_filename",
+                        "Also write DIR/JOB/rank.R/stdout and stderr"),
                 flag("--line-buffered", "iof_base_line_buffered", "Make the ranks flush each line, as on a terminal"),
-                Option.of("--mca NAME VALUE", "Set a variable; one for the MPI library reaches this program only", (line, words) -> line.part.parameters.set(words.get(0), words.get(1))),
-                Option.of("--gmca NAME VALUE", "Set a variable for all programs", (line, words) -> line.parameters.set(words.get(0), words.get(1)))));
+                Option.of(
+                        "--mca NAME VALUE",
+                        "Set a variable; one for the MPI library reaches this program only",
+                        (line, words) -> line.part.parameters.set(words.get(0), words.get(1))),
+                Option.of(
+                        "--gmca NAME VALUE",
+                        "Set a variable for all programs",
+                        (line, words) -> line.parameters.set(words.get(0), words.get(1)))));
         options.addAll(Parameters.fileOptions(line -> line.parameters));
-        options.add(Option.of("--allow-run-as-root", "Accepted for old scripts; root needs no flag", (line, words) -> {}));
+        options.add(
+                Option.of("--allow-run-as-root", "Accepted for old scripts; root needs no flag", (line, words) -> {}));
         options.add(Option.of("--help -h", "Show this help", (line, words) -> line.help = true));
         return options;
     }
@@ -66,7 +97,8 @@ final class JobOptions {
     /** Zero is no limit. */
     private static Duration seconds(String word) {
         if (!word.matches("\\d{1,9}(\\.\\d{1,3})?") || Double.parseDouble(word) > MAX_TIMEOUT_SECONDS) {
-            throw new IllegalArgumentException("'" + word + "' is not a number of seconds from 0 to " + MAX_TIMEOUT_SECONDS);
+            throw new IllegalArgumentException(
+                    "'" + word + "' is not a number of seconds from 0 to " + MAX_TIMEOUT_SECONDS);
         }
         return Duration.ofMillis(Math.round(1000 * Double.parseDouble(word)));
     }

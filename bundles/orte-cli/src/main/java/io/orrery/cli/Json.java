@@ -1,9 +1,9 @@
 package io.orrery.cli;
 
-import java.io.IOException;
-import io.orrery.command.Invocation;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.orrery.command.Invocation;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Prints one JSON document, on one line. */
@@ -16,7 +16,8 @@ final class Json {
 
     /** The content writes the fields of the outermost object. */
     static void print(Invocation invocation, Content content) {
-        try (JsonGenerator json = new JsonFactory().createGenerator(invocation.out()).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+        try (JsonGenerator json =
+                new JsonFactory().createGenerator(invocation.out()).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             json.writeStartObject();
             content.write(json);
             json.writeEndObject();

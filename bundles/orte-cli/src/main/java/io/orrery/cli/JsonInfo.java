@@ -1,13 +1,13 @@
 package io.orrery.cli;
 
-import io.orrery.mca.Framework;
-import java.io.IOException;
-import io.orrery.mca.Inventory;
-import io.orrery.command.Invocation;
 import com.fasterxml.jackson.core.JsonGenerator;
-import java.util.List;
+import io.orrery.command.Invocation;
+import io.orrery.mca.Framework;
+import io.orrery.mca.Inventory;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Selection;
+import java.io.IOException;
+import java.util.List;
 
 /** {@code orrery info --json}. Fields may be added, and are never renamed. */
 record JsonInfo(Invocation invocation) implements InfoFormat {

@@ -1,24 +1,25 @@
 package io.orrery.cli;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.framework.BundleContext;
-import java.nio.channels.ClosedChannelException;
-import io.orrery.command.Command;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.daemon.ExitStatus;
-import org.osgi.framework.InvalidSyntaxException;
-import io.orrery.command.Invocation;
-import java.util.List;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.ExitStatus;
 import io.orrery.support.Reasons;
-import org.osgi.framework.ServiceReference;
-import java.util.SortedMap;
 import io.orrery.support.Spelling;
-import java.util.TreeMap;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.nio.channels.ClosedChannelException;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
 
 /** Finds the command that a command line names, and prints what it refuses. */
 @Component(property = Command.NAME + "=" + Command.MAIN)
@@ -41,7 +42,8 @@ public final class MainCommand implements Command {
             if (e.getCause() instanceof ClosedChannelException) {
                 return ExitStatus.OUTPUT_CLOSED;
             }
-            invocation.printError(new Problem("cannot write the output", Reasons.of(requireNonNull(e.getCause())), "").render());
+            invocation.printError(
+                    new Problem("cannot write the output", Reasons.of(requireNonNull(e.getCause())), "").render());
             return ExitStatus.FAILED;
         }
     }
@@ -68,8 +70,13 @@ public final class MainCommand implements Command {
         ServiceReference<Command> reference = commands.get(name);
         Command command = reference == null ? null : context.getService(reference);
         if (command == null) {
-            Optional<String> meant = name.startsWith("-") ? Optional.of("run " + String.join(" ", arguments)) : Spelling.nearest(name, commands.keySet(), 2);
-            throw new ProblemException("unknown command '" + name + "'", "the commands are " + String.join(", ", commands.keySet()), "orrery " + meant.orElse("--help"));
+            Optional<String> meant = name.startsWith("-")
+                    ? Optional.of("run " + String.join(" ", arguments))
+                    : Spelling.nearest(name, commands.keySet(), 2);
+            throw new ProblemException(
+                    "unknown command '" + name + "'",
+                    "the commands are " + String.join(", ", commands.keySet()),
+                    "orrery " + meant.orElse("--help"));
         }
         return command.execute(invocation.withArguments(arguments.subList(1, arguments.size())));
     }
@@ -77,7 +84,8 @@ public final class MainCommand implements Command {
     private SortedMap<String, ServiceReference<Command>> commands() {
         var commands = new TreeMap<String, ServiceReference<Command>>();
         try {
-            for (ServiceReference<Command> reference : context.getServiceReferences(Command.class, "(" + SUMMARY + "=*)")) {
+            for (ServiceReference<Command> reference :
+                    context.getServiceReferences(Command.class, "(" + SUMMARY + "=*)")) {
                 commands.put(String.valueOf(reference.getProperty(NAME)), reference);
             }
         } catch (InvalidSyntaxException e) {
@@ -87,8 +95,10 @@ public final class MainCommand implements Command {
     }
 
     private static String help(SortedMap<String, ServiceReference<Command>> commands) {
-        var text = new StringBuilder("Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n");
-        commands.forEach((name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
+        var text = new StringBuilder(
+                "Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n");
+        commands.forEach(
+                (name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
         return text + """
 
                 Examples:

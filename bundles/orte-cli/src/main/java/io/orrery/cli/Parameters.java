@@ -1,11 +1,11 @@
 package io.orrery.cli;
 
-import java.util.function.Function;
+import io.orrery.base.ProblemException;
+import io.orrery.command.Option;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.command.Option;
-import io.orrery.base.ProblemException;
+import java.util.function.Function;
 
 /** The MCA variables that a command line sets, each at most once. */
 final class Parameters {
@@ -14,18 +14,30 @@ final class Parameters {
     /** Returns the options that every command has for naming files of variables. */
     static <S> List<Option<S>> fileOptions(Function<S, Parameters> parameters) {
         return List.of(
-                Option.of("--am FILES", "Read variables from these parameter files, separated by colons", (state, words) -> parameters.apply(state).append("mca_base_param_file_prefix", words.get(0), ":")),
-                Option.of("--tune FILES", "Read -mca and -x options from these files, separated by commas", (state, words) -> parameters.apply(state).append("mca_base_envar_file_prefix", words.get(0), ",")));
+                Option.of(
+                        "--am FILES",
+                        "Read variables from these parameter files, separated by colons",
+                        (state, words) ->
+                                parameters.apply(state).append("mca_base_param_file_prefix", words.get(0), ":")),
+                Option.of(
+                        "--tune FILES",
+                        "Read -mca and -x options from these files, separated by commas",
+                        (state, words) ->
+                                parameters.apply(state).append("mca_base_envar_file_prefix", words.get(0), ",")));
     }
 
     /** Sets a variable that the user named. */
     void set(String name, String value) {
         if (name.isEmpty() || name.startsWith("-") || name.contains("=")) {
-            throw new IllegalArgumentException("'" + name + "' is not a variable's name; the name and the value are two words");
+            throw new IllegalArgumentException(
+                    "'" + name + "' is not a variable's name; the name and the value are two words");
         }
         String earlier = values.putIfAbsent(name, value);
         if (earlier != null) {
-            throw new ProblemException(name + " is given twice", "it is both '" + earlier + "' and '" + value + "'", "give it once; a list of values has commas");
+            throw new ProblemException(
+                    name + " is given twice",
+                    "it is both '" + earlier + "' and '" + value + "'",
+                    "give it once; a list of values has commas");
         }
     }
 

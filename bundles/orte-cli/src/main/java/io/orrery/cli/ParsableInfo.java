@@ -1,13 +1,13 @@
 package io.orrery.cli;
 
-import java.util.ArrayList;
+import io.orrery.command.Invocation;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
-import io.orrery.command.Invocation;
-import java.util.List;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.List;
 
 /** {@code orrery info --parsable}: the lines of Open MPI 4.1's ompi_info. */
 record ParsableInfo(Invocation invocation) implements InfoFormat {
@@ -18,13 +18,15 @@ record ParsableInfo(Invocation invocation) implements InfoFormat {
     public void inventory(List<Inventory.Installed> components, List<VariableEntry> variables) {
         var text = new StringBuilder();
         for (Inventory.Installed component : components) {
-            for (String version : List.of("mca:" + MCA_VERSION, "api:" + component.apiVersion(), "component:" + component.version())) {
+            for (String version : List.of(
+                    "mca:" + MCA_VERSION, "api:" + component.apiVersion(), "component:" + component.version())) {
                 text.append("mca:%s:%s:version:\"%s\"\n".formatted(component.framework(), component.name(), version));
             }
         }
         for (VariableEntry entry : variables) {
             for (String fact : facts(entry)) {
-                text.append("mca:%s:%s:param:%s:%s\n".formatted(entry.framework(), entry.component(), entry.name(), fact.replace('\n', ' ')));
+                text.append("mca:%s:%s:param:%s:%s\n"
+                        .formatted(entry.framework(), entry.component(), entry.name(), fact.replace('\n', ' ')));
             }
         }
         invocation.print(text.toString());
@@ -32,7 +34,11 @@ record ParsableInfo(Invocation invocation) implements InfoFormat {
 
     private static List<String> facts(VariableEntry entry) {
         Variable<?> variable = entry.variable();
-        var facts = new ArrayList<>(List.of("value:" + (entry.value().contains(":") ? '"' + entry.value() + '"' : entry.value()), "source:" + entry.origin().label(), "status:" + (entry.isWriteable() ? "writeable" : "read-only"), "level:" + variable.level()));
+        var facts = new ArrayList<>(List.of(
+                "value:" + (entry.value().contains(":") ? '"' + entry.value() + '"' : entry.value()),
+                "source:" + entry.origin().label(),
+                "status:" + (entry.isWriteable() ? "writeable" : "read-only"),
+                "level:" + variable.level()));
         if (!variable.help().isEmpty()) {
             facts.add("help:" + variable.help());
         }
@@ -53,8 +59,11 @@ record ParsableInfo(Invocation invocation) implements InfoFormat {
         List<String> winners = InfoFormat.winners(selection);
         for (Selection.Answer answer : selection.answers()) {
             String prefix = "mca:" + framework.name() + ":" + answer.component() + ":select:";
-            String offer = answer.offer() instanceof Offer.Accept accept ? "priority:" + accept.priority() : "declined:" + ((Offer.Decline) answer.offer()).reason().replace('\n', ' ');
-            invocation.print(prefix + offer + "\n" + prefix + "selected:" + winners.contains(answer.component()) + "\n");
+            String offer = answer.offer() instanceof Offer.Accept accept
+                    ? "priority:" + accept.priority()
+                    : "declined:" + ((Offer.Decline) answer.offer()).reason().replace('\n', ' ');
+            invocation.print(
+                    prefix + offer + "\n" + prefix + "selected:" + winners.contains(answer.component()) + "\n");
         }
     }
 }

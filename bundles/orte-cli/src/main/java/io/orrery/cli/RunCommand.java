@@ -1,10 +1,10 @@
 package io.orrery.cli;
 
-import org.osgi.service.component.annotations.Activate;
-import io.orrery.command.Command;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.command.Invocation;
 import io.orrery.api.Orrery;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** {@code orrery run}: one job, in a virtual machine that lives as long as the job. */

@@ -1,24 +1,45 @@
 package io.orrery.cli;
 
-import java.util.ArrayList;
 import io.orrery.mca.Inventory;
-import java.util.List;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One name of a variable, with its value here and now. */
-record VariableEntry(String framework, String component, String name, Variable<?> variable, String value, Origin origin, boolean deprecated) {
+record VariableEntry(
+        String framework,
+        String component,
+        String name,
+        Variable<?> variable,
+        String value,
+        Origin origin,
+        boolean deprecated) {
     /** Returns the entry of the primary name, then those of the synonyms. */
     static List<VariableEntry> of(Inventory.Declared declared, Settings settings, boolean internal) {
         Variable<?> variable = declared.variable();
         String value = valueOf(variable, settings);
         Origin origin = settings.origin(variable);
         var entries = new ArrayList<VariableEntry>();
-        entries.add(new VariableEntry(declared.framework(), declared.component(), variable.name(), variable, value, origin, variable.has(Variable.Flag.DEPRECATED)));
+        entries.add(new VariableEntry(
+                declared.framework(),
+                declared.component(),
+                variable.name(),
+                variable,
+                value,
+                origin,
+                variable.has(Variable.Flag.DEPRECATED)));
         for (Variable.Synonym synonym : variable.synonyms()) {
             if (internal || !synonym.flags().contains(Variable.Flag.INTERNAL)) {
-                entries.add(new VariableEntry(declared.framework(), declared.component(), synonym.name(), variable, value, origin, synonym.flags().contains(Variable.Flag.DEPRECATED)));
+                entries.add(new VariableEntry(
+                        declared.framework(),
+                        declared.component(),
+                        synonym.name(),
+                        variable,
+                        value,
+                        origin,
+                        synonym.flags().contains(Variable.Flag.DEPRECATED)));
             }
         }
         return entries;

@@ -1,13 +1,13 @@
 package io.orrery.head;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
 import io.orrery.linux.EventLoop;
+import io.orrery.support.Workers;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import io.orrery.support.Workers;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Runs what calls the user's code: sinks, listeners and the stages of futures. Two threads serve any number of jobs.
@@ -19,7 +19,15 @@ final class CallerPool implements Executor {
     private static final long IDLE_SECONDS = 30;
 
     private final EventLoop loop;
-    private final ThreadPoolExecutor pool = new ThreadPoolExecutor(THREADS, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> Workers.daemon("orrery-caller", task), (task, stopped) -> task.run());
+    @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
+    private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
+            THREADS,
+            Integer.MAX_VALUE,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> Workers.daemon("orrery-caller", task),
+            (task, stopped) -> task.run());
     private final AtomicBoolean watching = new AtomicBoolean();
 
     CallerPool(EventLoop loop) {
@@ -37,8 +45,12 @@ final class CallerPool implements Executor {
     private void watch() {
         Runnable first = pool.getQueue().peek();
         loop.after(STALL, () -> {
-            boolean stalled = first != null && first == pool.getQueue().peek() && pool.getActiveCount() >= pool.getCorePoolSize();
-            pool.setCorePoolSize(stalled ? pool.getActiveCount() + THREADS : Math.min(pool.getCorePoolSize(), pool.getActiveCount() + THREADS));
+            boolean stalled =
+                    first != null && first == pool.getQueue().peek() && pool.getActiveCount() >= pool.getCorePoolSize();
+            pool.setCorePoolSize(
+                    stalled
+                            ? pool.getActiveCount() + THREADS
+                            : Math.min(pool.getCorePoolSize(), pool.getActiveCount() + THREADS));
             watching.set(false);
             if (!pool.getQueue().isEmpty() && !watching.getAndSet(true)) {
                 watch();

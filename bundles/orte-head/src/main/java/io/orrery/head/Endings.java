@@ -1,24 +1,27 @@
 package io.orrery.head;
 
-import java.util.BitSet;
-import io.orrery.daemon.ExitStatus;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.JobEvent;
-import io.orrery.wireup.JobMap;
 import io.orrery.api.JobResult;
-import java.util.List;
-import java.util.Optional;
 import io.orrery.base.Problem;
-import io.orrery.support.Ranges;
+import io.orrery.daemon.ExitStatus;
 import io.orrery.daemon.Report;
 import io.orrery.linux.Signals;
+import io.orrery.mca.Variable;
+import io.orrery.support.Ranges;
+import io.orrery.wireup.JobMap;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
 
 /** Decides how a job ends, without I/O. The first failure decides the status, and later ones change nothing. */
 final class Endings {
-    static final Variable<Boolean> ALLOW_EXIT_WITHOUT_SYNC = Variable.flag("orte_allowed_exit_without_sync", "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
+    static final Variable<Boolean> ALLOW_EXIT_WITHOUT_SYNC = Variable.flag(
+            "orte_allowed_exit_without_sync",
+            "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
 
     /** Why a job must end. */
     record Verdict(int status, Optional<Problem> problem) {}
@@ -45,8 +48,11 @@ final class Endings {
         int rank = exit.rank();
         endings.put(rank, new JobResult.RankEnding(rank, hostOf(rank), pids[rank], exit.code(), exit.signal()));
         if (exit.signal() != 0) {
-            String remedy = exit.signal() == Signals.KILL ? "if nobody killed it, check whether the node ran out of memory" : "";
-            return failure(ExitStatus.ofSignal(exit.signal()), rank, "died of " + Signals.describe(exit.signal()), "", remedy);
+            String remedy = exit.signal() == Signals.KILL
+                    ? "if nobody killed it, check whether the node ran out of memory"
+                    : "";
+            return failure(
+                    ExitStatus.ofSignal(exit.signal()), rank, "died of " + Signals.describe(exit.signal()), "", remedy);
         }
         if (exit.code() != 0) {
             return failure(exit.code(), rank, "exited with status " + exit.code(), "", "");
@@ -55,7 +61,12 @@ final class Endings {
             return Optional.empty();
         }
         if (exit.progress() == Report.Progress.JOINED) {
-            return failure(ExitStatus.FAILED, rank, "exited without finalizing", "it joined its peers, and left while they may still wait for it", "call MPI_Finalize before exiting");
+            return failure(
+                    ExitStatus.FAILED,
+                    rank,
+                    "exited without finalizing",
+                    "it joined its peers, and left while they may still wait for it",
+                    "call MPI_Finalize before exiting");
         }
         if (exit.progress() == Report.Progress.NEVER_JOINED && firstAbsentee < 0) {
             firstAbsentee = rank;
@@ -69,7 +80,12 @@ final class Endings {
     }
 
     Optional<Verdict> onAborted(Report.Aborted abort) {
-        return failure(ExitStatus.ofAbort(abort.status()), abort.rank(), "aborted the job with code " + abort.status(), abort.message(), "");
+        return failure(
+                ExitStatus.ofAbort(abort.status()),
+                abort.rank(),
+                "aborted the job with code " + abort.status(),
+                abort.message(),
+                "");
     }
 
     JobResult.RankEnding endingOf(int rank) {
@@ -93,7 +109,12 @@ final class Endings {
         if (firstAbsentee < 0 || waitingNodes.isEmpty()) {
             return Optional.empty();
         }
-        return failure(ExitStatus.FAILED, firstAbsentee, "exited without joining its peers", "other ranks have called MPI_Init, and would wait for it for ever", "make every rank call MPI_Init");
+        return failure(
+                ExitStatus.FAILED,
+                firstAbsentee,
+                "exited without joining its peers",
+                "other ranks have called MPI_Init, and would wait for it for ever",
+                "make every rank call MPI_Init");
     }
 
     private Optional<Verdict> failure(int status, int rank, String what, String cause, String remedy) {

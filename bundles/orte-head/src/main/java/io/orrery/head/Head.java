@@ -1,29 +1,29 @@
 package io.orrery.head;
 
-import org.osgi.service.component.annotations.Activate;
-import java.util.ArrayList;
-import org.osgi.service.component.annotations.Component;
-import java.util.concurrent.ConcurrentHashMap;
-import org.osgi.service.component.annotations.Deactivate;
-import io.orrery.mca.Declarations;
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
-import io.orrery.mca.Framework;
 import io.orrery.api.Hosts;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
-import java.util.List;
-import java.util.Map;
-import io.orrery.head.output.MergedDestination;
-import io.orrery.daemon.NodeFactory;
 import io.orrery.api.Orrery;
-import io.orrery.base.ProblemException;
 import io.orrery.api.Program;
-import org.osgi.service.component.annotations.Reference;
+import io.orrery.base.ProblemException;
+import io.orrery.daemon.NodeFactory;
+import io.orrery.head.output.MergedDestination;
+import io.orrery.mca.Declarations;
+import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
-import java.util.Set;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
 
 /** The service behind the embedding API. It makes virtual machines, and closes those that are left when it stops. */
 @Component(service = {Orrery.class, Declarations.class})
@@ -57,11 +57,15 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Dvm start(DvmSpec dvm) {
-        return open(List.of(dvm.hosts()), dvm.parameters(), selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings()));
+        return open(
+                List.of(dvm.hosts()),
+                dvm.parameters(),
+                selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings()));
     }
 
     private VirtualMachine open(List<Hosts> hosts, Map<String, String> defaults, Settings settings) {
-        var machine = new VirtualMachine(new Slots(hosts, settings), defaults, settings, selector, nodes, this::onClosed);
+        var machine =
+                new VirtualMachine(new Slots(hosts, settings), defaults, settings, selector, nodes, this::onClosed);
         machines.add(machine);
         return machine;
     }

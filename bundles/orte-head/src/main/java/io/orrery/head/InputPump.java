@@ -1,15 +1,15 @@
 package io.orrery.head;
 
+import io.orrery.support.Reasons;
+import io.orrery.support.Workers;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.function.Consumer;
 import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.Map;
-import io.orrery.support.Reasons;
-import io.orrery.support.Workers;
+import java.util.function.Consumer;
 
 /** Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. */
 final class InputPump {

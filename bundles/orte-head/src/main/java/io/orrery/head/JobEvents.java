@@ -1,12 +1,12 @@
 package io.orrery.head;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.concurrent.Executor;
 import io.orrery.api.JobEvent;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.orrery.support.SerialExecutor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Delivers a job's events to its listener, in order and off the event thread. Safe from any thread. */
 final class JobEvents {

@@ -1,17 +1,17 @@
 package io.orrery.head;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
 import io.orrery.api.JobSpec;
+import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
 import io.orrery.daemon.Launch;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import io.orrery.base.ProblemException;
-import io.orrery.api.Program;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
 
 /**
  * A job's variables, and what each of its programs adds to its ranks' environment.
@@ -39,7 +39,11 @@ record JobSettings(Settings settings, List<Launch.Command> commands) {
                 String own = program.parameters().getOrDefault(name, shared.get(name));
                 // Only the names that are not Orrery's are exported, and only those can differ between programs.
                 if (variables.remove(OPEN_MPI_PREFIX + name) == null) {
-                    requireAgreement(name, program.parameters().getOrDefault(name, spec.parameters().get(name)), parameter.getValue());
+                    requireAgreement(
+                            name,
+                            program.parameters()
+                                    .getOrDefault(name, spec.parameters().get(name)),
+                            parameter.getValue());
                 } else if (own != null) {
                     variables.put(OPEN_MPI_PREFIX + name, own);
                 }
@@ -52,7 +56,10 @@ record JobSettings(Settings settings, List<Launch.Command> commands) {
 
     private static void requireAgreement(String name, @Nullable String one, String other) {
         if (one != null && !one.equals(other)) {
-            throw new ProblemException(name + " is given twice", "it is both '" + one + "' and '" + other + "', and it applies to the whole job", "give it once");
+            throw new ProblemException(
+                    name + " is given twice",
+                    "it is both '" + one + "' and '" + other + "', and it applies to the whole job",
+                    "give it once");
         }
     }
 }

@@ -1,43 +1,47 @@
 package io.orrery.head;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.BitSet;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.Executor;
-import io.orrery.daemon.ExitStatus;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
-import io.orrery.wireup.JobMap;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.orrery.daemon.Order;
 import io.orrery.api.Output;
-import io.orrery.head.output.OutputPump;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Launch;
+import io.orrery.daemon.Order;
 import io.orrery.daemon.Report;
-import io.orrery.support.Secrets;
-import io.orrery.mca.Settings;
+import io.orrery.head.output.OutputPump;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
+import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import io.orrery.wireup.JobMap;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One job at the head: queued, prepared on its nodes, running, then flushed. The methods of {@link Job} are safe from
  * any thread; the rest belongs to the event loop.
  */
 final class RunningJob implements Job {
-    static final Variable<Boolean> LINE_BUFFERED = Variable.flag("iof_base_line_buffered", "Give each rank a terminal as its standard output, so that C programs flush each line").atLevel(3);
+    static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
+                    "iof_base_line_buffered",
+                    "Give each rank a terminal as its standard output, so that C programs flush each line")
+            .atLevel(3);
 
     /** What a job needs of its virtual machine. */
     interface Machine {
@@ -75,9 +79,19 @@ final class RunningJob implements Job {
     private boolean flushing;
 
     /** @throws ProblemException if the job asks for something invalid */
-    RunningJob(int id, String machineName, JobSpec spec, JobSettings settings, JobMap map, JobEvents events, Machine machine) {
+    RunningJob(
+            int id,
+            String machineName,
+            JobSpec spec,
+            JobSettings settings,
+            JobMap map,
+            JobEvents events,
+            Machine machine) {
         if (spec.inputRank() >= map.size()) {
-            throw new ProblemException("cannot send the input to rank " + spec.inputRank(), "the job's last rank is " + (map.size() - 1), "give --stdin one of its ranks, all or none");
+            throw new ProblemException(
+                    "cannot send the input to rank " + spec.inputRank(),
+                    "the job's last rank is " + (map.size() - 1),
+                    "give --stdin one of its ranks, all or none");
         }
         this.id = id;
         this.name = machineName + "-" + id;
@@ -87,8 +101,12 @@ final class RunningJob implements Job {
         this.events = events;
         this.machine = machine;
         endings = new Endings(map, settings().get(Endings.ALLOW_EXIT_WITHOUT_SYNC));
-        output = new OutputPump(id, spec.output(), settings(), machine.loop(), machine.callers(), this::onOutputFailure);
-        input = spec.input().isEmpty() ? null : new InputPump(spec.input().get(), bytes -> machine.loop().execute(() -> sendInput(bytes)), events::warn);
+        output =
+                new OutputPump(id, spec.output(), settings(), machine.loop(), machine.callers(), this::onOutputFailure);
+        input = spec.input().isEmpty()
+                ? null
+                : new InputPump(
+                        spec.input().get(), bytes -> machine.loop().execute(() -> sendInput(bytes)), events::warn);
     }
 
     @Override
@@ -114,7 +132,9 @@ final class RunningJob implements Job {
                 output.abandon();
             } else {
                 cancelled = true;
-                stop(ExitStatus.ofSignal(signal), new Problem("the job was interrupted by " + Signals.describe(signal), "", ""));
+                stop(
+                        ExitStatus.ofSignal(signal),
+                        new Problem("the job was interrupted by " + Signals.describe(signal), "", ""));
             }
         });
     }
@@ -136,12 +156,17 @@ final class RunningJob implements Job {
         if (spec.timeout().isPresent()) {
             timeLimit = machine.loop().after(spec.timeout().get(), this::onTimeout);
         }
-        boolean terminal = settings().get(LINE_BUFFERED) || (spec.output() instanceof Output.Merged merged && merged.terminal());
+        boolean terminal =
+                settings().get(LINE_BUFFERED) || (spec.output() instanceof Output.Merged merged && merged.terminal());
         int inputRank = input == null ? Launch.NO_INPUT : spec.inputRank();
         String secret = Secrets.hex(16);
         activeNodes.set(0, map.nodes().size());
         for (int node = 0; node < map.nodes().size(); node++) {
-            machine.send(node, new Order.Prepare(id, new Launch(name, secret, map, node, settings.commands(), settings(), inputRank, terminal)));
+            machine.send(
+                    node,
+                    new Order.Prepare(
+                            id,
+                            new Launch(name, secret, map, node, settings.commands(), settings(), inputRank, terminal)));
         }
     }
 
@@ -204,9 +229,16 @@ final class RunningJob implements Job {
     }
 
     private void onTimeout() {
-        String seconds = BigDecimal.valueOf(spec.timeout().orElseThrow().toMillis(), 3).stripTrailingZeros().toPlainString();
+        String seconds = BigDecimal.valueOf(spec.timeout().orElseThrow().toMillis(), 3)
+                .stripTrailingZeros()
+                .toPlainString();
         String running = endings.stillRunning();
-        stop(ExitStatus.TIMED_OUT, new Problem("the job passed its time limit of " + seconds + " s", running.isEmpty() ? "" : "still running: rank " + running, "raise --timeout if it needs longer"));
+        stop(
+                ExitStatus.TIMED_OUT,
+                new Problem(
+                        "the job passed its time limit of " + seconds + " s",
+                        running.isEmpty() ? "" : "still running: rank " + running,
+                        "raise --timeout if it needs longer"));
     }
 
     private void onOutputFailure(Throwable error) {
@@ -214,7 +246,12 @@ final class RunningJob implements Job {
             // As for any program in a pipeline whose reader has left, there is nothing to say.
             fail(new Endings.Verdict(ExitStatus.OUTPUT_CLOSED, Optional.empty()));
         } else {
-            fail(new Endings.Verdict(ExitStatus.FAILED, Optional.of(error instanceof ProblemException known ? known.problem() : new Problem("cannot write the job's output", Reasons.of(error), ""))));
+            fail(new Endings.Verdict(
+                    ExitStatus.FAILED,
+                    Optional.of(
+                            error instanceof ProblemException known
+                                    ? known.problem()
+                                    : new Problem("cannot write the job's output", Reasons.of(error), ""))));
         }
     }
 
@@ -271,7 +308,9 @@ final class RunningJob implements Job {
         if (timeLimit != null) {
             timeLimit.cancel();
         }
-        var outcome = verdict == null ? new JobResult(0, Optional.empty(), endings.all()) : new JobResult(verdict.status(), verdict.problem(), endings.all());
+        var outcome = verdict == null
+                ? new JobResult(0, Optional.empty(), endings.all())
+                : new JobResult(verdict.status(), verdict.problem(), endings.all());
         machine.onEnded(this, () -> {
             result.complete(outcome);
             events.publish(new JobEvent.Ended(outcome));

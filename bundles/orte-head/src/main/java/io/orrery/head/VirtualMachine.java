@@ -1,31 +1,31 @@
 package io.orrery.head;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.Duration;
 import io.orrery.api.Dvm;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.Executor;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
-import java.util.Map;
-import io.orrery.daemon.NodeFactory;
-import io.orrery.daemon.Order;
-import java.io.PrintWriter;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import java.util.Queue;
-import io.orrery.support.Reasons;
+import io.orrery.daemon.NodeFactory;
+import io.orrery.daemon.Order;
 import io.orrery.daemon.Report;
-import io.orrery.support.Secrets;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.SystemError;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import java.io.PrintWriter;
 import java.io.StringWriter;
-import io.orrery.linux.SystemError;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** One virtual machine: its nodes, its queue and its jobs. All their state belongs to one event loop. */
 final class VirtualMachine implements Dvm, RunningJob.Machine {
@@ -46,7 +46,13 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     private boolean closing;
     private volatile boolean forOneJob;
 
-    VirtualMachine(Slots slots, Map<String, String> defaults, Settings settings, Selector selector, NodeFactory nodes, Consumer<VirtualMachine> onClosed) {
+    VirtualMachine(
+            Slots slots,
+            Map<String, String> defaults,
+            Settings settings,
+            Selector selector,
+            NodeFactory nodes,
+            Consumer<VirtualMachine> onClosed) {
         this.slots = slots;
         this.defaults = defaults;
         this.selector = selector;
@@ -87,7 +93,8 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         if (closing) {
             throw new ProblemException("cannot submit a job", "its virtual machine is closed", "start another");
         }
-        var job = new RunningJob(lastJobId + 1, name, spec, settings, slots.place(spec, settings.settings()), events, this);
+        var job = new RunningJob(
+                lastJobId + 1, name, spec, settings, slots.place(spec, settings.settings()), events, this);
         lastJobId++;
         if (forOneJob) {
             events.deliverOn(callers);
@@ -185,7 +192,9 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
             ends.add(job.ended());
         }
         if (!ends.isEmpty()) {
-            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                    .join();
         }
     }
 }

@@ -18,7 +18,10 @@ final class DescriptorBudget {
         long limit = ThisProcess.descriptorLimit();
         long needed = baseline + reserved + wanted;
         if (needed > limit) {
-            throw new ProblemException("too few file descriptors for " + ranks + " ranks on " + ThisProcess.hostName(), "they need " + needed + " open files, and the limit is " + limit, "raise the hard limit (ulimit -n " + needed + "), or run fewer ranks on each node");
+            throw new ProblemException(
+                    "too few file descriptors for " + ranks + " ranks on " + ThisProcess.hostName(),
+                    "they need " + needed + " open files, and the limit is " + limit,
+                    "raise the hard limit (ulimit -n " + needed + "), or run fewer ranks on each node");
         }
         reserved += wanted;
     }

@@ -1,21 +1,21 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import io.orrery.linux.Child;
-import io.orrery.daemon.ExitStatus;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.orrery.support.Programs;
 import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
-import io.orrery.mca.Settings;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Launch;
+import io.orrery.linux.Child;
 import io.orrery.linux.Spawn;
 import io.orrery.linux.SystemError;
+import io.orrery.mca.Settings;
+import io.orrery.support.Programs;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /**
  * One program of a job, found and checked on this node.
@@ -27,11 +27,21 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
         Path directory = RawText.resolve(settings.directory(), command.directory());
         String directoryName = RawText.of(directory);
         if (!Files.isDirectory(directory) || !Files.isExecutable(directory)) {
-            String cause = Files.isDirectory(directory) ? "permission denied" : Files.exists(directory) ? "it is not a directory" : "no such directory";
-            throw new LaunchFailure(ExitStatus.FAILED, "cannot enter the working directory " + directoryName, cause, "create it, or name another with --wdir");
+            String cause = Files.isDirectory(directory)
+                    ? "permission denied"
+                    : Files.exists(directory) ? "it is not a directory" : "no such directory";
+            throw new LaunchFailure(
+                    ExitStatus.FAILED,
+                    "cannot enter the working directory " + directoryName,
+                    cause,
+                    "create it, or name another with --wdir");
         }
         Map<String, String> environment = RankEnvironment.common(settings, command, directory);
-        return new Executable(find(command.arguments().get(0), environment, directory), command.arguments(), environment, directoryName);
+        return new Executable(
+                find(command.arguments().get(0), environment, directory),
+                command.arguments(),
+                environment,
+                directoryName);
     }
 
     private static Path find(String name, Map<String, String> environment, Path directory) throws LaunchFailure {
@@ -48,11 +58,20 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                 throw notExecutable(RawText.of(place), "it lacks execute permission", "chmod +x it");
             }
             if (!bare && Files.exists(place)) {
-                throw notExecutable(name, Files.isDirectory(place) ? "it is a directory" : "it is not a regular file", "name a program");
+                throw notExecutable(
+                        name,
+                        Files.isDirectory(place) ? "it is a directory" : "it is not a regular file",
+                        "name a program");
             }
         }
-        String cause = bare ? "it is neither on PATH nor in " + RawText.of(directory) : RawText.of(places.get(0).normalize()) + " does not exist";
-        throw new LaunchFailure(ExitStatus.NOT_FOUND, "cannot find the program '" + name + "'", cause, "check the spelling, or give its full path");
+        String cause = bare
+                ? "it is neither on PATH nor in " + RawText.of(directory)
+                : RawText.of(places.get(0).normalize()) + " does not exist";
+        throw new LaunchFailure(
+                ExitStatus.NOT_FOUND,
+                "cannot find the program '" + name + "'",
+                cause,
+                "check the spelling, or give its full path");
     }
 
     private static LaunchFailure notExecutable(String name, String cause, String remedy) {
@@ -84,12 +103,19 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
         if (error.errno() == SystemError.ENOENT && Files.exists(file)) {
             String line = firstLine();
             if (line.startsWith("#!") && line.endsWith("\r")) {
-                return notExecutable(name, "its #! line ends in a carriage return (CRLF)", "save it with Unix line ends");
+                return notExecutable(
+                        name, "its #! line ends in a carriage return (CRLF)", "save it with Unix line ends");
             }
-            return notExecutable(name, line.startsWith("#!") ? "its interpreter does not exist: " + line : "its dynamic loader does not exist", "install that, or rebuild the program for this machine");
+            return notExecutable(
+                    name,
+                    line.startsWith("#!")
+                            ? "its interpreter does not exist: " + line
+                            : "its dynamic loader does not exist",
+                    "install that, or rebuild the program for this machine");
         }
         if (error.errno() == SystemError.ENOEXEC || error.errno() == SystemError.EACCES) {
-            return notExecutable(name, Reasons.of(error), "check that it was built for this machine, and is not on a noexec mount");
+            return notExecutable(
+                    name, Reasons.of(error), "check that it was built for this machine, and is not on a noexec mount");
         }
         return new LaunchFailure(ExitStatus.FAILED, "cannot start '" + name + "'", Reasons.of(error), error.remedy());
     }

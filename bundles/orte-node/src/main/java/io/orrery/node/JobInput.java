@@ -1,11 +1,11 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
-import io.orrery.linux.EventLoop;
-import java.util.List;
 import io.orrery.daemon.Report;
+import io.orrery.linux.Conduit;
+import io.orrery.linux.EventLoop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Copies a job's input to the ranks here that get it, at the pace of the slowest. Confined to the event loop. */
 final class JobInput implements Conduit.Listener {

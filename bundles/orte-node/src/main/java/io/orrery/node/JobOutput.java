@@ -1,13 +1,13 @@
 package io.orrery.node;
 
-import java.util.ArrayDeque;
-import java.nio.ByteBuffer;
-import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
-import io.orrery.linux.EventLoop;
 import io.orrery.api.Output;
-import java.util.Queue;
 import io.orrery.daemon.Report;
+import io.orrery.linux.Conduit;
+import io.orrery.linux.EventLoop;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
 
 /**
  * Reads the output of a job's ranks on this node, no faster than the head writes it. Once the window is full,

@@ -1,24 +1,24 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import io.orrery.linux.Child;
-import io.orrery.daemon.ExitStatus;
-import java.util.HashMap;
-import io.orrery.wireup.JobMap;
-import io.orrery.daemon.Launch;
-import io.orrery.mca.Lease;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Launch;
 import io.orrery.daemon.Report;
+import io.orrery.linux.Child;
+import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
+import io.orrery.support.Reasons;
+import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The wire-up components of one job on this node, and how far each rank has come with them. */
 final class JobWireup implements WireupJob {
@@ -102,7 +102,12 @@ final class JobWireup implements WireupJob {
     }
 
     static Problem problemOf(Throwable error) {
-        return error instanceof ProblemException known ? known.problem() : new Problem("a wireup component failed on " + ThisProcess.hostName(), Reasons.of(error), "leave it out with --mca wireup ^NAME, and tell its author");
+        return error instanceof ProblemException known
+                ? known.problem()
+                : new Problem(
+                        "a wireup component failed on " + ThisProcess.hostName(),
+                        Reasons.of(error),
+                        "leave it out with --mca wireup ^NAME, and tell its author");
     }
 
     @Override
@@ -157,7 +162,8 @@ final class JobWireup implements WireupJob {
 
     private void advance(int rank, Report.Progress next) {
         boolean waitedBefore = joinedRanks > 0;
-        joinedRanks += (next == Report.Progress.JOINED ? 1 : 0) - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
+        joinedRanks +=
+                (next == Report.Progress.JOINED ? 1 : 0) - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
         if (waitedBefore != joinedRanks > 0) {
             services.head.accept(new Report.Waiting(job, joinedRanks > 0));
         }

@@ -1,14 +1,14 @@
 package io.orrery.node;
 
-import java.util.Collections;
-import java.time.Duration;
 import io.orrery.linux.EventLoop;
-import java.util.concurrent.Executor;
+import io.orrery.linux.ProcessGroups;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.linux.ProcessGroups;
 import java.util.Set;
+import java.util.concurrent.Executor;
 
 /** Waits for the process groups of ranks that have exited to empty. Linux has no event for that, so this polls. */
 final class Leftovers {

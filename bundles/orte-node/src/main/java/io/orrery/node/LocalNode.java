@@ -1,11 +1,11 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Order;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** The jobs of this node. Confined to the event loop, but for {@link #close}. */
@@ -51,7 +51,9 @@ final class LocalNode implements NodeFactory.Node {
         }
         if (!ends.isEmpty()) {
             long patience = NodeJob.UNKILLABLE_AFTER.toSeconds() + 1;
-            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, patience, TimeUnit.SECONDS).join();
+            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, patience, TimeUnit.SECONDS)
+                    .join();
         }
         services.close();
     }

@@ -1,19 +1,19 @@
 package io.orrery.node;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import java.util.function.Consumer;
-import io.orrery.mca.Declarations;
-import io.orrery.linux.EventLoop;
-import io.orrery.mca.Framework;
-import java.util.List;
 import io.orrery.daemon.NodeFactory;
-import org.osgi.service.component.annotations.Reference;
 import io.orrery.daemon.Report;
+import io.orrery.linux.EventLoop;
+import io.orrery.mca.Declarations;
+import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.wireup.Wireup;
+import java.util.List;
+import java.util.function.Consumer;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Starts nodes in this process. */
 @Component(service = {NodeFactory.class, Declarations.class})

@@ -1,35 +1,39 @@
 package io.orrery.node;
 
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import io.orrery.linux.Child;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import io.orrery.daemon.ExitStatus;
-import java.util.HashSet;
-import io.orrery.daemon.Launch;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.orrery.base.Problem;
-import io.orrery.linux.ProcessGroups;
-import io.orrery.support.Reasons;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Launch;
 import io.orrery.daemon.Report;
-import java.util.Set;
+import io.orrery.linux.Child;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.ProcessGroups;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
+import io.orrery.support.Reasons;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One job's ranks on this node, from the first check to the last clean-up. Confined to the event loop. */
 final class NodeJob {
-    static final Variable<Double> GRACE_SECONDS = Variable.of("odls_base_sigkill_timeout", ValueType.DOUBLE, 1.0, "Seconds between SIGTERM and SIGKILL, and for what a rank leaves in its process group to finish").atLevel(3);
+    static final Variable<Double> GRACE_SECONDS = Variable.of(
+                    "odls_base_sigkill_timeout",
+                    ValueType.DOUBLE,
+                    1.0,
+                    "Seconds between SIGTERM and SIGKILL, and for what a rank leaves in its process group to finish")
+            .atLevel(3);
 
     /** A process that outlasts SIGKILL for so long is stuck in the kernel. */
     static final Duration UNKILLABLE_AFTER = Duration.ofSeconds(10);
@@ -223,7 +227,10 @@ final class NodeJob {
         after(UNKILLABLE_AFTER, () -> {
             for (Rank rank : doomed) {
                 if (ranks.contains(rank)) {
-                    launch.settings().warn("rank " + rank.rank() + " (process group " + rank.pid() + " on " + ThisProcess.hostName() + ") outlasts SIGKILL; it may be stuck on a file system or a device");
+                    launch.settings()
+                            .warn("rank " + rank.rank() + " (process group " + rank.pid() + " on "
+                                    + ThisProcess.hostName()
+                                    + ") outlasts SIGKILL; it may be stuck on a file system or a device");
                     forget(rank);
                 }
             }

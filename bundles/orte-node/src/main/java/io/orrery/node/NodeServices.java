@@ -1,18 +1,18 @@
 package io.orrery.node;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.ExecutorService;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
 import io.orrery.daemon.Report;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.linux.Watchdog;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
 
 /** What the jobs of one node share. */
 final class NodeServices implements AutoCloseable {
@@ -38,7 +38,8 @@ final class NodeServices implements AutoCloseable {
         try {
             watchdog = new Watchdog(directories.roots());
         } catch (SystemError e) {
-            throw new ProblemException("cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
+            throw new ProblemException(
+                    "cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
         }
         spawner = new Spawner(watchdog);
         leftovers = new Leftovers(loop, chores);

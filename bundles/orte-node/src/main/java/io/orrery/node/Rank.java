@@ -1,22 +1,22 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import io.orrery.linux.Child;
-import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
+import io.orrery.daemon.Launch;
+import io.orrery.linux.Child;
+import io.orrery.linux.Conduit;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.ProcessGroups;
-import io.orrery.wireup.RankSetup;
-import io.orrery.support.Reasons;
-import java.net.Socket;
 import io.orrery.linux.SystemError;
+import io.orrery.support.Reasons;
+import io.orrery.wireup.RankSetup;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One rank on this node: its descriptors, then its process. Confined to the event loop. */
 final class Rank implements RankSetup {
@@ -43,7 +43,10 @@ final class Rank implements RankSetup {
         } else {
             childDescriptors.add(Descriptors.NONE);
         }
-        streams.add(jobOutput.read(rank, Output.Channel.STDOUT, keepChildEnd(launch.terminal() ? terminalOrPipe(launch) : Descriptors.pipeFromChild())));
+        streams.add(jobOutput.read(
+                rank,
+                Output.Channel.STDOUT,
+                keepChildEnd(launch.terminal() ? terminalOrPipe(launch) : Descriptors.pipeFromChild())));
         streams.add(jobOutput.read(rank, Output.Channel.STDERR, keepChildEnd(Descriptors.pipeFromChild())));
     }
 
@@ -51,7 +54,9 @@ final class Rank implements RankSetup {
         try {
             return Descriptors.terminalFromChild();
         } catch (SystemError e) {
-            launch.settings().warn("some ranks write to a pipe, and may buffer their output: no terminal is left: " + e.getMessage());
+            launch.settings()
+                    .warn("some ranks write to a pipe, and may buffer their output: no terminal is left: "
+                            + e.getMessage());
             return Descriptors.pipeFromChild();
         }
     }
@@ -80,7 +85,10 @@ final class Rank implements RankSetup {
     public Socket connect(String variable, Consumer<byte[]> receiver) {
         try {
             set(variable, Integer.toString(childDescriptors.size()));
-            var socket = new RankSocket(loop, keepChildEnd(Descriptors.socketPair()), bytes -> wireup.guarded(() -> receiver.accept(bytes)));
+            var socket = new RankSocket(
+                    loop,
+                    keepChildEnd(Descriptors.socketPair()),
+                    bytes -> wireup.guarded(() -> receiver.accept(bytes)));
             sockets.add(socket);
             return socket;
         } catch (SystemError e) {

@@ -1,13 +1,13 @@
 package io.orrery.node;
 
-import io.orrery.wireup.JobMap;
+import io.orrery.base.RawText;
 import io.orrery.daemon.Launch;
+import io.orrery.mca.Settings;
+import io.orrery.wireup.JobMap;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.orrery.base.RawText;
-import io.orrery.mca.Settings;
 
 /** Builds the environment of ranks. */
 final class RankEnvironment {
@@ -15,7 +15,23 @@ final class RankEnvironment {
     static final String JOB_NAME = "ORRERY_JOB_NAME";
 
     /** By these an outer launcher would claim our ranks for itself. */
-    private static final List<String> OUTER_WIREUP = List.of("PMI_", "PMIX_", "PALS_", "OMPI_COMM_WORLD_", "OMPI_APP_CTX_", "OMPI_NUM_APP_CTX", "OMPI_FIRST_RANKS", "OMPI_MCA_ess", "OMPI_MCA_orte_ess_", "OMPI_MCA_orte_launch", "OMPI_MCA_orte_hnp_uri", "OMPI_MCA_orte_local_daemon_uri", "OMPI_MCA_orte_app_num", "OMPI_MCA_orte_bound_at_launch", "OMPI_MCA_orte_top_session_dir", "OMPI_MCA_orte_jobfam_session_dir");
+    private static final List<String> OUTER_WIREUP = List.of(
+            "PMI_",
+            "PMIX_",
+            "PALS_",
+            "OMPI_COMM_WORLD_",
+            "OMPI_APP_CTX_",
+            "OMPI_NUM_APP_CTX",
+            "OMPI_FIRST_RANKS",
+            "OMPI_MCA_ess",
+            "OMPI_MCA_orte_ess_",
+            "OMPI_MCA_orte_launch",
+            "OMPI_MCA_orte_hnp_uri",
+            "OMPI_MCA_orte_local_daemon_uri",
+            "OMPI_MCA_orte_app_num",
+            "OMPI_MCA_orte_bound_at_launch",
+            "OMPI_MCA_orte_top_session_dir",
+            "OMPI_MCA_orte_jobfam_session_dir");
 
     /** These look like wire-up, but are the user's settings for libpmix. */
     private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");

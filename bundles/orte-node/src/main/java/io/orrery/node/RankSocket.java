@@ -1,9 +1,9 @@
 package io.orrery.node;
 
 import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
 import io.orrery.linux.EventLoop;
 import io.orrery.wireup.RankSetup;
+import java.util.function.Consumer;
 
 /** The node's end of a rank's wire-up socket. A rank that sends without reading is no longer read. */
 final class RankSocket implements RankSetup.Socket, Conduit.Listener {

@@ -1,20 +1,23 @@
 package io.orrery.node;
 
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.util.List;
-import java.nio.file.Path;
-import io.orrery.linux.PrivateDirectories;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import java.util.Set;
-import io.orrery.mca.Settings;
+import io.orrery.linux.PrivateDirectories;
 import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** The node's private directories. Each is made when a job first needs it. Safe from any thread. */
 final class SessionDirectories {
-    static final Variable<String> BASE = Variable.string("orte_tmpdir_base", "Where session directories go. Default: TMPDIR, TEMP, TMP or /tmp").inScope(Variable.Scope.ALL_EQ).with(Variable.Flag.PER_DVM);
+    static final Variable<String> BASE = Variable.string(
+                    "orte_tmpdir_base", "Where session directories go. Default: TMPDIR, TEMP, TMP or /tmp")
+            .inScope(Variable.Scope.ALL_EQ)
+            .with(Variable.Flag.PER_DVM);
 
     private static final Path SHARED_MEMORY = Path.of("/dev/shm");
 
@@ -24,12 +27,18 @@ final class SessionDirectories {
 
     SessionDirectories(Settings settings) {
         String base = settings.get(BASE);
-        Path root = base.isEmpty() ? PrivateDirectories.temporaryRoot(settings.environment(), settings.directory()) : RawText.resolve(settings.directory(), base);
+        Path root = base.isEmpty()
+                ? PrivateDirectories.temporaryRoot(settings.environment(), settings.directory())
+                : RawText.resolve(settings.directory(), base);
         if (!Files.isDirectory(root) || !Files.isWritable(root)) {
-            throw new ProblemException("cannot keep session directories in " + root + " on " + ThisProcess.hostName(), "it is not a directory that you can write to", "set TMPDIR or " + BASE + " to one that is");
+            throw new ProblemException(
+                    "cannot keep session directories in " + root + " on " + ThisProcess.hostName(),
+                    "it is not a directory that you can write to",
+                    "set TMPDIR or " + BASE + " to one that is");
         }
         temporary = root.resolve(PrivateDirectories.newName("session"));
-        sharedMemory = (Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : root).resolve(PrivateDirectories.newName("shm"));
+        sharedMemory =
+                (Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : root).resolve(PrivateDirectories.newName("shm"));
     }
 
     List<Path> roots() {

@@ -1,8 +1,8 @@
 package io.orrery.node;
 
+import io.orrery.mca.Selection;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.mca.Selection;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -30,7 +30,8 @@ final class SingletonGuard {
         if (unserved.isEmpty()) {
             return Optional.empty();
         }
-        String hint = String.join("; ", unserved) + ". Add it to --mca wireup, or leave that out. Not served: " + wireups.declines().replace("\n", "; ");
+        String hint = String.join("; ", unserved) + ". Add it to --mca wireup, or leave that out. Not served: "
+                + wireups.declines().replace("\n", "; ");
         unserved.clear();
         return Optional.of(hint);
     }

@@ -1,13 +1,13 @@
 package io.orrery.node;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.orrery.linux.Child;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.List;
-import java.util.Map;
 import io.orrery.linux.Watchdog;
 import io.orrery.support.Workers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The thread that starts processes, each under the watchdog's guard from its first instant. */
 final class Spawner {

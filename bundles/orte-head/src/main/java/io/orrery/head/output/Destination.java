@@ -1,7 +1,7 @@
 package io.orrery.head.output;
 
-import java.io.IOException;
 import io.orrery.api.Output;
+import java.io.IOException;
 
 /** Where one job's output goes. It may block, and is called from one thread at a time. */
 interface Destination {

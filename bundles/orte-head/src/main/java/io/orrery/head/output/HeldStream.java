@@ -1,7 +1,7 @@
 package io.orrery.head.output;
 
-import java.util.Arrays;
 import io.orrery.api.Output;
+import java.util.Arrays;
 
 /** One stream of one rank, and what of it is held back. */
 final class HeldStream {

@@ -1,7 +1,7 @@
 package io.orrery.head.output;
 
-import java.io.IOException;
 import io.orrery.api.Output;
+import java.io.IOException;
 
 /** How the lines of ranks appear in one destination. At most one line is open at a time. */
 interface LineFormat {

@@ -1,14 +1,14 @@
 package io.orrery.head.output;
 
-import java.util.HashMap;
+import io.orrery.api.Output;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.orrery.api.Output;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the streams of many ranks into one, whole lines at a time. Time is injected, in milliseconds.
@@ -35,6 +35,7 @@ final class LineMerger {
 
     /** Whether, and since when, something that is due waits for the open line. */
     private boolean blocked;
+
     private long blockedSince;
 
     LineMerger(LineFormat format, OutputBuffer out, LongSupplier clock) {
@@ -45,7 +46,8 @@ final class LineMerger {
 
     /** Takes a piece of a stream; an empty one is its end. */
     void accept(int rank, Output.Channel channel, byte[] bytes) throws IOException {
-        HeldStream stream = streams.computeIfAbsent(2L * rank + (channel == Output.Channel.STDOUT ? 0 : 1), key -> new HeldStream(rank, channel));
+        HeldStream stream = streams.computeIfAbsent(
+                2L * rank + (channel == Output.Channel.STDOUT ? 0 : 1), key -> new HeldStream(rank, channel));
         int whole = Lines.endOfLast(bytes, bytes.length);
         stream.inspect(bytes, whole);
         stream.ended = bytes.length == 0;

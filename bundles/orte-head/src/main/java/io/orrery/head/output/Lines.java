@@ -1,9 +1,9 @@
 package io.orrery.head.output;
 
+import io.orrery.api.Output;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.io.IOException;
-import io.orrery.api.Output;
 
 /** Finds the ends of lines, and writes bytes in a format line by line. */
 final class Lines {
@@ -22,7 +22,15 @@ final class Lines {
     }
 
     /** @param atLineStart whether no line is open */
-    static void write(LineFormat format, int rank, Output.Channel channel, byte[] bytes, int length, boolean atLineStart, OutputBuffer out) throws IOException {
+    static void write(
+            LineFormat format,
+            int rank,
+            Output.Channel channel,
+            byte[] bytes,
+            int length,
+            boolean atLineStart,
+            OutputBuffer out)
+            throws IOException {
         if (format.isVerbatim()) {
             out.write(bytes, 0, length);
             return;

@@ -1,28 +1,34 @@
 package io.orrery.head.output;
 
-import java.util.ArrayList;
-import java.time.Clock;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.orrery.api.Output;
-import java.io.OutputStream;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.time.Clock;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Prints whole lines in the format that the job's variables ask for, and keeps any files. */
 public final class MergedDestination implements Destination {
-    private static final Variable<Boolean> TAG = Variable.flag("orte_tag_output", "Start each line with [job,rank]<stream>:");
-    private static final Variable<Boolean> TIMESTAMP = Variable.flag("orte_timestamp_output", "Start each line with the time");
-    private static final Variable<Boolean> XML = Variable.flag("orte_xml_output", "Print both streams as one XML document, in place of tags and timestamps");
-    private static final Variable<String> XML_FILE = Variable.string("orte_xml_file", "Write the XML document to this file; implies orte_xml_output");
-    private static final Variable<String> FILES = Variable.string("orte_output_filename", "DIR[:nojobid,nocopy]: also write each rank's streams to DIR/JOB/rank.R/stdout and stderr");
+    private static final Variable<Boolean> TAG =
+            Variable.flag("orte_tag_output", "Start each line with [job,rank]<stream>:");
+    private static final Variable<Boolean> TIMESTAMP =
+            Variable.flag("orte_timestamp_output", "Start each line with the time");
+    private static final Variable<Boolean> XML =
+            Variable.flag("orte_xml_output", "Print both streams as one XML document, in place of tags and timestamps");
+    private static final Variable<String> XML_FILE =
+            Variable.string("orte_xml_file", "Write the XML document to this file; implies orte_xml_output");
+    private static final Variable<String> FILES = Variable.string(
+            "orte_output_filename",
+            "DIR[:nojobid,nocopy]: also write each rank's streams to DIR/JOB/rank.R/stdout and stderr");
 
     public static final List<Variable<?>> VARIABLES = List.of(TAG, TIMESTAMP, XML, XML_FILE, FILES);
 
@@ -46,7 +52,10 @@ public final class MergedDestination implements Destination {
     }
 
     private static TextFormat textFormat(int job, Settings settings) {
-        return new TextFormat(job, settings.get(TAG), settings.get(TIMESTAMP) ? Optional.of(Clock.system(ZoneId.systemDefault())) : Optional.empty());
+        return new TextFormat(
+                job,
+                settings.get(TAG),
+                settings.get(TIMESTAMP) ? Optional.of(Clock.system(ZoneId.systemDefault())) : Optional.empty());
     }
 
     @Override
@@ -73,7 +82,8 @@ public final class MergedDestination implements Destination {
             documentFile = Files.newOutputStream(RawText.resolve(settings.directory(), name));
             return documentFile;
         } catch (IOException e) {
-            throw new ProblemException("cannot write " + name, Reasons.of(e), "give --xml-file a path that you can write to");
+            throw new ProblemException(
+                    "cannot write " + name, Reasons.of(e), "give --xml-file a path that you can write to");
         }
     }
 
@@ -87,7 +97,8 @@ public final class MergedDestination implements Destination {
             files.write(rank, channel, bytes);
         }
         if (files == null || files.alsoPrint()) {
-            mergers.get(channel == Output.Channel.STDOUT ? 0 : mergers.size() - 1).accept(rank, channel, bytes);
+            mergers.get(channel == Output.Channel.STDOUT ? 0 : mergers.size() - 1)
+                    .accept(rank, channel, bytes);
         }
     }
 

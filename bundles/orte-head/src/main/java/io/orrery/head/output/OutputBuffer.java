@@ -1,9 +1,10 @@
 package io.orrery.head.output;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.OutputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Arrays;
 
 /** Gathers small writes. Unlike BufferedOutputStream it takes no lock for each tag, and starts small. */
 final class OutputBuffer {

@@ -1,17 +1,17 @@
 package io.orrery.head.output;
 
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.Executor;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.orrery.api.Output;
-import java.util.Queue;
 import io.orrery.daemon.Report;
-import io.orrery.support.SerialExecutor;
+import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
+import io.orrery.support.SerialExecutor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a job's output from the event loop to its destination, which may block. Its methods and its callbacks
@@ -43,8 +43,11 @@ public final class OutputPump {
     private volatile boolean abandoned;
 
     /** @throws ProblemException if the job's variables ask for something invalid */
-    public OutputPump(int job, Output output, Settings settings, EventLoop loop, Executor pool, Consumer<Throwable> onFailure) {
-        this.destination = output instanceof Output.Merged merged ? new MergedDestination(job, merged, settings) : raw(((Output.Raw) output).sink());
+    public OutputPump(
+            int job, Output output, Settings settings, EventLoop loop, Executor pool, Consumer<Throwable> onFailure) {
+        this.destination = output instanceof Output.Merged merged
+                ? new MergedDestination(job, merged, settings)
+                : raw(((Output.Raw) output).sink());
         this.loop = loop;
         this.writer = new SerialExecutor(pool);
         this.onFailure = onFailure;
@@ -63,7 +66,10 @@ public final class OutputPump {
     }
 
     public void write(Report.Wrote wrote, Runnable then) {
-        submit(() -> destination.write(wrote.rank(), wrote.channel(), wrote.bytes().array()), then);
+        submit(
+                () -> destination.write(
+                        wrote.rank(), wrote.channel(), wrote.bytes().array()),
+                then);
     }
 
     public void finish(Runnable then) {

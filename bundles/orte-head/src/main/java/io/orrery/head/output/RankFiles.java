@@ -1,21 +1,21 @@
 package io.orrery.head.output;
 
-import java.nio.file.Files;
-import java.util.HashSet;
+import io.orrery.api.Output;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.support.Reasons;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.orrery.api.Output;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.orrery.base.ProblemException;
-import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
 
 /** A file for each stream of each rank, laid out as by ORTE's {@code --output-filename}. */
 final class RankFiles {
@@ -27,16 +27,23 @@ final class RankFiles {
     private final Set<Path> midLine = new HashSet<>();
     /** The most recently used, so that a large job needs few descriptors. */
     private final Map<Path, OutputStream> openFiles = new LinkedHashMap<>(MAX_OPEN_FILES, 1, true);
+
     private int digits;
 
     /** @param option {@code DIRECTORY[:nojobid,nocopy]} */
     RankFiles(String option, int job, Path base, LineFormat format) {
         int colon = option.lastIndexOf(':');
-        boolean hasDirectives = colon >= 0 && option.indexOf('/', colon) < 0 && option.regionMatches(true, colon + 1, "no", 0, 2);
-        List<String> directives = hasDirectives ? List.of(option.substring(colon + 1).toLowerCase(Locale.ROOT).split(",")) : List.of();
+        boolean hasDirectives =
+                colon >= 0 && option.indexOf('/', colon) < 0 && option.regionMatches(true, colon + 1, "no", 0, 2);
+        List<String> directives = hasDirectives
+                ? List.of(option.substring(colon + 1).toLowerCase(Locale.ROOT).split(","))
+                : List.of();
         for (String directive : directives) {
             if (!directive.equals("nojobid") && !directive.equals("nocopy")) {
-                throw new ProblemException("invalid value for --output-filename", "'" + directive + "' in '" + option + "' is not a directive", "use nojobid, nocopy, or both with a comma");
+                throw new ProblemException(
+                        "invalid value for --output-filename",
+                        "'" + directive + "' in '" + option + "' is not a directive",
+                        "use nojobid, nocopy, or both with a comma");
             }
         }
         Path root = RawText.resolve(base, hasDirectives ? option.substring(0, colon) : option);
@@ -101,10 +108,15 @@ final class RankFiles {
 
     private Path fileOf(int rank, Output.Channel channel) {
         String number = Integer.toString(rank);
-        return directory.resolve("rank." + "0".repeat(digits - number.length()) + number).resolve(TextFormat.nameOf(channel));
+        return directory
+                .resolve("rank." + "0".repeat(digits - number.length()) + number)
+                .resolve(TextFormat.nameOf(channel));
     }
 
     private ProblemException failure(IOException error) {
-        return new ProblemException("cannot write the ranks' files in " + RawText.of(directory), Reasons.of(error), "give --output-filename a directory that you can write to");
+        return new ProblemException(
+                "cannot write the ranks' files in " + RawText.of(directory),
+                Reasons.of(error),
+                "give --output-filename a directory that you can write to");
     }
 }

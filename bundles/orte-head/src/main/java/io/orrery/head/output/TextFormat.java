@@ -1,13 +1,14 @@
 package io.orrery.head.output;
 
-import java.time.Clock;
-import java.time.format.DateTimeFormatter;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.orrery.api.Output;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Optional;
-import io.orrery.api.Output;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** Plain lines, behind ORTE's tag and timestamp if those are asked for. */
 final class TextFormat implements LineFormat {
@@ -33,8 +34,13 @@ final class TextFormat implements LineFormat {
         long second = clock.isPresent() ? clock.get().millis() / 1000 : 0;
         if (rank != prefixRank || channel != prefixChannel || second != prefixSecond) {
             // As C's ctime writes it.
-            String time = clock.isPresent() ? DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss yyyy", Locale.US).format(Instant.ofEpochSecond(second).atZone(clock.get().getZone())) : "";
-            prefix = (time + (tagged ? "[" + job + "," + rank + "]" : "") + "<" + nameOf(channel) + ">:").getBytes(US_ASCII);
+            String time = clock.isPresent()
+                    ? DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss yyyy", Locale.US)
+                            .format(Instant.ofEpochSecond(second)
+                                    .atZone(clock.get().getZone()))
+                    : "";
+            prefix = (time + (tagged ? "[" + job + "," + rank + "]" : "") + "<" + nameOf(channel) + ">:")
+                    .getBytes(US_ASCII);
             prefixRank = rank;
             prefixChannel = channel;
             prefixSecond = second;

@@ -1,11 +1,12 @@
 package io.orrery.head.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.orrery.api.Output;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
-import java.io.IOException;
-import io.orrery.api.Output;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * One element for each line, in ORTE's form. UTF-8 stays readable. Any other byte becomes the character of its
@@ -21,6 +22,7 @@ final class XmlFormat implements LineFormat {
     private final CharsetDecoder decoder = UTF_8.newDecoder();
     /** The start of a character whose other bytes are still to come. */
     private byte[] unfinished = new byte[0];
+
     private String endTag = "";
 
     @Override
@@ -32,7 +34,13 @@ final class XmlFormat implements LineFormat {
     @Override
     public void append(byte[] bytes, int from, int to, OutputBuffer out) throws IOException {
         boolean endsLine = bytes[to - 1] == '\n';
-        escape(ByteBuffer.allocate(unfinished.length + to - from).put(unfinished).put(bytes, from, to - from).flip(), endsLine, out);
+        escape(
+                ByteBuffer.allocate(unfinished.length + to - from)
+                        .put(unfinished)
+                        .put(bytes, from, to - from)
+                        .flip(),
+                endsLine,
+                out);
         if (endsLine) {
             out.write(endTag);
         }

@@ -1,9 +1,9 @@
 package io.orrery.wireup.pmi;
 
-import java.util.Map;
+import io.orrery.base.Problem;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
-import io.orrery.base.Problem;
+import java.util.Map;
 
 /** What the {@link PmiServer} wants done. */
 sealed interface Effect {

@@ -1,10 +1,10 @@
 package io.orrery.wireup.pmi;
 
+import io.orrery.pmi.PmiException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.orrery.pmi.PmiException;
 
 /** Keys and values within the limits that ranks are told of. */
 final class KeyValueSpace {
@@ -22,7 +22,9 @@ final class KeyValueSpace {
 
     void put(String key, String value) throws PmiException {
         if (key.length() > MAX_KEY_BYTES || value.length() > MAX_VALUE_BYTES) {
-            throw new PmiException("the key " + PmiException.quote(key) + " has " + key.length() + " bytes and its value " + value.length() + "; the limits are " + MAX_KEY_BYTES + " and " + MAX_VALUE_BYTES);
+            throw new PmiException(
+                    "the key " + PmiException.quote(key) + " has " + key.length() + " bytes and its value "
+                            + value.length() + "; the limits are " + MAX_KEY_BYTES + " and " + MAX_VALUE_BYTES);
         }
         String old = values.put(key, value);
         fresh.put(key, value);
@@ -32,7 +34,8 @@ final class KeyValueSpace {
         }
     }
 
-    @Nullable String get(String key) {
+    @Nullable
+    String get(String key) {
         return values.get(key);
     }
 

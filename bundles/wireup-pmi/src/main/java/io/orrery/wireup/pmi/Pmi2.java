@@ -1,12 +1,12 @@
 package io.orrery.wireup.pmi;
 
+import io.orrery.pmi.PmiException;
+import io.orrery.pmi.PmiFormat;
+import io.orrery.pmi.PmiMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.orrery.pmi.PmiException;
-import io.orrery.pmi.PmiFormat;
-import io.orrery.pmi.PmiMessage;
 
 /** The commands of PMI-2 after init. */
 final class Pmi2 {
@@ -15,7 +15,25 @@ final class Pmi2 {
     static List<Effect> handle(int rank, PmiMessage request, SharedState state) throws PmiException {
         String command = request.command();
         return switch (command) {
-            case "fullinit" -> List.of(reply(rank, request, 0, "pmi-version", 2, "pmi-subversion", 0, "rank", rank, "size", state.map.size(), "appnum", state.map.programOf(rank), "debugged", "FALSE", "pmiverbose", "FALSE"));
+            case "fullinit" ->
+                List.of(reply(
+                        rank,
+                        request,
+                        0,
+                        "pmi-version",
+                        2,
+                        "pmi-subversion",
+                        0,
+                        "rank",
+                        rank,
+                        "size",
+                        state.map.size(),
+                        "appnum",
+                        state.map.programOf(rank),
+                        "debugged",
+                        "FALSE",
+                        "pmiverbose",
+                        "FALSE"));
             case "job-getid" -> List.of(reply(rank, request, 0, "jobid", state.jobName));
             case "info-getjobattr" -> List.of(found(rank, request, state.jobAttribute(request.require("key"))));
             case "info-getnodeattr" -> {
@@ -38,8 +56,13 @@ final class Pmi2 {
                 yield List.of();
             }
             case "finalize" -> List.of(new Effect.Finalized(rank), reply(rank, request, 0));
-            case "abort" -> List.of(new Effect.Abort(rank, request.optional("exitcode").isEmpty() ? 1 : request.requireInt("exitcode"), request.optional("msg")));
-            case "name-publish", "name-unpublish", "name-lookup", "job-connect", "job-disconnect" -> List.of(reply(rank, request, 1, "errmsg", "Orrery does not serve " + command));
+            case "abort" ->
+                List.of(new Effect.Abort(
+                        rank,
+                        request.optional("exitcode").isEmpty() ? 1 : request.requireInt("exitcode"),
+                        request.optional("msg")));
+            case "name-publish", "name-unpublish", "name-lookup", "job-connect", "job-disconnect" ->
+                List.of(reply(rank, request, 1, "errmsg", "Orrery does not serve " + command));
             case "spawn" -> throw SharedState.unsupported(rank, "MPI_Comm_spawn");
             default -> throw new PmiException(PmiException.quote(command) + " is not a PMI-2 command");
         };
@@ -60,7 +83,9 @@ final class Pmi2 {
     }
 
     private static Effect.Reply found(int rank, PmiMessage request, @Nullable String value) {
-        return value == null ? reply(rank, request, 0, "found", "FALSE") : reply(rank, request, 0, "found", "TRUE", "value", value);
+        return value == null
+                ? reply(rank, request, 0, "found", "FALSE")
+                : reply(rank, request, 0, "found", "TRUE", "value", value);
     }
 
     private static Effect.Reply reply(int rank, PmiMessage request, int code, Object... fields) {

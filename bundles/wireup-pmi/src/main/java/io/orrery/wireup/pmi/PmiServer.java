@@ -1,19 +1,19 @@
 package io.orrery.wireup.pmi;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashMap;
-import io.orrery.wireup.JobMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.pmi.PmiReader;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.support.Ranges;
+import io.orrery.wireup.JobMap;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One node's share of a job's PMI service, without I/O: events go in, effects come out. */
 final class PmiServer {
@@ -26,7 +26,9 @@ final class PmiServer {
     /** One rank's side. Its version is unknown until init, and again after finalize: a script may run two programs. */
     private static final class Connection {
         final PmiReader reader = new PmiReader();
-        @Nullable PmiFormat version;
+
+        @Nullable
+        PmiFormat version;
     }
 
     PmiServer(String jobName, JobMap map, int node) {
@@ -46,7 +48,10 @@ final class PmiServer {
             }
             effects.addAll(advanceBarrier());
         } catch (PmiException e) {
-            effects.add(fail(new Problem("rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message", String.valueOf(e.getMessage()), "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
+            effects.add(fail(new Problem(
+                    "rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message",
+                    String.valueOf(e.getMessage()),
+                    "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
         } catch (ProblemException e) {
             effects.add(fail(e.problem()));
         }
@@ -74,7 +79,8 @@ final class PmiServer {
 
     private List<Effect> handle(int rank, Connection connection, PmiMessage request) throws PmiException {
         String command = request.command();
-        if (!command.equals("abort") && (state.inBarrier.containsKey(rank) || state.awaitedAttribute.containsKey(rank))) {
+        if (!command.equals("abort")
+                && (state.inBarrier.containsKey(rank) || state.awaitedAttribute.containsKey(rank))) {
             throw new PmiException("it sent " + PmiException.quote(command) + " before its last request was answered");
         }
         if (command.equals("init")) {
@@ -97,7 +103,9 @@ final class PmiServer {
         connection.version = version == 1 ? PmiFormat.V1 : PmiFormat.V2;
         // Version 1.2 would promise barriers over groups.
         int subversion = version == 1 ? 1 : 0;
-        return List.of(new Effect.Joined(rank), Pmi1.reply(rank, "response_to_init", "rc", 0, "pmi_version", version, "pmi_subversion", subversion));
+        return List.of(
+                new Effect.Joined(rank),
+                Pmi1.reply(rank, "response_to_init", "rc", 0, "pmi_version", version, "pmi_subversion", subversion));
     }
 
     private List<Effect> advanceBarrier() {
@@ -113,7 +121,11 @@ final class PmiServer {
         }
         var waiting = new BitSet();
         state.inBarrier.keySet().forEach(waiting::set);
-        return List.of(fail(new Problem("a PMI barrier can never complete", "rank " + Ranges.format(waiting) + " waits in it, but rank " + Ranges.format(endedRanks) + " on " + state.map.nodes().get(state.node) + " has exited", "make every rank run the same MPI programs")));
+        return List.of(fail(new Problem(
+                "a PMI barrier can never complete",
+                "rank " + Ranges.format(waiting) + " waits in it, but rank " + Ranges.format(endedRanks) + " on "
+                        + state.map.nodes().get(state.node) + " has exited",
+                "make every rank run the same MPI programs")));
     }
 
     private Effect fail(Problem problem) {

@@ -1,17 +1,21 @@
 package io.orrery.wireup.pmi;
 
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.io.File;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Connects a job's {@link PmiServer} to the ranks' sockets and to the node. */
 final class PmiSession implements Wireup.Session {
     private final WireupJob job;
     private final PmiServer server;
     private final Map<Integer, RankSetup.Socket> sockets = new HashMap<>();
+    private boolean anyJoined;
 
     PmiSession(WireupJob job) {
         this.job = job;
@@ -42,7 +46,20 @@ final class PmiSession implements Wireup.Session {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        if (anyJoined) {
+            removeMpichSegment();
+        }
+    }
+
+    /** MPICH 5 leaves 3 MB of shared memory when its ranks are killed, named by the FNV-1a hash of the job's name. */
+    private void removeMpichSegment() {
+        int hash = 0x811c9dc5;
+        for (byte b : job.name().getBytes(US_ASCII)) {
+            hash = (hash ^ b) * 0x01000193;
+        }
+        new File("/dev/shm/mpich_shm_" + Integer.toHexString(hash) + "_0").delete();
+    }
 
     private void apply(List<Effect> effects) {
         for (Effect effect : effects) {
@@ -52,6 +69,7 @@ final class PmiSession implements Wireup.Session {
                     socket.send(reply.format().encode(reply.message()));
                 }
             } else if (effect instanceof Effect.Joined joined) {
+                anyJoined = true;
                 job.joined(joined.rank());
             } else if (effect instanceof Effect.Finalized finalized) {
                 job.finalized(finalized.rank());

@@ -1,11 +1,11 @@
 package io.orrery.wireup.pmi;
 
-import org.osgi.service.component.annotations.Component;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import org.osgi.service.component.annotations.Component;
 
 /** Serves PMI-1 and PMI-2, which MPICH, Intel MPI and Slurm's libpmi2 speak, on a socket for each rank. */
 @Component

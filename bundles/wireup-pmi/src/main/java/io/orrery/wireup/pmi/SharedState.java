@@ -1,12 +1,12 @@
 package io.orrery.wireup.pmi;
 
-import java.util.Arrays;
-import io.orrery.wireup.JobMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.orrery.base.ProblemException;
 import io.orrery.pmi.ProcessMapping;
+import io.orrery.wireup.JobMap;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the ranks of a job on one node share through PMI. */
 final class SharedState {
@@ -32,11 +32,13 @@ final class SharedState {
         this.node = node;
     }
 
-    @Nullable String get(String key) {
+    @Nullable
+    String get(String key) {
         return key.equals(MAPPING_KEY) ? processMapping() : keys.get(key);
     }
 
-    @Nullable String jobAttribute(String name) {
+    @Nullable
+    String jobAttribute(String name) {
         return switch (name) {
             case MAPPING_KEY -> processMapping();
             case "universeSize" -> Integer.toString(map.universeSize());
@@ -55,6 +57,9 @@ final class SharedState {
     }
 
     static ProblemException unsupported(int rank, String feature) {
-        return new ProblemException("rank " + rank + " asked for " + feature, "Orrery does not serve it", "start all programs together, as in: orrery run -n 1 a : -n 4 b");
+        return new ProblemException(
+                "rank " + rank + " asked for " + feature,
+                "Orrery does not serve it",
+                "start all programs together, as in: orrery run -n 1 a : -n 4 b");
     }
 }

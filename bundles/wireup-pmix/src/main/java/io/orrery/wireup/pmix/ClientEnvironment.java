@@ -1,12 +1,11 @@
 package io.orrery.wireup.pmix;
 
+import io.orrery.base.RawText;
+import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.WireupJob;
+import io.orrery.wireup.pmix.server.ServerMain;
 import java.util.HexFormat;
 import java.util.List;
-import io.orrery.wireup.RankSetup;
-import io.orrery.base.RawText;
-import io.orrery.wireup.WireupJob;
-
-import io.orrery.wireup.pmix.server.ServerMain;
 
 /**
  * The variables by which a PMIx client finds its server. They are what PMIx_server_setup_fork would give, written

@@ -1,25 +1,25 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.orrery.linux.Loopback;
-import org.jspecify.annotations.Nullable;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.wireup.RankSetup;
-import io.orrery.support.Reasons;
-import java.util.Set;
-import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
-import io.orrery.wireup.Wireup;
-import io.orrery.wireup.WireupJob;
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.Loopback;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.support.Reasons;
+import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Wireup;
+import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One job's PMIx clients. But for {@link #prepare} and {@link #close}, it is confined to the component's loop. */
 final class PmixSession implements Wireup.Session {
@@ -60,8 +60,6 @@ final class PmixSession implements Wireup.Session {
         clientEnvironment.apply(rank, listener.port());
     }
 
-    
-
     private void accept() {
         try {
             int fd = Loopback.accept(listener);
@@ -101,7 +99,11 @@ final class PmixSession implements Wireup.Session {
     void onControl(Control message) {
         switch (message.kind()) {
             case REGISTERED -> onRegistered(message.value());
-            case REFUSED -> job.fail(new Problem("libpmix refused the job on " + ThisProcess.hostName(), message.text(), "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
+            case REFUSED ->
+                job.fail(new Problem(
+                        "libpmix refused the job on " + ThisProcess.hostName(),
+                        message.text(),
+                        "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
             case CONNECTED -> job.joined(message.rank());
             case FINALIZED -> {
                 job.finalized(message.rank());
@@ -133,7 +135,10 @@ final class PmixSession implements Wireup.Session {
 
     private void giveUp(Exception error) {
         requireNonNull(accepting).close();
-        job.fail(new Problem("cannot serve PMIx to the ranks on " + ThisProcess.hostName(), Reasons.of(error), error instanceof SystemError system ? system.remedy() : ""));
+        job.fail(new Problem(
+                "cannot serve PMIx to the ranks on " + ThisProcess.hostName(),
+                Reasons.of(error),
+                error instanceof SystemError system ? system.remedy() : ""));
     }
 
     @Override

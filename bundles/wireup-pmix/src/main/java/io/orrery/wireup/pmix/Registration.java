@@ -1,15 +1,14 @@
 package io.orrery.wireup.pmix;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.orrery.wireup.JobMap;
-import java.util.List;
 import io.orrery.base.RawText;
-import java.util.StringJoiner;
+import io.orrery.wireup.JobMap;
 import io.orrery.wireup.WireupJob;
-
 import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** Describes a job in the attributes of the PMIx standard. */
 final class Registration {
@@ -40,22 +39,31 @@ final class Registration {
                 Info.string("pmix.nsdir", directory),
                 Info.bool("pmix.tdir.rmclean", true)));
         int[] firstRanks = new int[map.programSizes().size()];
-        for (int program = 0, first = 0; program < firstRanks.length; first += map.programSizes().get(program++)) {
+        for (int program = 0, first = 0;
+                program < firstRanks.length;
+                first += map.programSizes().get(program++)) {
             firstRanks[program] = first;
-            info.add(Info.array("pmix.app.arr", List.of(Info.uint32("pmix.appnum", program), Info.uint32("pmix.app.size", map.programSizes().get(program)), Info.rank("pmix.aldr", first))));
+            info.add(Info.array(
+                    "pmix.app.arr",
+                    List.of(
+                            Info.uint32("pmix.appnum", program),
+                            Info.uint32("pmix.app.size", map.programSizes().get(program)),
+                            Info.rank("pmix.aldr", first))));
         }
         for (int rank : localRanks) {
             int program = map.programOf(rank);
             // libpmix takes the first entry for the rank that the others describe.
-            info.add(Info.array(Info.PROCESS_DATA, List.of(
-                    Info.rank("pmix.rank", rank),
-                    Info.rank("pmix.grank", rank),
-                    Info.rank("pmix.apprank", rank - firstRanks[program]),
-                    Info.uint32("pmix.appnum", program),
-                    Info.uint16("pmix.lrank", map.localRank(rank)),
-                    Info.uint16("pmix.nrank", map.localRank(rank)),
-                    Info.uint32("pmix.nodeid", job.node()),
-                    Info.string("pmix.hname", map.nodes().get(job.node())))));
+            info.add(Info.array(
+                    Info.PROCESS_DATA,
+                    List.of(
+                            Info.rank("pmix.rank", rank),
+                            Info.rank("pmix.grank", rank),
+                            Info.rank("pmix.apprank", rank - firstRanks[program]),
+                            Info.uint32("pmix.appnum", program),
+                            Info.uint16("pmix.lrank", map.localRank(rank)),
+                            Info.uint16("pmix.nrank", map.localRank(rank)),
+                            Info.uint32("pmix.nodeid", job.node()),
+                            Info.string("pmix.hname", map.nodes().get(job.node())))));
         }
         return new Control(Control.Kind.REGISTER, namespace, 0, 0, 0, ByteBuffer.wrap(Info.encode(info)));
     }

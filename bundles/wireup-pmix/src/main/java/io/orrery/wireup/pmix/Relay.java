@@ -1,13 +1,14 @@
 package io.orrery.wireup.pmix;
 
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.linux.Conduit;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.Loopback;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import io.orrery.linux.SystemError;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.ByteArrayOutputStream;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies bytes between a client and libpmix's server. A client must first name the job's namespace, which is a

@@ -1,25 +1,24 @@
 package io.orrery.wireup.pmix;
 
-import java.util.ArrayList;
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import io.orrery.wireup.pmix.server.ServerMain;
 import java.io.BufferedOutputStream;
-import org.osgi.framework.Bundle;
-import java.util.Collections;
-import java.util.zip.Deflater;
-import java.nio.file.Files;
-import org.osgi.framework.FrameworkUtil;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import com.sun.jna.Native;
-import java.nio.file.Path;
-import com.sun.jna.Platform;
 import java.util.Set;
-import java.net.URL;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-
-import io.orrery.wireup.pmix.server.ServerMain;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
 
 /** Gives the server's JVM its classes, and JNA's, wherever the host keeps them. */
 final class ServerClassPath {
@@ -34,8 +33,12 @@ final class ServerClassPath {
         }
         var classPath = new LinkedHashSet<String>();
         for (Class<?> type : List.of(ServerMain.class, Native.class)) {
-            Bundle bundle = type.getClassLoader() == ClassLoader.getSystemClassLoader() ? null : FrameworkUtil.getBundle(type);
-            classPath.add(bundle == null ? System.getProperty("java.class.path") : copy(bundle, type, directory).toString());
+            Bundle bundle =
+                    type.getClassLoader() == ClassLoader.getSystemClassLoader() ? null : FrameworkUtil.getBundle(type);
+            classPath.add(
+                    bundle == null
+                            ? System.getProperty("java.class.path")
+                            : copy(bundle, type, directory).toString());
         }
         String archive = System.getProperty("orrery.archive", "");
         if (!archive.isEmpty() && classPath.equals(Set.of(System.getProperty("java.class.path")))) {
@@ -50,7 +53,8 @@ final class ServerClassPath {
         Path jar = directory.resolve(type.getPackageName() + ".jar");
         try (var out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
             out.setLevel(Deflater.NO_COMPRESSION);
-            for (URL entry : Collections.list(bundle.findEntries(type.getPackageName().replace('.', '/'), "*.*", true))) {
+            for (URL entry :
+                    Collections.list(bundle.findEntries(type.getPackageName().replace('.', '/'), "*.*", true))) {
                 String name = entry.getPath().substring(1);
                 if (name.endsWith(".class") || name.contains("/" + Platform.RESOURCE_PREFIX + "/")) {
                     out.putNextEntry(new ZipEntry(name));

@@ -1,26 +1,28 @@
 package io.orrery.wireup.pmix;
 
-import java.util.ArrayList;
+import io.orrery.base.RawText;
 import io.orrery.linux.Child;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.orrery.linux.Spawn;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.support.Programs;
+import io.orrery.wireup.WireupJob;
+import io.orrery.wireup.pmix.server.ServerMain;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.orrery.support.Programs;
-import io.orrery.base.RawText;
 import java.util.Set;
-import io.orrery.mca.Settings;
-import io.orrery.linux.Spawn;
-import io.orrery.mca.Variable;
-import io.orrery.wireup.WireupJob;
-
-import io.orrery.wireup.pmix.server.ServerMain;
 
 /** The command that starts libpmix's server: a bare JVM with JNA. */
 record ServerCommand(WireupJob job, List<String> libraries) {
-    static final Variable<String> LIBRARY = Variable.string("wireup_pmix_library", "The libpmix, version 4 or 5, whose server Open MPI ranks talk to. Default: the system's libpmix.so.2, else the one beside the ompi_info on PATH").atLevel(3);
+    static final Variable<String> LIBRARY = Variable.string(
+                    "wireup_pmix_library",
+                    "The libpmix, version 4 or 5, whose server Open MPI ranks talk to. Default: the system's libpmix.so.2, else the one beside the ompi_info on PATH")
+            .atLevel(3);
 
     private static final String SONAME = "libpmix.so.2";
 
@@ -46,12 +48,26 @@ record ServerCommand(WireupJob job, List<String> libraries) {
     Child start(int control, int errors) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String directory = RawText.of(job.directory());
-        var arguments = new ArrayList<>(List.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms8m", "-Xmx1g", "-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=32m", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+SuppressFatalErrorMessage", "-Djna.platform.library.path=/usr/lib", "-Djna.tmpdir=" + directory));
+        var arguments = new ArrayList<>(List.of(
+                java,
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "-Xms8m",
+                "-Xmx1g",
+                "-XX:CompressedClassSpaceSize=32m",
+                "-XX:ReservedCodeCacheSize=32m",
+                "-Xlog:disable",
+                "-XX:+DisplayVMOutputToStderr",
+                "-XX:+SuppressFatalErrorMessage",
+                "-Djna.platform.library.path=/usr/lib",
+                "-Djna.tmpdir=" + directory));
         if (Runtime.version().feature() >= 24) {
             arguments.add("--enable-native-access=ALL-UNNAMED");
         }
         arguments.addAll(ServerClassPath.options(job.directory()));
-        arguments.addAll(List.of(ServerMain.class.getName(), directory, job.map().nodes().get(job.node())));
+        arguments.addAll(
+                List.of(ServerMain.class.getName(), directory, job.map().nodes().get(job.node())));
         arguments.addAll(libraries);
         return new Spawn(java, arguments, environment(), "/", List.of(control, control, errors)).start();
     }
@@ -59,7 +75,9 @@ record ServerCommand(WireupJob job, List<String> libraries) {
     private Map<String, String> environment() {
         var environment = new HashMap<String, String>();
         job.settings().environment().forEach((name, value) -> {
-            if (name.startsWith("PMIX_MCA_") || Set.of("PMIX_INSTALL_PREFIX", "LD_LIBRARY_PATH", "PATH", "HOME").contains(name)) {
+            if (name.startsWith("PMIX_MCA_")
+                    || Set.of("PMIX_INSTALL_PREFIX", "LD_LIBRARY_PATH", "PATH", "HOME")
+                            .contains(name)) {
                 environment.put(name, value);
             }
         });

@@ -1,19 +1,18 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.linux.Child;
-import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
+import io.orrery.linux.Child;
+import io.orrery.linux.Conduit;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
 import io.orrery.linux.ThisProcess;
-
 import io.orrery.wireup.pmix.server.Control;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** One process that hosts libpmix's server, for any number of jobs. Confined to the component's event loop. */
 final class ServerProcess implements Conduit.Listener {
@@ -101,7 +100,11 @@ final class ServerProcess implements Conduit.Listener {
             PmixSession session = sessions.get(message.namespace());
             if (message.kind() == Control.Kind.UNAVAILABLE) {
                 stop();
-                failAll("an Open MPI program needs libpmix, and none can be loaded", message.text(), "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca " + ServerCommand.LIBRARY + " PATH");
+                failAll(
+                        "an Open MPI program needs libpmix, and none can be loaded",
+                        message.text(),
+                        "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
+                                + ServerCommand.LIBRARY + " PATH");
             } else if (session != null) {
                 session.onControl(message);
             }
@@ -111,8 +114,13 @@ final class ServerProcess implements Conduit.Listener {
     @Override
     public void onEnd() {
         Child.Exit exit = stop();
-        String how = exit.signal() != 0 ? "it died of " + Signals.describe(exit.signal()) : "it exited with status " + exit.code();
-        failAll("libpmix's server ended unexpectedly", how + (lastErrors.isEmpty() ? "" : ", and said:\n" + lastErrors), "run the job again, or try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH");
+        String how = exit.signal() != 0
+                ? "it died of " + Signals.describe(exit.signal())
+                : "it exited with status " + exit.code();
+        failAll(
+                "libpmix's server ended unexpectedly",
+                how + (lastErrors.isEmpty() ? "" : ", and said:\n" + lastErrors),
+                "run the job again, or try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH");
     }
 
     private void failAll(String what, String cause, String remedy) {

@@ -1,22 +1,27 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.linux.EventLoop;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import io.orrery.base.Problem;
-import io.orrery.support.Reasons;
-import java.util.Set;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.Reasons;
 import io.orrery.wireup.WireupJob;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
-    static final Variable<Integer> JOBS_PER_SERVER = Variable.of("wireup_pmix_jobs_per_server", ValueType.intBetween(1, Integer.MAX_VALUE), 1000, "After so many jobs libpmix's server, which leaks with each, is replaced").atLevel(6);
+    static final Variable<Integer> JOBS_PER_SERVER = Variable.of(
+                    "wireup_pmix_jobs_per_server",
+                    ValueType.intBetween(1, Integer.MAX_VALUE),
+                    1000,
+                    "After so many jobs libpmix's server, which leaks with each, is replaced")
+            .atLevel(6);
 
     final EventLoop loop = new EventLoop("orrery-pmix", this::onBug);
 
@@ -39,7 +44,9 @@ final class Servers implements AutoCloseable {
     ServerProcess serverFor(WireupJob job) throws IOException {
         List<String> libraries = ServerCommand.libraries(job.settings());
         ServerProcess server = current.get(libraries);
-        if (server != null && running.contains(server) && server.jobsServed() < job.settings().get(JOBS_PER_SERVER)) {
+        if (server != null
+                && running.contains(server)
+                && server.jobsServed() < job.settings().get(JOBS_PER_SERVER)) {
             return server;
         }
         if (server != null) {
@@ -53,7 +60,8 @@ final class Servers implements AutoCloseable {
 
     private void onBug(Throwable bug) {
         for (PmixSession session : sessions) {
-            session.job().fail(new Problem("the pmix wireup component failed", Reasons.of(bug), "report this as a bug"));
+            session.job()
+                    .fail(new Problem("the pmix wireup component failed", Reasons.of(bug), "report this as a bug"));
         }
     }
 

@@ -1,9 +1,10 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A message between the node and the server process. Both are the same build, so the format has no version.
@@ -43,6 +44,7 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         return new Control(Kind.ANSWER, namespace, rank, status, token, ByteBuffer.wrap(data));
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
     public byte[] bytes() {
         return payload.array();
     }
@@ -55,7 +57,16 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
     public byte[] encode() {
         byte[] name = namespace.getBytes(UTF_8);
         int length = FIXED_BYTES + name.length + bytes().length;
-        return ByteBuffer.allocate(Integer.BYTES + length).putInt(length).put((byte) kind.ordinal()).putInt(rank).putInt(value).putLong(token).putInt(name.length).put(name).put(bytes()).array();
+        return ByteBuffer.allocate(Integer.BYTES + length)
+                .putInt(length)
+                .put((byte) kind.ordinal())
+                .putInt(rank)
+                .putInt(value)
+                .putLong(token)
+                .putInt(name.length)
+                .put(name)
+                .put(bytes())
+                .array();
     }
 
     static Control decode(ByteBuffer frame) {

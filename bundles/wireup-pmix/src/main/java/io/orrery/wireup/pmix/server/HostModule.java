@@ -1,21 +1,22 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Map;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import com.sun.jna.Pointer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The pmix_server_module_t: what libpmix asks of its host. Calls arrive on libpmix's thread, and go to the node. */
 final class HostModule {
@@ -33,15 +34,38 @@ final class HostModule {
     }
 
     public interface Abort extends Callback {
-        int invoke(Pointer proc, Pointer object, int status, @Nullable String message, Pointer procs, long count, Pointer callback, Pointer context);
+        int invoke(
+                Pointer proc,
+                Pointer object,
+                int status,
+                @Nullable String message,
+                Pointer procs,
+                long count,
+                Pointer callback,
+                Pointer context);
     }
 
     public interface Fence extends Callback {
-        int invoke(Pointer procs, long count, Pointer info, long infoCount, @Nullable Pointer data, long size, Pointer callback, Pointer context);
+        int invoke(
+                Pointer procs,
+                long count,
+                Pointer info,
+                long infoCount,
+                @Nullable Pointer data,
+                long size,
+                Pointer callback,
+                Pointer context);
     }
 
     public interface JobControl extends Callback {
-        int invoke(Pointer proc, Pointer targets, long count, Pointer info, long infoCount, Pointer callback, Pointer context);
+        int invoke(
+                Pointer proc,
+                Pointer targets,
+                long count,
+                Pointer info,
+                long infoCount,
+                Pointer callback,
+                Pointer context);
     }
 
     /** A call of libpmix that waits for the node's answer. */
@@ -52,6 +76,7 @@ final class HostModule {
     private final Memory struct = new Memory(MODULE_BYTES);
     /** JNA frees a callback's trampoline once the object is collected. */
     private final List<Callback> installed = new ArrayList<>();
+
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
     private final AtomicLong lastToken = new AtomicLong();
 
@@ -64,17 +89,29 @@ final class HostModule {
             return Libpmix.DONE;
         });
         // The rank waits for the answer, so the node knows that it finalized before it can exit.
-        install(FINALIZED_SLOT, (ClientEvent) (proc, object, callback, context) -> ask(Control.Kind.FINALIZED, proc, 0, new byte[0], plain(callback, context)));
-        install(ABORT_SLOT, (Abort) (proc, object, status, message, procs, count, callback, context) -> ask(Control.Kind.ABORT, proc, status, Objects.requireNonNullElse(message, "").getBytes(UTF_8), plain(callback, context)));
+        install(FINALIZED_SLOT, (ClientEvent) (proc, object, callback, context) ->
+                ask(Control.Kind.FINALIZED, proc, 0, new byte[0], plain(callback, context)));
+        install(ABORT_SLOT, (Abort) (proc, object, status, message, procs, count, callback, context) -> ask(
+                Control.Kind.ABORT,
+                proc,
+                status,
+                Objects.requireNonNullElse(message, "").getBytes(UTF_8),
+                plain(callback, context)));
         install(FENCE_SLOT, (Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
             byte[] contribution = data == null ? new byte[0] : data.getByteArray(0, (int) size);
             if (data != null) {
                 pmix.free(data);
             }
-            return ask(Control.Kind.FENCE, procs, 0, contribution, answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context));
+            return ask(
+                    Control.Kind.FENCE,
+                    procs,
+                    0,
+                    contribution,
+                    answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context));
         });
         // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
-        install(JOB_CONTROL_SLOT, (JobControl) (proc, targets, count, info, infoCount, callback, context) -> Libpmix.NOT_SUPPORTED);
+        install(JOB_CONTROL_SLOT, (JobControl)
+                (proc, targets, count, info, infoCount, callback, context) -> Libpmix.NOT_SUPPORTED);
     }
 
     Pointer struct() {

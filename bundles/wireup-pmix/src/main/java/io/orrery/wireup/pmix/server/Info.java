@@ -1,13 +1,14 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.util.List;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A pmix_info_t: a key, a PMIx data type, and a number, a text or a list of further entries. */
 public record Info(String key, short type, int number, String text, List<Info> entries) {
@@ -70,7 +71,12 @@ public record Info(String key, short type, int number, String text, List<Info> e
     static List<Info> read(DataInputStream in) throws IOException {
         var list = new ArrayList<Info>();
         for (int left = in.readInt(); left > 0; left--) {
-            list.add(new Info(in.readUTF(), in.readShort(), in.readInt(), new String(in.readNBytes(in.readInt()), UTF_8), read(in)));
+            list.add(new Info(
+                    in.readUTF(),
+                    in.readShort(),
+                    in.readInt(),
+                    new String(in.readNBytes(in.readInt()), UTF_8),
+                    read(in)));
         }
         return list;
     }

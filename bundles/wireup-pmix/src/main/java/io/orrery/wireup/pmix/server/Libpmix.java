@@ -1,13 +1,14 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import org.jspecify.annotations.Nullable;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The calls into libpmix. It uses only functions and layouts that versions 4 and 5 share. */
 final class Libpmix {
@@ -51,7 +52,14 @@ final class Libpmix {
     void registerNamespace(String namespace, int localRanks, List<Info> info) throws Refusal {
         Pointer array = dataArray(info);
         try {
-            call("PMIx_server_register_nspace", proc(namespace, 0), localRanks, array.getPointer(16), array.getLong(8), null, null);
+            call(
+                    "PMIx_server_register_nspace",
+                    proc(namespace, 0),
+                    localRanks,
+                    array.getPointer(16),
+                    array.getLong(8),
+                    null,
+                    null);
         } finally {
             destruct(array);
         }
@@ -96,7 +104,8 @@ final class Libpmix {
             copy.write(0, data, 0, data.length);
         }
         Pointer release = copy == null ? null : libc.getFunction("free");
-        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, copy, (long) data.length, context, release, copy});
+        com.sun.jna.Function.getFunction(callback)
+                .invokeVoid(new Object[] {status, copy, (long) data.length, context, release, copy});
     }
 
     void free(Pointer memory) {
@@ -140,7 +149,8 @@ final class Libpmix {
     private void call(String function, @Nullable Object... arguments) throws Refusal {
         int status = library.getFunction(function).invokeInt(arguments);
         if (status != SUCCESS && status != DONE) {
-            throw new Refusal(function + " failed: " + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
+            throw new Refusal(function + " failed: "
+                    + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
         }
     }
 }

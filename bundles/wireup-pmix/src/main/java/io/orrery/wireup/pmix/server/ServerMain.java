@@ -1,17 +1,17 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import com.sun.jna.NativeLibrary;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.util.List;
-import com.sun.jna.NativeLibrary;
 import java.io.OutputStream;
-import java.util.StringJoiner;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
 
 /**
  * Hosts libpmix's server and obeys the node, which is at the other end of standard input and output. It has a process
@@ -28,7 +28,8 @@ public final class ServerMain {
     /** The arguments are a private directory, the node's name, and the libraries to try. */
     public static void main(String[] arguments) throws IOException {
         try {
-            new ServerMain().serve(arguments[0], arguments[1], List.of(arguments).subList(2, arguments.length));
+            new ServerMain()
+                    .serve(arguments[0], arguments[1], List.of(arguments).subList(2, arguments.length));
         } catch (RuntimeException | LinkageError e) {
             System.err.println(e);
         } finally {
@@ -43,7 +44,15 @@ public final class ServerMain {
             try {
                 var pmix = new Libpmix(library);
                 var module = new HostModule(pmix, this::send);
-                pmix.initServer(module.struct(), List.of(Info.string("pmix.srvr.tmpdir", directory), Info.string("pmix.sys.tmpdir", directory), Info.string("pmix.srv.nspace", NAMESPACE), Info.rank("pmix.srv.rank", 0), Info.string("pmix.hname", host), Info.bool("pmix.srvr.tool", false)));
+                pmix.initServer(
+                        module.struct(),
+                        List.of(
+                                Info.string("pmix.srvr.tmpdir", directory),
+                                Info.string("pmix.sys.tmpdir", directory),
+                                Info.string("pmix.srv.nspace", NAMESPACE),
+                                Info.rank("pmix.srv.rank", 0),
+                                Info.string("pmix.hname", host),
+                                Info.bool("pmix.srvr.tool", false)));
                 obey(pmix, module);
                 return;
             } catch (UnsatisfiedLinkError e) {

@@ -1,0 +1,52 @@
+package io.orrery.launcher;
+
+import java.util.concurrent.ConcurrentHashMap;
+import org.osgi.framework.Constants;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import org.osgi.framework.connect.ModuleConnector;
+import org.jspecify.annotations.Nullable;
+
+import org.apache.felix.framework.Logger;
+import org.apache.felix.framework.cache.BundleArchive;
+import org.apache.felix.framework.cache.BundleCache;
+
+/** Felix's bundle cache, which lets Felix start before its directory exists. The first bundle waits for that. */
+final class DeferredCache extends BundleCache {
+    private final Map<String, String> configuration;
+    private final Storage storage;
+
+    private DeferredCache(Map<String, String> configuration, Storage storage) throws Exception {
+        super(new Logger(), configuration);
+        this.configuration = configuration;
+        this.storage = storage;
+    }
+
+    static DeferredCache in(Storage storage) throws IOException {
+        try {
+            // The constructor would create a directory that is missing, so it is shown a path that exists.
+            return new DeferredCache(new ConcurrentHashMap<>(Map.of(Constants.FRAMEWORK_STORAGE, "/dev/null", CACHE_LOCKING_PROP, "false")), storage);
+        } catch (Exception e) {
+            throw new IOException(e);
+        }
+    }
+
+    @Override
+    public BundleArchive[] getArchives(ModuleConnector connector) {
+        return new BundleArchive[0];
+    }
+
+    /** Felix keeps only the next bundle id there, which nothing needs after this run. */
+    @Override
+    public File getSystemBundleDataFile(String name) {
+        return new File("/dev/null");
+    }
+
+    @Override
+    public BundleArchive create(long id, int startLevel, String location, @Nullable InputStream content, ModuleConnector connector) throws Exception {
+        configuration.put(Constants.FRAMEWORK_STORAGE, storage.await().toString());
+        return super.create(id, startLevel, location, content, connector);
+    }
+}
