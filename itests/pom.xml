@@ -86,6 +86,7 @@
           <systemPropertyVariables>
             <distribution>${project.basedir}/../launcher/target/orrery</distribution>
             <junit.jupiter.execution.timeout.default>180 s</junit.jupiter.execution.timeout.default>
+            <jqwik.database>${project.build.directory}/jqwik</jqwik.database>
           </systemPropertyVariables>
         </configuration>
         <executions>

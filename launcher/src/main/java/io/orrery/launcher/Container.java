@@ -1,21 +1,18 @@
 package io.orrery.launcher;
 
-import java.io.ByteArrayInputStream;
-import javax.xml.parsers.ParserConfigurationException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import org.apache.felix.framework.Felix;
+import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
-import org.xml.sax.SAXException;
-import org.xml.sax.helpers.DefaultHandler;
+import org.apache.felix.framework.Felix;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -23,6 +20,8 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container {
@@ -56,7 +55,9 @@ final class Container {
     /** Loads the parser that Declarative Services will want, for a thread that has nothing else to do. */
     static void loadXmlParser() {
         try {
-            SAXParserFactory.newDefaultInstance().newSAXParser().parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)), new DefaultHandler());
+            SAXParserFactory.newDefaultInstance()
+                    .newSAXParser()
+                    .parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)), new DefaultHandler());
         } catch (IOException | SAXException | ParserConfigurationException e) {
             throw new IllegalStateException(e);
         }
@@ -64,12 +65,13 @@ final class Container {
 
     void start(Storage storage) throws BundleException, IOException {
         // Spares a search of every jar for another parser.
-        System.setProperty("javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+        System.setProperty(
+                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
         var properties = new HashMap<String, Object>();
         properties.put("felix.bundlecache.impl", DeferredCache.in(storage));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
         properties.put("felix.service.urlhandlers", "false");
-        
+
         properties.put("felix.resolver.parallelism", "1");
         properties.put("ds.log.enabled", "false");
         properties.put("ds.log.extension", "false");

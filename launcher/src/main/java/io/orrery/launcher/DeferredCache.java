@@ -1,17 +1,16 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.ConcurrentHashMap;
-import org.osgi.framework.Constants;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
-import org.osgi.framework.connect.ModuleConnector;
-import org.jspecify.annotations.Nullable;
-
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.felix.framework.Logger;
 import org.apache.felix.framework.cache.BundleArchive;
 import org.apache.felix.framework.cache.BundleCache;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Constants;
+import org.osgi.framework.connect.ModuleConnector;
 
 /** Felix's bundle cache, which lets Felix start before its directory exists. The first bundle waits for that. */
 final class DeferredCache extends BundleCache {
@@ -27,7 +26,10 @@ final class DeferredCache extends BundleCache {
     static DeferredCache in(Storage storage) throws IOException {
         try {
             // The constructor would create a directory that is missing, so it is shown a path that exists.
-            return new DeferredCache(new ConcurrentHashMap<>(Map.of(Constants.FRAMEWORK_STORAGE, "/dev/null", CACHE_LOCKING_PROP, "false")), storage);
+            return new DeferredCache(
+                    new ConcurrentHashMap<>(
+                            Map.of(Constants.FRAMEWORK_STORAGE, "/dev/null", CACHE_LOCKING_PROP, "false")),
+                    storage);
         } catch (Exception e) {
             throw new IOException(e);
         }
@@ -45,7 +47,9 @@ final class DeferredCache extends BundleCache {
     }
 
     @Override
-    public BundleArchive create(long id, int startLevel, String location, @Nullable InputStream content, ModuleConnector connector) throws Exception {
+    public BundleArchive create(
+            long id, int startLevel, String location, @Nullable InputStream content, ModuleConnector connector)
+            throws Exception {
         configuration.put(Constants.FRAMEWORK_STORAGE, storage.await().toString());
         return super.create(id, startLevel, location, content, connector);
     }

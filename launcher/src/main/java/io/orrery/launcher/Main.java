@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
-import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -59,16 +58,7 @@ public final class Main {
     }
 
     private void report(Throwable error) {
-        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-            if (String.valueOf(cause.getMessage()).contains("Too many open files")) {
-                errors.print(new Problem(
-                                "too few file descriptors to start",
-                                Reasons.of(cause),
-                                "raise the limit on open files (ulimit -n)")
-                        .render());
-                return;
-            }
-        }
+
         errors.print(new Problem("internal error", "see the trace below", "report this as a bug").render());
         error.printStackTrace(errors);
     }

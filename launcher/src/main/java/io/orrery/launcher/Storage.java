@@ -37,9 +37,10 @@ final class Storage {
         System.setProperty("jna.platform.library.path", "/usr/lib");
         preparation = new FutureTask<>(() -> prepare(environment));
         Workers.daemon("orrery-boot", () -> {
-            preparation.run();
-            Container.loadXmlParser();
-        }).start();
+                    preparation.run();
+                    Container.loadXmlParser();
+                })
+                .start();
     }
 
     private synchronized Path prepare(Map<String, String> environment) throws SystemError {

@@ -19,6 +19,7 @@ final class CallerPool implements Executor {
     private static final long IDLE_SECONDS = 30;
 
     private final EventLoop loop;
+
     @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             THREADS,
@@ -28,6 +29,7 @@ final class CallerPool implements Executor {
             new LinkedBlockingQueue<>(),
             task -> Workers.daemon("orrery-caller", task),
             (task, stopped) -> task.run());
+
     private final AtomicBoolean watching = new AtomicBoolean();
 
     CallerPool(EventLoop loop) {

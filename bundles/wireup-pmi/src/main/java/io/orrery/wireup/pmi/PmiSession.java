@@ -1,11 +1,11 @@
 package io.orrery.wireup.pmi;
 
-import java.io.File;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +29,9 @@ final class PmiSession implements Wireup.Session {
         // MPICH 5 aborts if it is offered both PMI and PMIx and is not told which to use.
         setup.setDefault("MPIR_CVAR_PMI_VERSION", "1");
         if (job.isOversubscribed()) {
-            // Intel MPI spins while it waits, unless it is told that CPUs are short.
-            setup.setDefault("I_MPI_THREAD_YIELD", "1");
+            // Otherwise Intel MPI and MPICH 5 spin while they wait, and keep their peers from the CPU.
+            setup.setDefault("I_MPI_THREAD_YIELD", "2");
+            setup.setDefault("MPIR_CVAR_CH4_PROGRESS_THROTTLE", "1");
         }
     }
 

@@ -1,0 +1,224 @@
+package io.orrery.itests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.ops4j.pax.exam.CoreOptions.bundle;
+import static org.ops4j.pax.exam.CoreOptions.junitBundles;
+import static org.ops4j.pax.exam.CoreOptions.systemProperty;
+
+import io.orrery.api.Dvm;
+import io.orrery.api.DvmSpec;
+import io.orrery.api.Hosts;
+import io.orrery.api.Job;
+import io.orrery.api.JobResult;
+import io.orrery.api.JobSpec;
+import io.orrery.api.Orrery;
+import io.orrery.api.Output;
+import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
+import io.orrery.itests.stamp.StampWireup;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import javax.inject.Inject;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.ops4j.pax.exam.Configuration;
+import org.ops4j.pax.exam.Option;
+import org.ops4j.pax.exam.junit.PaxExam;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+
+/** Orrery as a guest: ordinary bundles in someone else's Felix, which starts them all. */
+@RunWith(PaxExam.class)
+public class ContainerIT {
+    @Inject
+    BundleContext context;
+
+    @Inject
+    Orrery orrery;
+
+    private Dvm dvm;
+
+    @Configuration
+    public Option[] configuration() throws Exception {
+        var options = new ArrayList<Option>(List.of(junitBundles()));
+        for (String folder : List.of("lib", "bundles")) {
+            for (File jar :
+                    Path.of(System.getProperty("distribution"), folder).toFile().listFiles()) {
+                if (jar.getName().matches("(?!launcher|org.apache.felix.framework).*\\.jar")) {
+                    options.add(bundle(jar.toURI().toString()));
+                }
+            }
+        }
+        options.add(bundle(org.assertj.core.api.Assertions.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+        options.add(bundle(net.bytebuddy.ByteBuddy.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+        for (String version : List.of("1", "2")) {
+            Path jar = VendorJars.build(
+                    Path.of("target/stamp-" + version + ".jar").toAbsolutePath(), StampWireup.class, version);
+            options.add(systemProperty("stamp." + version).value(jar.toUri().toString()));
+        }
+        return options.toArray(Option[]::new);
+    }
+
+    @Before
+    public void startMachine() {
+        dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:4")));
+    }
+
+    @After
+    public void stopMachine() {
+        dvm.close();
+    }
+
+    private Bundle install(String version) throws BundleException {
+        Bundle bundle = context.installBundle(System.getProperty("stamp." + version));
+        bundle.start();
+        return bundle;
+    }
+
+    /** A job that prints its stamp, and runs until its input is closed. */
+    private final class Waiter {
+        final PipedOutputStream input = new PipedOutputStream();
+        final BlockingQueue<String> output = new LinkedBlockingQueue<>();
+        final Job job;
+
+        Waiter(int ranks) throws IOException {
+            job = dvm.submit(JobSpec.builder()
+                    .program(Program.of("sh", "-c", "echo $STAMP; cat").withRanks(ranks))
+                    .input(new PipedInputStream(input), JobSpec.ALL_RANKS)
+                    .output(new Output.Raw((rank, channel, bytes) -> output.add(new String(bytes, UTF_8).strip())))
+                    .build());
+        }
+
+        String stamp() throws InterruptedException {
+            return output.poll(60, TimeUnit.SECONDS);
+        }
+
+        int finish() throws Exception {
+            input.close();
+            return resultOf(job).status();
+        }
+    }
+
+    private static JobResult resultOf(Job job) throws Exception {
+        return job.result().get(60, TimeUnit.SECONDS);
+    }
+
+    @Test
+    public void newWorkMovesToABetterComponentAndOldWorkFinishes() throws Exception {
+        Bundle first = install("1");
+        var old = new Waiter(1);
+        assertThat(old.stamp()).isEqualTo("1.0.0");
+
+        Bundle second = install("2");
+        var fresh = new Waiter(1);
+        assertThat(fresh.stamp()).isEqualTo("2.0.0");
+        assertThat(fresh.finish()).isZero();
+        assertThat(first.getState()).isEqualTo(Bundle.ACTIVE);
+
+        assertThat(old.finish()).isZero();
+        assertThat(first.getState()).isEqualTo(Bundle.UNINSTALLED);
+        assertThat(second.getRegisteredServices()[0].getUsingBundles())
+                .as("the winner stays open")
+                .hasSize(1);
+    }
+
+    @Test
+    public void stoppingABundleUnderALeaseFailsItsJobByName() throws Exception {
+        Bundle bundle = install("1");
+        var waiter = new Waiter(1);
+        waiter.stamp();
+        bundle.stop();
+        assertThat(resultOf(waiter.job).failure().orElseThrow().what()).contains("wireup component stamp", "went away");
+    }
+
+    @Test
+    public void aServiceThatAManifestPromisesIsWaitedFor() throws Exception {
+        Bundle late = context.installBundle(System.getProperty("stamp.1"));
+        var waiter = new Waiter(1);
+        Thread.sleep(200);
+        late.start();
+        assertThat(waiter.stamp()).isEqualTo("1.0.0");
+    }
+
+    @Test
+    public void jobsWaitForSlotsAndGiveThemBack() throws Exception {
+        var big = new Waiter(3);
+        big.stamp();
+        var cancelled = new Waiter(2);
+        var next = new Waiter(4);
+        cancelled.job.cancel();
+        assertThat(resultOf(cancelled.job))
+                .extracting(JobResult::status, JobResult::ranks)
+                .containsExactly(143, List.of());
+        assertThat(next.output).isEmpty();
+        assertThat(big.finish()).isZero();
+        assertThat(next.finish()).isZero();
+        assertThatThrownBy(() -> new Waiter(5)).isInstanceOf(ProblemException.class);
+    }
+
+    @Test
+    public void blockedSinksAndListenersHoldUpNoOtherJob() throws Exception {
+        var never = new Semaphore(0);
+        for (int i = 0; i < 3; i++) {
+            dvm.submit(JobSpec.builder()
+                    .program(Program.of("yes").withRanks(1))
+                    .listener(event -> never.acquireUninterruptibly())
+                    .output(new Output.Raw((rank, channel, bytes) -> never.acquireUninterruptibly()))
+                    .build());
+        }
+        assertThat(new Waiter(1).finish()).isZero();
+        dvm.close();
+        never.release(1000);
+    }
+
+    @Test
+    public void libpmixIsHostedFromOrdinaryBundlesAndReplacedWhenWorn() throws Exception {
+        org.junit.Assume.assumeTrue(
+                "needs python3-mpi4py",
+                System.getenv("CI") != null || Files.exists(Path.of("/usr/lib/python3/dist-packages/mpi4py")));
+        for (int i = 0; i < 3; i++) {
+            var out = new ByteArrayOutputStream();
+            Job job = dvm.submit(JobSpec.builder()
+                    .program(Program.of(
+                                    "/usr/bin/python3",
+                                    "-c",
+                                    "from mpi4py.MPI import COMM_WORLD as w; print(w.size, w.allreduce(w.rank))")
+                            .withRanks(2))
+                    .parameter("wireup_pmix_jobs_per_server", "2")
+                    .parameter("btl", "self,vader")
+                    .output(new Output.Merged(out, out, false))
+                    .build());
+            assertThat(resultOf(job).failure()).isEmpty();
+            assertThat(out.toString(UTF_8)).isEqualTo("2 1\n2 1\n");
+        }
+        dvm.close();
+        assertThat(ProcessHandle.current()
+                        .children()
+                        .map(child -> child.info().commandLine().orElse("")))
+                .noneMatch(command -> command.contains("ServerMain"));
+    }
+}

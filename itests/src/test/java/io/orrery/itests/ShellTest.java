@@ -1,0 +1,164 @@
+package io.orrery.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.orrery.base.RawText;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the distribution from bash, as a user would. Each test has an empty home, and must leave no session file. */
+abstract class ShellTest {
+    static final Path DISTRIBUTION =
+            Path.of(System.getProperty("distribution")).toAbsolutePath().normalize();
+    static final Path RESOURCES = Path.of("src/test/resources").toAbsolutePath();
+
+    /** A rank that records its pid and waits; see {@link #rankPids}. */
+    static final String SLEEP = "echo $$ >new.$ORRERY_RANK; mv new.$ORRERY_RANK pid.$ORRERY_RANK; exec sleep 100";
+
+    @TempDir
+    Path directory;
+
+    final Map<String, String> environment = new HashMap<>();
+    private final List<ProcessHandle> started = new ArrayList<>();
+
+    record Result(int status, String out, String err) {
+        /** Returns the output of a command that must have succeeded. */
+        String ok() {
+            assertThat(status).as("status, after: %s", err).isZero();
+            return out;
+        }
+
+        List<String> sortedLines() {
+            return ok().lines().sorted().toList();
+        }
+
+        JsonNode json() throws IOException {
+            return new ObjectMapper().readTree(ok());
+        }
+
+        void failedWith(int wanted, String... words) {
+            assertThat(err).contains(words).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
+            assertThat(status).as("status, after: %s", err).isEqualTo(wanted);
+        }
+    }
+
+    record Running(Process process, Path out, Path err) {
+        Result finish() throws Exception {
+            assertThat(process.waitFor(90, TimeUnit.SECONDS))
+                    .as("it ends; so far: %s", read(err))
+                    .isTrue();
+            return new Result(process.exitValue(), read(out), read(err));
+        }
+
+        void signal(String name) throws Exception {
+            assertThat(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid())
+                            .start()
+                            .waitFor())
+                    .isZero();
+        }
+    }
+
+    /** Starts a script. One that begins with exec leaves the process to the launcher, for signals. */
+    Running start(String script) throws IOException {
+        Files.createDirectories(directory.resolve("tmp"));
+        Path file = Files.writeString(directory.resolve(".script" + started.size()), script);
+        Path out = directory.resolve(".out" + started.size());
+        Path err = directory.resolve(".err" + started.size());
+        // Maven may run with SIGINT ignored, which its children would inherit.
+        var builder = new ProcessBuilder("env", "--default-signal", "bash", "-o", "pipefail", file.toString())
+                .directory(directory.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().clear();
+        builder.environment()
+                .putAll(Map.of(
+                        "PATH",
+                        DISTRIBUTION + "/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+                        "HOME",
+                        directory.toString(),
+                        "TMPDIR",
+                        directory + "/tmp",
+                        "RESOURCES",
+                        RESOURCES.toString()));
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        started.add(process.toHandle());
+        return new Running(process, out, err);
+    }
+
+    Result sh(String script) throws Exception {
+        return start(script).finish();
+    }
+
+    /** Runs {@code orrery run --oversubscribe} with these words. */
+    Result run(String words) throws Exception {
+        return sh("orrery run --oversubscribe " + words);
+    }
+
+    void write(String name, String text) throws IOException {
+        Files.createDirectories(directory.resolve(name).getParent());
+        Files.writeString(directory.resolve(name), text);
+    }
+
+    static String read(Path file) throws IOException {
+        return RawText.decode(Files.readAllBytes(file));
+    }
+
+    List<Long> rankPids(int count) throws Exception {
+        var pids = new ArrayList<Long>();
+        for (int rank = 0; rank < count; rank++) {
+            Path file = directory.resolve("pid." + rank);
+            await(file + " appears", () -> Files.exists(file));
+            pids.add(Long.valueOf(read(file).strip()));
+            ProcessHandle.of(pids.get(rank)).ifPresent(started::add);
+        }
+        return pids;
+    }
+
+    static void awaitGone(List<Long> pids) throws Exception {
+        await(pids + " end", () -> pids.stream().noneMatch(ShellTest::isAlive));
+    }
+
+    static boolean isAlive(long pid) {
+        try {
+            return !read(Path.of("/proc/" + pid + "/stat")).contains(") Z ");
+        } catch (IOException gone) {
+            return false;
+        }
+    }
+
+    static void await(String what, Callable<Boolean> condition) throws Exception {
+        for (long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(40); !condition.call(); Thread.sleep(10)) {
+            assertThat(deadline - System.nanoTime())
+                    .as("time left until " + what)
+                    .isPositive();
+        }
+    }
+
+    @AfterEach
+    void nothingIsLeft() throws Exception {
+        for (ProcessHandle process : started) {
+            process.descendants()
+                    .filter(child -> !child.info().commandLine().orElse("").contains("orrery-watchdog"))
+                    .forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+        await("the session directories are gone", () -> {
+            String[] left = directory.resolve("tmp").toFile().list((parent, name) -> name.startsWith("orrery-"));
+            return left == null || left.length == 0;
+        });
+    }
+}
