@@ -20,6 +20,12 @@
     <module>orte-cli</module>
     <module>wireup-pmi</module>
     <module>wireup-pmix</module>
+    <module>hwloc</module>
+    <module>orte-placement</module>
+    <module>ras-slurm</module>
+    <module>ras-pbs</module>
+    <module>ras-lsf</module>
+    <module>ras-sge</module>
   </modules>
 
   <dependencies>

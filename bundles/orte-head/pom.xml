@@ -19,5 +19,10 @@
       <artifactId>opal-linux</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orte-placement</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

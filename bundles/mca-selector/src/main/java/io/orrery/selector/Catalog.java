@@ -52,7 +52,7 @@ final class Catalog {
                         String.valueOf(facts.get("framework")),
                         String.valueOf(facts.get("component")),
                         number(facts.get("priority")),
-                        strings(facts.get("variables")),
+                        strings(facts.get("variables")), strings(facts.get("whenSet")),
                         bundle));
             }
         }
@@ -63,8 +63,7 @@ final class Catalog {
                         String.valueOf(service.getProperty(FRAMEWORK_PROPERTY)),
                         String.valueOf(service.getProperty(COMPONENT_PROPERTY)),
                         number(service.getProperty(PRIORITY_PROPERTY)),
-                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")),
-                        bundle));
+                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")), strings(service.getProperty(McaComponent.PREFIX_ + "whenSet")), bundle));
             }
         }
         return candidates;
@@ -163,7 +162,11 @@ final class Catalog {
             return List.of(array);
         }
         if (value instanceof Collection<?> items) {
-            return items.stream().map(String::valueOf).toList();
+            var strings = new ArrayList<String>();
+            for (Object item : items) {
+                strings.add(String.valueOf(item));
+            }
+            return strings;
         }
         return value == null ? List.of() : Sources.split(value.toString(), ",");
     }

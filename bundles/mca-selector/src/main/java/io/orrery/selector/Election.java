@@ -76,6 +76,10 @@ final class Election<C extends Selectable> {
     }
 
     private Offer ask(List<Candidate> versions) throws LoadFailure {
+        Candidate newest = versions.get(0);
+        if (!newest.suits(settings.environment())) {
+            return new Offer.Decline("it serves only where " + String.join(" or ", newest.whenSet()) + " is set");
+        }
         Opener.Opened<C> opened = opener.open(versions, framework.type(), settings);
         trace(
                 opened.candidate().name(),

@@ -38,4 +38,11 @@ public @interface McaComponent {
     /** The names, synonyms included, of what {@link Selectable#variables()} returns. */
     @Attribute
     String[] variables() default {};
+
+    /**
+     * Environment variables of which one must be set for the component to be of use. If none is, the selector declines
+     * for it, and saves the time of loading it.
+     */
+    @Attribute
+    String[] whenSet() default {};
 }

@@ -54,6 +54,15 @@ public final class ValueType<T> {
         return named(names, true);
     }
 
+    /**
+     * Returns a {@code string} with a syntax of its own. The value's {@code toString} gives its text back.
+     *
+     * @param parser throws IllegalArgumentException with a reason that a user can read
+     */
+    public static <T> ValueType<T> parsedBy(String legalValues, Function<String, T> parser) {
+        return new ValueType<>("string", legalValues, Map.of(), parser);
+    }
+
     /** Returns an {@code int} between two bounds, both allowed. */
     public static ValueType<Integer> intBetween(int least, int most) {
         return new ValueType<>("int", "a whole number from " + least + " to " + most, Map.of(), text ->

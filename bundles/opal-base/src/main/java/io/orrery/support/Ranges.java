@@ -2,9 +2,36 @@ package io.orrery.support;
 
 import java.util.BitSet;
 
-/** Writes sets of numbers the way Linux writes CPU lists. */
+/** Sets of numbers, written the way Linux writes CPU lists. */
 public final class Ranges {
     private Ranges() {}
+
+    /** Returns whether the text is from one to so many ASCII digits. */
+    public static boolean isNumber(String text, int maxDigits) {
+        boolean digits = !text.isEmpty() && text.length() <= maxDigits;
+        for (int i = 0; digits && i < text.length(); i++) {
+            digits = text.charAt(i) >= '0' && text.charAt(i) <= '9';
+        }
+        return digits;
+    }
+
+    /**
+     * Reads what {@link #format} writes.
+     *
+     * @throws IllegalArgumentException if it is malformed, or a number is above the largest
+     */
+    public static BitSet parse(String list, int largest) {
+        var numbers = new BitSet();
+        for (String range : list.isEmpty() ? new String[0] : list.split(",", -1)) {
+            String[] ends = range.split("-", 2);
+            String last = ends[ends.length - 1];
+            if (!isNumber(ends[0], 9) || !isNumber(last, 9) || Integer.parseInt(ends[0]) > Integer.parseInt(last) || Integer.parseInt(last) > largest) {
+                throw new IllegalArgumentException("'" + range + "' is not a number or an ascending range, up to " + largest);
+            }
+            numbers.set(Integer.parseInt(ends[0]), Integer.parseInt(last) + 1);
+        }
+        return numbers;
+    }
 
     /** Returns text such as {@code 0-510,512}. */
     public static String format(BitSet numbers) {

@@ -1,5 +1,7 @@
 package io.orrery.support;
 
+import java.util.List;
+
 import io.orrery.base.ProblemException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -11,6 +13,12 @@ import java.util.Locale;
 /** Turns exceptions into the few words that a message needs. */
 public final class Reasons {
     private Reasons() {}
+
+    /** JNA's first line repeats the library's name, and its second is what dlopen said. */
+    public static String ofLinking(UnsatisfiedLinkError error) {
+        List<String> lines = String.valueOf(error.getMessage()).lines().toList();
+        return lines.get(Math.min(1, lines.size() - 1));
+    }
 
     public static String of(Throwable error) {
         if (error instanceof NoSuchFileException) {

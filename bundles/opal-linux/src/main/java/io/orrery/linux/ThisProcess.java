@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import java.util.Arrays;
+
 import io.orrery.base.RawText;
 import java.io.File;
 import java.util.BitSet;
@@ -31,6 +33,12 @@ public final class ThisProcess {
         long[] mask = new long[MASK_WORDS];
         Libc.sched_getaffinity(0, (long) MASK_WORDS * Long.BYTES, mask);
         return BitSet.valueOf(mask);
+    }
+
+    /** Binds the calling thread, and so the processes that it starts from then on. */
+    public static void bindThread(BitSet cpus) throws SystemError {
+        long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
+        Libc.check("sched_setaffinity", Libc.sched_setaffinity(0, (long) MASK_WORDS * Long.BYTES, mask));
     }
 
     public static long descriptorLimit() {

@@ -18,4 +18,12 @@ public interface Orrery {
      * @throws ProblemException if it cannot start
      */
     Dvm start(DvmSpec dvm);
+
+    /**
+     * Says where {@link #run} would put each rank. It starts nothing and resolves no names, so it takes every node to
+     * have this machine's hardware, or that in {@code hwloc_base_topo_file}. The job's listener gets any warnings.
+     *
+     * @throws ProblemException if the job would be refused
+     */
+    Plan plan(JobSpec job);
 }

@@ -1,5 +1,7 @@
 package io.orrery.daemon;
 
+import io.orrery.topo.CpuSet;
+
 import io.orrery.api.JobSpec;
 import io.orrery.mca.Settings;
 import io.orrery.wireup.JobMap;
@@ -9,14 +11,11 @@ import java.util.Map;
 /**
  * All that a node needs to run its part of a job.
  *
+ * @param bindings of this node's ranks, by local rank; empty for an unbound one
  * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
  * @param terminal whether each rank's standard output is a terminal
  */
-public record Launch(
-        String name,
-        String secret,
-        JobMap map,
-        int node,
+public record Launch(String name, String secret, JobMap map, int node, List<CpuSet> bindings,
         List<Command> programs,
         Settings settings,
         int inputRank,
@@ -25,6 +24,10 @@ public record Launch(
 
     /** @param variables what the user adds to the environment */
     public record Command(List<String> arguments, Map<String, String> variables, String directory) {}
+
+    public CpuSet cpusOf(int rank) {
+        return bindings.get(map.localRank(rank));
+    }
 
     public boolean getsInput(int rank) {
         return inputRank == rank || inputRank == JobSpec.ALL_RANKS;

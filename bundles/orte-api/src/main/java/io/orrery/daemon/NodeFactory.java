@@ -1,5 +1,7 @@
 package io.orrery.daemon;
 
+import io.orrery.topo.Topology;
+
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
 import java.util.function.Consumer;
@@ -14,7 +16,7 @@ public interface NodeFactory {
      * @param head receives the node's reports, on the loop
      * @throws ProblemException if it cannot start
      */
-    Node start(EventLoop loop, Settings settings, Consumer<Report> head);
+    Node start(EventLoop loop, Settings settings, Topology topology, Consumer<Report> head);
 
     /** Runs processes on this machine. */
     @ProviderType

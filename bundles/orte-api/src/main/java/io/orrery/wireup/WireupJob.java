@@ -1,5 +1,8 @@
 package io.orrery.wireup;
 
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
+
 import io.orrery.base.Problem;
 import io.orrery.mca.Settings;
 import java.nio.file.Path;
@@ -20,6 +23,12 @@ public interface WireupJob {
     int node();
 
     Settings settings();
+
+    /** Returns this node's hardware. */
+    Topology topology();
+
+    /** Returns the CPUs that a rank of this node is bound to; none if it is unbound. */
+    CpuSet cpusOf(int rank);
 
     /** Returns whether the ranks on this node outnumber its CPUs. */
     boolean isOversubscribed();

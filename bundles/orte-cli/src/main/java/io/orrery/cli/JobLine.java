@@ -52,13 +52,14 @@ final class JobLine {
         }
     }
 
-    /** Ends the current part with its command. What the defaults say applies where the part is silent. */
+    /** Ends the current part with its command. What the defaults say applies where the part is silent; their
+     * host list only once, because mentions add up. */
     void addProgram(List<String> command, Part defaults) {
         Program program = Program.of(command)
                 .withRanks(part.ranks != 0 ? part.ranks : defaults.ranks)
                 .withDirectory(either(part.directory, defaults.directory))
                 .withHosts(new Hosts(
-                        either(part.hostList.toString(), defaults.hostList.toString()),
+                        either(part.hostList.toString(), programs.isEmpty() ? defaults.hostList.toString() : ""),
                         either(part.hostFile, defaults.hostFile)));
         for (Part source : List.of(defaults, part)) {
             for (Map.Entry<String, String> variable : source.variables.entrySet()) {

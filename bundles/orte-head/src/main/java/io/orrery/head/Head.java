@@ -1,5 +1,19 @@
 package io.orrery.head;
 
+import io.orrery.ras.AllocationSource;
+import io.orrery.placement.Cluster;
+import io.orrery.placement.HostPool;
+import io.orrery.placement.HostWish;
+import io.orrery.api.JobEvent;
+import java.util.Optional;
+import io.orrery.placement.Placer;
+import io.orrery.api.Plan;
+import io.orrery.placement.Policy;
+import io.orrery.placement.Request;
+import io.orrery.daemon.Topologies;
+import io.orrery.topo.Topology;
+import io.orrery.placement.Usage;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -28,6 +42,8 @@ import org.osgi.service.component.annotations.Reference;
 /** The service behind the embedding API. It makes virtual machines, and closes those that are left when it stops. */
 @Component(service = {Orrery.class, Declarations.class})
 public final class Head implements Orrery, Declarations {
+    private static final Variable<String> TOPOLOGY_FILE = Variable.string("hwloc_base_topo_file", "For plan: hwloc XML to take as every node's hardware").atLevel(3);
+
     private final Selector selector;
     private final NodeFactory nodes;
     private final Set<VirtualMachine> machines = ConcurrentHashMap.newKeySet();
@@ -43,11 +59,8 @@ public final class Head implements Orrery, Declarations {
         var events = new JobEvents(job.listener());
         try {
             JobSettings settings = JobSettings.of(job, Map.of(), selector, events::warn);
-            var hosts = new ArrayList<Hosts>();
-            for (Program program : job.programs()) {
-                hosts.add(program.hosts());
-            }
-            return open(hosts, Map.of(), settings.settings()).runAndClose(job, settings, events);
+            HostPool pool = poolFor(settings, true);
+            return open(pool, Map.of(), settings.settings()).runAndClose(job, settings, events);
         } catch (ProblemException e) {
             // A warning may be what explains the refusal.
             events.deliverOn(Runnable::run);
@@ -57,15 +70,31 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Dvm start(DvmSpec dvm) {
-        return open(
-                List.of(dvm.hosts()),
-                dvm.parameters(),
-                selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings()));
+        Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings());
+        var lists = new HostLists(settings);
+        return open(lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, new LocalNames(true)), dvm.parameters(), settings);
     }
 
-    private VirtualMachine open(List<Hosts> hosts, Map<String, String> defaults, Settings settings) {
-        var machine =
-                new VirtualMachine(new Slots(hosts, settings), defaults, settings, selector, nodes, this::onClosed);
+    @Override
+    public Plan plan(JobSpec job) {
+        JobSettings settings = JobSettings.of(job, Map.of(), selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
+        HostPool pool = poolFor(settings, false);
+        Topology topology = Topologies.load(selector, settings.settings(), settings.settings().get(TOPOLOGY_FILE));
+        Plan plan = Placer.place(settings.request(), Cluster.of(pool, node -> topology, settings.settings()), new Usage());
+        PlacementReports.warnOfStarvedThreads(plan, settings);
+        return plan;
+    }
+
+    private HostPool poolFor(JobSettings job, boolean mayResolve) {
+        var wishes = new ArrayList<HostWish>();
+        for (Request.Part program : job.request().programs()) {
+            wishes.add(program.hosts());
+        }
+        return new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, new LocalNames(mayResolve));
+    }
+
+    private VirtualMachine open(HostPool pool, Map<String, String> defaults, Settings settings) {
+        var machine = new VirtualMachine(pool, defaults, settings, selector, nodes, this::onClosed);
         machines.add(machine);
         return machine;
     }
@@ -86,13 +115,16 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public List<Framework<?>> frameworks() {
-        return List.of();
+        return List.of(AllocationSource.FRAMEWORK);
     }
 
     @Override
     public List<Variable<?>> variables() {
         var variables = new ArrayList<Variable<?>>(MergedDestination.VARIABLES);
-        variables.addAll(List.of(RunningJob.LINE_BUFFERED, Endings.ALLOW_EXIT_WITHOUT_SYNC, Slots.OVERSUBSCRIBE));
+        variables.addAll(List.of(RunningJob.LINE_BUFFERED, Endings.ALLOW_EXIT_WITHOUT_SYNC, Cluster.DEFAULT_SLOTS, TOPOLOGY_FILE));
+        variables.addAll(Policy.VARIABLES);
+        variables.addAll(HostLists.VARIABLES);
+        variables.addAll(PlacementReports.VARIABLES);
         return variables;
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.head;
 
+import io.orrery.placement.Request;
+
 import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
@@ -14,11 +16,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job's variables, and what each of its programs adds to its ranks' environment.
+ * A job's variables, what each of its programs adds to its ranks' environment, and where it asks to run.
  *
  * @param commands one for each program
  */
-record JobSettings(Settings settings, List<Launch.Command> commands) {
+record JobSettings(Settings settings, List<Launch.Command> commands, Request request) {
     private static final String OPEN_MPI_PREFIX = "OMPI_MCA_";
 
     /** @param defaults the virtual machine's parameters */
@@ -51,7 +53,7 @@ record JobSettings(Settings settings, List<Launch.Command> commands) {
             variables.putAll(program.variables());
             commands.add(new Launch.Command(program.command(), variables, program.directory()));
         }
-        return new JobSettings(settings, commands);
+        return new JobSettings(settings, commands, new HostLists(settings).request(spec));
     }
 
     private static void requireAgreement(String name, @Nullable String one, String other) {

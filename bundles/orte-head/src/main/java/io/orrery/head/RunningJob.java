@@ -1,5 +1,9 @@
 package io.orrery.head;
 
+import io.orrery.topo.CpuSet;
+import io.orrery.placement.Placement;
+import io.orrery.placement.Request;
+
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Job;
@@ -62,15 +66,20 @@ final class RunningJob implements Job {
     private final String name;
     private final JobSpec spec;
     private final JobSettings settings;
-    private final JobMap map;
+    
     private final JobEvents events;
     private final Machine machine;
-    private final Endings endings;
+    
     private final OutputPump output;
     private final @Nullable InputPump input;
     private final BitSet activeNodes = new BitSet();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final CompletableFuture<JobResult> result = new CompletableFuture<>();
+    /** Until the job is launched, these are what it would get on an idle machine. */
+    private Placement placement;
+
+    private JobMap map;
+    private Endings endings;
     private Endings.@Nullable Verdict verdict;
     private EventLoop.@Nullable Timer timeLimit;
     private int preparedNodes;
@@ -84,9 +93,9 @@ final class RunningJob implements Job {
             String machineName,
             JobSpec spec,
             JobSettings settings,
-            JobMap map,
-            JobEvents events,
-            Machine machine) {
+            Placement placement, JobEvents events, Machine machine) {
+        this.placement = placement;
+        map = placement.toJobMap();
         if (spec.inputRank() >= map.size()) {
             throw new ProblemException(
                     "cannot send the input to rank " + spec.inputRank(),
@@ -97,7 +106,7 @@ final class RunningJob implements Job {
         this.name = machineName + "-" + id;
         this.spec = spec;
         this.settings = settings;
-        this.map = map;
+        
         this.events = events;
         this.machine = machine;
         endings = new Endings(map, settings().get(Endings.ALLOW_EXIT_WITHOUT_SYNC));
@@ -139,8 +148,12 @@ final class RunningJob implements Job {
         });
     }
 
-    JobMap map() {
-        return map;
+    Placement placement() {
+        return placement;
+    }
+
+    Request request() {
+        return settings.request();
     }
 
     Settings settings() {
@@ -152,7 +165,11 @@ final class RunningJob implements Job {
         return ended;
     }
 
-    void launch() {
+    void launch(Placement granted) {
+        placement = granted;
+        map = granted.toJobMap();
+        endings = new Endings(map, settings().get(Endings.ALLOW_EXIT_WITHOUT_SYNC));
+        PlacementReports.warnOfStarvedThreads(granted, settings);
         if (spec.timeout().isPresent()) {
             timeLimit = machine.loop().after(spec.timeout().get(), this::onTimeout);
         }
@@ -162,11 +179,11 @@ final class RunningJob implements Job {
         String secret = Secrets.hex(16);
         activeNodes.set(0, map.nodes().size());
         for (int node = 0; node < map.nodes().size(); node++) {
-            machine.send(
-                    node,
-                    new Order.Prepare(
-                            id,
-                            new Launch(name, secret, map, node, settings.commands(), settings(), inputRank, terminal)));
+            var bindings = new ArrayList<CpuSet>();
+            for (int rank : map.ranksOn(node)) {
+                bindings.add(granted.cpusOf(rank));
+            }
+            machine.send(node, new Order.Prepare(id, new Launch(name, secret, map, node, bindings, settings.commands(), settings(), inputRank, terminal)));
         }
     }
 
@@ -197,7 +214,7 @@ final class RunningJob implements Job {
 
     private void onPrepared() {
         if (++preparedNodes == map.nodes().size() && verdict == null) {
-            output.open(map.size(), () -> {
+            output.open(map.size(), () -> PlacementReports.map(placement, id, settings()), () -> PlacementReports.bindings(placement, settings()), () -> {
                 if (verdict == null) {
                     sendToAll(new Order.Start(id));
                 }

@@ -1,5 +1,13 @@
 package io.orrery.head;
 
+import io.orrery.placement.Cluster;
+import io.orrery.placement.HostPool;
+import io.orrery.placement.Placement;
+import io.orrery.placement.Placer;
+import io.orrery.daemon.Topologies;
+import io.orrery.topo.Topology;
+import io.orrery.placement.Usage;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
@@ -32,7 +40,8 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(20);
 
     private final String name = "orrery-" + Secrets.hex(6);
-    private final Slots slots;
+    private final Cluster cluster;
+    private final Usage usage = new Usage();
     private final Map<String, String> defaults;
     private final Selector selector;
     private final Consumer<VirtualMachine> onClosed;
@@ -46,14 +55,14 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     private boolean closing;
     private volatile boolean forOneJob;
 
-    VirtualMachine(
-            Slots slots,
+    VirtualMachine(HostPool pool,
             Map<String, String> defaults,
             Settings settings,
             Selector selector,
             NodeFactory nodes,
             Consumer<VirtualMachine> onClosed) {
-        this.slots = slots;
+        Topology topology = Topologies.load(selector, settings, "");
+        cluster = Cluster.of(pool, node -> topology, settings);
         this.defaults = defaults;
         this.selector = selector;
         this.onClosed = onClosed;
@@ -64,7 +73,7 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         }
         callers = new CallerPool(loop);
         try {
-            localNode = nodes.start(loop, settings, report -> loop.execute(() -> onReport(0, report)));
+            localNode = nodes.start(loop, settings, topology, report -> loop.execute(() -> onReport(0, report)));
         } catch (RuntimeException e) {
             loop.close();
             throw e;
@@ -93,8 +102,14 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         if (closing) {
             throw new ProblemException("cannot submit a job", "its virtual machine is closed", "start another");
         }
-        var job = new RunningJob(
-                lastJobId + 1, name, spec, settings, slots.place(spec, settings.settings()), events, this);
+        // What does not fit an idle machine never will.
+        Placement alone = Placer.place(settings.request(), cluster, new Usage());
+        for (Placement.Share share : alone.shares()) {
+            if (!cluster.pool().hosts().get(share.node()).local()) {
+                throw new ProblemException("cannot run on " + cluster.nodes().get(share.node()).name(), "jobs run on this machine only", "name only localhost");
+            }
+        }
+        var job = new RunningJob(lastJobId + 1, name, spec, settings, alone, events, this);
         lastJobId++;
         if (forOneJob) {
             events.deliverOn(callers);
@@ -108,8 +123,16 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     }
 
     private void startQueued() {
-        while (!queue.isEmpty() && slots.take(queue.peek().map(), queue.peek().settings())) {
-            queue.remove().launch();
+        while (!queue.isEmpty()) {
+            RunningJob job = queue.element();
+            Placement placement;
+            try {
+                placement = usage.isIdle() ? job.placement() : Placer.place(job.request().withSizesOf(job.placement()), cluster, usage);
+            } catch (ProblemException mustWait) {
+                return;
+            }
+            usage.add(placement);
+            queue.remove().launch(placement);
         }
     }
 
@@ -138,7 +161,7 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     @Override
     public void onRanksGone(RunningJob job) {
         if (!queue.remove(job)) {
-            slots.giveBack(job.map());
+            usage.remove(job.placement());
         }
         loop.execute(this::startQueued);
     }

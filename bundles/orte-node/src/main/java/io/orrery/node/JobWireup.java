@@ -1,5 +1,8 @@
 package io.orrery.node;
 
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
@@ -41,7 +44,11 @@ final class JobWireup implements WireupJob {
 
     /** Leases and opens the components. This blocks, so it runs off the loop, before any other call. */
     void open() {
-        oversubscribed = map().localSize(node()) > ThisProcess.allowedCpus().cardinality();
+        CpuSet usable = CpuSet.EMPTY;
+        for (CpuSet cpus : launch.bindings()) {
+            usable = usable.union(cpus.isEmpty() ? topology().allowed() : cpus);
+        }
+        oversubscribed = map().localSize(node()) > usable.size();
         selection = services.selector.select(Wireup.FRAMEWORK, launch.settings());
         for (Lease<Wireup> lease : selection.winners()) {
             lease.onRevoked(this::fail);
@@ -133,6 +140,16 @@ final class JobWireup implements WireupJob {
     @Override
     public Settings settings() {
         return launch.settings();
+    }
+
+    @Override
+    public Topology topology() {
+        return services.topology;
+    }
+
+    @Override
+    public CpuSet cpusOf(int rank) {
+        return launch.cpusOf(rank);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.orrery.node;
 
+import io.orrery.topo.Topology;
+import io.orrery.topo.TopologySource;
+
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -26,13 +29,13 @@ public final class LocalNodes implements NodeFactory, Declarations {
     }
 
     @Override
-    public Node start(EventLoop loop, Settings settings, Consumer<Report> head) {
-        return new LocalNode(new NodeServices(loop, selector, settings, head));
+    public Node start(EventLoop loop, Settings settings, Topology topology, Consumer<Report> head) {
+        return new LocalNode(new NodeServices(loop, selector, settings, topology, head));
     }
 
     @Override
     public List<Framework<?>> frameworks() {
-        return List.of(Wireup.FRAMEWORK);
+        return List.of(Wireup.FRAMEWORK, TopologySource.FRAMEWORK);
     }
 
     @Override

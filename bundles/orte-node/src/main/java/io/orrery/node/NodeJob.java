@@ -143,7 +143,7 @@ final class NodeJob {
 
     private @Nullable Child spawn(Rank rank, Executable program) {
         try {
-            return terminating ? null : rank.spawn(services.spawner, program);
+            return terminating ? null : rank.spawn(services.spawner, program, launch.cpusOf(rank.rank()));
         } catch (LaunchFailure e) {
             services.loop.execute(() -> fail(e.status, e.problem));
             return null;

@@ -1,5 +1,7 @@
 package io.orrery.node;
 
+import io.orrery.topo.Topology;
+
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -20,6 +22,7 @@ final class NodeServices implements AutoCloseable {
 
     final EventLoop loop;
     final Selector selector;
+    final Topology topology;
     final Consumer<Report> head;
     final SessionDirectories directories;
     final Watchdog watchdog;
@@ -30,7 +33,8 @@ final class NodeServices implements AutoCloseable {
     /** For what touches the file system or the selector. */
     final ExecutorService chores = Workers.single("orrery-chores");
 
-    NodeServices(EventLoop loop, Selector selector, Settings settings, Consumer<Report> head) {
+    NodeServices(EventLoop loop, Selector selector, Settings settings, Topology topology, Consumer<Report> head) {
+        this.topology = topology;
         this.loop = loop;
         this.selector = selector;
         this.head = head;

@@ -1,5 +1,7 @@
 package io.orrery.node;
 
+import io.orrery.topo.CpuSet;
+
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Launch;
@@ -97,8 +99,8 @@ final class Rank implements RankSetup {
     }
 
     /** Starts the process. It runs on the spawner's thread, while the loop leaves this rank alone. */
-    Child spawn(Spawner spawner, Executable program) throws LaunchFailure {
-        return spawner.start(program, environment, childDescriptors);
+    Child spawn(Spawner spawner, Executable program, CpuSet cpus) throws LaunchFailure {
+        return spawner.start(program, environment, childDescriptors, cpus);
     }
 
     /** The process has its ends and its environment now, or never will. */

@@ -1,5 +1,12 @@
 package io.orrery.node;
 
+import java.util.BitSet;
+import io.orrery.topo.CpuSet;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.support.Reasons;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+
 import io.orrery.linux.Child;
 import io.orrery.linux.Watchdog;
 import io.orrery.support.Workers;
@@ -14,6 +21,8 @@ final class Spawner {
     private final Watchdog watchdog;
     private final ExecutorService thread = Workers.single("orrery-spawner");
     private final AtomicInteger queued = new AtomicInteger();
+    private final BitSet ownCpus = ThisProcess.allowedCpus();
+    private CpuSet boundTo = CpuSet.EMPTY;
     private String mark = "";
 
     Spawner(Watchdog watchdog) {
@@ -34,11 +43,25 @@ final class Spawner {
         });
     }
 
-    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors) throws LaunchFailure {
+    /** A child inherits the thread's affinity, so its binding holds from its first instruction. */
+    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus) throws LaunchFailure {
         announce(RankEnvironment.JOB_NAME + "=" + environment.get(RankEnvironment.JOB_NAME));
+        bind(cpus);
         Child child = program.start(environment, descriptors);
         watchdog.guard(child.pid());
         return child;
+    }
+
+    /** The thread starts no other thread and does little else, so it stays bound until the next rank. */
+    private void bind(CpuSet cpus) throws LaunchFailure {
+        try {
+            if (!cpus.equals(boundTo)) {
+                ThisProcess.bindThread(cpus.isEmpty() ? ownCpus : cpus.toBitSet());
+                boundTo = cpus;
+            }
+        } catch (SystemError e) {
+            throw new LaunchFailure(ExitStatus.FAILED, "cannot bind a rank to the CPUs " + cpus, Reasons.of(e), "pass --bind-to none");
+        }
     }
 
     private void announce(String next) {

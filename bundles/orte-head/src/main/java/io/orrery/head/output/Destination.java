@@ -11,6 +11,9 @@ interface Destination {
     /** Takes a piece of a stream; an empty one is its end. */
     void write(int rank, Output.Channel channel, byte[] bytes) throws IOException;
 
+    /** Prints a report that the user asked for, before any rank has started. */
+    default void report(Output.Channel channel, String text) throws IOException {}
+
     /** Returns whether something is held back that {@link #tick} may show later. */
     default boolean isHolding() {
         return false;

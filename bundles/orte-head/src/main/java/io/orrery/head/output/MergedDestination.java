@@ -103,6 +103,14 @@ public final class MergedDestination implements Destination {
     }
 
     @Override
+    public void report(Output.Channel channel, String text) throws IOException {
+        boolean inDocument = document != null && documentFile == null;
+        OutputStream out = channel == Output.Channel.STDOUT && !inDocument ? streams.out() : streams.err();
+        out.write(RawText.encode(text));
+        out.flush();
+    }
+
+    @Override
     public boolean isHolding() {
         boolean holding = false;
         for (LineMerger merger : mergers) {

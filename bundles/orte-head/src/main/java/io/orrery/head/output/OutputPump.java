@@ -1,5 +1,7 @@
 package io.orrery.head.output;
 
+import java.util.function.Supplier;
+
 import io.orrery.api.Output;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -61,8 +63,13 @@ public final class OutputPump {
         };
     }
 
-    public void open(int ranks, Runnable then) {
-        submit(() -> destination.open(ranks), then);
+    /** Opens the destination, and prints reports on its standard output and standard error. */
+    public void open(int ranks, Supplier<String> outReport, Supplier<String> errReport, Runnable then) {
+        submit(() -> {
+            destination.open(ranks);
+            destination.report(Output.Channel.STDOUT, outReport.get());
+            destination.report(Output.Channel.STDERR, errReport.get());
+        }, then);
     }
 
     public void write(Report.Wrote wrote, Runnable then) {

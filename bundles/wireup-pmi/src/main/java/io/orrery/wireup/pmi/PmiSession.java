@@ -32,6 +32,7 @@ final class PmiSession implements Wireup.Session {
             // Otherwise Intel MPI and MPICH 5 spin while they wait, and keep their peers from the CPU.
             setup.setDefault("I_MPI_THREAD_YIELD", "2");
             setup.setDefault("MPIR_CVAR_CH4_PROGRESS_THROTTLE", "1");
+            setup.setDefault("MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT", "16");
         }
     }
 

@@ -38,6 +38,8 @@ final class ClientEnvironment {
 
         // Otherwise Open MPI 4 knows no launcher here, and each rank runs alone.
         rank.setDefault("OMPI_MCA_schizo", "ompi");
+        // Otherwise it may bind itself anew, by a policy in its own files.
+        rank.setDefault("OMPI_MCA_orte_bound_at_launch", "1");
         // So that the segments of a rank that is killed go with the job's directory.
         rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
         rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);

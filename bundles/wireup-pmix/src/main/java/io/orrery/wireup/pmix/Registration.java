@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import io.orrery.topo.Locality;
+
 import io.orrery.base.RawText;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.WireupJob;
@@ -53,9 +55,7 @@ final class Registration {
         for (int rank : localRanks) {
             int program = map.programOf(rank);
             // libpmix takes the first entry for the rank that the others describe.
-            info.add(Info.array(
-                    Info.PROCESS_DATA,
-                    List.of(
+            var process = new ArrayList<>(List.of(
                             Info.rank("pmix.rank", rank),
                             Info.rank("pmix.grank", rank),
                             Info.rank("pmix.apprank", rank - firstRanks[program]),
@@ -63,7 +63,12 @@ final class Registration {
                             Info.uint16("pmix.lrank", map.localRank(rank)),
                             Info.uint16("pmix.nrank", map.localRank(rank)),
                             Info.uint32("pmix.nodeid", job.node()),
-                            Info.string("pmix.hname", map.nodes().get(job.node())))));
+                            Info.string("pmix.hname", map.nodes().get(job.node()))));
+            String locality = Locality.stringOf(job.topology(), job.cpusOf(rank));
+            if (!locality.isEmpty()) {
+                process.add(Info.string("pmix.locstr", locality));
+            }
+            info.add(Info.array(Info.PROCESS_DATA, process));
         }
         return new Control(Control.Kind.REGISTER, namespace, 0, 0, 0, ByteBuffer.wrap(Info.encode(info)));
     }

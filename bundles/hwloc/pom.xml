@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>hwloc</artifactId>
+  <description>The hardware's topology, through libhwloc, or flat without it</description>
+  <dependencies>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>opal-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>opal-linux</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+  </dependencies>
+</project>

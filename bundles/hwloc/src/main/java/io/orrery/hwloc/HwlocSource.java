@@ -1,0 +1,79 @@
+package io.orrery.hwloc;
+
+import java.io.ByteArrayInputStream;
+import org.osgi.service.component.annotations.Component;
+import io.orrery.topo.CpuSet;
+import java.io.IOException;
+import java.util.List;
+import io.orrery.mca.McaComponent;
+import io.orrery.mca.Offer;
+import java.util.Optional;
+import javax.xml.parsers.ParserConfigurationException;
+import java.nio.file.Path;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.support.Reasons;
+import javax.xml.parsers.SAXParserFactory;
+import io.orrery.mca.Settings;
+import io.orrery.support.TextFile;
+import io.orrery.linux.ThisProcess;
+import io.orrery.topo.Topology;
+import io.orrery.topo.TopologySource;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+
+import javax.xml.XMLConstants;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.helpers.DefaultHandler;
+
+/** The topology that the real libhwloc finds. */
+@Component
+@McaComponent(framework = "topo", component = "hwloc", priority = HwlocSource.PRIORITY, variables = "topo_hwloc_library")
+public final class HwlocSource implements TopologySource {
+    static final int PRIORITY = 50;
+
+    private static final Variable<String> LIBRARY = Variable.of("topo_hwloc_library", ValueType.STRING, "libhwloc.so.15", "The library of hwloc 2.1 or later").atLevel(3).with(Variable.Flag.PER_DVM);
+    private static final String XML_REMEDY = "make the file with: lstopo FILE.xml";
+
+    @Override
+    public List<Variable<?>> variables() {
+        return List.of(LIBRARY);
+    }
+
+    @Override
+    public Offer query(Settings settings) {
+        try {
+            var unused = new Libhwloc(settings.get(LIBRARY));
+            return new Offer.Accept(PRIORITY);
+        } catch (UnsatisfiedLinkError e) {
+            return new Offer.Decline("cannot load " + settings.get(LIBRARY) + " (" + Reasons.ofLinking(e) + "); install hwloc 2 (Debian: libhwloc15), or set " + LIBRARY);
+        }
+    }
+
+    @Override
+    public Topology discover(Settings settings) {
+        Optional<Topology> machine = new Libhwloc(settings.get(LIBRARY)).load(null);
+        CpuSet mask = CpuSet.of(ThisProcess.allowedCpus());
+        if (machine.isEmpty() || !machine.get().allowed().intersects(mask)) {
+            throw new ProblemException("hwloc cannot describe " + ThisProcess.hostName(), machine.isEmpty() ? "it failed to load the topology" : "it finds none of the CPUs that we may use, " + mask, "unset HWLOC_XMLFILE and its like, or pass --mca topo flat");
+        }
+        return machine.get().allowing(mask);
+    }
+
+    @Override
+    public Topology read(Path xml, Settings settings) {
+        String what = "cannot read the topology " + RawText.of(xml);
+        byte[] text = RawText.encode(String.join("\n", TextFile.lines(xml, "the topology")) + "\n");
+        // hwloc names no line, and can abort the process on a file that was cut short.
+        try {
+            SAXParserFactory parsers = SAXParserFactory.newDefaultInstance();
+            parsers.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+            parsers.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+            parsers.newSAXParser().parse(new ByteArrayInputStream(text), new DefaultHandler());
+        } catch (SAXException | ParserConfigurationException | IOException e) {
+            throw new ProblemException(what, (e instanceof SAXParseException at ? "line " + at.getLineNumber() + ": " : "") + e.getMessage(), XML_REMEDY);
+        }
+        return new Libhwloc(settings.get(LIBRARY)).load(text).orElseThrow(() -> new ProblemException(what, "it is XML, but not a topology that this hwloc knows", XML_REMEDY));
+    }
+}

@@ -1,0 +1,121 @@
+package io.orrery.hwloc;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import io.orrery.topo.CpuSet;
+import java.util.EnumMap;
+import io.orrery.topo.Level;
+import com.sun.jna.Library;
+import java.util.List;
+import java.util.Map;
+import com.sun.jna.Memory;
+import com.sun.jna.NativeLibrary;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import com.sun.jna.Pointer;
+import com.sun.jna.ptr.PointerByReference;
+import io.orrery.topo.Topology;
+
+/** The calls into libhwloc 2. */
+final class Libhwloc {
+    private static final int API_MAJOR = 2;
+    private static final long INCLUDE_DISALLOWED = 1;
+    private static final long BLACKLIST = 1;
+    private static final int NUMA_DEPTH = -3;
+    private static final int NEXT_COUSIN_OFFSET = 56;
+    private static final int CPUSET_OFFSET = 184;
+    private static final int RTLD_LAZY_GLOBAL = 0x101;
+
+    /** By hwloc_obj_type_t. */
+    private static final Map<Integer, Level> LEVELS = Map.of(1, Level.SOCKET, 2, Level.CORE, 3, Level.HWTHREAD, 4, Level.L1CACHE, 5, Level.L2CACHE, 6, Level.L3CACHE);
+
+    private final NativeLibrary library;
+
+    /** @throws UnsatisfiedLinkError if it cannot be loaded, or has another major version */
+    Libhwloc(String name) {
+        // Global, because its plug-ins look its symbols up there.
+        library = NativeLibrary.getInstance(name, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY_GLOBAL));
+        int major = call("hwloc_get_api_version") >> 16;
+        if (major != API_MAJOR) {
+            throw new UnsatisfiedLinkError("it is hwloc " + major + ", not " + API_MAJOR);
+        }
+    }
+
+    /** Returns this machine, or the one in the XML; nothing if hwloc fails. */
+    Optional<Topology> load(byte @Nullable [] xml) {
+        var handle = new PointerByReference();
+        if (call("hwloc_topology_init", handle) != 0) {
+            return Optional.empty();
+        }
+        Pointer topology = handle.getValue();
+        // hwloc may read the buffer until the topology is loaded.
+        try (var buffer = new Memory(xml == null ? 1 : xml.length + 1L)) {
+            call("hwloc_topology_set_flags", topology, INCLUDE_DISALLOWED);
+            if (xml == null) {
+                // It would move this thread to each CPU in turn, and Linux tells all that we need.
+                call("hwloc_topology_set_components", topology, BLACKLIST, "x86");
+            } else {
+                buffer.write(0, Arrays.copyOf(xml, xml.length + 1), 0, xml.length + 1);
+                if (call("hwloc_topology_set_xmlbuffer", topology, buffer, xml.length + 1) != 0) {
+                    return Optional.empty();
+                }
+            }
+            return call("hwloc_topology_load", topology) == 0 ? Optional.of(model(topology)) : Optional.empty();
+        } finally {
+            call("hwloc_topology_destroy", topology);
+        }
+    }
+
+    private Topology model(Pointer topology) {
+        var objects = new EnumMap<Level, List<CpuSet>>(Level.class);
+        objects.put(Level.NUMA, objectsAt(topology, NUMA_DEPTH));
+        for (int depth = call("hwloc_topology_get_depth", topology) - 1; depth > 0; depth--) {
+            Level level = LEVELS.get(call("hwloc_get_depth_type", topology, depth));
+            if (level != null) {
+                // On an uneven machine one kind of object can stand at several depths.
+                List<CpuSet> found = objectsAt(topology, depth);
+                found.addAll(objects.getOrDefault(level, List.of()));
+                objects.put(level, found);
+            }
+        }
+        return new Topology(objects, cpuKinds(topology), cpus(pointer("hwloc_topology_get_allowed_cpuset", topology)));
+    }
+
+    private List<CpuSet> objectsAt(Pointer topology, int depth) {
+        var objects = new ArrayList<CpuSet>();
+        for (Pointer object = pointer("hwloc_get_obj_by_depth", topology, depth, 0); object != null; object = object.getPointer(NEXT_COUSIN_OFFSET)) {
+            objects.add(cpus(object.getPointer(CPUSET_OFFSET)));
+        }
+        return objects;
+    }
+
+    private List<CpuSet> cpuKinds(Pointer topology) {
+        var kinds = new ArrayList<CpuSet>();
+        // Kinds came with hwloc 2.4.
+        int count = call("hwloc_get_api_version") >= 0x20400 ? call("hwloc_cpukinds_get_nr", topology, 0L) : 0;
+        for (int kind = 0; count > 1 && kind < count; kind++) {
+            Pointer bitmap = pointer("hwloc_bitmap_alloc");
+            call("hwloc_cpukinds_get_info", topology, kind, bitmap, null, null, null, 0L);
+            kinds.add(cpus(bitmap));
+            call("hwloc_bitmap_free", bitmap);
+        }
+        return kinds;
+    }
+
+    private CpuSet cpus(Pointer bitmap) {
+        long[] words = new long[Math.max(0, call("hwloc_bitmap_nr_ulongs", bitmap))];
+        if (words.length > 0) {
+            call("hwloc_bitmap_to_ulongs", bitmap, words.length, words);
+        }
+        return CpuSet.of(BitSet.valueOf(words));
+    }
+
+    private int call(String function, @Nullable Object... arguments) {
+        return library.getFunction(function).invokeInt(arguments);
+    }
+
+    private Pointer pointer(String function, Object... arguments) {
+        return library.getFunction(function).invokePointer(arguments);
+    }
+}

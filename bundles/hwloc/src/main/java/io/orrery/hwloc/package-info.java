@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.hwloc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package io.orrery.topo;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import io.orrery.mca.Framework;
+import java.nio.file.Path;
+import io.orrery.mca.Selectable;
+import io.orrery.mca.Settings;
+
+/** Tells what hardware a machine has. */
+@ConsumerType
+public interface TopologySource extends Selectable {
+    Framework<TopologySource> FRAMEWORK = new Framework<>("topo", TopologySource.class, Framework.Selects.ONE, "What hardware is this?");
+
+    /**
+     * Returns all of this machine, with the CPUs of the calling thread's affinity mask allowed.
+     *
+     * @throws ProblemException if that cannot be found out
+     */
+    Topology discover(Settings settings);
+
+    /**
+     * Returns the machine that a file of hwloc XML describes.
+     *
+     * @throws ProblemException if the file is bad, or this component cannot read one
+     */
+    Topology read(Path xml, Settings settings);
+}

@@ -1,0 +1,19 @@
+package io.orrery.ras;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import io.orrery.mca.Framework;
+import io.orrery.mca.Selectable;
+import io.orrery.mca.Settings;
+
+/** A batch system, as seen from inside one of its jobs. */
+@ConsumerType
+public interface AllocationSource extends Selectable {
+    Framework<AllocationSource> FRAMEWORK = new Framework<>("ras", AllocationSource.class, Framework.Selects.ONE, "Which nodes did the scheduler give us?");
+
+    /**
+     * Reads the allocation.
+     *
+     * @throws ProblemException if it is malformed. Running on this node alone would hide that.
+     */
+    Allocation allocation(Settings settings);
+}

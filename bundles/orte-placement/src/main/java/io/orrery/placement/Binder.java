@@ -1,0 +1,149 @@
+package io.orrery.placement;
+
+import java.util.Arrays;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.orrery.base.ProblemException;
+import java.util.TreeMap;
+
+/** Settles the defaults of mapping and binding, and seats every process of a job. */
+final class Binder {
+    /** Up to so many ranks are taken for a latency test, and go on neighbouring cores. */
+    private static final int FEW_RANKS = 2;
+
+    /** Of each process, in the order of mapping. */
+    final int[] homeCpus;
+
+    final CpuSet[] bindings;
+
+    private final Ledger ledger;
+    private final Policy policy;
+    private final List<int[]> nodesByProgram;
+    private final Map<Integer, Seating> seatings = new TreeMap<>();
+    private Mapping mapping;
+    private String boundTo = "none";
+
+    Binder(Ledger ledger, Policy policy, List<int[]> nodesByProgram, int size) {
+        this.ledger = ledger;
+        this.policy = policy;
+        this.nodesByProgram = nodesByProgram;
+        homeCpus = new int[size];
+        bindings = new CpuSet[size];
+        mapping = policy.mapping();
+    }
+
+    void bind() {
+        Binding asked = policy.binding();
+        Level askedLevel = asked.level().orElse(null);
+        boolean hasPe = mapping.cpusPerRank() > 0;
+        if (hasPe && askedLevel != null && askedLevel != Level.CORE && askedLevel != Level.HWTHREAD) {
+            throw new ProblemException("PE=" + mapping.cpusPerRank() + " conflicts with --bind-to " + asked, "PE binds each rank to that many CPUs", "leave --bind-to out, or bind to core");
+        }
+        boolean supported = askedLevel == null || !asked.ifSupported() || allHave(askedLevel);
+        // Without PE, only the default binding spans a task of several CPUs.
+        int width = hasPe || !asked.isGiven() ? ledger.cost : 1;
+        boolean defaultMapping = mapping.kind() == Mapping.Kind.DEFAULT;
+        Level wide = allHave(Level.NUMA) ? Level.NUMA : allHave(Level.SOCKET) ? Level.SOCKET : Level.BOARD;
+        Level narrow = policy.hwthreadsAreCpus() ? Level.HWTHREAD : Level.CORE;
+        boolean few = bindings.length <= FEW_RANKS;
+        Level target = hasPe || width > 1 || !supported ? null : askedLevel != null ? askedLevel : mapping.level() != Level.BOARD ? mapping.level() : few ? narrow : wide;
+        if (defaultMapping) {
+            mapping = mapping.defaultingTo(!few ? wide : width == 1 ? narrow : Level.BOARD);
+        }
+        int overloaded = seat(target, width, hasPe && !defaultMapping);
+        if (overloaded >= 0 && width > 1 && (defaultMapping || !hasPe)) {
+            // Seats of this width do not divide the objects, so they follow each other through the node.
+            mapping = mapping.defaultingTo(Level.BOARD);
+            overloaded = seat(target, width, hasPe);
+        }
+
+        boolean insisted = askedLevel != null ? supported : hasPe && !asked.isGiven() && !ledger.isOversubscribed();
+        boolean byDefault = !asked.isGiven() && !ledger.isOversubscribed() && overloaded < 0 && target != Level.BOARD;
+        if (insisted && overloaded >= 0 && !asked.overloadAllowed()) {
+            throw overload(overloaded, target, width);
+        }
+        if (insisted || byDefault) {
+            boundTo = target != null ? target.keyword() : width + " CPU" + (width == 1 ? "" : "s");
+        } else {
+            Arrays.fill(bindings, CpuSet.EMPTY);
+            seatings.clear();
+        }
+    }
+
+    /** Returns a node on which CPUs ran out, or -1. */
+    private int seat(@Nullable Level target, int width, boolean objectsMustFit) {
+        seatings.clear();
+        var rule = new Seating.Rule(mapping.level(), mapping.perObject(), target, width);
+        int process = 0;
+        for (int[] nodes : nodesByProgram) {
+            for (Seating seating : seatings.values()) {
+                seating.startProgram();
+            }
+            Seating seating = null;
+            for (int i = 0; i < nodes.length; i++, process++) {
+                if (seating == null || nodes[i] != nodes[i - 1]) {
+                    seating = seatingOf(nodes[i], rule, objectsMustFit);
+                }
+                seating.seatNext();
+                homeCpus[process] = seating.homeCpu;
+                bindings[process] = seating.binding;
+            }
+        }
+        for (Map.Entry<Integer, Seating> node : seatings.entrySet()) {
+            if (node.getValue().isOverloaded()) {
+                return node.getKey();
+            }
+        }
+        return -1;
+    }
+
+    private Seating seatingOf(int node, Seating.Rule rule, boolean objectsMustFit) {
+        Seating seating = seatings.get(node);
+        if (seating == null) {
+            int largest = 0;
+            for (int[] cpus : ledger.tier(node, rule.mapped(), "--map-by").cpusOf) {
+                largest = Math.max(largest, cpus.length);
+            }
+            if (objectsMustFit && largest < rule.width()) {
+                String name = ledger.node(node).name();
+                throw new ProblemException("cannot give each rank " + rule.width() + " CPUs", (rule.mapped() == Level.BOARD ? name : "a " + rule.mapped().keyword() + " of " + name) + " has at most " + largest, rule.mapped() == Level.BOARD ? "lower PE, or pass --use-hwthread-cpus" : "map by a larger object, as in --map-by slot:PE=" + rule.width());
+            }
+            if (rule.target() != null) {
+                ledger.tier(node, rule.target(), "--bind-to");
+            }
+            seating = new Seating(ledger.layout(node), rule, ledger.busyCpus(node));
+            seatings.put(node, seating);
+        }
+        return seating;
+    }
+
+    private boolean allHave(Level level) {
+        for (int node = 0; node < ledger.cluster.nodes().size(); node++) {
+            if (ledger.ranksOn(node) > 0 && ledger.layout(node).tier(level).size() == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private ProblemException overload(int node, @Nullable Level target, int width) {
+        Layout layout = ledger.layout(node);
+        long needed = (long) ledger.ranksOn(node) * width;
+        String cpus = layout.cpus.size() + " " + layout.cpuLevel.keyword() + "s";
+        String cause = needed > layout.cpus.size() ? "they need " + needed + " CPUs, and it has " + cpus : "mapping by " + mapping.describe() + " puts more on some " + mapping.level().keyword() + " than it has free CPUs for";
+        boolean threadsWouldHelp = ledger.node(node).topology().allowed().size() > layout.cpus.size();
+        return new ProblemException("cannot bind " + ledger.ranksOn(node) + " ranks on " + ledger.node(node).name() + " to " + (target == null ? width + " CPUs each" : target.keyword()), cause, "run fewer, or pass " + (threadsWouldHelp ? "--use-hwthread-cpus, " : "") + "--bind-to " + (target == null ? layout.cpuLevel : target).keyword() + ":overload-allowed or --bind-to none");
+    }
+
+    CpuSet claimedOn(int node) {
+        Seating seating = seatings.get(node);
+        return seating == null ? CpuSet.EMPTY : seating.claimedCpus();
+    }
+
+    String describe(Ranking ranking) {
+        return "mapped by " + mapping.describe() + ", ranked by " + ranking + ", bound to " + boundTo;
+    }
+}

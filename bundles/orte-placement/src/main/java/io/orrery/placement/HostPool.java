@@ -1,0 +1,120 @@
+package io.orrery.placement;
+
+import io.orrery.ras.Allocation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.orrery.base.ProblemException;
+
+/** All the nodes of a virtual machine: the scheduler's, or else the union of the host lists, or else this machine. */
+public final class HostPool {
+    /** The key under which every name of this machine is known. */
+    private static final String LOCAL = "";
+
+    private final Predicate<String> isLocal;
+    private final List<Host> hosts = new ArrayList<>();
+    private final Map<String, Integer> indexByKey = new HashMap<>();
+    private final int cpusPerSlot;
+    private final boolean managed;
+
+    private HostPool(Predicate<String> isLocal, int cpusPerSlot, boolean managed) {
+        this.isLocal = isLocal;
+        this.cpusPerSlot = cpusPerSlot;
+        this.managed = managed;
+    }
+
+    public static HostPool of(Allocation allocation, Predicate<String> isLocal) {
+        var pool = new HostPool(isLocal, allocation.cpusPerSlot(), true);
+        var entries = new ArrayList<HostEntry>();
+        for (Map.Entry<String, Integer> node : allocation.slots().entrySet()) {
+            entries.add(new HostEntry(node.getKey(), "", node.getValue(), 0, "the allocation"));
+        }
+        pool.add(entries, false);
+        return pool;
+    }
+
+    /** @param localName what this machine is called if no list names a host */
+    public static HostPool of(List<HostEntry> defaultFile, List<HostWish> wishes, Optional<RankFile> rankFile, String localName, Predicate<String> isLocal) {
+        var pool = new HostPool(isLocal, 1, false);
+        pool.add(defaultFile, false);
+        // Mentions add up across the programs of a job; a file that several name counts once.
+        var mentions = new ArrayList<HostEntry>();
+        for (HostWish wish : wishes) {
+            pool.add(wish.file(), false);
+            mentions.addAll(wish.file().isEmpty() ? wish.option() : List.of());
+        }
+        pool.add(mentions, true);
+        if (rankFile.isPresent()) {
+            pool.add(rankFile.get().hosts().stream().filter(entry -> pool.indexOf(entry.name()) < 0).toList(), true);
+        }
+        if (pool.hosts.isEmpty()) {
+            pool.add(List.of(new HostEntry(localName, "", 0, 0, "")), false);
+        }
+        return pool;
+    }
+
+    /** Adds one list. Where an earlier list has the same host, the larger stated count holds. */
+    private void add(List<HostEntry> entries, boolean eachMentionIsASlot) {
+        var listed = new LinkedHashMap<String, Host>();
+        for (HostEntry entry : entries) {
+            if (entry.isRelative() || entry.isExclusion()) {
+                continue;
+            }
+            String key = keyOf(entry.name());
+            Host before = listed.get(key);
+            Host host = before == null ? new Host(entry.name(), entry.user(), Math.max(entry.slots(), eachMentionIsASlot ? 1 : 0), entry.maxSlots(), key.equals(LOCAL)) : merge(before, entry.user(), Math.max(before.slots(), 1) + Math.max(entry.slots(), 1), entry.maxSlots());
+            if (host.slots() > (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots())) {
+                throw new ProblemException("too many slots for " + entry.name() + " at " + entry.where(), "its mentions add up to " + host.slots() + ", and its limit is " + (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots()), "list it once");
+            }
+            listed.put(key, host);
+        }
+        for (HostEntry entry : entries) {
+            if (entry.isExclusion() && listed.remove(keyOf(entry.name().substring(1))) != null && listed.isEmpty()) {
+                throw new ProblemException("no host is left after " + entry.name() + " at " + entry.where(), "the list excludes all that it names", "add a host");
+            }
+        }
+        for (Map.Entry<String, Host> entry : listed.entrySet()) {
+            Host host = entry.getValue();
+            Integer index = indexByKey.putIfAbsent(entry.getKey(), hosts.size());
+            if (index == null) {
+                hosts.add(host);
+            } else {
+                Host known = hosts.get(index);
+                boolean onlyNamed = eachMentionIsASlot && host.slots() == 1;
+                hosts.set(index, merge(known, host.user(), onlyNamed ? known.slots() : Math.max(known.slots(), host.slots()), host.maxSlots()));
+            }
+        }
+    }
+
+    private static Host merge(Host known, String user, int slots, int maxSlots) {
+        return new Host(known.name(), known.user().isEmpty() ? user : known.user(), slots, Math.max(known.maxSlots(), maxSlots), known.local());
+    }
+
+    private String keyOf(String name) {
+        return isLocal.test(name) ? LOCAL : name.toLowerCase(Locale.ROOT);
+    }
+
+    /** Returns the index of the host with that name, in any letter case, or -1. */
+    int indexOf(String name) {
+        return indexByKey.getOrDefault(keyOf(name), -1);
+    }
+
+    public List<Host> hosts() {
+        return Collections.unmodifiableList(hosts);
+    }
+
+    public int cpusPerSlot() {
+        return cpusPerSlot;
+    }
+
+    /** Returns whether a scheduler gave these nodes. */
+    public boolean isManaged() {
+        return managed;
+    }
+}

@@ -1,0 +1,109 @@
+package io.orrery.placement;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.orrery.topo.CpuSet;
+import java.util.EnumMap;
+import java.util.HashMap;
+import io.orrery.topo.Level;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.orrery.topo.Topology;
+
+/** The CPUs of a machine that a job may use, and the objects that they form, as arrays. Like nodes share one. */
+final class Layout {
+    /** The objects of one level that have a CPU. */
+    static final class Tier {
+        final List<CpuSet> objects;
+
+        /** The indexes of each object's CPUs. */
+        final int[][] cpusOf;
+
+        /** The first object of each CPU, or -1. */
+        final int[] objectOf;
+
+        private Tier(List<CpuSet> objects, List<CpuSet> cpus) {
+            this.objects = objects;
+            cpusOf = new int[objects.size()][];
+            objectOf = new int[cpus.size()];
+            Arrays.fill(objectOf, -1);
+            int[] found = new int[cpus.size()];
+            for (int object = objects.size() - 1; object >= 0; object--) {
+                int count = 0;
+                for (int cpu = 0; cpu < cpus.size(); cpu++) {
+                    if (cpus.get(cpu).intersects(objects.get(object))) {
+                        found[count++] = cpu;
+                        objectOf[cpu] = object;
+                    }
+                }
+                cpusOf[object] = Arrays.copyOf(found, count);
+            }
+        }
+
+        int size() {
+            return objects.size();
+        }
+    }
+
+    final Level cpuLevel;
+    final List<CpuSet> cpus;
+
+    private final Topology machine;
+    private final Map<Level, Tier> tiers = new EnumMap<>(Level.class);
+    private final Map<Long, CpuSet> runs = new HashMap<>();
+
+    Layout(Topology machine, Level cpuLevel) {
+        this.machine = machine;
+        this.cpuLevel = cpuLevel;
+        cpus = usable(machine, cpuLevel);
+    }
+
+    /** Returns a level's objects that have an allowed CPU, cut down to those. */
+    static List<CpuSet> usable(Topology machine, Level level) {
+        var usable = new LinkedHashSet<>(machine.allowedObjects(level));
+        usable.remove(CpuSet.EMPTY);
+        if (level != Level.NUMA) {
+            return List.copyOf(usable);
+        }
+        // A further kind of memory repeats the CPUs of one ordinary NUMA node, or of several.
+        var smallest = new ArrayList<CpuSet>();
+        for (CpuSet numa : usable) {
+            boolean holdsAnother = false;
+            for (CpuSet other : usable) {
+                holdsAnother |= !other.equals(numa) && numa.containsAll(other);
+            }
+            if (!holdsAnother) {
+                smallest.add(numa);
+            }
+        }
+        return smallest;
+    }
+
+    Tier tier(Level level) {
+        Tier tier = tiers.get(level);
+        if (tier == null) {
+            boolean noCores = level == Level.CORE && machine.objects(level).isEmpty();
+            tier = new Tier(noCores ? cpus : usable(machine, level), cpus);
+            tiers.put(level, tier);
+        }
+        return tier;
+    }
+
+    /** Returns the union of CPUs, given by ascending index. A run of neighbours is made once for all nodes. */
+    CpuSet union(int[] indexes) {
+        boolean isRun = indexes[indexes.length - 1] - indexes[0] == indexes.length - 1;
+        long key = (long) indexes[0] << 32 | indexes.length;
+        CpuSet union = isRun ? runs.get(key) : null;
+        if (union == null) {
+            union = CpuSet.EMPTY;
+            for (int index : indexes) {
+                union = union.union(cpus.get(index));
+            }
+            if (isRun) {
+                runs.put(key, union);
+            }
+        }
+        return union;
+    }
+}

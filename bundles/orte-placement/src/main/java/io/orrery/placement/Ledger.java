@@ -1,0 +1,103 @@
+package io.orrery.placement;
+
+import io.orrery.topo.CpuSet;
+import java.util.EnumMap;
+import java.util.HashMap;
+import io.orrery.topo.Level;
+import java.util.Map;
+import io.orrery.api.Plan;
+import io.orrery.base.ProblemException;
+import io.orrery.topo.Topology;
+
+/** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
+final class Ledger {
+    final Cluster cluster;
+
+    /** The units that one rank takes. */
+    final int cost;
+
+    private final Policy policy;
+    private final Usage others;
+    private final int cpusPerSlot;
+    private final long[] taken;
+    private final int[] ranks;
+    private final Map<Topology, Map<Level, Layout>> layouts = new HashMap<>();
+
+    Ledger(Cluster cluster, Policy policy, Usage others) {
+        this.cluster = cluster;
+        this.policy = policy;
+        this.others = others;
+        cpusPerSlot = cluster.pool().cpusPerSlot();
+        cost = policy.mapping().cpusPerRank() > 0 ? policy.mapping().cpusPerRank() : cpusPerSlot;
+        taken = new long[cluster.nodes().size()];
+        ranks = new int[taken.length];
+    }
+
+    Plan.Node node(int node) {
+        return cluster.nodes().get(node);
+    }
+
+    /** Returns how many more ranks fit in a node's slots, of which the program may use at most so many. */
+    int room(int node, int slotLimit) {
+        long free = (long) node(node).slots() * cpusPerSlot - others.unitsOn(node) - taken[node];
+        return (int) Math.max(0, Math.min(Placer.MAX_RANKS, Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
+    }
+
+    /** Returns how many more ranks fit with oversubscription. */
+    int roomAtMost(int node) {
+        long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];
+        return node(node).maxSlots() == 0 ? Placer.MAX_RANKS : (int) Math.max(0, Math.min(Placer.MAX_RANKS, free / cost));
+    }
+
+    void take(int node, int count) {
+        taken[node] += (long) count * cost;
+        ranks[node] += count;
+    }
+
+    int ranksOn(int node) {
+        return ranks[node];
+    }
+
+    long unitsOn(int node) {
+        return taken[node];
+    }
+
+    boolean isUsed(int node) {
+        return taken[node] + others.unitsOn(node) > 0;
+    }
+
+    boolean isOversubscribed() {
+        for (int node = 0; node < taken.length; node++) {
+            if (taken[node] > 0 && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    CpuSet busyCpus(int node) {
+        return others.cpusOn(node);
+    }
+
+    Layout layout(int node) {
+        Topology machine = node(node).topology();
+        Layout layout = layout(machine, policy.cpuLevel(machine));
+        // A scheduler that grants more CPUs than there are cores is counting hardware threads.
+        long granted = (long) node(node).slots() * cpusPerSlot;
+        boolean countsThreads = cpusPerSlot > 1 && granted > layout.cpus.size() && granted <= machine.allowed().size();
+        return countsThreads ? layout(machine, Level.HWTHREAD) : layout;
+    }
+
+    private Layout layout(Topology machine, Level cpuLevel) {
+        return layouts.computeIfAbsent(machine, unseen -> new EnumMap<>(Level.class)).computeIfAbsent(cpuLevel, level -> new Layout(machine, level));
+    }
+
+    /** Returns the objects of a level on a node, of which there must be some. */
+    Layout.Tier tier(int node, Level level, String option) {
+        Layout.Tier tier = layout(node).tier(level);
+        if (tier.size() == 0) {
+            throw new ProblemException("cannot use " + option + " " + level.keyword(), node(node).name() + " has no " + level.keyword() + " that Orrery can see", "name another object; orrery info --select topo shows whether hwloc is in use");
+        }
+        return tier;
+    }
+}

@@ -1,0 +1,99 @@
+package io.orrery.placement;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.orrery.topo.CpuSet;
+import io.orrery.wireup.JobMap;
+import java.util.List;
+import io.orrery.api.Plan;
+
+/** A plan, and what it takes of the cluster. */
+public final class Placement implements Plan {
+    /**
+     * What a job holds of one node.
+     *
+     * @param units slots, times the CPUs that a slot stands for
+     * @param cpus those that no other job's ranks should be bound to
+     */
+    public record Share(int node, long units, CpuSet cpus) {}
+
+    private final List<Node> nodes;
+    private final int[] nodeOfRank;
+    private final CpuSet[] cpusOfRank;
+    private final List<Integer> programSizes;
+    private final int[] programEnds;
+    private final List<Share> shares;
+    private final String policy;
+
+    Placement(List<Node> nodes, int[] nodeOfRank, CpuSet[] cpusOfRank, List<Integer> programSizes, List<Share> shares, String policy) {
+        this.nodes = nodes;
+        this.nodeOfRank = nodeOfRank;
+        this.cpusOfRank = cpusOfRank;
+        this.programSizes = List.copyOf(programSizes);
+        this.shares = List.copyOf(shares);
+        this.policy = policy;
+        programEnds = new int[programSizes.size()];
+        for (int program = 0, end = 0; program < programEnds.length; program++) {
+            end += programSizes.get(program);
+            programEnds[program] = end;
+        }
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    @Override
+    public int size() {
+        return nodeOfRank.length;
+    }
+
+    @Override
+    public int nodeOf(int rank) {
+        return nodeOfRank[rank];
+    }
+
+    @Override
+    public int programOf(int rank) {
+        return Math.abs(Arrays.binarySearch(programEnds, rank) + 1);
+    }
+
+    @Override
+    public CpuSet cpusOf(int rank) {
+        return cpusOfRank[rank];
+    }
+
+    @Override
+    public String policy() {
+        return policy;
+    }
+
+    public List<Integer> programSizes() {
+        return programSizes;
+    }
+
+    /** Returns one for each node that has a rank, by ascending node. */
+    public List<Share> shares() {
+        return shares;
+    }
+
+    /** Returns the map that the ranks are told of. Its nodes are those of {@link #shares}, in that order. */
+    public JobMap toJobMap() {
+        var names = new ArrayList<String>();
+        int[] position = new int[nodes.size()];
+        for (Share share : shares) {
+            position[share.node()] = names.size();
+            names.add(nodes.get(share.node()).name());
+        }
+        int[] positionOfRank = new int[size()];
+        for (int rank = 0; rank < positionOfRank.length; rank++) {
+            positionOfRank[rank] = position[nodeOfRank[rank]];
+        }
+        long slots = 0;
+        for (Node node : nodes) {
+            slots += node.slots();
+        }
+        return new JobMap(names, positionOfRank, programSizes, (int) Math.min(slots, Integer.MAX_VALUE));
+    }
+}

@@ -1,0 +1,153 @@
+package io.orrery.placement;
+
+import java.util.ArrayList;
+import io.orrery.topo.CpuSet;
+import java.util.HashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.orrery.base.ProblemException;
+import io.orrery.topo.Topology;
+
+/** Places a job: maps its processes to nodes and objects, binds them to CPUs, and ranks them. */
+public final class Placer {
+    /** Far above the largest job that has run. */
+    public static final int MAX_RANKS = 10_000_000;
+
+    private final Request request;
+    private final Policy policy;
+    private final Ledger ledger;
+    private final HostFilter filter;
+    private final List<int[]> nodesByProgram = new ArrayList<>();
+    private final List<Integer> sizes = new ArrayList<>();
+    private int size;
+
+    /** How many lines of each list earlier programs have used, for seq. */
+    private final Map<HostWish, Integer> linesUsed = new HashMap<>();
+
+    private Placer(Request request, Cluster cluster, Usage others) {
+        this.request = request;
+        policy = request.policy();
+        ledger = new Ledger(cluster, policy, others);
+        filter = new HostFilter(cluster.pool(), ledger::isUsed);
+    }
+
+    /**
+     * Places a job beside those that are running.
+     *
+     * @throws ProblemException if it does not fit, with what was asked, what there is, and what would allow it
+     */
+    public static Placement place(Request request, Cluster cluster, Usage others) {
+        var placer = new Placer(request, cluster, others);
+        return request.rankFile().isPresent() ? placer.byFile(request.rankFile().get()) : placer.byPolicy();
+    }
+
+    static int requireWithinLimit(long ranks) {
+        if (ranks > MAX_RANKS) {
+            throw new ProblemException("cannot place " + ranks + " ranks", "the limit is " + MAX_RANKS, "ask for fewer with -n");
+        }
+        return (int) ranks;
+    }
+
+    private Placement byPolicy() {
+        for (Request.Part program : request.programs()) {
+            var spreader = new Spreader(ledger, policy, nodesFor(program.hosts()));
+            add(policy.mapping().kind() == Mapping.Kind.SEQ ? spreader.check(sequence(program), "seq") : spreader.spread(program.ranks()));
+        }
+        var binder = new Binder(ledger, policy, nodesByProgram, size);
+        binder.bind();
+        Ranking ranking = policy.ranking().kind() == Ranking.Kind.DEFAULT ? Ranking.following(policy.mapping()) : policy.ranking();
+        int[] nodeOfRank = new int[size];
+        var cpusOfRank = new CpuSet[size];
+        int rank = 0;
+        for (int[] nodes : nodesByProgram) {
+            int first = rank;
+            for (int process : Ranker.order(ranking, nodes, index -> binder.homeCpus[first + index], ledger)) {
+                nodeOfRank[rank] = nodes[process];
+                cpusOfRank[rank++] = binder.bindings[first + process];
+            }
+        }
+        return finish(nodeOfRank, cpusOfRank, binder::claimedOn, binder.describe(ranking));
+    }
+
+    private Map<Integer, Integer> nodesFor(HostWish wish) {
+        Map<Integer, Integer> nodes = filter.apply(wish);
+        boolean onlyLocal = policy.avoidLocal() && nodes.keySet().removeIf(node -> ledger.cluster.pool().hosts().get(node).local());
+        if (nodes.isEmpty()) {
+            throw new ProblemException("no node is left for the job", onlyLocal ? "--nolocal rules out the only one" : "its host list rules them all out", onlyLocal ? "add hosts, or leave --nolocal out" : "name a host that it may use");
+        }
+        return nodes;
+    }
+
+    private int[] sequence(Request.Part program) {
+        List<Integer> lines = filter.sequence(program.hosts());
+        lines.retainAll(nodesFor(program.hosts()).keySet());
+        int used = linesUsed.getOrDefault(program.hosts(), 0);
+        int count = program.ranks() != 0 ? program.ranks() : Math.max(1, lines.size() - used);
+        if (used + count > lines.size()) {
+            throw new ProblemException("cannot place " + count + " ranks by seq", "that takes a line of a hostfile for each, and " + (lines.size() - used) + " are left", "give a --hostfile with enough lines");
+        }
+        linesUsed.put(program.hosts(), used + count);
+        return lines.subList(used, used + count).stream().mapToInt(node -> node).toArray();
+    }
+
+    private Placement byFile(RankFile file) {
+        var bindings = new ArrayList<CpuSet>();
+        var claims = new HashMap<Integer, CpuSet>();
+        for (Request.Part program : request.programs()) {
+            Map<Integer, Integer> allowed = nodesFor(program.hosts());
+            int count = program.ranks() != 0 ? program.ranks() : Math.max(1, file.lines().lastKey() + 1 - size);
+            IntStream.Builder nodes = IntStream.builder();
+            for (int rank = size; rank < size + count; rank++) {
+                RankFile.Line line = file.lines().get(rank);
+                if (line == null) {
+                    throw new ProblemException("the rankfile " + file.name() + " has no line for rank " + rank, "the job has at least " + (size + count) + " ranks", "add the line, or lower -n");
+                }
+                int node = filter.find(line.host().name(), line.host().where());
+                CpuSet cpus = cpusOf(line, node, allowed.containsKey(node));
+                nodes.add(node);
+                bindings.add(cpus);
+                claims.merge(node, cpus, CpuSet::union);
+            }
+            add(new Spreader(ledger, policy, allowed).check(nodes.build().toArray(), "the rankfile"));
+        }
+        int[] nodeOfRank = nodesByProgram.stream().flatMapToInt(IntStream::of).toArray();
+        return finish(nodeOfRank, bindings.toArray(CpuSet[]::new), node -> claims.getOrDefault(node, CpuSet.EMPTY), "placed by the rankfile " + file.name());
+    }
+
+    private CpuSet cpusOf(RankFile.Line line, int node, boolean nodeAllowed) {
+        try {
+            if (!nodeAllowed) {
+                throw new IllegalArgumentException("the program's host list leaves '" + line.host().name() + "' out");
+            }
+            Topology machine = ledger.node(node).topology();
+            CpuSet cpus = SlotList.resolve(line.cpus(), machine, policy.cpuLevel(machine));
+            if (cpus.intersects(ledger.busyCpus(node))) {
+                throw new IllegalArgumentException("another job is bound to some of the CPUs " + cpus);
+            }
+            return cpus;
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException("cannot use " + line.host().where() + " on " + ledger.node(node).name(), String.valueOf(e.getMessage()), "name what the node has; indexes are logical, and orrery plan --svg draws them");
+        }
+    }
+
+    private void add(int[] nodes) {
+        size = requireWithinLimit((long) size + nodes.length);
+        sizes.add(nodes.length);
+        nodesByProgram.add(nodes);
+        for (int node : nodes) {
+            ledger.take(node, 1);
+        }
+    }
+
+    private Placement finish(int[] nodeOfRank, CpuSet[] cpusOfRank, IntFunction<CpuSet> claims, String description) {
+        var shares = new ArrayList<Placement.Share>();
+        for (int node = 0; node < ledger.cluster.nodes().size(); node++) {
+            if (ledger.ranksOn(node) > 0) {
+                shares.add(new Placement.Share(node, ledger.unitsOn(node), claims.apply(node)));
+            }
+        }
+        return new Placement(ledger.cluster.nodes(), nodeOfRank, cpusOfRank, sizes, shares, description);
+    }
+}

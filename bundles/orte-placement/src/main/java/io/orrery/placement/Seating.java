@@ -1,0 +1,146 @@
+package io.orrery.placement;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps one node's ranks to its objects and binds them, one rank after another. Each rank gets a <em>seat</em>: the
+ * CPUs that count as its own, inside its binding, which may be wider.
+ */
+final class Seating {
+    /**
+     * How ranks are seated.
+     *
+     * @param perObject how many ranks an object gets before the next, for ppr; 0 to cycle
+     * @param target what ranks are bound to; null for their seats alone
+     * @param width the CPUs in a seat
+     */
+    record Rule(Level mapped, int perObject, @Nullable Level target, int width) {}
+
+    private final Layout layout;
+    private final Rule rule;
+    private final Layout.Tier mapped;
+    private final Layout.@Nullable Tier target;
+
+    /** The ranks seated on each CPU. One that another job holds starts at 1. */
+    private final int[] load;
+
+    private final int[] ranksOnTarget;
+    private final BitSet claimed = new BitSet();
+    private int seated;
+    private int nextObject;
+    private boolean overloaded;
+
+    /** Of the rank that was seated last. */
+    int homeCpu;
+
+    CpuSet binding = CpuSet.EMPTY;
+
+    Seating(Layout layout, Rule rule, CpuSet busy) {
+        this.layout = layout;
+        this.rule = rule;
+        mapped = layout.tier(rule.mapped());
+        target = rule.target() == null ? null : layout.tier(rule.target());
+        ranksOnTarget = new int[target == null ? 0 : target.size()];
+        load = new int[layout.cpus.size()];
+        for (int cpu = 0; !busy.isEmpty() && cpu < load.length; cpu++) {
+            load[cpu] = layout.cpus.get(cpu).intersects(busy) ? 1 : 0;
+        }
+    }
+
+    void startProgram() {
+        seated = 0;
+    }
+
+    void seatNext() {
+        int[] candidates = mapped.cpusOf[chooseObject()];
+        int[] seat = rule.width() == 1 ? new int[] {chooseCpu(candidates)} : leastLoaded(candidates);
+        overloaded |= seat.length < rule.width();
+        for (int cpu : seat) {
+            overloaded |= load[cpu]++ > 0;
+            claimed.set(cpu);
+        }
+        homeCpu = seat[0];
+        int object = target == null ? -1 : target.objectOf[homeCpu];
+        if (target == null || object < 0) {
+            binding = layout.union(seat);
+        } else {
+            ranksOnTarget[object]++;
+            binding = target.objects.get(object);
+        }
+    }
+
+    /** Cycles, passing over an object that is full while another has room. */
+    private int chooseObject() {
+        if (rule.perObject() > 0) {
+            return seated++ / rule.perObject() % mapped.size();
+        }
+        int chosen = nextObject;
+        for (int step = 0; !overloaded && step < mapped.size(); step++) {
+            int object = (nextObject + step) % mapped.size();
+            if (hasRoom(mapped.cpusOf[object])) {
+                chosen = object;
+                break;
+            }
+        }
+        nextObject = (chosen + 1) % mapped.size();
+        return chosen;
+    }
+
+    private boolean hasRoom(int[] cpus) {
+        int free = 0;
+        for (int i = cpus.length - 1; i >= 0 && free < rule.width(); i--) {
+            free += load[cpus[i]] == 0 ? 1 : 0;
+        }
+        return free == rule.width();
+    }
+
+    /** Returns the least loaded CPU; among those, one in the least used object that ranks are bound to. */
+    private int chooseCpu(int[] cpus) {
+        int best = cpus[0];
+        long lowest = Long.MAX_VALUE;
+        for (int i = 0; i < cpus.length && lowest > 0; i++) {
+            int object = target == null ? -1 : target.objectOf[cpus[i]];
+            long use = (long) load[cpus[i]] << 32 | (object >= 0 ? ranksOnTarget[object] : target == null ? 0 : Integer.MAX_VALUE);
+            if (use < lowest) {
+                lowest = use;
+                best = cpus[i];
+            }
+        }
+        return best;
+    }
+
+    /** Returns the first CPUs among the least loaded, ascending. */
+    private int[] leastLoaded(int[] cpus) {
+        int[] seat = new int[Math.min(rule.width(), cpus.length)];
+        int lightest = Integer.MAX_VALUE;
+        for (int cpu : cpus) {
+            lightest = Math.min(lightest, load[cpu]);
+        }
+        for (int found = 0; found < seat.length; lightest++) {
+            for (int i = 0; i < cpus.length && found < seat.length; i++) {
+                if (load[cpus[i]] == lightest) {
+                    seat[found++] = cpus[i];
+                }
+            }
+        }
+        Arrays.sort(seat);
+        return seat;
+    }
+
+    /** Returns whether some rank lacks CPUs of its own. */
+    boolean isOverloaded() {
+        return overloaded;
+    }
+
+    CpuSet claimedCpus() {
+        int[] indexes = new int[claimed.cardinality()];
+        for (int i = 0, cpu = claimed.nextSetBit(0); cpu >= 0; cpu = claimed.nextSetBit(cpu + 1)) {
+            indexes[i++] = cpu;
+        }
+        return layout.union(indexes);
+    }
+}

@@ -1,0 +1,146 @@
+package io.orrery.placement;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import io.orrery.base.ProblemException;
+import io.orrery.topo.Topology;
+
+/** The first step of mapping: how many ranks of one program go on each of its nodes. */
+final class Spreader {
+    private final Ledger ledger;
+    private final Policy policy;
+    private final int[] nodes;
+    private final int[] room;
+    private final int[] counts;
+
+    /** @param slotLimits by node, in the order in which nodes are filled */
+    Spreader(Ledger ledger, Policy policy, Map<Integer, Integer> slotLimits) {
+        this.ledger = ledger;
+        this.policy = policy;
+        nodes = new int[slotLimits.size()];
+        room = new int[nodes.length];
+        counts = new int[nodes.length];
+        int i = 0;
+        for (Map.Entry<Integer, Integer> limit : slotLimits.entrySet()) {
+            nodes[i] = limit.getKey();
+            room[i++] = ledger.room(limit.getKey(), limit.getValue());
+        }
+    }
+
+    /**
+     * Returns the node of each rank, with those of one node together.
+     *
+     * @param wanted 0 to fill the slots, or the whole ppr pattern
+     */
+    int[] spread(int wanted) {
+        Mapping mapping = policy.mapping();
+        if (mapping.kind() == Mapping.Kind.PPR) {
+            perObject(wanted, mapping);
+            return toNodes();
+        }
+        int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
+        int[] weights = new int[nodes.length];
+        for (int i = 0; i < nodes.length; i++) {
+            boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
+            weights[i] = spans ? ledger.tier(nodes[i], mapping.level(), "--map-by").size() : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : Placer.MAX_RANKS;
+        }
+        int excess = deal(size, weights, room);
+        if (excess > 0 && !policy.oversubscribe()) {
+            throw tooFewSlots(size);
+        }
+        if (excess > 0) {
+            int[] most = new int[nodes.length];
+            Arrays.setAll(most, i -> ledger.roomAtMost(nodes[i]));
+            Arrays.setAll(weights, i -> weights[i] == Placer.MAX_RANKS ? 1 : weights[i]);
+            if (deal(excess, weights, most) > 0) {
+                throw new ProblemException("cannot place " + size + " ranks", "max_slots allows only " + sum(most) + ", even with oversubscription", "use -n " + sum(most) + ", raise max_slots, or add hosts");
+            }
+        }
+        return toNodes();
+    }
+
+    /** Checks a sequence of nodes against their slots, and returns it. */
+    int[] check(int[] sequence, String source) {
+        var wanted = new HashMap<Integer, Integer>();
+        for (int node : sequence) {
+            wanted.merge(node, 1, Integer::sum);
+        }
+        for (int i = 0; i < nodes.length; i++) {
+            requireRoom(i, wanted.getOrDefault(nodes[i], 0), source);
+        }
+        return sequence;
+    }
+
+    /** Gives each node its weight in ranks, round after round, passing over full ones. Returns how many are left. */
+    private int deal(int size, int[] weights, int[] limits) {
+        int left = size;
+        int[] open = new int[nodes.length];
+        Arrays.setAll(open, i -> i);
+        for (int openCount = open.length; left > 0 && openCount > 0; ) {
+            int stillOpen = 0;
+            for (int at = 0; at < openCount; at++) {
+                int i = open[at];
+                int dealt = Math.max(0, Math.min(left, Math.min(weights[i], limits[i] - counts[i])));
+                counts[i] += dealt;
+                left -= dealt;
+                if (counts[i] < limits[i]) {
+                    open[stillOpen++] = i;
+                }
+            }
+            openCount = stillOpen;
+        }
+        return left;
+    }
+
+    private void perObject(int wanted, Mapping mapping) {
+        int[] pattern = new int[nodes.length];
+        Arrays.setAll(pattern, i -> Placer.requireWithinLimit((long) mapping.perObject() * ledger.tier(nodes[i], mapping.level(), "--map-by").size()));
+        if (deal(wanted != 0 ? wanted : Placer.requireWithinLimit(sum(pattern)), pattern, pattern) > 0) {
+            throw new ProblemException("cannot place " + wanted + " ranks", mapping.describe() + " has places for " + sum(pattern) + " on " + nodeCount(), "use -n " + sum(pattern) + ", raise the number in ppr, or add hosts");
+        }
+        for (int i = 0; i < nodes.length; i++) {
+            requireRoom(i, counts[i], mapping.describe());
+        }
+    }
+
+    private void requireRoom(int i, int count, String source) {
+        int most = policy.oversubscribe() ? ledger.roomAtMost(nodes[i]) : room[i];
+        if (count > most) {
+            String name = ledger.node(nodes[i]).name();
+            throw new ProblemException("cannot place " + count + " ranks on " + name + ", as " + source + " asks", (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most + eachTakes(), policy.oversubscribe() ? "raise its max_slots" : "give it more slots, as in --host " + name + ":" + (long) count * ledger.cost + ", or pass --oversubscribe");
+        }
+    }
+
+    private ProblemException tooFewSlots(int size) {
+        long fit = sum(room);
+        String where = nodes.length == 1 ? ledger.node(nodes[0]).name() + " has" : nodeCount() + " have";
+        Topology first = ledger.node(nodes[0]).topology();
+        boolean threadsWouldHelp = ledger.cluster.pool().hosts().get(nodes[0]).slots() == 0 && first.allowed().size() > ledger.node(nodes[0]).slots();
+        return new ProblemException("cannot place " + size + (size == 1 ? " rank" : " ranks"), where + " free slots for " + fit + eachTakes(), (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass " + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
+    }
+
+    private String eachTakes() {
+        return ledger.cost > 1 ? ", at " + ledger.cost + " CPUs a rank" : "";
+    }
+
+    private String nodeCount() {
+        return nodes.length == 1 ? "1 node" : nodes.length + " nodes";
+    }
+
+    private int[] toNodes() {
+        int[] result = new int[(int) sum(counts)];
+        for (int i = 0, at = 0; i < nodes.length; at += counts[i++]) {
+            Arrays.fill(result, at, at + counts[i], nodes[i]);
+        }
+        return result;
+    }
+
+    private static long sum(int[] values) {
+        long sum = 0;
+        for (int value : values) {
+            sum += value;
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,49 @@
+package io.orrery.placement;
+
+import java.util.ArrayList;
+import io.orrery.topo.CpuSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+/** What the running jobs hold of each node of a cluster. Not thread-safe. */
+public final class Usage {
+    private final Map<Integer, Long> units = new HashMap<>();
+    private final Map<Integer, List<CpuSet>> claims = new HashMap<>();
+
+    private int jobs;
+
+    public boolean isIdle() {
+        return jobs == 0;
+    }
+
+    public void add(Placement job) {
+        jobs++;
+        for (Placement.Share share : job.shares()) {
+            units.merge(share.node(), share.units(), Long::sum);
+            claims.computeIfAbsent(share.node(), node -> new ArrayList<>()).add(share.cpus());
+        }
+    }
+
+    public void remove(Placement job) {
+        jobs--;
+        for (Placement.Share share : job.shares()) {
+            units.merge(share.node(), -share.units(), Long::sum);
+            requireNonNull(claims.get(share.node())).remove(share.cpus());
+        }
+    }
+
+    /** Returns the slots in use, times the CPUs that a slot stands for. */
+    long unitsOn(int node) {
+        return units.getOrDefault(node, 0L);
+    }
+
+    CpuSet cpusOn(int node) {
+        CpuSet busy = CpuSet.EMPTY;
+        for (CpuSet claim : claims.getOrDefault(node, List.of())) {
+            busy = busy.union(claim);
+        }
+        return busy;
+    }
+}

@@ -1,0 +1,9 @@
+/** Host lists, mapping, ranking and binding, as pure functions. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.1.0")
+@NullMarked
+package io.orrery.placement;
+
+import org.osgi.annotation.bundle.Export;
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.ras.lsf;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.ras.pbs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.ras.sge;
+
+import org.jspecify.annotations.NullMarked;

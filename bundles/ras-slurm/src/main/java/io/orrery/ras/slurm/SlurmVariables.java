@@ -1,0 +1,91 @@
+package io.orrery.ras.slurm;
+
+import io.orrery.ras.Allocation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import io.orrery.support.NodeList;
+import java.util.regex.Pattern;
+import io.orrery.base.ProblemException;
+
+/** Reads Slurm's node list, and its counts such as {@code 2(x3),1}. */
+final class SlurmVariables {
+    private static final Pattern REPEATED = Pattern.compile("(.*)\\(x(.*)\\)");
+    private static final String STEP_NODES = "SLURM_STEP_NODELIST";
+    private static final String TASKS = "SLURM_TASKS_PER_NODE";
+    private static final String CPUS_PER_TASK = "SLURM_CPUS_PER_TASK";
+
+    private final Map<String, String> environment;
+
+    private SlurmVariables(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    static Allocation allocation(Map<String, String> environment) {
+        return new SlurmVariables(environment).read();
+    }
+
+    private Allocation read() {
+        String nodesVariable = firstSet("SLURM_JOB_NODELIST", "SLURM_NODELIST");
+        List<String> nodes = parse(nodesVariable, NodeList::expand);
+        String countsVariable = firstSet(TASKS, "SLURM_JOB_CPUS_PER_NODE");
+        List<Integer> counts = parse(countsVariable, SlurmVariables::counts);
+        // Inside a step on fewer nodes than the job has, the counts are the step's.
+        if (counts.size() != nodes.size() && isSet(STEP_NODES)) {
+            nodes = parse(STEP_NODES, NodeList::expand);
+        }
+        if (counts.size() != nodes.size()) {
+            throw malformed(countsVariable, new IllegalArgumentException("it has counts for " + counts.size() + " nodes, and " + describe(nodesVariable) + " names " + nodes.size()));
+        }
+        int cpusPerTask = isSet(CPUS_PER_TASK) ? parse(CPUS_PER_TASK, Allocation::parseCount) : 1;
+        var slots = new LinkedHashMap<String, Integer>();
+        for (int i = 0; i < nodes.size(); i++) {
+            slots.merge(nodes.get(i), countsVariable.equals(TASKS) ? counts.get(i) : Math.max(1, counts.get(i) / cpusPerTask), Integer::sum);
+        }
+        return parse(nodesVariable, text -> new Allocation(slots, cpusPerTask));
+    }
+
+    private static List<Integer> counts(String text) {
+        var counts = new ArrayList<Integer>();
+        for (String item : text.split(",", -1)) {
+            Matcher repeated = REPEATED.matcher(item);
+            boolean repeats = repeated.matches();
+            counts.addAll(Collections.nCopies(repeats ? Allocation.parseCount(repeated.group(2)) : 1, Allocation.parseCount(repeats ? repeated.group(1) : item)));
+            if (counts.size() > NodeList.MAX_NODES) {
+                throw new IllegalArgumentException("it passes the limit of " + NodeList.MAX_NODES + " nodes");
+            }
+        }
+        return counts;
+    }
+
+    private boolean isSet(String variable) {
+        return !environment.getOrDefault(variable, "").isEmpty();
+    }
+
+    private String firstSet(String preferred, String other) {
+        if (!isSet(preferred) && !isSet(other)) {
+            throw Allocation.malformed("Slurm's variables", new IllegalArgumentException("a job id is set, but neither " + preferred + " nor " + other));
+        }
+        return isSet(preferred) ? preferred : other;
+    }
+
+    private <T> T parse(String variable, Function<String, T> parser) {
+        try {
+            return parser.apply(environment.getOrDefault(variable, "").strip());
+        } catch (IllegalArgumentException e) {
+            throw malformed(variable, e);
+        }
+    }
+
+    private ProblemException malformed(String variable, IllegalArgumentException reason) {
+        return Allocation.malformed(describe(variable), reason);
+    }
+
+    private String describe(String variable) {
+        return variable + "=" + environment.get(variable);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.ras.slurm;
+
+import org.jspecify.annotations.NullMarked;
