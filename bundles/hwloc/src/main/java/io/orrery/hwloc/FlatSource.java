@@ -1,21 +1,21 @@
 package io.orrery.hwloc;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.topo.CpuSet;
-import io.orrery.topo.Level;
-import java.util.List;
-import java.util.Map;
-import io.orrery.mca.McaComponent;
-import io.orrery.mca.Offer;
-import java.nio.file.Path;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.mca.Settings;
 import io.orrery.linux.ThisProcess;
+import io.orrery.mca.McaComponent;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.osgi.service.component.annotations.Component;
 
 /** The CPUs of the affinity mask, each taken for a core. It keeps jobs running where libhwloc is missing. */
 @Component
@@ -40,6 +40,9 @@ public final class FlatSource implements TopologySource {
 
     @Override
     public Topology read(Path xml, Settings settings) {
-        throw new ProblemException("cannot read the topology " + RawText.of(xml), "that needs the topo component hwloc, and flat was selected", "orrery info --select topo says why");
+        throw new ProblemException(
+                "cannot read the topology " + RawText.of(xml),
+                "that needs the topo component hwloc, and flat was selected",
+                "orrery info --select topo says why");
     }
 }

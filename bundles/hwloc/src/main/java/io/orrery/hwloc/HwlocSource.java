@@ -1,39 +1,45 @@
 package io.orrery.hwloc;
 
-import java.io.ByteArrayInputStream;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.topo.CpuSet;
-import java.io.IOException;
-import java.util.List;
-import io.orrery.mca.McaComponent;
-import io.orrery.mca.Offer;
-import java.util.Optional;
-import javax.xml.parsers.ParserConfigurationException;
-import java.nio.file.Path;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
-import javax.xml.parsers.SAXParserFactory;
-import io.orrery.mca.Settings;
-import io.orrery.support.TextFile;
 import io.orrery.linux.ThisProcess;
-import io.orrery.topo.Topology;
-import io.orrery.topo.TopologySource;
+import io.orrery.mca.McaComponent;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
-
+import io.orrery.support.Reasons;
+import io.orrery.support.TextFile;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
+import io.orrery.topo.TopologySource;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import javax.xml.XMLConstants;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParserFactory;
+import org.osgi.service.component.annotations.Component;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
 
 /** The topology that the real libhwloc finds. */
 @Component
-@McaComponent(framework = "topo", component = "hwloc", priority = HwlocSource.PRIORITY, variables = "topo_hwloc_library")
+@McaComponent(
+        framework = "topo",
+        component = "hwloc",
+        priority = HwlocSource.PRIORITY,
+        variables = "topo_hwloc_library")
 public final class HwlocSource implements TopologySource {
     static final int PRIORITY = 50;
 
-    private static final Variable<String> LIBRARY = Variable.of("topo_hwloc_library", ValueType.STRING, "libhwloc.so.15", "The library of hwloc 2.1 or later").atLevel(3).with(Variable.Flag.PER_DVM);
+    private static final Variable<String> LIBRARY = Variable.of(
+                    "topo_hwloc_library", ValueType.STRING, "libhwloc.so.15", "The library of hwloc 2.1 or later")
+            .atLevel(3)
+            .with(Variable.Flag.PER_DVM);
     private static final String XML_REMEDY = "make the file with: lstopo FILE.xml";
 
     @Override
@@ -47,7 +53,8 @@ public final class HwlocSource implements TopologySource {
             var unused = new Libhwloc(settings.get(LIBRARY));
             return new Offer.Accept(PRIORITY);
         } catch (UnsatisfiedLinkError e) {
-            return new Offer.Decline("cannot load " + settings.get(LIBRARY) + " (" + Reasons.ofLinking(e) + "); install hwloc 2 (Debian: libhwloc15), or set " + LIBRARY);
+            return new Offer.Decline("cannot load " + settings.get(LIBRARY) + " (" + Reasons.ofLinking(e)
+                    + "); install hwloc 2 (Debian: libhwloc15), or set " + LIBRARY);
         }
     }
 
@@ -56,7 +63,12 @@ public final class HwlocSource implements TopologySource {
         Optional<Topology> machine = new Libhwloc(settings.get(LIBRARY)).load(null);
         CpuSet mask = CpuSet.of(ThisProcess.allowedCpus());
         if (machine.isEmpty() || !machine.get().allowed().intersects(mask)) {
-            throw new ProblemException("hwloc cannot describe " + ThisProcess.hostName(), machine.isEmpty() ? "it failed to load the topology" : "it finds none of the CPUs that we may use, " + mask, "unset HWLOC_XMLFILE and its like, or pass --mca topo flat");
+            throw new ProblemException(
+                    "hwloc cannot describe " + ThisProcess.hostName(),
+                    machine.isEmpty()
+                            ? "it failed to load the topology"
+                            : "it finds none of the CPUs that we may use, " + mask,
+                    "unset HWLOC_XMLFILE and its like, or pass --mca topo flat");
         }
         return machine.get().allowing(mask);
     }
@@ -72,8 +84,14 @@ public final class HwlocSource implements TopologySource {
             parsers.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
             parsers.newSAXParser().parse(new ByteArrayInputStream(text), new DefaultHandler());
         } catch (SAXException | ParserConfigurationException | IOException e) {
-            throw new ProblemException(what, (e instanceof SAXParseException at ? "line " + at.getLineNumber() + ": " : "") + e.getMessage(), XML_REMEDY);
+            throw new ProblemException(
+                    what,
+                    (e instanceof SAXParseException at ? "line " + at.getLineNumber() + ": " : "") + e.getMessage(),
+                    XML_REMEDY);
         }
-        return new Libhwloc(settings.get(LIBRARY)).load(text).orElseThrow(() -> new ProblemException(what, "it is XML, but not a topology that this hwloc knows", XML_REMEDY));
+        return new Libhwloc(settings.get(LIBRARY))
+                .load(text)
+                .orElseThrow(() ->
+                        new ProblemException(what, "it is XML, but not a topology that this hwloc knows", XML_REMEDY));
     }
 }

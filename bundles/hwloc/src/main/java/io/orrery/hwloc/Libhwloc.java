@@ -1,21 +1,21 @@
 package io.orrery.hwloc;
 
+import com.sun.jna.Library;
+import com.sun.jna.Memory;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import com.sun.jna.ptr.PointerByReference;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.orrery.topo.CpuSet;
 import java.util.EnumMap;
-import io.orrery.topo.Level;
-import com.sun.jna.Library;
 import java.util.List;
 import java.util.Map;
-import com.sun.jna.Memory;
-import com.sun.jna.NativeLibrary;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import com.sun.jna.Pointer;
-import com.sun.jna.ptr.PointerByReference;
-import io.orrery.topo.Topology;
+import org.jspecify.annotations.Nullable;
 
 /** The calls into libhwloc 2. */
 final class Libhwloc {
@@ -28,7 +28,8 @@ final class Libhwloc {
     private static final int RTLD_LAZY_GLOBAL = 0x101;
 
     /** By hwloc_obj_type_t. */
-    private static final Map<Integer, Level> LEVELS = Map.of(1, Level.SOCKET, 2, Level.CORE, 3, Level.HWTHREAD, 4, Level.L1CACHE, 5, Level.L2CACHE, 6, Level.L3CACHE);
+    private static final Map<Integer, Level> LEVELS = Map.of(
+            1, Level.SOCKET, 2, Level.CORE, 3, Level.HWTHREAD, 4, Level.L1CACHE, 5, Level.L2CACHE, 6, Level.L3CACHE);
 
     private final NativeLibrary library;
 
@@ -84,7 +85,9 @@ final class Libhwloc {
 
     private List<CpuSet> objectsAt(Pointer topology, int depth) {
         var objects = new ArrayList<CpuSet>();
-        for (Pointer object = pointer("hwloc_get_obj_by_depth", topology, depth, 0); object != null; object = object.getPointer(NEXT_COUSIN_OFFSET)) {
+        for (Pointer object = pointer("hwloc_get_obj_by_depth", topology, depth, 0);
+                object != null;
+                object = object.getPointer(NEXT_COUSIN_OFFSET)) {
             objects.add(cpus(object.getPointer(CPUSET_OFFSET)));
         }
         return objects;

@@ -1,14 +1,14 @@
 package io.orrery.selector;
 
-import java.util.Map;
-
 import io.orrery.mca.Variable;
 import java.util.List;
+import java.util.Map;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.Version;
 
 /** One version of a component, known from its manifest or from its service. It need not be loaded. */
-record Candidate(String framework, String name, int priority, List<String> variableNames, List<String> whenSet, Bundle bundle) {
+record Candidate(
+        String framework, String name, int priority, List<String> variableNames, List<String> whenSet, Bundle bundle) {
     /** Returns whether the environment has one of the variables that it asks for, if it asks for any. */
     boolean suits(Map<String, String> environment) {
         boolean suits = whenSet.isEmpty();
@@ -17,6 +17,7 @@ record Candidate(String framework, String name, int priority, List<String> varia
         }
         return suits;
     }
+
     Version version() {
         return bundle.getVersion();
     }

@@ -52,7 +52,8 @@ final class Catalog {
                         String.valueOf(facts.get("framework")),
                         String.valueOf(facts.get("component")),
                         number(facts.get("priority")),
-                        strings(facts.get("variables")), strings(facts.get("whenSet")),
+                        strings(facts.get("variables")),
+                        strings(facts.get("whenSet")),
                         bundle));
             }
         }
@@ -63,7 +64,9 @@ final class Catalog {
                         String.valueOf(service.getProperty(FRAMEWORK_PROPERTY)),
                         String.valueOf(service.getProperty(COMPONENT_PROPERTY)),
                         number(service.getProperty(PRIORITY_PROPERTY)),
-                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")), strings(service.getProperty(McaComponent.PREFIX_ + "whenSet")), bundle));
+                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")),
+                        strings(service.getProperty(McaComponent.PREFIX_ + "whenSet")),
+                        bundle));
             }
         }
         return candidates;

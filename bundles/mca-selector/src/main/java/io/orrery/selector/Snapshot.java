@@ -84,7 +84,10 @@ final class Snapshot implements Settings {
             return variable.type().parse(text);
         } catch (IllegalArgumentException e) {
             String cause =
-                    "'" + assignment.text() + "', from " + assignment.origin().describe() + (variable.type().name().equals("string") ? ": " + e.getMessage() : ", is not a valid " + variable.type().name());
+                    "'" + assignment.text() + "', from " + assignment.origin().describe()
+                            + (variable.type().name().equals("string")
+                                    ? ": " + e.getMessage()
+                                    : ", is not a valid " + variable.type().name());
             if (assignment.isFromFile() && (text.contains("#") || text.contains("//") || text.contains("\""))) {
                 cause += "; in a parameter file, quotes and comments after the = are part of the value";
             }

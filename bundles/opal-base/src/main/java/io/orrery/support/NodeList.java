@@ -46,7 +46,8 @@ public final class NodeList {
                     throw new IllegalArgumentException("'" + item + "' lacks a ]");
                 }
                 int room = (MAX_NODES - names.size()) / expanded.size();
-                expanded = product(expanded, item.substring(at, open), numbers(item.substring(open + 1, close), item, room));
+                expanded = product(
+                        expanded, item.substring(at, open), numbers(item.substring(open + 1, close), item, room));
                 at = close + 1;
             }
             names.addAll(product(expanded, item.substring(at), List.of("")));
@@ -118,7 +119,8 @@ public final class NodeList {
     }
 
     private static IllegalArgumentException notAName(String name) {
-        return new IllegalArgumentException("'" + (name.length() > MAX_NAME_LENGTH ? name.substring(0, 40) + "..." : name) + "' is not a host name");
+        return new IllegalArgumentException("'"
+                + (name.length() > MAX_NAME_LENGTH ? name.substring(0, 40) + "..." : name) + "' is not a host name");
     }
 
     private static IllegalArgumentException tooMany(String item) {

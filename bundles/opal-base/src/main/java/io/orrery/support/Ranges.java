@@ -25,8 +25,12 @@ public final class Ranges {
         for (String range : list.isEmpty() ? new String[0] : list.split(",", -1)) {
             String[] ends = range.split("-", 2);
             String last = ends[ends.length - 1];
-            if (!isNumber(ends[0], 9) || !isNumber(last, 9) || Integer.parseInt(ends[0]) > Integer.parseInt(last) || Integer.parseInt(last) > largest) {
-                throw new IllegalArgumentException("'" + range + "' is not a number or an ascending range, up to " + largest);
+            if (!isNumber(ends[0], 9)
+                    || !isNumber(last, 9)
+                    || Integer.parseInt(ends[0]) > Integer.parseInt(last)
+                    || Integer.parseInt(last) > largest) {
+                throw new IllegalArgumentException(
+                        "'" + range + "' is not a number or an ascending range, up to " + largest);
             }
             numbers.set(Integer.parseInt(ends[0]), Integer.parseInt(last) + 1);
         }

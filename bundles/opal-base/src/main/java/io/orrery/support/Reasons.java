@@ -1,13 +1,12 @@
 package io.orrery.support;
 
-import java.util.List;
-
 import io.orrery.base.ProblemException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Locale;
 
 /** Turns exceptions into the few words that a message needs. */

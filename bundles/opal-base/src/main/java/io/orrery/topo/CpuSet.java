@@ -1,8 +1,8 @@
 package io.orrery.topo;
 
+import io.orrery.support.Ranges;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
-import io.orrery.support.Ranges;
 
 /** An immutable set of hardware threads, by the numbers that the operating system gives them. */
 public final class CpuSet {

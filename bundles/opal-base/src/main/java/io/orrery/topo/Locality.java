@@ -1,7 +1,7 @@
 package io.orrery.topo;
 
-import java.util.BitSet;
 import io.orrery.support.Ranges;
+import java.util.BitSet;
 import java.util.StringJoiner;
 
 /**

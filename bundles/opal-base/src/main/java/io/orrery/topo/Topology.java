@@ -82,7 +82,10 @@ public final class Topology {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Topology topology && allowed.equals(topology.allowed) && objects.equals(topology.objects) && cpuKinds.equals(topology.cpuKinds);
+        return other instanceof Topology topology
+                && allowed.equals(topology.allowed)
+                && objects.equals(topology.objects)
+                && cpuKinds.equals(topology.cpuKinds);
     }
 
     @Override

@@ -1,15 +1,16 @@
 package io.orrery.topo;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
-import java.nio.file.Path;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** Tells what hardware a machine has. */
 @ConsumerType
 public interface TopologySource extends Selectable {
-    Framework<TopologySource> FRAMEWORK = new Framework<>("topo", TopologySource.class, Framework.Selects.ONE, "What hardware is this?");
+    Framework<TopologySource> FRAMEWORK =
+            new Framework<>("topo", TopologySource.class, Framework.Selects.ONE, "What hardware is this?");
 
     /**
      * Returns all of this machine, with the CPUs of the calling thread's affinity mask allowed.

@@ -1,9 +1,8 @@
 package io.orrery.linux;
 
-import java.util.Arrays;
-
 import io.orrery.base.RawText;
 import java.io.File;
+import java.util.Arrays;
 import java.util.BitSet;
 
 /** Facts about the running process. */

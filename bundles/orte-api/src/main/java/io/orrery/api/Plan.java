@@ -1,9 +1,9 @@
 package io.orrery.api;
 
 import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
-import io.orrery.topo.Topology;
 
 /** Where each rank of a job runs, and on which CPUs. Immutable. */
 @ProviderType

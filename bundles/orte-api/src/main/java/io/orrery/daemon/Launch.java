@@ -1,9 +1,8 @@
 package io.orrery.daemon;
 
-import io.orrery.topo.CpuSet;
-
 import io.orrery.api.JobSpec;
 import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,12 @@ import java.util.Map;
  * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
  * @param terminal whether each rank's standard output is a terminal
  */
-public record Launch(String name, String secret, JobMap map, int node, List<CpuSet> bindings,
+public record Launch(
+        String name,
+        String secret,
+        JobMap map,
+        int node,
+        List<CpuSet> bindings,
         List<Command> programs,
         Settings settings,
         int inputRank,

@@ -1,9 +1,8 @@
 package io.orrery.daemon;
 
-import io.orrery.topo.Topology;
-
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
+import io.orrery.topo.Topology;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 

@@ -2,10 +2,10 @@ package io.orrery.daemon;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
 
@@ -17,10 +17,15 @@ public final class Topologies {
     public static Topology load(Selector selector, Settings settings, String xml) {
         try (Selection<TopologySource> selection = selector.select(TopologySource.FRAMEWORK, settings)) {
             if (selection.winners().isEmpty()) {
-                throw new ProblemException("no topo component can describe " + ThisProcess.hostName(), selection.declines(), "allow the component flat, which always can");
+                throw new ProblemException(
+                        "no topo component can describe " + ThisProcess.hostName(),
+                        selection.declines(),
+                        "allow the component flat, which always can");
             }
             TopologySource source = selection.winners().get(0).get();
-            return xml.isEmpty() ? source.discover(settings) : source.read(RawText.resolve(settings.directory(), xml), settings);
+            return xml.isEmpty()
+                    ? source.discover(settings)
+                    : source.read(RawText.resolve(settings.directory(), xml), settings);
         }
     }
 }

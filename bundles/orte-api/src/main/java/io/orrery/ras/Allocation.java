@@ -1,15 +1,15 @@
 package io.orrery.ras;
 
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.mca.Settings;
+import io.orrery.support.NodeList;
+import io.orrery.support.Ranges;
+import io.orrery.support.TextFile;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.support.NodeList;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Ranges;
-import io.orrery.base.RawText;
-import io.orrery.mca.Settings;
-import io.orrery.support.TextFile;
 import java.util.function.ToIntFunction;
 
 /**
@@ -25,7 +25,8 @@ public record Allocation(Map<String, Integer> slots, int cpusPerSlot) {
     /** @throws IllegalArgumentException with a reason that a user can read */
     public Allocation {
         if (slots.isEmpty() || slots.size() > NodeList.MAX_NODES) {
-            throw new IllegalArgumentException("it has " + slots.size() + " nodes, and needs from 1 to " + NodeList.MAX_NODES);
+            throw new IllegalArgumentException(
+                    "it has " + slots.size() + " nodes, and needs from 1 to " + NodeList.MAX_NODES);
         }
         for (Map.Entry<String, Integer> node : slots.entrySet()) {
             NodeList.requireHostName(node.getKey());
@@ -78,6 +79,9 @@ public record Allocation(Map<String, Integer> slots, int cpusPerSlot) {
 
     /** Returns the error for an allocation that cannot be read. */
     public static ProblemException malformed(String where, IllegalArgumentException reason) {
-        return new ProblemException("malformed allocation in " + where, String.valueOf(reason.getMessage()), "undo any change to the scheduler's variables; to run without its allocation, leave its component out with --mca ras ^NAME");
+        return new ProblemException(
+                "malformed allocation in " + where,
+                String.valueOf(reason.getMessage()),
+                "undo any change to the scheduler's variables; to run without its allocation, leave its component out with --mca ras ^NAME");
     }
 }

@@ -1,14 +1,15 @@
 package io.orrery.ras;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** A batch system, as seen from inside one of its jobs. */
 @ConsumerType
 public interface AllocationSource extends Selectable {
-    Framework<AllocationSource> FRAMEWORK = new Framework<>("ras", AllocationSource.class, Framework.Selects.ONE, "Which nodes did the scheduler give us?");
+    Framework<AllocationSource> FRAMEWORK = new Framework<>(
+            "ras", AllocationSource.class, Framework.Selects.ONE, "Which nodes did the scheduler give us?");
 
     /**
      * Reads the allocation.

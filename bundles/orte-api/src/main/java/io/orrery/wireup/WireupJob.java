@@ -1,10 +1,9 @@
 package io.orrery.wireup;
 
-import io.orrery.topo.CpuSet;
-import io.orrery.topo.Topology;
-
 import io.orrery.base.Problem;
 import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 

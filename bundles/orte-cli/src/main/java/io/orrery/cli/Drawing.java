@@ -1,8 +1,8 @@
 package io.orrery.cli;
 
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.io.OutputStream;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
@@ -26,7 +26,10 @@ final class Drawing {
         shapes.add(rectangle(x, y, boxWidth, boxHeight, fill, labels[0]));
         int room = (int) (boxWidth / CHARACTER_WIDTH);
         String last = labels[labels.length - 1];
-        String label = Stream.of(labels).filter(text -> text.length() <= room).findFirst().orElse(last.substring(0, Math.max(0, Math.min(last.length(), room - 1))) + "…");
+        String label = Stream.of(labels)
+                .filter(text -> text.length() <= room)
+                .findFirst()
+                .orElse(last.substring(0, Math.max(0, Math.min(last.length(), room - 1))) + "…");
         shapes.add(text(x + boxWidth / 2, y + (boxHeight + FONT_SIZE) / 2 - 2, "middle", "normal", label));
     }
 
@@ -50,7 +53,25 @@ final class Drawing {
     private Shape rectangle(int x, int y, int boxWidth, int boxHeight, String fill, String tooltip) {
         cover(x + boxWidth, y + boxHeight);
         return svg -> {
-            start(svg, "rect", "x", x, "y", y, "width", boxWidth, "height", boxHeight, "rx", 3, "fill", fill, "stroke", "#9aa3ad", "stroke-width", 0.7);
+            start(
+                    svg,
+                    "rect",
+                    "x",
+                    x,
+                    "y",
+                    y,
+                    "width",
+                    boxWidth,
+                    "height",
+                    boxHeight,
+                    "rx",
+                    3,
+                    "fill",
+                    fill,
+                    "stroke",
+                    "#9aa3ad",
+                    "stroke-width",
+                    0.7);
             if (!tooltip.isEmpty()) {
                 start(svg, "title");
                 end(svg, tooltip);
@@ -74,7 +95,19 @@ final class Drawing {
     void write(OutputStream out, int margin) throws XMLStreamException {
         XMLStreamWriter svg = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out, "UTF-8");
         svg.writeStartDocument("UTF-8", "1.0");
-        start(svg, "svg", "xmlns", "http://www.w3.org/2000/svg", "width", width + margin, "height", height + margin, "font-family", "DejaVu Sans Mono, Menlo, Consolas, monospace", "font-size", FONT_SIZE);
+        start(
+                svg,
+                "svg",
+                "xmlns",
+                "http://www.w3.org/2000/svg",
+                "width",
+                width + margin,
+                "height",
+                height + margin,
+                "font-family",
+                "DejaVu Sans Mono, Menlo, Consolas, monospace",
+                "font-size",
+                FONT_SIZE);
         start(svg, "rect", "width", "100%", "height", "100%", "fill", "white");
         end(svg, "");
         for (Shape shape : shapes) {

@@ -26,21 +26,39 @@ final class JobOptions {
                         "--host -H LIST",
                         "Run this program on these hosts, as in a:2,b:2",
                         (line, words) -> line.part.hostList.add(nonEmpty(words))),
-                Option.of("--hostfile --machinefile FILE", "Run this program on the hosts in a file", (line, words) -> line.part.hostFile = nonEmpty(words)),
-                value("--default-hostfile FILE", "orte_default_hostfile", "The hosts to use where a program names none"),
+                Option.of(
+                        "--hostfile --machinefile FILE",
+                        "Run this program on the hosts in a file",
+                        (line, words) -> line.part.hostFile = nonEmpty(words)),
+                value(
+                        "--default-hostfile FILE",
+                        "orte_default_hostfile",
+                        "The hosts to use where a program names none"),
                 value("--rankfile -rf FILE", "rmaps_rank_file_path", "Place and bind each rank as a file says"),
                 value("--map-by POLICY", MAP_BY, "slot, node, seq, OBJECT or ppr:N:OBJECT; then :span, :PE=N"),
                 value("--rank-by POLICY", "rmaps_base_ranking_policy", "slot, node or OBJECT; then :span or :fill"),
-                value("--bind-to OBJECT", "hwloc_base_binding_policy", "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board"),
-                Option.of("--pernode", "The same as --map-by ppr:1:node", (line, words) -> line.parameters.imply(MAP_BY, "ppr:1:node")),
+                value(
+                        "--bind-to OBJECT",
+                        "hwloc_base_binding_policy",
+                        "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board"),
+                Option.of(
+                        "--pernode",
+                        "The same as --map-by ppr:1:node",
+                        (line, words) -> line.parameters.imply(MAP_BY, "ppr:1:node")),
                 perObject("--npernode -N N", "node"),
                 perObject("--npersocket N", "socket"),
                 flag("--oversubscribe", "rmaps_base_oversubscribe", "Allow more ranks than slots"),
                 flag("--nooversubscribe", "rmaps_base_no_oversubscribe", "Refuse more ranks than slots"),
-                flag("--use-hwthread-cpus", "hwloc_base_use_hwthreads_as_cpus", "Count a hardware thread, not a core, as a CPU"),
+                flag(
+                        "--use-hwthread-cpus",
+                        "hwloc_base_use_hwthreads_as_cpus",
+                        "Count a hardware thread, not a core, as a CPU"),
                 flag("--nolocal", "rmaps_base_no_schedule_local", "Keep ranks off this machine"),
                 flag("--display-map", "rmaps_base_display_map", "Print the job's map before it starts"),
-                flag("--report-bindings", "hwloc_base_report_bindings", "Print each bound rank's CPUs on standard error"),
+                flag(
+                        "--report-bindings",
+                        "hwloc_base_report_bindings",
+                        "Print each bound rank's CPUs on standard error"),
                 Option.of(
                         "--app FILE",
                         "Read the programs from a file, one to a line",
@@ -90,7 +108,11 @@ final class JobOptions {
     }
 
     private static Option<JobLine> perObject(String usage, String object) {
-        return Option.of(usage, "The same as --map-by ppr:N:" + object, (line, words) -> line.parameters.imply(MAP_BY, "ppr:" + Option.number(words.get(0), 1, MAX_RANKS) + ":" + object));
+        return Option.of(
+                usage,
+                "The same as --map-by ppr:N:" + object,
+                (line, words) -> line.parameters.imply(
+                        MAP_BY, "ppr:" + Option.number(words.get(0), 1, MAX_RANKS) + ":" + object));
     }
 
     static Option<JobLine> value(String usage, String variable, String help) {

@@ -1,18 +1,20 @@
 package io.orrery.cli;
 
-import java.util.BitSet;
-import io.orrery.topo.CpuSet;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.orrery.api.Plan;
 import io.orrery.command.Invocation;
+import io.orrery.support.Ranges;
+import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.api.Plan;
-import io.orrery.support.Ranges;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
-import io.orrery.topo.Topology;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A plan as text: a table for people, or JSON, whose fields may be added to and are never renamed. */
 final class PlanListing {
@@ -21,21 +23,38 @@ final class PlanListing {
     private PlanListing() {}
 
     static String summary(Plan plan) {
-        long used = IntStream.range(0, plan.size()).map(plan::nodeOf).collect(BitSet::new, BitSet::set, BitSet::or).cardinality();
-        return plan.size() + (plan.size() == 1 ? " rank on " : " ranks on ") + used + (used < plan.nodes().size() ? " of " + plan.nodes().size() : "") + (plan.nodes().size() == 1 ? " node: " : " nodes: ") + plan.policy();
+        long used = IntStream.range(0, plan.size())
+                .map(plan::nodeOf)
+                .collect(BitSet::new, BitSet::set, BitSet::or)
+                .cardinality();
+        return plan.size()
+                + (plan.size() == 1 ? " rank on " : " ranks on ")
+                + used
+                + (used < plan.nodes().size() ? " of " + plan.nodes().size() : "")
+                + (plan.nodes().size() == 1 ? " node: " : " nodes: ")
+                + plan.policy();
     }
 
     static void printTable(Plan plan, List<String> programs, Invocation invocation) {
-        int rankWidth = Math.max("RANK".length(), Integer.toString(plan.size() - 1).length());
+        int rankWidth =
+                Math.max("RANK".length(), Integer.toString(plan.size() - 1).length());
         int nodeWidth = widest("NODE", plan.nodes().stream().map(Plan.Node::name));
         int programWidth = widest("PROGRAM", programs.stream());
         var text = new StringBuilder(summary(plan) + "\n\n");
-        cell(cell(cell(text, "RANK", rankWidth), "NODE", nodeWidth), "PROGRAM", programWidth).append("BOUND TO\n");
-        var places = new HashMap<Topology, Map<CpuSet, String>>();
+        cell(cell(cell(text, "RANK", rankWidth), "NODE", nodeWidth), "PROGRAM", programWidth)
+                .append("BOUND TO\n");
+        var places = new IdentityHashMap<Topology, Map<String, String>>();
         for (int rank = 0; rank < plan.size(); rank++) {
             Plan.Node node = plan.nodes().get(plan.nodeOf(rank));
-            String place = places.computeIfAbsent(node.topology(), machine -> new HashMap<>()).computeIfAbsent(plan.cpusOf(rank), cpus -> describe(node.topology(), cpus));
-            cell(cell(cell(text, Integer.toString(rank), rankWidth), node.name(), nodeWidth), programs.get(plan.programOf(rank)), programWidth).append(place).append('\n');
+            CpuSet cpus = plan.cpusOf(rank);
+            String place = places.computeIfAbsent(node.topology(), machine -> new HashMap<>())
+                    .computeIfAbsent(cpus.toString(), unseen -> describe(node.topology(), cpus));
+            cell(
+                            cell(cell(text, Integer.toString(rank), rankWidth), node.name(), nodeWidth),
+                            programs.get(plan.programOf(rank)),
+                            programWidth)
+                    .append(place)
+                    .append('\n');
             if (text.length() > CHUNK_CHARACTERS) {
                 invocation.print(text.toString());
                 text.setLength(0);
@@ -73,12 +92,26 @@ final class PlanListing {
             }
             json.writeEndArray();
             json.writeArrayFieldStart("ranks");
+            // There can be millions, so what repeats is encoded once.
+            var encoded = new HashMap<String, SerializedString>();
+            SerializedString[] fields = Stream.of("rank", "app", "node", "cpus")
+                    .map(SerializedString::new)
+                    .toArray(SerializedString[]::new);
             for (int rank = 0; rank < plan.size(); rank++) {
                 json.writeStartObject();
-                json.writeNumberField("rank", rank);
-                json.writeNumberField("app", plan.programOf(rank));
-                json.writeStringField("node", plan.nodes().get(plan.nodeOf(rank)).name());
-                json.writeStringField("cpus", plan.cpusOf(rank).isEmpty() ? null : plan.cpusOf(rank).toString());
+                json.writeFieldName(fields[0]);
+                json.writeNumber(rank);
+                json.writeFieldName(fields[1]);
+                json.writeNumber(plan.programOf(rank));
+                json.writeFieldName(fields[2]);
+                json.writeString(encoded.computeIfAbsent(
+                        plan.nodes().get(plan.nodeOf(rank)).name(), SerializedString::new));
+                json.writeFieldName(fields[3]);
+                if (plan.cpusOf(rank).isEmpty()) {
+                    json.writeNull();
+                } else {
+                    json.writeString(encoded.computeIfAbsent(plan.cpusOf(rank).toString(), SerializedString::new));
+                }
                 json.writeEndObject();
             }
             json.writeEndArray();

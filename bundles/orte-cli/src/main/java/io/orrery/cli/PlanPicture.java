@@ -1,26 +1,26 @@
 package io.orrery.cli;
 
+import io.orrery.api.Plan;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.support.Ranges;
+import io.orrery.support.Reasons;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.io.BufferedOutputStream;
-import io.orrery.topo.CpuSet;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.orrery.topo.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.orrery.api.Plan;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Ranges;
-import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
-import io.orrery.topo.Topology;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import javax.xml.stream.XMLStreamException;
 
 /** Draws a plan: each node's packages, memory, caches, cores and CPUs, and under them the ranks bound there. */
@@ -35,7 +35,8 @@ final class PlanPicture {
     private static final int PAGE_WIDTH = MAX_COLUMNS * COLUMN + 6 * PAD;
     private static final String FORBIDDEN = "#c9ccd1";
     private static final String FRUGAL = "#dff0d0";
-    private static final List<String> PROGRAM_COLOURS = List.of("#8fc1f5", "#f8b878", "#9fdca8", "#e3a6dd", "#f3e07c", "#8fdcd8");
+    private static final List<String> PROGRAM_COLOURS =
+            List.of("#8fc1f5", "#f8b878", "#9fdca8", "#e3a6dd", "#f3e07c", "#8fdcd8");
 
     /** The ranks of one program that have the same binding. */
     private record Group(int program, CpuSet cpus) {}
@@ -54,7 +55,10 @@ final class PlanPicture {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             drawing.write(out, PAD);
         } catch (IOException | XMLStreamException e) {
-            throw new ProblemException("cannot write " + RawText.of(file), Reasons.of(Objects.requireNonNullElse(e.getCause(), e)), "give --svg a path that you can write to");
+            throw new ProblemException(
+                    "cannot write " + RawText.of(file),
+                    Reasons.of(Objects.requireNonNullElse(e.getCause(), e)),
+                    "give --svg a path that you can write to");
         }
     }
 
@@ -64,13 +68,20 @@ final class PlanPicture {
         for (int rank = 0; rank < plan.size(); rank++) {
             int node = plan.nodeOf(rank);
             if (groupsByNode.size() < MAX_NODES || groupsByNode.containsKey(node)) {
-                groupsByNode.computeIfAbsent(node, first -> new LinkedHashMap<>()).computeIfAbsent(new Group(plan.programOf(rank), plan.cpusOf(rank)), first -> new BitSet()).set(rank);
+                groupsByNode
+                        .computeIfAbsent(node, first -> new LinkedHashMap<>())
+                        .computeIfAbsent(new Group(plan.programOf(rank), plan.cpusOf(rank)), first -> new BitSet())
+                        .set(rank);
             } else {
                 left.set(node);
             }
         }
         drawing.line(PAD, PAD, true, PlanListing.summary(plan));
-        int y = legend(PAD + ROW, groupsByNode.keySet().stream().map(node -> plan.nodes().get(node).topology()).toList());
+        int y = legend(
+                PAD + ROW,
+                groupsByNode.keySet().stream()
+                        .map(node -> plan.nodes().get(node).topology())
+                        .toList());
         for (Map.Entry<Integer, Map<Group, BitSet>> node : groupsByNode.entrySet()) {
             y = node(plan.nodes().get(node.getKey()), node.getValue(), y) + PAD;
         }
@@ -103,7 +114,9 @@ final class PlanPicture {
         int mark = drawing.mark();
         var unbound = new BitSet();
         groups.forEach((group, ranks) -> unbound.or(group.cpus().isEmpty() ? ranks : unbound));
-        String title = node.name() + "   slots: " + node.slots() + "   ranks: " + groups.values().stream().mapToInt(BitSet::cardinality).sum() + (unbound.isEmpty() ? "" : "   not bound: " + shorten(Ranges.format(unbound)));
+        String title = node.name() + ": slots " + node.slots() + ", ranks "
+                + groups.values().stream().mapToInt(BitSet::cardinality).sum()
+                + (unbound.isEmpty() ? "" : "; not bound: " + shorten(Ranges.format(unbound)));
         int right = 2 * PAD + drawing.line(2 * PAD, top + 6, true, title);
         Topology machine = node.topology();
         List<CpuSet> packages = machine.objects(machine.objects(Level.SOCKET).isEmpty() ? Level.BOARD : Level.SOCKET);
@@ -129,16 +142,28 @@ final class PlanPicture {
 
     /** Returns a package's hardware threads, in rows that fit the page. */
     private static List<List<CpuSet>> rows(Topology machine, CpuSet cpus) {
-        List<CpuSet> threads = machine.objects(Level.HWTHREAD).stream().filter(cpus::intersects).toList();
+        List<CpuSet> threads = machine.objects(Level.HWTHREAD).stream()
+                .filter(cpus::intersects)
+                .toList();
         int length = threads.size() <= MAX_COLUMNS || threads.size() % 32 != 0 ? MAX_COLUMNS : 32;
-        return IntStream.iterate(0, first -> first < threads.size(), first -> first + length).mapToObj(first -> threads.subList(first, Math.min(threads.size(), first + length))).toList();
+        return IntStream.iterate(0, first -> first < threads.size(), first -> first + length)
+                .mapToObj(first -> threads.subList(first, Math.min(threads.size(), first + length)))
+                .toList();
     }
 
-    private int panel(String name, Topology machine, List<CpuSet> columns, Map<Group, BitSet> groups, int left, int top, int width) {
+    private int panel(
+            String name,
+            Topology machine,
+            List<CpuSet> columns,
+            Map<Group, BitSet> groups,
+            int left,
+            int top,
+            int width) {
         int mark = drawing.mark();
         drawing.line(left + PAD, top + 4, false, name);
         int y = top + ROW;
-        for (Level level : List.of(Level.NUMA, Level.L3CACHE, Level.L2CACHE, Level.L1CACHE, Level.CORE, Level.HWTHREAD)) {
+        for (Level level :
+                List.of(Level.NUMA, Level.L3CACHE, Level.L2CACHE, Level.L1CACHE, Level.CORE, Level.HWTHREAD)) {
             var lanes = new Lanes(columns, left + PAD, y);
             List<CpuSet> objects = machine.objects(level);
             for (int index = 0; index < objects.size(); index++) {
@@ -148,7 +173,11 @@ final class PlanPicture {
             y = lanes.bottom();
         }
         var lanes = new Lanes(columns, left + PAD, y + 4);
-        groups.forEach((group, ranks) -> lanes.draw(group.cpus(), colourOf(group.program()), (ranks.cardinality() == 1 ? "rank " : "ranks ") + Ranges.format(ranks), Ranges.format(ranks)));
+        groups.forEach((group, ranks) -> lanes.draw(
+                group.cpus(),
+                colourOf(group.program()),
+                (ranks.cardinality() == 1 ? "rank " : "ranks ") + Ranges.format(ranks),
+                Ranges.format(ranks)));
         drawing.frame(mark, left, top, width, lanes.bottom() + 6 - top, "white");
         return lanes.bottom() + 6;
     }
@@ -209,8 +238,16 @@ final class PlanPicture {
                 taken.add(new BitSet());
             }
             taken.get(lane).or(covered);
-            for (int first = covered.nextSetBit(0); first >= 0; first = covered.nextSetBit(covered.nextClearBit(first))) {
-                drawing.box(left + first * COLUMN, top + lane * ROW, (covered.nextClearBit(first) - first) * COLUMN - GAP, ROW - GAP, fill, labels);
+            for (int first = covered.nextSetBit(0);
+                    first >= 0;
+                    first = covered.nextSetBit(covered.nextClearBit(first))) {
+                drawing.box(
+                        left + first * COLUMN,
+                        top + lane * ROW,
+                        (covered.nextClearBit(first) - first) * COLUMN - GAP,
+                        ROW - GAP,
+                        fill,
+                        labels);
             }
         }
 

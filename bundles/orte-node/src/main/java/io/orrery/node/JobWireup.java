@@ -1,8 +1,5 @@
 package io.orrery.node;
 
-import io.orrery.topo.CpuSet;
-import io.orrery.topo.Topology;
-
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
@@ -14,6 +11,8 @@ import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Settings;
 import io.orrery.support.Reasons;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;

@@ -1,8 +1,5 @@
 package io.orrery.node;
 
-import io.orrery.topo.Topology;
-import io.orrery.topo.TopologySource;
-
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -11,6 +8,8 @@ import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.topo.Topology;
+import io.orrery.topo.TopologySource;
 import io.orrery.wireup.Wireup;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,7 +1,5 @@
 package io.orrery.node;
 
-import io.orrery.topo.Topology;
-
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -12,6 +10,7 @@ import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
+import io.orrery.topo.Topology;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;

@@ -1,7 +1,5 @@
 package io.orrery.node;
 
-import io.orrery.topo.CpuSet;
-
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Launch;
@@ -12,6 +10,7 @@ import io.orrery.linux.EventLoop;
 import io.orrery.linux.ProcessGroups;
 import io.orrery.linux.SystemError;
 import io.orrery.support.Reasons;
+import io.orrery.topo.CpuSet;
 import io.orrery.wireup.RankSetup;
 import java.net.Socket;
 import java.util.ArrayList;

@@ -1,16 +1,15 @@
 package io.orrery.node;
 
-import java.util.BitSet;
-import io.orrery.topo.CpuSet;
 import io.orrery.daemon.ExitStatus;
-import io.orrery.support.Reasons;
+import io.orrery.linux.Child;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
-
-import io.orrery.linux.Child;
 import io.orrery.linux.Watchdog;
+import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
+import io.orrery.topo.CpuSet;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -44,7 +43,8 @@ final class Spawner {
     }
 
     /** A child inherits the thread's affinity, so its binding holds from its first instruction. */
-    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus) throws LaunchFailure {
+    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus)
+            throws LaunchFailure {
         announce(RankEnvironment.JOB_NAME + "=" + environment.get(RankEnvironment.JOB_NAME));
         bind(cpus);
         Child child = program.start(environment, descriptors);
@@ -60,7 +60,8 @@ final class Spawner {
                 boundTo = cpus;
             }
         } catch (SystemError e) {
-            throw new LaunchFailure(ExitStatus.FAILED, "cannot bind a rank to the CPUs " + cpus, Reasons.of(e), "pass --bind-to none");
+            throw new LaunchFailure(
+                    ExitStatus.FAILED, "cannot bind a rank to the CPUs " + cpus, Reasons.of(e), "pass --bind-to none");
         }
     }
 

@@ -1,13 +1,13 @@
 package io.orrery.placement;
 
-import java.util.Arrays;
+import io.orrery.base.ProblemException;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.orrery.base.ProblemException;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Settles the defaults of mapping and binding, and seats every process of a job. */
 final class Binder {
@@ -40,7 +40,10 @@ final class Binder {
         Level askedLevel = asked.level().orElse(null);
         boolean hasPe = mapping.cpusPerRank() > 0;
         if (hasPe && askedLevel != null && askedLevel != Level.CORE && askedLevel != Level.HWTHREAD) {
-            throw new ProblemException("PE=" + mapping.cpusPerRank() + " conflicts with --bind-to " + asked, "PE binds each rank to that many CPUs", "leave --bind-to out, or bind to core");
+            throw new ProblemException(
+                    "PE=" + mapping.cpusPerRank() + " conflicts with --bind-to " + asked,
+                    "PE binds each rank to that many CPUs",
+                    "leave --bind-to out, or bind to core");
         }
         boolean supported = askedLevel == null || !asked.ifSupported() || allHave(askedLevel);
         // Without PE, only the default binding spans a task of several CPUs.
@@ -49,13 +52,17 @@ final class Binder {
         Level wide = allHave(Level.NUMA) ? Level.NUMA : allHave(Level.SOCKET) ? Level.SOCKET : Level.BOARD;
         Level narrow = policy.hwthreadsAreCpus() ? Level.HWTHREAD : Level.CORE;
         boolean few = bindings.length <= FEW_RANKS;
-        Level target = hasPe || width > 1 || !supported ? null : askedLevel != null ? askedLevel : mapping.level() != Level.BOARD ? mapping.level() : few ? narrow : wide;
+        Level target = hasPe || width > 1 || !supported
+                ? null
+                : askedLevel != null
+                        ? askedLevel
+                        : mapping.level() != Level.BOARD ? mapping.level() : few ? narrow : wide;
         if (defaultMapping) {
             mapping = mapping.defaultingTo(!few ? wide : width == 1 ? narrow : Level.BOARD);
         }
         int overloaded = seat(target, width, hasPe && !defaultMapping);
-        if (overloaded >= 0 && width > 1 && (defaultMapping || !hasPe)) {
-            // Seats of this width do not divide the objects, so they follow each other through the node.
+        if (overloaded >= 0 && (defaultMapping || (width > 1 && !hasPe)) && fitsNodes(width)) {
+            // The objects leave CPUs out, or seats of this width do not divide them.
             mapping = mapping.defaultingTo(Level.BOARD);
             overloaded = seat(target, width, hasPe);
         }
@@ -109,7 +116,14 @@ final class Binder {
             }
             if (objectsMustFit && largest < rule.width()) {
                 String name = ledger.node(node).name();
-                throw new ProblemException("cannot give each rank " + rule.width() + " CPUs", (rule.mapped() == Level.BOARD ? name : "a " + rule.mapped().keyword() + " of " + name) + " has at most " + largest, rule.mapped() == Level.BOARD ? "lower PE, or pass --use-hwthread-cpus" : "map by a larger object, as in --map-by slot:PE=" + rule.width());
+                throw new ProblemException(
+                        "cannot give each rank " + rule.width() + " CPUs",
+                        (rule.mapped() == Level.BOARD
+                                        ? name
+                                        : "a " + rule.mapped().keyword() + " of " + name) + " has at most " + largest,
+                        rule.mapped() == Level.BOARD
+                                ? "lower PE, or pass --use-hwthread-cpus"
+                                : "map by a larger object, as in --map-by slot:PE=" + rule.width());
             }
             if (rule.target() != null) {
                 ledger.tier(node, rule.target(), "--bind-to");
@@ -118,6 +132,12 @@ final class Binder {
             seatings.put(node, seating);
         }
         return seating;
+    }
+
+    private boolean fitsNodes(int width) {
+        return seatings.keySet().stream()
+                .allMatch(node -> (long) ledger.ranksOn(node) * width
+                        <= ledger.layout(node).cpus.size());
     }
 
     private boolean allHave(Level level) {
@@ -133,9 +153,20 @@ final class Binder {
         Layout layout = ledger.layout(node);
         long needed = (long) ledger.ranksOn(node) * width;
         String cpus = layout.cpus.size() + " " + layout.cpuLevel.keyword() + "s";
-        String cause = needed > layout.cpus.size() ? "they need " + needed + " CPUs, and it has " + cpus : "mapping by " + mapping.describe() + " puts more on some " + mapping.level().keyword() + " than it has free CPUs for";
+        String cause = needed > layout.cpus.size()
+                ? "they need " + needed + " CPUs, and it has " + cpus
+                : "mapping by " + mapping.describe() + " puts more on some "
+                        + mapping.level().keyword() + " than it has free CPUs for";
         boolean threadsWouldHelp = ledger.node(node).topology().allowed().size() > layout.cpus.size();
-        return new ProblemException("cannot bind " + ledger.ranksOn(node) + " ranks on " + ledger.node(node).name() + " to " + (target == null ? width + " CPUs each" : target.keyword()), cause, "run fewer, or pass " + (threadsWouldHelp ? "--use-hwthread-cpus, " : "") + "--bind-to " + (target == null ? layout.cpuLevel : target).keyword() + ":overload-allowed or --bind-to none");
+        return new ProblemException(
+                "cannot bind " + ledger.ranksOn(node) + " ranks on "
+                        + ledger.node(node).name() + " to "
+                        + (target == null ? width + " CPUs each" : target.keyword()),
+                cause,
+                "run fewer, or pass " + (needed > layout.cpus.size() ? "" : "--map-by slot, ")
+                        + (threadsWouldHelp ? "--use-hwthread-cpus, " : "") + "--bind-to "
+                        + (target == null ? layout.cpuLevel : target).keyword()
+                        + ":overload-allowed or --bind-to none");
     }
 
     CpuSet claimedOn(int node) {

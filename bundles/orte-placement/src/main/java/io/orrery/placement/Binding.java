@@ -1,7 +1,7 @@
 package io.orrery.placement;
 
-import java.util.HashSet;
 import io.orrery.topo.Level;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,7 +12,8 @@ import java.util.Optional;
  */
 public record Binding(Optional<Level> level, boolean ifSupported, boolean overloadAllowed, String text) {
     static final Binding DEFAULT = new Binding(Optional.empty(), false, false, "");
-    static final String SYNTAX = "none or an OBJECT (" + Keywords.OBJECTS + "); then any of :if-supported, :overload-allowed";
+    static final String SYNTAX =
+            "none or an OBJECT (" + Keywords.OBJECTS + "); then any of :if-supported, :overload-allowed";
 
     /** @throws IllegalArgumentException if it is malformed */
     public static Binding parse(String text) {
@@ -25,7 +26,11 @@ public record Binding(Optional<Level> level, boolean ifSupported, boolean overlo
         for (String word : words.subList(1, words.size())) {
             modifiers.add(Keywords.keyword(word, List.of("if-supported", "overload-allowed")));
         }
-        return new Binding(keyword.equals("none") ? Optional.empty() : Optional.of(Keywords.level(keyword)), modifiers.contains("if-supported"), modifiers.contains("overload-allowed"), text);
+        return new Binding(
+                keyword.equals("none") ? Optional.empty() : Optional.of(Keywords.level(keyword)),
+                modifiers.contains("if-supported"),
+                modifiers.contains("overload-allowed"),
+                text);
     }
 
     boolean isGiven() {

@@ -1,17 +1,17 @@
 package io.orrery.placement;
 
-import io.orrery.ras.Allocation;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import io.orrery.topo.Level;
-import java.util.List;
 import io.orrery.api.Plan;
-import io.orrery.support.Ranges;
 import io.orrery.mca.Settings;
-import io.orrery.topo.Topology;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.ras.Allocation;
+import io.orrery.support.Ranges;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * A pool whose hardware is known.
@@ -21,7 +21,12 @@ import io.orrery.mca.Variable;
 public record Cluster(HostPool pool, List<Plan.Node> nodes) {
     private static final List<String> SLOT_RULES = List.of("cores", "sockets", "numas", "hwthreads", "none");
 
-    public static final Variable<String> DEFAULT_SLOTS = Variable.of("orte_set_default_slots", ValueType.parsedBy(String.join(", ", SLOT_RULES) + " or a number", Cluster::slotRule), "cores", "The slots of a node that has no stated count; hwthreads by default where those count as CPUs").with(Variable.Flag.PER_DVM);
+    public static final Variable<String> DEFAULT_SLOTS = Variable.of(
+                    "orte_set_default_slots",
+                    ValueType.parsedBy(String.join(", ", SLOT_RULES) + " or a number", Cluster::slotRule),
+                    "cores",
+                    "The slots of a node that has no stated count; hwthreads by default where those count as CPUs")
+            .with(Variable.Flag.PER_DVM);
 
     /** @param topologies of each host, by index */
     public static Cluster of(HostPool pool, IntFunction<Topology> topologies, Settings settings) {
@@ -34,14 +39,22 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes) {
         var nodes = new ArrayList<Plan.Node>();
         for (Host host : pool.hosts()) {
             Topology machine = topologies.apply(nodes.size());
-            int slots = host.slots() != 0 ? host.slots() : defaults.computeIfAbsent(machine, unseen -> defaultSlots(unseen, slotRule));
-            nodes.add(new Plan.Node(host.name(), host.maxSlots() == 0 ? slots : Math.min(slots, host.maxSlots()), host.maxSlots(), machine));
+            int slots = host.slots() != 0
+                    ? host.slots()
+                    : defaults.computeIfAbsent(machine, unseen -> defaultSlots(unseen, slotRule));
+            nodes.add(new Plan.Node(
+                    host.name(),
+                    host.maxSlots() == 0 ? slots : Math.min(slots, host.maxSlots()),
+                    host.maxSlots(),
+                    machine));
         }
         return new Cluster(pool, List.copyOf(nodes));
     }
 
     private static String slotRule(String text) {
-        return Ranges.isNumber(text, 9) ? Integer.toString(Allocation.parseCount(text)) : Keywords.keyword(text, SLOT_RULES);
+        return Ranges.isNumber(text, 9)
+                ? Integer.toString(Allocation.parseCount(text))
+                : Keywords.keyword(text, SLOT_RULES);
     }
 
     private static int defaultSlots(Topology machine, String rule) {

@@ -1,9 +1,9 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.orrery.base.ProblemException;
 import io.orrery.support.TextFile;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The comments of hostfiles and rankfiles. */
 final class Comments {
@@ -27,10 +27,15 @@ final class Comments {
                     kept.append(c);
                 }
             }
-            stripped.add(String.join(" ", TextFile.words(kept.toString())).replace(" =", "=").replace("= ", "="));
+            stripped.add(String.join(" ", TextFile.words(kept.toString()))
+                    .replace(" =", "=")
+                    .replace("= ", "="));
         }
         if (openSince > 0) {
-            throw new ProblemException("bad line in " + file + ":" + openSince, "the comment that starts with /* is never closed", "end it with */");
+            throw new ProblemException(
+                    "bad line in " + file + ":" + openSince,
+                    "the comment that starts with /* is never closed",
+                    "end it with */");
         }
         return stripped;
     }

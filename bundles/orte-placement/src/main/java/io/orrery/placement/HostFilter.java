@@ -1,19 +1,19 @@
 package io.orrery.placement;
 
+import io.orrery.base.ProblemException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.orrery.base.ProblemException;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Narrows a pool to the nodes that one program may use. */
 public final class HostFilter {
@@ -68,16 +68,23 @@ public final class HostFilter {
         }
         var kept = new LinkedHashMap<Integer, Integer>(onlyExcludes ? nodes : Map.of());
         for (HostEntry entry : entries) {
-            if (entry.isExclusion() || (!entry.isRelative() && excluded.contains(match(entry.name())) && isStruckOut(entry, entries))) {
+            if (entry.isExclusion()
+                    || (!entry.isRelative() && excluded.contains(match(entry.name())) && isStruckOut(entry, entries))) {
                 continue;
             }
-            for (int node : entry.name().startsWith("+e") ? empty(entry, nodes.keySet(), kept.keySet(), named) : List.of(find(entry.name(), entry.where()))) {
+            for (int node : entry.name().startsWith("+e")
+                    ? empty(entry, nodes.keySet(), kept.keySet(), named)
+                    : List.of(find(entry.name(), entry.where()))) {
                 if (!nodes.containsKey(node)) {
                     throw outside(entry.name(), entry.where(), "the hostfile", nodes.keySet());
                 }
                 // A host that is only named keeps its slots. Counts and repeats say how many to take.
                 Integer before = kept.get(node);
-                kept.put(node, before == null ? (entry.slots() == 0 ? ALL_SLOTS : entry.slots()) : (before == ALL_SLOTS ? 1 : before) + Math.max(entry.slots(), 1));
+                kept.put(
+                        node,
+                        before == null
+                                ? (entry.slots() == 0 ? ALL_SLOTS : entry.slots())
+                                : (before == ALL_SLOTS ? 1 : before) + Math.max(entry.slots(), 1));
             }
         }
         kept.keySet().removeAll(excluded);
@@ -89,14 +96,22 @@ public final class HostFilter {
 
     /** A host that its own list excludes never joined the pool, so only its name can tell. */
     private static boolean isStruckOut(HostEntry entry, List<HostEntry> entries) {
-        return entries.stream().anyMatch(other -> other.isExclusion() && other.name().substring(1).equalsIgnoreCase(entry.name()));
+        return entries.stream()
+                .anyMatch(other ->
+                        other.isExclusion() && other.name().substring(1).equalsIgnoreCase(entry.name()));
     }
 
     private List<Integer> empty(HostEntry entry, Set<Integer> nodes, Set<Integer> taken, Set<Integer> named) {
-        List<Integer> empty = nodes.stream().filter(node -> !isUsed.test(node) && !taken.contains(node) && !named.contains(node)).toList();
-        int wanted = entry.name().contains(":") ? Integer.parseInt(entry.name().substring("+e:".length())) : empty.size();
+        List<Integer> empty = nodes.stream()
+                .filter(node -> !isUsed.test(node) && !taken.contains(node) && !named.contains(node))
+                .toList();
+        int wanted =
+                entry.name().contains(":") ? Integer.parseInt(entry.name().substring("+e:".length())) : empty.size();
         if (wanted > empty.size()) {
-            throw new ProblemException("too few empty nodes for " + entry.name() + " at " + entry.where(), "there are " + empty.size(), "ask for fewer, or allocate more");
+            throw new ProblemException(
+                    "too few empty nodes for " + entry.name() + " at " + entry.where(),
+                    "there are " + empty.size(),
+                    "ask for fewer, or allocate more");
         }
         return empty.subList(0, wanted);
     }
@@ -105,7 +120,11 @@ public final class HostFilter {
     int find(String name, String where) {
         int node = name.startsWith("+n") ? Integer.parseInt(name.substring(2)) : match(name);
         if (node < 0 || node >= pool.hosts().size()) {
-            throw outside(name, where, pool.isManaged() ? "the allocation" : "the available nodes", IntStream.range(0, pool.hosts().size()).boxed().toList());
+            throw outside(
+                    name,
+                    where,
+                    pool.isManaged() ? "the allocation" : "the available nodes",
+                    IntStream.range(0, pool.hosts().size()).boxed().toList());
         }
         return node;
     }
@@ -133,7 +152,13 @@ public final class HostFilter {
     }
 
     private ProblemException outside(String name, String where, String what, Collection<Integer> nodes) {
-        String some = nodes.stream().limit(HOSTS_IN_A_MESSAGE).map(node -> pool.hosts().get(node).name()).collect(Collectors.joining(", "));
-        return new ProblemException("the host '" + name + "' at " + where + " is not in " + what, "its " + nodes.size() + " nodes are " + some + (nodes.size() > HOSTS_IN_A_MESSAGE ? ", ..." : ""), "name only those; here a host list can only filter them");
+        String some = nodes.stream()
+                .limit(HOSTS_IN_A_MESSAGE)
+                .map(node -> pool.hosts().get(node).name())
+                .collect(Collectors.joining(", "));
+        return new ProblemException(
+                "the host '" + name + "' at " + where + " is not in " + what,
+                "its " + nodes.size() + " nodes are " + some + (nodes.size() > HOSTS_IN_A_MESSAGE ? ", ..." : ""),
+                "name only those; here a host list can only filter them");
     }
 }

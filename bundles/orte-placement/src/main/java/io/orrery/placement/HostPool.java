@@ -1,5 +1,6 @@
 package io.orrery.placement;
 
+import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,7 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import io.orrery.base.ProblemException;
 
 /** All the nodes of a virtual machine: the scheduler's, or else the union of the host lists, or else this machine. */
 public final class HostPool {
@@ -40,7 +40,12 @@ public final class HostPool {
     }
 
     /** @param localName what this machine is called if no list names a host */
-    public static HostPool of(List<HostEntry> defaultFile, List<HostWish> wishes, Optional<RankFile> rankFile, String localName, Predicate<String> isLocal) {
+    public static HostPool of(
+            List<HostEntry> defaultFile,
+            List<HostWish> wishes,
+            Optional<RankFile> rankFile,
+            String localName,
+            Predicate<String> isLocal) {
         var pool = new HostPool(isLocal, 1, false);
         pool.add(defaultFile, false);
         // Mentions add up across the programs of a job; a file that several name counts once.
@@ -51,7 +56,11 @@ public final class HostPool {
         }
         pool.add(mentions, true);
         if (rankFile.isPresent()) {
-            pool.add(rankFile.get().hosts().stream().filter(entry -> pool.indexOf(entry.name()) < 0).toList(), true);
+            pool.add(
+                    rankFile.get().hosts().stream()
+                            .filter(entry -> pool.indexOf(entry.name()) < 0)
+                            .toList(),
+                    true);
         }
         if (pool.hosts.isEmpty()) {
             pool.add(List.of(new HostEntry(localName, "", 0, 0, "")), false);
@@ -68,15 +77,33 @@ public final class HostPool {
             }
             String key = keyOf(entry.name());
             Host before = listed.get(key);
-            Host host = before == null ? new Host(entry.name(), entry.user(), Math.max(entry.slots(), eachMentionIsASlot ? 1 : 0), entry.maxSlots(), key.equals(LOCAL)) : merge(before, entry.user(), Math.max(before.slots(), 1) + Math.max(entry.slots(), 1), entry.maxSlots());
+            Host host = before == null
+                    ? new Host(
+                            entry.name(),
+                            entry.user(),
+                            Math.max(entry.slots(), eachMentionIsASlot ? 1 : 0),
+                            entry.maxSlots(),
+                            key.equals(LOCAL))
+                    : merge(
+                            before,
+                            entry.user(),
+                            Math.max(before.slots(), 1) + Math.max(entry.slots(), 1),
+                            entry.maxSlots());
             if (host.slots() > (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots())) {
-                throw new ProblemException("too many slots for " + entry.name() + " at " + entry.where(), "its mentions add up to " + host.slots() + ", and its limit is " + (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots()), "list it once");
+                throw new ProblemException(
+                        "too many slots for " + entry.name() + " at " + entry.where(),
+                        "its mentions add up to " + host.slots() + ", and its limit is "
+                                + (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots()),
+                        "list it once");
             }
             listed.put(key, host);
         }
         for (HostEntry entry : entries) {
             if (entry.isExclusion() && listed.remove(keyOf(entry.name().substring(1))) != null && listed.isEmpty()) {
-                throw new ProblemException("no host is left after " + entry.name() + " at " + entry.where(), "the list excludes all that it names", "add a host");
+                throw new ProblemException(
+                        "no host is left after " + entry.name() + " at " + entry.where(),
+                        "the list excludes all that it names",
+                        "add a host");
             }
         }
         for (Map.Entry<String, Host> entry : listed.entrySet()) {
@@ -87,13 +114,24 @@ public final class HostPool {
             } else {
                 Host known = hosts.get(index);
                 boolean onlyNamed = eachMentionIsASlot && host.slots() == 1;
-                hosts.set(index, merge(known, host.user(), onlyNamed ? known.slots() : Math.max(known.slots(), host.slots()), host.maxSlots()));
+                hosts.set(
+                        index,
+                        merge(
+                                known,
+                                host.user(),
+                                onlyNamed ? known.slots() : Math.max(known.slots(), host.slots()),
+                                host.maxSlots()));
             }
         }
     }
 
     private static Host merge(Host known, String user, int slots, int maxSlots) {
-        return new Host(known.name(), known.user().isEmpty() ? user : known.user(), slots, Math.max(known.maxSlots(), maxSlots), known.local());
+        return new Host(
+                known.name(),
+                known.user().isEmpty() ? user : known.user(),
+                slots,
+                Math.max(known.maxSlots(), maxSlots),
+                known.local());
     }
 
     private String keyOf(String name) {

@@ -1,16 +1,16 @@
 package io.orrery.placement;
 
+import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
+import io.orrery.support.NodeList;
+import io.orrery.support.TextFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.orrery.support.NodeList;
-import org.jspecify.annotations.Nullable;
-import io.orrery.base.ProblemException;
 import java.util.Set;
-import io.orrery.support.TextFile;
+import org.jspecify.annotations.Nullable;
 
 /** Reads host lists in Open MPI's dialect ({@code host slots=2}) and in Hydra's ({@code host:2}). */
 public final class HostSyntax {
@@ -33,7 +33,8 @@ public final class HostSyntax {
                 throw new IllegalArgumentException("'" + list + "' names no host");
             }
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("invalid value for --host", String.valueOf(e.getMessage()), "write a list such as a,b:4,user@c");
+            throw new ProblemException(
+                    "invalid value for --host", String.valueOf(e.getMessage()), "write a list such as a,b:4,user@c");
         }
         return syntax.entries;
     }
@@ -43,14 +44,18 @@ public final class HostSyntax {
         List<String> stripped = Comments.strip(lines, "hostfile " + file);
         for (int i = 0; i < stripped.size(); i++) {
             String line = stripped.get(i);
-            List<String> words = TextFile.words(line.contains("::") ? line : line.replace(" :", ":").replace(": ", ":"));
+            List<String> words = TextFile.words(
+                    line.contains("::") ? line : line.replace(" :", ":").replace(": ", ":"));
             String where = file + ":" + (i + 1);
             try {
                 if (!words.isEmpty()) {
                     syntax.add(words.get(0), keys(words.subList(1, words.size())), where);
                 }
             } catch (IllegalArgumentException e) {
-                throw new ProblemException("bad line in hostfile " + where, String.valueOf(e.getMessage()), "write [user@]host [slots=N] [max_slots=N], or host:N");
+                throw new ProblemException(
+                        "bad line in hostfile " + where,
+                        String.valueOf(e.getMessage()),
+                        "write [user@]host [slots=N] [max_slots=N], or host:N");
             }
         }
         return syntax.entries;
@@ -62,7 +67,9 @@ public final class HostSyntax {
         for (String word : words) {
             String[] pair = word.split("=", 2);
             String key = pair[0].toLowerCase(Locale.ROOT).replace('-', '_');
-            String counted = key.startsWith("max_") ? key.substring(4) : key.endsWith("_max") ? key.substring(0, key.length() - 4) : key;
+            String counted = key.startsWith("max_")
+                    ? key.substring(4)
+                    : key.endsWith("_max") ? key.substring(0, key.length() - 4) : key;
             if (pair.length < 2 || !(SLOT_KEYS.contains(counted) || USER_KEYS.contains(key))) {
                 throw new IllegalArgumentException("'" + word + "' is not one of slots=, max_slots= and username=");
             }
@@ -100,7 +107,8 @@ public final class HostSyntax {
         for (String name : names(host)) {
             String earlier = firstMention.putIfAbsent(mark + name.toLowerCase(Locale.ROOT), where);
             if (earlier != null && keys.containsKey("slots")) {
-                throw new IllegalArgumentException("'" + name + "' is already listed at " + earlier + ", so slots=" + slots + " could add to its slots or replace them");
+                throw new IllegalArgumentException("'" + name + "' is already listed at " + earlier + ", so slots="
+                        + slots + " could add to its slots or replace them");
             }
             entries.add(new HostEntry(mark + name, user, slots == 0 ? maxSlots : slots, maxSlots, where));
         }
@@ -119,7 +127,8 @@ public final class HostSyntax {
     private static List<String> names(String host) {
         if (host.contains(":")) {
             String address = host.startsWith("[") && host.endsWith("]") ? host.substring(1, host.length() - 1) : host;
-            if (!address.matches("[0-9a-fA-F:.]+(%[\\w.-]+)?") || !(address.contains("::") || address.split(":").length == 8)) {
+            if (!address.matches("[0-9a-fA-F:.]+(%[\\w.-]+)?")
+                    || !(address.contains("::") || address.split(":").length == 8)) {
                 throw new IllegalArgumentException("'" + host + "' is neither host:N nor an IPv6 address");
             }
             return List.of(address);

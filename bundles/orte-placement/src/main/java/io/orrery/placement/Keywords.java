@@ -1,7 +1,7 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
 import io.orrery.topo.Level;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 

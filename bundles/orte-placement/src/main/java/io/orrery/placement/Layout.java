@@ -1,15 +1,16 @@
 package io.orrery.placement;
 
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.orrery.topo.CpuSet;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
-import io.orrery.topo.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.orrery.topo.Topology;
 
 /** The CPUs of a machine that a job may use, and the objects that they form, as arrays. Like nodes share one. */
 final class Layout {
@@ -51,7 +52,7 @@ final class Layout {
 
     private final Topology machine;
     private final Map<Level, Tier> tiers = new EnumMap<>(Level.class);
-    private final Map<Long, CpuSet> runs = new HashMap<>();
+    private final Map<BitSet, CpuSet> unions = new HashMap<>();
 
     Layout(Topology machine, Level cpuLevel) {
         this.machine = machine;
@@ -90,19 +91,15 @@ final class Layout {
         return tier;
     }
 
-    /** Returns the union of CPUs, given by ascending index. A run of neighbours is made once for all nodes. */
-    CpuSet union(int[] indexes) {
-        boolean isRun = indexes[indexes.length - 1] - indexes[0] == indexes.length - 1;
-        long key = (long) indexes[0] << 32 | indexes.length;
-        CpuSet union = isRun ? runs.get(key) : null;
+    /** Returns the union of the CPUs with these indexes, and may keep them. Each is made once, for all nodes. */
+    CpuSet union(BitSet indexes) {
+        CpuSet union = unions.get(indexes);
         if (union == null) {
             union = CpuSet.EMPTY;
-            for (int index : indexes) {
+            for (int index = indexes.nextSetBit(0); index >= 0; index = indexes.nextSetBit(index + 1)) {
                 union = union.union(cpus.get(index));
             }
-            if (isRun) {
-                runs.put(key, union);
-            }
+            unions.put(indexes, union);
         }
         return union;
     }

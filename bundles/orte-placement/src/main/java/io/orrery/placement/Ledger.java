@@ -1,13 +1,13 @@
 package io.orrery.placement;
 
-import io.orrery.topo.CpuSet;
-import java.util.EnumMap;
-import java.util.HashMap;
-import io.orrery.topo.Level;
-import java.util.Map;
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
 final class Ledger {
@@ -46,7 +46,9 @@ final class Ledger {
     /** Returns how many more ranks fit with oversubscription. */
     int roomAtMost(int node) {
         long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return node(node).maxSlots() == 0 ? Placer.MAX_RANKS : (int) Math.max(0, Math.min(Placer.MAX_RANKS, free / cost));
+        return node(node).maxSlots() == 0
+                ? Placer.MAX_RANKS
+                : (int) Math.max(0, Math.min(Placer.MAX_RANKS, free / cost));
     }
 
     void take(int node, int count) {
@@ -68,7 +70,8 @@ final class Ledger {
 
     boolean isOversubscribed() {
         for (int node = 0; node < taken.length; node++) {
-            if (taken[node] > 0 && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot) {
+            if (taken[node] > 0
+                    && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot) {
                 return true;
             }
         }
@@ -84,19 +87,25 @@ final class Ledger {
         Layout layout = layout(machine, policy.cpuLevel(machine));
         // A scheduler that grants more CPUs than there are cores is counting hardware threads.
         long granted = (long) node(node).slots() * cpusPerSlot;
-        boolean countsThreads = cpusPerSlot > 1 && granted > layout.cpus.size() && granted <= machine.allowed().size();
+        boolean countsThreads = cpusPerSlot > 1
+                && granted > layout.cpus.size()
+                && granted <= machine.allowed().size();
         return countsThreads ? layout(machine, Level.HWTHREAD) : layout;
     }
 
     private Layout layout(Topology machine, Level cpuLevel) {
-        return layouts.computeIfAbsent(machine, unseen -> new EnumMap<>(Level.class)).computeIfAbsent(cpuLevel, level -> new Layout(machine, level));
+        return layouts.computeIfAbsent(machine, unseen -> new EnumMap<>(Level.class))
+                .computeIfAbsent(cpuLevel, level -> new Layout(machine, level));
     }
 
     /** Returns the objects of a level on a node, of which there must be some. */
     Layout.Tier tier(int node, Level level, String option) {
         Layout.Tier tier = layout(node).tier(level);
         if (tier.size() == 0) {
-            throw new ProblemException("cannot use " + option + " " + level.keyword(), node(node).name() + " has no " + level.keyword() + " that Orrery can see", "name another object; orrery info --select topo shows whether hwloc is in use");
+            throw new ProblemException(
+                    "cannot use " + option + " " + level.keyword(),
+                    node(node).name() + " has no " + level.keyword() + " that Orrery can see",
+                    "name another object; orrery info --select topo shows whether hwloc is in use");
         }
         return tier;
     }

@@ -1,8 +1,8 @@
 package io.orrery.placement;
 
 import io.orrery.ras.Allocation;
-import java.util.ArrayDeque;
 import io.orrery.topo.Level;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,9 +15,17 @@ import java.util.Optional;
  * @param cpusPerRank the n of {@code PE}; 0 if it is not given
  * @param oversubscribe empty if no modifier says
  */
-public record Mapping(Kind kind, Level level, int perObject, boolean span, int cpusPerRank, Optional<Boolean> oversubscribe, String text) {
+public record Mapping(
+        Kind kind,
+        Level level,
+        int perObject,
+        boolean span,
+        int cpusPerRank,
+        Optional<Boolean> oversubscribe,
+        String text) {
     static final Mapping DEFAULT = new Mapping(Kind.DEFAULT, Level.BOARD, 0, false, 0, Optional.empty(), "");
-    static final String SYNTAX = "slot, node, seq, ppr:N:node, ppr:N:OBJECT or an OBJECT (" + Keywords.OBJECTS + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
+    static final String SYNTAX = "slot, node, seq, ppr:N:node, ppr:N:OBJECT or an OBJECT (" + Keywords.OBJECTS
+            + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
 
     public enum Kind {
         DEFAULT,
@@ -33,7 +41,9 @@ public record Mapping(Kind kind, Level level, int perObject, boolean span, int c
         var words = new ArrayDeque<>(Keywords.words(text));
         String first = words.element().contains("=") ? "" : words.remove();
         String keyword = first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "ppr");
-        Kind kind = List.of("default", "slot", "node", "seq", "ppr").contains(keyword) ? Kind.valueOf(keyword.toUpperCase(Locale.ROOT)) : Kind.OBJECT;
+        Kind kind = List.of("default", "slot", "node", "seq", "ppr").contains(keyword)
+                ? Kind.valueOf(keyword.toUpperCase(Locale.ROOT))
+                : Kind.OBJECT;
         Level level = kind == Kind.OBJECT ? Keywords.level(keyword) : Level.BOARD;
         int perObject = 0;
         if (kind == Kind.PPR) {
@@ -51,7 +61,8 @@ public record Mapping(Kind kind, Level level, int perObject, boolean span, int c
             String[] pair = word.split("=", 2);
             String modifier = Keywords.keyword(pair[0], List.of("span", "pe", "oversubscribe", "nooversubscribe"));
             if (modifier.equals("pe") != (pair.length == 2)) {
-                throw new IllegalArgumentException("'" + word + "': PE needs a number, and the other modifiers take none");
+                throw new IllegalArgumentException(
+                        "'" + word + "': PE needs a number, and the other modifiers take none");
             }
             if (modifier.equals("pe") ? cpusPerRank != 0 : !modifier.equals("span") && oversubscribe.isPresent()) {
                 throw new IllegalArgumentException("'" + word + "' conflicts with an earlier modifier");
@@ -67,12 +78,17 @@ public record Mapping(Kind kind, Level level, int perObject, boolean span, int c
 
     /** Returns this with another object, or by slot for the board. */
     Mapping defaultingTo(Level object) {
-        return new Mapping(object == Level.BOARD ? Kind.SLOT : Kind.OBJECT, object, 0, span, cpusPerRank, oversubscribe, text);
+        return new Mapping(
+                object == Level.BOARD ? Kind.SLOT : Kind.OBJECT, object, 0, span, cpusPerRank, oversubscribe, text);
     }
 
     String describe() {
         String object = level == Level.BOARD && kind == Kind.PPR ? "node" : level.keyword();
-        String policy = kind == Kind.OBJECT ? object : kind == Kind.PPR ? "ppr:" + perObject + ":" + object : kind.name().toLowerCase(Locale.ROOT);
+        String policy = kind == Kind.OBJECT
+                ? object
+                : kind == Kind.PPR
+                        ? "ppr:" + perObject + ":" + object
+                        : kind.name().toLowerCase(Locale.ROOT);
         return policy + (span ? ":span" : "") + (cpusPerRank > 0 ? ":PE=" + cpusPerRank : "");
     }
 

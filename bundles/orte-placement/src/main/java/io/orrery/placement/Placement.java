@@ -1,11 +1,11 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.orrery.api.Plan;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import io.orrery.api.Plan;
 
 /** A plan, and what it takes of the cluster. */
 public final class Placement implements Plan {
@@ -25,7 +25,13 @@ public final class Placement implements Plan {
     private final List<Share> shares;
     private final String policy;
 
-    Placement(List<Node> nodes, int[] nodeOfRank, CpuSet[] cpusOfRank, List<Integer> programSizes, List<Share> shares, String policy) {
+    Placement(
+            List<Node> nodes,
+            int[] nodeOfRank,
+            CpuSet[] cpusOfRank,
+            List<Integer> programSizes,
+            List<Share> shares,
+            String policy) {
         this.nodes = nodes;
         this.nodeOfRank = nodeOfRank;
         this.cpusOfRank = cpusOfRank;

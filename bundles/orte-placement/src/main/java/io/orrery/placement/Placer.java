@@ -1,14 +1,14 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
+import io.orrery.base.ProblemException;
 import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.orrery.base.ProblemException;
-import io.orrery.topo.Topology;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Places a job: maps its processes to nodes and objects, binds them to CPUs, and ranks them. */
 public final class Placer {
@@ -45,7 +45,8 @@ public final class Placer {
 
     static int requireWithinLimit(long ranks) {
         if (ranks > MAX_RANKS) {
-            throw new ProblemException("cannot place " + ranks + " ranks", "the limit is " + MAX_RANKS, "ask for fewer with -n");
+            throw new ProblemException(
+                    "cannot place " + ranks + " ranks", "the limit is " + MAX_RANKS, "ask for fewer with -n");
         }
         return (int) ranks;
     }
@@ -53,11 +54,16 @@ public final class Placer {
     private Placement byPolicy() {
         for (Request.Part program : request.programs()) {
             var spreader = new Spreader(ledger, policy, nodesFor(program.hosts()));
-            add(policy.mapping().kind() == Mapping.Kind.SEQ ? spreader.check(sequence(program), "seq") : spreader.spread(program.ranks()));
+            add(
+                    policy.mapping().kind() == Mapping.Kind.SEQ
+                            ? spreader.check(sequence(program), "seq")
+                            : spreader.spread(program.ranks()));
         }
         var binder = new Binder(ledger, policy, nodesByProgram, size);
         binder.bind();
-        Ranking ranking = policy.ranking().kind() == Ranking.Kind.DEFAULT ? Ranking.following(policy.mapping()) : policy.ranking();
+        Ranking ranking = policy.ranking().kind() == Ranking.Kind.DEFAULT
+                ? Ranking.following(policy.mapping())
+                : policy.ranking();
         int[] nodeOfRank = new int[size];
         var cpusOfRank = new CpuSet[size];
         int rank = 0;
@@ -73,9 +79,15 @@ public final class Placer {
 
     private Map<Integer, Integer> nodesFor(HostWish wish) {
         Map<Integer, Integer> nodes = filter.apply(wish);
-        boolean onlyLocal = policy.avoidLocal() && nodes.keySet().removeIf(node -> ledger.cluster.pool().hosts().get(node).local());
+        boolean onlyLocal = policy.avoidLocal()
+                && nodes.keySet()
+                        .removeIf(
+                                node -> ledger.cluster.pool().hosts().get(node).local());
         if (nodes.isEmpty()) {
-            throw new ProblemException("no node is left for the job", onlyLocal ? "--nolocal rules out the only one" : "its host list rules them all out", onlyLocal ? "add hosts, or leave --nolocal out" : "name a host that it may use");
+            throw new ProblemException(
+                    "no node is left for the job",
+                    onlyLocal ? "--nolocal rules out the only one" : "its host list rules them all out",
+                    onlyLocal ? "add hosts, or leave --nolocal out" : "name a host that it may use");
         }
         return nodes;
     }
@@ -86,7 +98,10 @@ public final class Placer {
         int used = linesUsed.getOrDefault(program.hosts(), 0);
         int count = program.ranks() != 0 ? program.ranks() : Math.max(1, lines.size() - used);
         if (used + count > lines.size()) {
-            throw new ProblemException("cannot place " + count + " ranks by seq", "that takes a line of a hostfile for each, and " + (lines.size() - used) + " are left", "give a --hostfile with enough lines");
+            throw new ProblemException(
+                    "cannot place " + count + " ranks by seq",
+                    "that takes a line of a hostfile for each, and " + (lines.size() - used) + " are left",
+                    "give a --hostfile with enough lines");
         }
         linesUsed.put(program.hosts(), used + count);
         return lines.subList(used, used + count).stream().mapToInt(node -> node).toArray();
@@ -96,13 +111,20 @@ public final class Placer {
         var bindings = new ArrayList<CpuSet>();
         var claims = new HashMap<Integer, CpuSet>();
         for (Request.Part program : request.programs()) {
-            Map<Integer, Integer> allowed = nodesFor(program.hosts());
-            int count = program.ranks() != 0 ? program.ranks() : Math.max(1, file.lines().lastKey() + 1 - size);
+            // Without a scheduler, the rankfile's hosts join those of the host lists.
+            Map<Integer, Integer> allowed =
+                    nodesFor(ledger.cluster.pool().isManaged() ? program.hosts() : HostWish.ANY);
+            int count = program.ranks() != 0
+                    ? program.ranks()
+                    : Math.max(1, file.lines().lastKey() + 1 - size);
             IntStream.Builder nodes = IntStream.builder();
             for (int rank = size; rank < size + count; rank++) {
                 RankFile.Line line = file.lines().get(rank);
                 if (line == null) {
-                    throw new ProblemException("the rankfile " + file.name() + " has no line for rank " + rank, "the job has at least " + (size + count) + " ranks", "add the line, or lower -n");
+                    throw new ProblemException(
+                            "the rankfile " + file.name() + " has no line for rank " + rank,
+                            "the job has at least " + (size + count) + " ranks",
+                            "add the line, or lower -n");
                 }
                 int node = filter.find(line.host().name(), line.host().where());
                 CpuSet cpus = cpusOf(line, node, allowed.containsKey(node));
@@ -113,13 +135,18 @@ public final class Placer {
             add(new Spreader(ledger, policy, allowed).check(nodes.build().toArray(), "the rankfile"));
         }
         int[] nodeOfRank = nodesByProgram.stream().flatMapToInt(IntStream::of).toArray();
-        return finish(nodeOfRank, bindings.toArray(CpuSet[]::new), node -> claims.getOrDefault(node, CpuSet.EMPTY), "placed by the rankfile " + file.name());
+        return finish(
+                nodeOfRank,
+                bindings.toArray(CpuSet[]::new),
+                node -> claims.getOrDefault(node, CpuSet.EMPTY),
+                "placed by the rankfile " + file.name());
     }
 
     private CpuSet cpusOf(RankFile.Line line, int node, boolean nodeAllowed) {
         try {
             if (!nodeAllowed) {
-                throw new IllegalArgumentException("the program's host list leaves '" + line.host().name() + "' out");
+                throw new IllegalArgumentException(
+                        "a host list or --nolocal rules '" + line.host().name() + "' out");
             }
             Topology machine = ledger.node(node).topology();
             CpuSet cpus = SlotList.resolve(line.cpus(), machine, policy.cpuLevel(machine));
@@ -128,7 +155,11 @@ public final class Placer {
             }
             return cpus;
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("cannot use " + line.host().where() + " on " + ledger.node(node).name(), String.valueOf(e.getMessage()), "name what the node has; indexes are logical, and orrery plan --svg draws them");
+            throw new ProblemException(
+                    "cannot use " + line.host().where() + " on "
+                            + ledger.node(node).name(),
+                    String.valueOf(e.getMessage()),
+                    "name what the node has; indexes are logical, and orrery plan --svg draws them");
         }
     }
 

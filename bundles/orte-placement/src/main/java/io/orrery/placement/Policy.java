@@ -1,17 +1,16 @@
 package io.orrery.placement;
 
-import java.util.Map;
-
-import java.util.ArrayList;
-import java.util.Collections;
-import io.orrery.topo.Level;
-import java.util.List;
-import io.orrery.mca.Origin;
 import io.orrery.base.ProblemException;
+import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
-import io.orrery.topo.Topology;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 
 /**
  * All that a job's variables say about its placement.
@@ -19,16 +18,44 @@ import io.orrery.mca.Variable;
  * @param hwthreadsAreCpus whether a hardware thread counts as a CPU, in place of a core
  * @param avoidLocal whether to keep ranks off the head's machine
  */
-public record Policy(Mapping mapping, Ranking ranking, Binding binding, boolean oversubscribe, boolean hwthreadsAreCpus, boolean avoidLocal) {
-    private static final Variable<Mapping> MAP_BY = Variable.of("rmaps_base_mapping_policy", ValueType.parsedBy(Mapping.SYNTAX, Mapping::parse), Mapping.DEFAULT, "--map-by. Default: core for up to 2 ranks, else numa").atLevel(1);
-    private static final Variable<Ranking> RANK_BY = Variable.of("rmaps_base_ranking_policy", ValueType.parsedBy(Ranking.SYNTAX, Ranking::parse), Ranking.DEFAULT, "--rank-by. Default: as --map-by, else slot").atLevel(1);
-    private static final Variable<Binding> BIND_TO = Variable.of("hwloc_base_binding_policy", ValueType.parsedBy(Binding.SYNTAX, Binding::parse), Binding.DEFAULT, "--bind-to. Default: the object of --map-by; else core for up to 2 ranks, and numa above").atLevel(1);
-    private static final Variable<Boolean> OVERSUBSCRIBE = Variable.flag("rmaps_base_oversubscribe", "Allow more ranks than slots").atLevel(1);
-    private static final Variable<Boolean> NO_OVERSUBSCRIBE = Variable.flag("rmaps_base_no_oversubscribe", "Refuse more ranks than slots, whatever a weaker source says");
-    private static final Variable<Boolean> HWTHREADS = Variable.flag("hwloc_base_use_hwthreads_as_cpus", "Count a hardware thread, not a core, as a CPU").atLevel(1);
-    private static final Variable<Boolean> AVOID_LOCAL = Variable.flag("rmaps_base_no_schedule_local", "Keep ranks off the launcher's node");
+public record Policy(
+        Mapping mapping,
+        Ranking ranking,
+        Binding binding,
+        boolean oversubscribe,
+        boolean hwthreadsAreCpus,
+        boolean avoidLocal) {
+    private static final Variable<Mapping> MAP_BY = Variable.of(
+                    "rmaps_base_mapping_policy",
+                    ValueType.parsedBy(Mapping.SYNTAX, Mapping::parse),
+                    Mapping.DEFAULT,
+                    "--map-by. Default: core for up to 2 ranks, else numa")
+            .atLevel(1);
+    private static final Variable<Ranking> RANK_BY = Variable.of(
+                    "rmaps_base_ranking_policy",
+                    ValueType.parsedBy(Ranking.SYNTAX, Ranking::parse),
+                    Ranking.DEFAULT,
+                    "--rank-by. Default: as --map-by, else slot")
+            .atLevel(1);
+    private static final Variable<Binding> BIND_TO = Variable.of(
+                    "hwloc_base_binding_policy",
+                    ValueType.parsedBy(Binding.SYNTAX, Binding::parse),
+                    Binding.DEFAULT,
+                    "--bind-to. Default: the object of --map-by; else core for up to 2 ranks, and numa above")
+            .atLevel(1);
+    private static final Variable<Boolean> OVERSUBSCRIBE = Variable.flag(
+                    "rmaps_base_oversubscribe", "Allow more ranks than slots")
+            .atLevel(1);
+    private static final Variable<Boolean> NO_OVERSUBSCRIBE =
+            Variable.flag("rmaps_base_no_oversubscribe", "Refuse more ranks than slots, whatever a weaker source says");
+    private static final Variable<Boolean> HWTHREADS = Variable.flag(
+                    "hwloc_base_use_hwthreads_as_cpus", "Count a hardware thread, not a core, as a CPU")
+            .atLevel(1);
+    private static final Variable<Boolean> AVOID_LOCAL =
+            Variable.flag("rmaps_base_no_schedule_local", "Keep ranks off the launcher's node");
 
-    public static final List<Variable<?>> VARIABLES = List.of(MAP_BY, RANK_BY, BIND_TO, OVERSUBSCRIBE, NO_OVERSUBSCRIBE, HWTHREADS, AVOID_LOCAL);
+    public static final List<Variable<?>> VARIABLES =
+            List.of(MAP_BY, RANK_BY, BIND_TO, OVERSUBSCRIBE, NO_OVERSUBSCRIBE, HWTHREADS, AVOID_LOCAL);
 
     /** Mapping or binding to hardware threads makes them the CPUs, as in Open MPI. */
     public Policy {
@@ -41,7 +68,8 @@ public record Policy(Mapping mapping, Ranking ranking, Binding binding, boolean 
         var yes = new ArrayList<Origin.Source>();
         var no = new ArrayList<Origin.Source>();
         if (mapping.oversubscribe().isPresent()) {
-            (mapping.oversubscribe().get() ? yes : no).add(settings.origin(MAP_BY).source());
+            (mapping.oversubscribe().get() ? yes : no)
+                    .add(settings.origin(MAP_BY).source());
         }
         if (settings.get(OVERSUBSCRIBE)) {
             yes.add(settings.origin(OVERSUBSCRIBE).source());
@@ -49,11 +77,18 @@ public record Policy(Mapping mapping, Ranking ranking, Binding binding, boolean 
         if (settings.get(NO_OVERSUBSCRIBE)) {
             no.add(settings.origin(NO_OVERSUBSCRIBE).source());
         }
-        int weaker = yes.isEmpty() ? 1 : no.isEmpty() ? -1 : Collections.min(yes).compareTo(Collections.min(no));
+        int weaker =
+                yes.isEmpty() ? 1 : no.isEmpty() ? -1 : Collections.min(yes).compareTo(Collections.min(no));
         if (weaker == 0) {
             throw new ProblemException("oversubscribe and nooversubscribe conflict", "both are given", "give one");
         }
-        return new Policy(mapping, settings.get(RANK_BY), settings.get(BIND_TO), weaker < 0, settings.get(HWTHREADS), settings.get(AVOID_LOCAL));
+        return new Policy(
+                mapping,
+                settings.get(RANK_BY),
+                settings.get(BIND_TO),
+                weaker < 0,
+                settings.get(HWTHREADS),
+                settings.get(AVOID_LOCAL));
     }
 
     /**
@@ -62,10 +97,20 @@ public record Policy(Mapping mapping, Ranking ranking, Binding binding, boolean 
      * @throws ProblemException if there is one
      */
     public void requireNoneBeside(String rankFile, Origin origin, Settings settings) {
-        Map<Variable<?>, Boolean> decided = Map.of(MAP_BY, mapping.kind() != Mapping.Kind.DEFAULT || mapping.cpusPerRank() > 0, RANK_BY, true, BIND_TO, binding.level().orElse(null) != Level.CORE && binding.level().orElse(null) != Level.HWTHREAD);
+        Map<Variable<?>, Boolean> decided = Map.of(
+                MAP_BY,
+                mapping.kind() != Mapping.Kind.DEFAULT || mapping.cpusPerRank() > 0,
+                RANK_BY,
+                true,
+                BIND_TO,
+                binding.level().orElse(null) != Level.CORE && binding.level().orElse(null) != Level.HWTHREAD);
         for (Variable<?> variable : List.of(MAP_BY, RANK_BY, BIND_TO)) {
-            if (decided.getOrDefault(variable, false) && settings.origin(variable).source().compareTo(origin.source()) <= 0) {
-                throw new ProblemException("the rankfile " + rankFile + " conflicts with " + variable + "=" + settings.get(variable), "a rankfile decides mapping, ranking and binding", "give one or the other");
+            if (decided.getOrDefault(variable, false)
+                    && settings.origin(variable).source().compareTo(origin.source()) <= 0) {
+                throw new ProblemException(
+                        "the rankfile " + rankFile + " conflicts with " + variable + "=" + settings.get(variable),
+                        "a rankfile decides mapping, ranking and binding",
+                        "give one or the other");
             }
         }
     }

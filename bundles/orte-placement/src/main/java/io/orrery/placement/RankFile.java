@@ -1,16 +1,16 @@
 package io.orrery.placement;
 
+import io.orrery.base.ProblemException;
+import io.orrery.support.NodeList;
+import io.orrery.support.Ranges;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import io.orrery.support.NodeList;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Ranges;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Says where each rank runs: {@code rank 0=host slot=1:2-3}.
@@ -18,7 +18,8 @@ import java.util.TreeMap;
  * @param lines by rank
  */
 public record RankFile(String name, SortedMap<Integer, Line> lines) {
-    private static final Pattern LINE = Pattern.compile("rank ?(\\S*?)=(?:(\\S+)@)?(\\S+)(?: slots?=(.*))?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern LINE =
+            Pattern.compile("rank ?(\\S*?)=(?:(\\S+)@)?(\\S+)(?: slots?=(.*))?", Pattern.CASE_INSENSITIVE);
 
     /** @param cpus empty for an unbound rank */
     public record Line(HostEntry host, List<SlotList.Part> cpus) {}
@@ -33,11 +34,17 @@ public record RankFile(String name, SortedMap<Integer, Line> lines) {
                     add(stripped.get(i), where, lines);
                 }
             } catch (IllegalArgumentException e) {
-                throw new ProblemException("bad line in rankfile " + where, String.valueOf(e.getMessage()), "write rank N=host slot=CORES, or slot=SOCKET:CORES");
+                throw new ProblemException(
+                        "bad line in rankfile " + where,
+                        String.valueOf(e.getMessage()),
+                        "write rank N=host slot=CORES, or slot=SOCKET:CORES");
             }
         }
         if (lines.isEmpty()) {
-            throw new ProblemException("the rankfile " + file + " places no rank", "it has only blank lines and comments", "add a line such as: rank 0=localhost slot=0");
+            throw new ProblemException(
+                    "the rankfile " + file + " places no rank",
+                    "it has only blank lines and comments",
+                    "add a line such as: rank 0=localhost slot=0");
         }
         return new RankFile(file, lines);
     }
@@ -58,9 +65,14 @@ public record RankFile(String name, SortedMap<Integer, Line> lines) {
         }
         String user = Objects.requireNonNullElse(line.group(2), "");
         HostSyntax.requireUserName(user);
-        Line earlier = lines.put(Integer.valueOf(line.group(1)), new Line(new HostEntry(host, user, 0, 0, where), line.group(4) == null ? List.of() : SlotList.parse(line.group(4))));
+        Line earlier = lines.put(
+                Integer.valueOf(line.group(1)),
+                new Line(
+                        new HostEntry(host, user, 0, 0, where),
+                        line.group(4) == null ? List.of() : SlotList.parse(line.group(4))));
         if (earlier != null) {
-            throw new IllegalArgumentException("rank " + line.group(1) + " is already placed at " + earlier.host().where());
+            throw new IllegalArgumentException("rank " + line.group(1) + " is already placed at "
+                    + earlier.host().where());
         }
     }
 

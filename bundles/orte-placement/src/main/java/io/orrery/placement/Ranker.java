@@ -28,10 +28,12 @@ final class Ranker {
         NodeTurns node = null;
         for (int process = 0; process < nodes.length; process++) {
             if (node == null || nodes[process] != nodes[process - 1]) {
-                node = seen.computeIfAbsent(nodes[process], index -> new NodeTurns(seen.size(), ledger.tier(index, ranking.level(), "--rank-by")));
+                node = seen.computeIfAbsent(
+                        nodes[process],
+                        index -> new NodeTurns(seen.size(), ledger.tier(index, ranking.level(), "--rank-by")));
             }
             position[process] = node.position;
-            object[process] = Math.max(0, node.tier.objectOf[homeCpu.applyAsInt(process)]);
+            object[process] = node.countFromFirst(Math.max(0, node.tier.objectOf[homeCpu.applyAsInt(process)]));
             turn[process] = node.turns[object[process]]++;
         }
         return switch (ranking.kind()) {
@@ -47,11 +49,18 @@ final class Ranker {
         final int position;
         final Layout.Tier tier;
         final int[] turns;
+        private int first = -1;
 
         NodeTurns(int position, Layout.Tier tier) {
             this.position = position;
             this.tier = tier;
             turns = new int[tier.size()];
+        }
+
+        /** A later program starts where the one before it stopped, and not at object 0. */
+        int countFromFirst(int object) {
+            first = first < 0 ? object : first;
+            return Math.floorMod(object - first, tier.size());
         }
     }
 

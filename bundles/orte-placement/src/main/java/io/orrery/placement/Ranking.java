@@ -34,7 +34,9 @@ public record Ranking(Kind kind, Level level, String text) {
             throw new IllegalArgumentException("it takes only one of span and fill");
         }
         String keyword = Keywords.keywordOrObject(words.get(0), "slot", "node");
-        Kind order = words.size() == 1 ? Kind.CYCLE : Keywords.keyword(words.get(1), List.of("span", "fill")).equals("span") ? Kind.SPAN : Kind.FILL;
+        Kind order = words.size() == 1
+                ? Kind.CYCLE
+                : Keywords.keyword(words.get(1), List.of("span", "fill")).equals("span") ? Kind.SPAN : Kind.FILL;
         return switch (keyword) {
             case "slot" -> new Ranking(Kind.SLOT, Level.BOARD, text);
             case "node" -> new Ranking(Kind.NODE, Level.BOARD, text);

@@ -1,9 +1,9 @@
 package io.orrery.placement;
 
-import java.util.Arrays;
-import java.util.BitSet;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
+import java.util.Arrays;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +66,11 @@ final class Seating {
         homeCpu = seat[0];
         int object = target == null ? -1 : target.objectOf[homeCpu];
         if (target == null || object < 0) {
-            binding = layout.union(seat);
+            var indexes = new BitSet();
+            for (int cpu : seat) {
+                indexes.set(cpu);
+            }
+            binding = layout.union(indexes);
         } else {
             ranksOnTarget[object]++;
             binding = target.objects.get(object);
@@ -104,7 +108,8 @@ final class Seating {
         long lowest = Long.MAX_VALUE;
         for (int i = 0; i < cpus.length && lowest > 0; i++) {
             int object = target == null ? -1 : target.objectOf[cpus[i]];
-            long use = (long) load[cpus[i]] << 32 | (object >= 0 ? ranksOnTarget[object] : target == null ? 0 : Integer.MAX_VALUE);
+            long use = (long) load[cpus[i]] << 32
+                    | (object >= 0 ? ranksOnTarget[object] : target == null ? 0 : Integer.MAX_VALUE);
             if (use < lowest) {
                 lowest = use;
                 best = cpus[i];
@@ -137,10 +142,6 @@ final class Seating {
     }
 
     CpuSet claimedCpus() {
-        int[] indexes = new int[claimed.cardinality()];
-        for (int i = 0, cpu = claimed.nextSetBit(0); cpu >= 0; cpu = claimed.nextSetBit(cpu + 1)) {
-            indexes[i++] = cpu;
-        }
-        return layout.union(indexes);
+        return layout.union((BitSet) claimed.clone());
     }
 }

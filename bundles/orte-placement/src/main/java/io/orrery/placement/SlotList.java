@@ -1,13 +1,13 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import io.orrery.support.Ranges;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import io.orrery.support.Ranges;
-import io.orrery.topo.Topology;
 
 /** The CPUs of a line of a rankfile. Indexes are logical, among the CPUs that may be used. */
 public final class SlotList {
@@ -55,8 +55,14 @@ public final class SlotList {
         CpuSet result = CpuSet.EMPTY;
         List<CpuSet> cpus = machine.allowedObjects(cpuLevel);
         for (Part part : parts) {
-            for (CpuSet container : pick(part.sockets(), machine.allowedObjects(Level.SOCKET), "socket", machine.allowed(), part)) {
-                for (CpuSet cpu : pick(part.cpus(), cpus.stream().filter(container::intersects).toList(), cpuLevel.keyword(), container, part)) {
+            for (CpuSet container :
+                    pick(part.sockets(), machine.allowedObjects(Level.SOCKET), "socket", machine.allowed(), part)) {
+                for (CpuSet cpu : pick(
+                        part.cpus(),
+                        cpus.stream().filter(container::intersects).toList(),
+                        cpuLevel.keyword(),
+                        container,
+                        part)) {
                     result = result.union(cpu);
                 }
             }
@@ -69,8 +75,11 @@ public final class SlotList {
 
     private static List<CpuSet> pick(BitSet indexes, List<CpuSet> objects, String kind, CpuSet whole, Part part) {
         if (indexes.length() > objects.size()) {
-            throw new IllegalArgumentException("slot=" + part.text() + " asks for " + kind + " " + (indexes.length() - 1) + ", and there are " + objects.size() + ", numbered from 0");
+            throw new IllegalArgumentException("slot=" + part.text() + " asks for " + kind + " "
+                    + (indexes.length() - 1) + ", and there are " + objects.size() + ", numbered from 0");
         }
-        return indexes.isEmpty() ? List.of(whole) : indexes.stream().mapToObj(objects::get).toList();
+        return indexes.isEmpty()
+                ? List.of(whole)
+                : indexes.stream().mapToObj(objects::get).toList();
     }
 }

@@ -1,10 +1,10 @@
 package io.orrery.placement;
 
+import io.orrery.base.ProblemException;
+import io.orrery.topo.Topology;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import io.orrery.base.ProblemException;
-import io.orrery.topo.Topology;
 
 /** The first step of mapping: how many ranks of one program go on each of its nodes. */
 final class Spreader {
@@ -43,7 +43,9 @@ final class Spreader {
         int[] weights = new int[nodes.length];
         for (int i = 0; i < nodes.length; i++) {
             boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
-            weights[i] = spans ? ledger.tier(nodes[i], mapping.level(), "--map-by").size() : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : Placer.MAX_RANKS;
+            weights[i] = spans
+                    ? ledger.tier(nodes[i], mapping.level(), "--map-by").size()
+                    : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : Placer.MAX_RANKS;
         }
         int excess = deal(size, weights, room);
         if (excess > 0 && !policy.oversubscribe()) {
@@ -54,7 +56,10 @@ final class Spreader {
             Arrays.setAll(most, i -> ledger.roomAtMost(nodes[i]));
             Arrays.setAll(weights, i -> weights[i] == Placer.MAX_RANKS ? 1 : weights[i]);
             if (deal(excess, weights, most) > 0) {
-                throw new ProblemException("cannot place " + size + " ranks", "max_slots allows only " + sum(most) + ", even with oversubscription", "use -n " + sum(most) + ", raise max_slots, or add hosts");
+                throw new ProblemException(
+                        "cannot place " + size + " ranks",
+                        "max_slots allows only " + sum(most) + ", even with oversubscription",
+                        "use -n " + sum(most) + ", raise max_slots, or add hosts");
             }
         }
         return toNodes();
@@ -95,9 +100,15 @@ final class Spreader {
 
     private void perObject(int wanted, Mapping mapping) {
         int[] pattern = new int[nodes.length];
-        Arrays.setAll(pattern, i -> Placer.requireWithinLimit((long) mapping.perObject() * ledger.tier(nodes[i], mapping.level(), "--map-by").size()));
+        Arrays.setAll(
+                pattern,
+                i -> Placer.requireWithinLimit((long) mapping.perObject()
+                        * ledger.tier(nodes[i], mapping.level(), "--map-by").size()));
         if (deal(wanted != 0 ? wanted : Placer.requireWithinLimit(sum(pattern)), pattern, pattern) > 0) {
-            throw new ProblemException("cannot place " + wanted + " ranks", mapping.describe() + " has places for " + sum(pattern) + " on " + nodeCount(), "use -n " + sum(pattern) + ", raise the number in ppr, or add hosts");
+            throw new ProblemException(
+                    "cannot place " + wanted + " ranks",
+                    mapping.describe() + " has places for " + sum(pattern) + " on " + nodeCount(),
+                    "use -n " + sum(pattern) + ", raise the number in ppr, or add hosts");
         }
         for (int i = 0; i < nodes.length; i++) {
             requireRoom(i, counts[i], mapping.describe());
@@ -108,7 +119,13 @@ final class Spreader {
         int most = policy.oversubscribe() ? ledger.roomAtMost(nodes[i]) : room[i];
         if (count > most) {
             String name = ledger.node(nodes[i]).name();
-            throw new ProblemException("cannot place " + count + " ranks on " + name + ", as " + source + " asks", (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most + eachTakes(), policy.oversubscribe() ? "raise its max_slots" : "give it more slots, as in --host " + name + ":" + (long) count * ledger.cost + ", or pass --oversubscribe");
+            throw new ProblemException(
+                    "cannot place " + count + " ranks on " + name + ", as " + source + " asks",
+                    (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most + eachTakes(),
+                    policy.oversubscribe()
+                            ? "raise its max_slots"
+                            : "give it more slots, as in --host " + name + ":" + (long) count * ledger.cost
+                                    + ", or pass --oversubscribe");
         }
     }
 
@@ -116,8 +133,13 @@ final class Spreader {
         long fit = sum(room);
         String where = nodes.length == 1 ? ledger.node(nodes[0]).name() + " has" : nodeCount() + " have";
         Topology first = ledger.node(nodes[0]).topology();
-        boolean threadsWouldHelp = ledger.cluster.pool().hosts().get(nodes[0]).slots() == 0 && first.allowed().size() > ledger.node(nodes[0]).slots();
-        return new ProblemException("cannot place " + size + (size == 1 ? " rank" : " ranks"), where + " free slots for " + fit + eachTakes(), (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass " + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
+        boolean threadsWouldHelp = ledger.cluster.pool().hosts().get(nodes[0]).slots() == 0
+                && first.allowed().size() > ledger.node(nodes[0]).slots();
+        return new ProblemException(
+                "cannot place " + size + (size == 1 ? " rank" : " ranks"),
+                where + " free slots for " + fit + eachTakes(),
+                (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass "
+                        + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
     }
 
     private String eachTakes() {

@@ -1,11 +1,12 @@
 package io.orrery.placement;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.topo.CpuSet;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
 
 /** What the running jobs hold of each node of a cluster. Not thread-safe. */
 public final class Usage {

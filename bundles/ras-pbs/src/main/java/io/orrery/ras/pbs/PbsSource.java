@@ -1,11 +1,11 @@
 package io.orrery.ras.pbs;
 
-import io.orrery.ras.Allocation;
-import io.orrery.ras.AllocationSource;
-import org.osgi.service.component.annotations.Component;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
+import io.orrery.ras.Allocation;
+import io.orrery.ras.AllocationSource;
+import org.osgi.service.component.annotations.Component;
 
 /** The nodes of a PBS Professional, OpenPBS or Torque job. Its node file has a line for each MPI process. */
 @Component

@@ -1,16 +1,16 @@
 package io.orrery.ras.slurm;
 
+import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
+import io.orrery.support.NodeList;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
-import io.orrery.support.NodeList;
 import java.util.regex.Pattern;
-import io.orrery.base.ProblemException;
 
 /** Reads Slurm's node list, and its counts such as {@code 2(x3),1}. */
 final class SlurmVariables {
@@ -39,12 +39,18 @@ final class SlurmVariables {
             nodes = parse(STEP_NODES, NodeList::expand);
         }
         if (counts.size() != nodes.size()) {
-            throw malformed(countsVariable, new IllegalArgumentException("it has counts for " + counts.size() + " nodes, and " + describe(nodesVariable) + " names " + nodes.size()));
+            throw malformed(
+                    countsVariable,
+                    new IllegalArgumentException("it has counts for " + counts.size() + " nodes, and "
+                            + describe(nodesVariable) + " names " + nodes.size()));
         }
         int cpusPerTask = isSet(CPUS_PER_TASK) ? parse(CPUS_PER_TASK, Allocation::parseCount) : 1;
         var slots = new LinkedHashMap<String, Integer>();
         for (int i = 0; i < nodes.size(); i++) {
-            slots.merge(nodes.get(i), countsVariable.equals(TASKS) ? counts.get(i) : Math.max(1, counts.get(i) / cpusPerTask), Integer::sum);
+            slots.merge(
+                    nodes.get(i),
+                    countsVariable.equals(TASKS) ? counts.get(i) : Math.max(1, counts.get(i) / cpusPerTask),
+                    Integer::sum);
         }
         return parse(nodesVariable, text -> new Allocation(slots, cpusPerTask));
     }
@@ -54,7 +60,9 @@ final class SlurmVariables {
         for (String item : text.split(",", -1)) {
             Matcher repeated = REPEATED.matcher(item);
             boolean repeats = repeated.matches();
-            counts.addAll(Collections.nCopies(repeats ? Allocation.parseCount(repeated.group(2)) : 1, Allocation.parseCount(repeats ? repeated.group(1) : item)));
+            counts.addAll(Collections.nCopies(
+                    repeats ? Allocation.parseCount(repeated.group(2)) : 1,
+                    Allocation.parseCount(repeats ? repeated.group(1) : item)));
             if (counts.size() > NodeList.MAX_NODES) {
                 throw new IllegalArgumentException("it passes the limit of " + NodeList.MAX_NODES + " nodes");
             }
@@ -68,7 +76,9 @@ final class SlurmVariables {
 
     private String firstSet(String preferred, String other) {
         if (!isSet(preferred) && !isSet(other)) {
-            throw Allocation.malformed("Slurm's variables", new IllegalArgumentException("a job id is set, but neither " + preferred + " nor " + other));
+            throw Allocation.malformed(
+                    "Slurm's variables",
+                    new IllegalArgumentException("a job id is set, but neither " + preferred + " nor " + other));
         }
         return isSet(preferred) ? preferred : other;
     }

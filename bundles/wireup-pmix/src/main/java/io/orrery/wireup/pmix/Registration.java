@@ -1,8 +1,7 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.topo.Locality;
-
 import io.orrery.base.RawText;
+import io.orrery.topo.Locality;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
@@ -56,14 +55,14 @@ final class Registration {
             int program = map.programOf(rank);
             // libpmix takes the first entry for the rank that the others describe.
             var process = new ArrayList<>(List.of(
-                            Info.rank("pmix.rank", rank),
-                            Info.rank("pmix.grank", rank),
-                            Info.rank("pmix.apprank", rank - firstRanks[program]),
-                            Info.uint32("pmix.appnum", program),
-                            Info.uint16("pmix.lrank", map.localRank(rank)),
-                            Info.uint16("pmix.nrank", map.localRank(rank)),
-                            Info.uint32("pmix.nodeid", job.node()),
-                            Info.string("pmix.hname", map.nodes().get(job.node()))));
+                    Info.rank("pmix.rank", rank),
+                    Info.rank("pmix.grank", rank),
+                    Info.rank("pmix.apprank", rank - firstRanks[program]),
+                    Info.uint32("pmix.appnum", program),
+                    Info.uint16("pmix.lrank", map.localRank(rank)),
+                    Info.uint16("pmix.nrank", map.localRank(rank)),
+                    Info.uint32("pmix.nodeid", job.node()),
+                    Info.string("pmix.hname", map.nodes().get(job.node()))));
             String locality = Locality.stringOf(job.topology(), job.cpusOf(rank));
             if (!locality.isEmpty()) {
                 process.add(Info.string("pmix.locstr", locality));
