@@ -195,7 +195,7 @@ class PlacerTest {
     void invariantsHoldForAnyRequest(@ForAll long seed) {
         var random = new Random(seed);
         machine = machine(random.ints(1 + random.nextInt(3), 1, 5).toArray())
-                .allowing(CpuSet.of(BitSet.valueOf(new long[] {random.nextLong() | random.nextLong() | 1})));
+                .allowing(CpuSet.of(BitSet.valueOf(new long[] {random.nextLong() | 0x1111})));
         String hosts = IntStream.rangeClosed(0, random.nextInt(3))
                 .mapToObj(node -> "n" + node + pick(random, "", ":3", ":9", " slots=2 max_slots=3"))
                 .collect(Collectors.joining(","));
