@@ -26,6 +26,13 @@
     <module>ras-pbs</module>
     <module>ras-lsf</module>
     <module>ras-sge</module>
+    <module>orte-link</module>
+    <module>grpcomm-direct</module>
+    <module>grpcomm-rcd</module>
+    <module>grpcomm-brks</module>
+    <module>plm-rsh</module>
+    <module>plm-slurm</module>
+    <module>plm-alps</module>
   </modules>
 
   <dependencies>

@@ -40,7 +40,7 @@ final class Container {
             org.osgi.util.promise;version=1.3,org.osgi.util.function;version=1.2,\
             javax.crypto,javax.crypto.spec,javax.management,javax.naming,javax.net,javax.net.ssl,\
             javax.xml,javax.xml.namespace,javax.xml.parsers,javax.xml.stream,org.w3c.dom,org.xml.sax,org.xml.sax.helpers,\
-            com.sun.jna;com.sun.jna.ptr;version=5.19.1,\
+            com.sun.jna;com.sun.jna.ptr;version=5.19.1,com.google.protobuf;version=4.33.5,\
             com.fasterxml.jackson.core;com.fasterxml.jackson.core.io;version=2.21.4,\
             org.apache.commons.configuration2;org.apache.commons.configuration2.ex;version=2.15.1""";
 

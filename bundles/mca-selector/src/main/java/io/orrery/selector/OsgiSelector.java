@@ -68,9 +68,7 @@ public final class OsgiSelector implements Selector {
     @Override
     public Settings settings(
             Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings) {
-        String home = context.getProperty(HOME_PROPERTY);
-        Optional<Path> installation = home == null ? Optional.empty() : Optional.of(Path.of(home));
-        var sources = new Sources(given, new Surroundings(environment, directory, installation, warnings));
+        var sources = new Sources(given, surroundings(environment, directory, warnings));
         componentPath.scan(sources.preliminary());
 
         Registry registry = baseRegistry();
@@ -92,6 +90,18 @@ public final class OsgiSelector implements Selector {
             settings.resolve(variable);
         }
         return settings;
+    }
+
+    @Override
+    public Settings restore(Map<String, String> assignments, Map<String, String> environment, Path directory, Consumer<String> warnings) {
+        Snapshot settings = Snapshot.restore(assignments, surroundings(environment, directory, warnings));
+        componentPath.scan(settings);
+        return settings;
+    }
+
+    private Surroundings surroundings(Map<String, String> environment, Path directory, Consumer<String> warnings) {
+        String home = context.getProperty(HOME_PROPERTY);
+        return new Surroundings(environment, directory, home == null ? Optional.empty() : Optional.of(Path.of(home)), warnings);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.orrery.selector;
 
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Origin;
@@ -18,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class Snapshot implements Settings {
     /** A value, and the assignment that gave it unless it is the default. */
     record Resolved<T>(T value, @Nullable Assignment assignment) {}
+
+    /** No name holds an equals sign. */
+    private static final String LENIENT_MARK = "lenient=";
+
+    private static final String FILE_MARK = "file=";
 
     private final Surroundings surroundings;
     private final List<Layer> layers;
@@ -162,6 +170,31 @@ final class Snapshot implements Settings {
     @Override
     public Map<String, String> exports() {
         return exports;
+    }
+
+    @Override
+    public Map<String, String> assignments() {
+        var strongest = new LinkedHashMap<String, String>();
+        var seen = new HashSet<String>();
+        for (Layer layer : layers) {
+            for (Assignment assignment : layer.assignments().values()) {
+                if (seen.add(assignment.name())) {
+                    strongest.put((assignment.lenient() ? LENIENT_MARK : "") + (assignment.isFromFile() ? FILE_MARK : "") + assignment.name(), assignment.text());
+                }
+            }
+        }
+        return strongest;
+    }
+
+    /** Each name gets a layer, so that a synonym from a stronger source still wins. */
+    static Snapshot restore(Map<String, String> assignments, Surroundings surroundings) {
+        var layers = new ArrayList<Layer>(List.of(new Layer(Map.of())));
+        assignments.forEach((marked, text) -> {
+            String name = marked.replace(LENIENT_MARK, "").replace(FILE_MARK, "");
+            Origin origin = marked.contains(FILE_MARK) ? new Origin(Origin.Source.FILE, "on the launcher's node") : new Origin(Origin.Source.COMMAND_LINE, "");
+            layers.add(new Layer(Map.of(name, new Assignment(name, text, origin, marked.contains(LENIENT_MARK)))));
+        });
+        return new Snapshot(surroundings, layers, Map.of());
     }
 
     @Override

@@ -42,6 +42,9 @@ public interface Settings {
     /** Returns what these settings add to each rank's environment, such as {@code OMPI_MCA_btl}. */
     Map<String, String> exports();
 
+    /** Returns the strongest value of each name, in a form that only {@link Selector#restore} reads. */
+    Map<String, String> assignments();
+
     /** Tells the user something that does not stop the job. A repeat is dropped. */
     void warn(String message);
 }

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import java.util.Locale;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -32,6 +34,7 @@ public final class Conduit {
     private final Listener listener;
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
     private long unsentBytes;
+    private int errno;
     private boolean reading;
     private boolean closing;
     private boolean closed;
@@ -91,6 +94,11 @@ public final class Conduit {
         watch.close();
     }
 
+    /** Returns why a read ended the stream. */
+    public String endReason() {
+        return errno == 0 ? "the connection was closed" : Libc.strerror(errno).toLowerCase(Locale.ROOT);
+    }
+
     public boolean isClosed() {
         return closed;
     }
@@ -115,6 +123,7 @@ public final class Conduit {
             scratch.copyTo(bytes, 0, count);
             listener.onData(bytes);
         } else if (!Scratch.isRetry(count)) {
+            errno = -count;
             end();
         }
         return count;

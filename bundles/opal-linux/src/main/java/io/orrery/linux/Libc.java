@@ -87,6 +87,8 @@ final class Libc {
 
     static native int getuid();
 
+    static native int umask(int mask);
+
     static native int gethostname(byte[] name, long length);
 
     static native int getrlimit(int resource, long[] limits);

@@ -44,6 +44,11 @@ public final class Signals {
 
     private Signals() {}
 
+    /** Returns whether it is SIGHUP, SIGINT or SIGTERM, which ask a launcher to end. */
+    public static boolean isEnding(int signal) {
+        return signal == 1 || signal == 2 || signal == TERM;
+    }
+
     /** Returns text such as {@code signal 11 (SIGSEGV, Segmentation fault)}. */
     public static String describe(int signal) {
         boolean named = signal >= 1 && signal <= NAMES.size();

@@ -1,5 +1,7 @@
 package io.orrery.pmi;
 
+import java.util.stream.Stream;
+
 /** The value of {@code PMI_process_mapping}: which node has each rank. */
 public final class ProcessMapping {
     private ProcessMapping() {}
@@ -28,6 +30,29 @@ public final class ProcessMapping {
                     .append(')');
         }
         return text.append(')').toString();
+    }
+
+    /**
+     * Returns the node of each rank. The blocks repeat until every rank has one.
+     *
+     * @throws IllegalArgumentException if it is malformed
+     */
+    public static int[] decode(String mapping, int size) {
+        String numbers = mapping.replace(" ", "");
+        int[] blocks = numbers.startsWith("(vector,(") && numbers.endsWith("))") ? Stream.of(numbers.substring("(vector,(".length()).split("[(),]+")).mapToInt(Integer::parseUnsignedInt).toArray() : new int[0];
+        int[] nodeOfRank = new int[size];
+        for (int rank = 0; rank < size; ) {
+            int before = rank;
+            for (int block = 0; block + 2 < blocks.length; block += 3) {
+                for (long i = 0; i < (long) blocks[block + 1] * blocks[block + 2] && rank < size; i++) {
+                    nodeOfRank[rank++] = blocks[block] + (int) (i / blocks[block + 2]);
+                }
+            }
+            if (rank == before || blocks.length % 3 != 0) {
+                throw new IllegalArgumentException(PmiException.quote(mapping) + " is not a process mapping");
+            }
+        }
+        return nodeOfRank;
     }
 
     private static int runLength(int[] nodeOfRank, int from, int end) {

@@ -6,7 +6,8 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Orrery {
     /**
-     * Runs one job in a virtual machine of its own, which is gone when the job's result arrives.
+     * Runs one job in a virtual machine of its own, which is gone when the job's result arrives. It does not wait for
+     * daemons on other nodes: if they fail, or the job does not fit their hardware, the result says so.
      *
      * @throws ProblemException if the job is refused before anything has started
      */

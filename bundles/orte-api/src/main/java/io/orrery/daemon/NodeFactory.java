@@ -15,7 +15,7 @@ public interface NodeFactory {
      * @param head receives the node's reports, on the loop
      * @throws ProblemException if it cannot start
      */
-    Node start(EventLoop loop, Settings settings, Topology topology, Consumer<Report> head);
+    Node start(EventLoop loop, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head);
 
     /** Runs processes on this machine. */
     @ProviderType

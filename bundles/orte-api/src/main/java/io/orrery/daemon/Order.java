@@ -11,6 +11,9 @@ public sealed interface Order {
 
     record Start(int job) implements Order {}
 
+    /** All nodes have {@link Report.Drained}. Clean up, and answer {@link Report.Finished}. */
+    record Release(int job) implements Order {}
+
     record Signal(int job, int signal) implements Order {}
 
     /** End the ranks: with SIGTERM and a grace period, or at once. */

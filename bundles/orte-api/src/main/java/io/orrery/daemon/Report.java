@@ -29,7 +29,16 @@ public sealed interface Report {
     /** Some rank here is now between joining and finalizing, or none is any more. */
     record Waiting(int job, boolean forPeers) implements Report {}
 
-    record Exited(int job, int rank, int code, int signal, Progress progress) implements Report {}
+    /** The node has waited long in this fence over the whole job, counted from 1. */
+    record StuckInFence(int job, int fence) implements Report {}
+
+    /** @param fences how many fences over the whole job its node had entered */
+    record Exited(int job, int rank, int code, int signal, Progress progress, int fences) implements Report {}
+
+    record Warned(int job, String message) implements Report {}
+
+    /** The ranks here are gone, and all their output has been sent. */
+    record Drained(int job) implements Report {}
 
     record Aborted(int job, int rank, int status, String message) implements Report {}
 

@@ -31,7 +31,10 @@ public interface Wireup extends Selectable {
         /** A rank's process has ended, after all that it sent on its socket was delivered. */
         default void ended(int rank) {}
 
-        /** The job's ranks on this node are gone. */
+        /** This component on another node of the job has sent a message. */
+        default void onMessage(int node, byte[] message) {}
+
+        /** The job's ranks are gone, on all nodes. */
         void close();
     }
 }

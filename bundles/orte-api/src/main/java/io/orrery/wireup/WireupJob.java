@@ -1,5 +1,9 @@
 package io.orrery.wireup;
 
+import java.util.BitSet;
+import java.util.function.Consumer;
+import java.util.List;
+
 import io.orrery.base.Problem;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
@@ -37,6 +41,21 @@ public interface WireupJob {
 
     /** Returns another such directory, in shared memory where the node has it. */
     Path sharedMemoryDirectory();
+
+    /** Returns whether the job is so large that fences should carry no data, and a peer's be fetched on demand. */
+    boolean fetchesOnDemand();
+
+    /**
+     * Gathers one contribution from each node that has one of the ranks. Call it once all of those here have arrived,
+     * and for the same ranks again only after it is done. If it fails, the job does.
+     *
+     * @param ranks empty for the whole job
+     * @param done gets all contributions, this node's included, on the event thread
+     */
+    void allgather(BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done);
+
+    /** Sends to this component's session on a node of the job, which may be this one. It keeps the array. */
+    void send(int node, byte[] message);
 
     /** A rank has begun to speak the protocol. From now on its peers must join too, and it must finalize. */
     void joined(int rank);

@@ -1,5 +1,7 @@
 package io.orrery.cli;
 
+import io.orrery.linux.Signals;
+
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 final class Foreground {
-    private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 15);
+    
 
     /** How long a job that was told to stop waits to say so, in case standard error is stalled too. */
     private static final long LAST_WORDS_SECONDS = 1;
@@ -66,7 +68,7 @@ final class Foreground {
     private synchronized void onSignal(int signal) {
         if (job == null) {
             earlySignals.add(signal);
-        } else if (ENDING_SIGNALS.contains(signal)) {
+        } else if (Signals.isEnding(signal)) {
             interrupted = true;
             job.cancel(signal);
         } else {

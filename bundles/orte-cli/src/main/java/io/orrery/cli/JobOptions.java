@@ -54,6 +54,7 @@ final class JobOptions {
                         "hwloc_base_use_hwthreads_as_cpus",
                         "Count a hardware thread, not a core, as a CPU"),
                 flag("--nolocal", "rmaps_base_no_schedule_local", "Keep ranks off this machine"),
+                value("--prefix DIR", "orte_prefix", "Where Orrery is installed on the other nodes"),
                 flag("--display-map", "rmaps_base_display_map", "Print the job's map before it starts"),
                 flag(
                         "--report-bindings",

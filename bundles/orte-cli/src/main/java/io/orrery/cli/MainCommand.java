@@ -68,6 +68,7 @@ public final class MainCommand implements Command {
             return 0;
         }
         ServiceReference<Command> reference = commands.get(name);
+        commands.values().removeIf(MainCommand::isHidden);
         Command command = reference == null ? null : context.getService(reference);
         if (command == null) {
             Optional<String> meant = name.startsWith("-")
@@ -85,7 +86,7 @@ public final class MainCommand implements Command {
         var commands = new TreeMap<String, ServiceReference<Command>>();
         try {
             for (ServiceReference<Command> reference :
-                    context.getServiceReferences(Command.class, "(" + SUMMARY + "=*)")) {
+                    context.getServiceReferences(Command.class, "(!(" + NAME + "=" + MAIN + "))")) {
                 commands.put(String.valueOf(reference.getProperty(NAME)), reference);
             }
         } catch (InvalidSyntaxException e) {
@@ -94,11 +95,15 @@ public final class MainCommand implements Command {
         return commands;
     }
 
+    private static boolean isHidden(ServiceReference<Command> command) {
+        return command.getProperty(SUMMARY) == null;
+    }
+
     private static String help(SortedMap<String, ServiceReference<Command>> commands) {
         var text = new StringBuilder(
                 "Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n");
-        commands.forEach(
-                (name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
+        commands.values().removeIf(MainCommand::isHidden);
+        commands.forEach((name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
         return text + """
 
                 Examples:

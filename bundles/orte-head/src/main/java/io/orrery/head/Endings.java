@@ -1,5 +1,7 @@
 package io.orrery.head;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.JobEvent;
@@ -32,6 +34,11 @@ final class Endings {
     private final SortedMap<Integer, JobResult.RankEnding> endings = new TreeMap<>();
     private final BitSet waitingNodes = new BitSet();
     private int firstAbsentee = -1;
+
+    /** Of the ranks that exited 0, the one that took part in the fewest fences. */
+    private Report.@Nullable Exited firstToLeave;
+
+    private int stuckFence;
 
     Endings(JobMap map, boolean allowExitWithoutSync) {
         this.map = map;
@@ -71,6 +78,14 @@ final class Endings {
         if (exit.progress() == Report.Progress.NEVER_JOINED && firstAbsentee < 0) {
             firstAbsentee = rank;
         }
+        if (firstToLeave == null || exit.fences() < firstToLeave.fences()) {
+            firstToLeave = exit;
+        }
+        return checkAbsentee();
+    }
+
+    Optional<Verdict> onStuck(int fence) {
+        stuckFence = Math.max(stuckFence, fence);
         return checkAbsentee();
     }
 
@@ -106,6 +121,9 @@ final class Endings {
     }
 
     private Optional<Verdict> checkAbsentee() {
+        if (firstAbsentee < 0 && firstToLeave != null && firstToLeave.fences() < stuckFence) {
+            return failure(ExitStatus.FAILED, firstToLeave.rank(), "exited before a fence that its peers wait in", "it can never complete", "make every rank call the same fences");
+        }
         if (firstAbsentee < 0 || waitingNodes.isEmpty()) {
             return Optional.empty();
         }

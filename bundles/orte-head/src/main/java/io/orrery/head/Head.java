@@ -1,5 +1,8 @@
 package io.orrery.head;
 
+import java.util.BitSet;
+import io.orrery.daemon.Network;
+
 import io.orrery.ras.AllocationSource;
 import io.orrery.placement.Cluster;
 import io.orrery.placement.HostPool;
@@ -45,13 +48,16 @@ public final class Head implements Orrery, Declarations {
     private static final Variable<String> TOPOLOGY_FILE = Variable.string("hwloc_base_topo_file", "For plan: hwloc XML to take as every node's hardware").atLevel(3);
 
     private final Selector selector;
-    private final NodeFactory nodes;
+    private final Services services;
     private final Set<VirtualMachine> machines = ConcurrentHashMap.newKeySet();
 
+    /** What a virtual machine is built from. */
+    record Services(Selector selector, NodeFactory nodes, Network network) {}
+
     @Activate
-    public Head(@Reference Selector selector, @Reference NodeFactory nodes) {
+    public Head(@Reference Selector selector, @Reference NodeFactory nodes, @Reference Network network) {
         this.selector = selector;
-        this.nodes = nodes;
+        services = new Services(selector, nodes, network);
     }
 
     @Override
@@ -60,7 +66,10 @@ public final class Head implements Orrery, Declarations {
         try {
             JobSettings settings = JobSettings.of(job, Map.of(), selector, events::warn);
             HostPool pool = poolFor(settings, true);
-            return open(pool, Map.of(), settings.settings()).runAndClose(job, settings, events);
+            Topology here = Topologies.load(selector, settings.settings(), "");
+            boolean onlyHere = pool.hosts().size() == 1 && pool.hosts().get(0).local();
+            BitSet wanted = onlyHere ? new BitSet() : Placer.candidates(settings.request(), Cluster.of(pool, node -> here, settings.settings()));
+            return open(pool, wanted, here, Map.of(), settings.settings()).runAndClose(job, settings, events);
         } catch (ProblemException e) {
             // A warning may be what explains the refusal.
             events.deliverOn(Runnable::run);
@@ -72,7 +81,10 @@ public final class Head implements Orrery, Declarations {
     public Dvm start(DvmSpec dvm) {
         Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings());
         var lists = new HostLists(settings);
-        return open(lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, new LocalNames(true)), dvm.parameters(), settings);
+        HostPool pool = lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, new LocalNames(true, dvm.environment()));
+        var everyNode = new BitSet();
+        everyNode.set(0, pool.hosts().size());
+        return open(pool, everyNode, Topologies.load(selector, settings, ""), dvm.parameters(), settings).awaitReady();
     }
 
     @Override
@@ -90,11 +102,11 @@ public final class Head implements Orrery, Declarations {
         for (Request.Part program : job.request().programs()) {
             wishes.add(program.hosts());
         }
-        return new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, new LocalNames(mayResolve));
+        return new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, new LocalNames(mayResolve, job.settings().environment()));
     }
 
-    private VirtualMachine open(HostPool pool, Map<String, String> defaults, Settings settings) {
-        var machine = new VirtualMachine(pool, defaults, settings, selector, nodes, this::onClosed);
+    private VirtualMachine open(HostPool pool, BitSet wanted, Topology here, Map<String, String> defaults, Settings settings) {
+        var machine = new VirtualMachine(pool, wanted, here, defaults, settings, services, this::onClosed);
         machines.add(machine);
         return machine;
     }

@@ -56,6 +56,17 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
         return new JobSettings(settings, commands, new HostLists(settings).request(spec));
     }
 
+    /** Returns the commands with more variables, which the user's own beat. */
+    List<Launch.Command> commandsWith(Map<String, String> defaults) {
+        var extended = new ArrayList<Launch.Command>();
+        for (Launch.Command command : commands) {
+            var variables = new LinkedHashMap<>(defaults);
+            variables.putAll(command.variables());
+            extended.add(new Launch.Command(command.arguments(), variables, command.directory()));
+        }
+        return extended;
+    }
+
     private static void requireAgreement(String name, @Nullable String one, String other) {
         if (one != null && !one.equals(other)) {
             throw new ProblemException(

@@ -14,12 +14,14 @@ import io.orrery.linux.ThisProcess;
 /** Tells which host names stand for this machine. */
 final class LocalNames implements Predicate<String> {
     private final String hostName = ThisProcess.hostName();
+    private final String schedulersName;
     private final boolean mayResolve;
     private final Map<String, Boolean> answers = new HashMap<>();
     private @Nullable Set<InetAddress> addresses;
 
     /** @param mayResolve whether to ask the name service about a name that starts as ours does */
-    LocalNames(boolean mayResolve) {
+    LocalNames(boolean mayResolve, Map<String, String> environment) {
+        schedulersName = environment.getOrDefault("SLURMD_NODENAME", hostName);
         this.mayResolve = mayResolve;
     }
 
@@ -29,7 +31,7 @@ final class LocalNames implements Predicate<String> {
 
     @Override
     public synchronized boolean test(String name) {
-        if (name.equalsIgnoreCase(hostName) || name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.localdomain") || name.equalsIgnoreCase(firstLabel(hostName))) {
+        if (name.equalsIgnoreCase(hostName) || name.equalsIgnoreCase(schedulersName) || name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.localdomain") || name.equalsIgnoreCase(firstLabel(hostName))) {
             return true;
         }
         boolean numeric = name.contains("::") || (Character.isDigit(name.charAt(0)) && name.matches("((25[0-5]|(2[0-4]|1?\\d)?\\d)(\\.|$)){4}(?<!\\.)"));

@@ -1,70 +1,73 @@
 package io.orrery.head;
 
-import io.orrery.placement.Cluster;
-import io.orrery.placement.HostPool;
-import io.orrery.placement.Placement;
-import io.orrery.placement.Placer;
-import io.orrery.daemon.Topologies;
-import io.orrery.topo.Topology;
-import io.orrery.placement.Usage;
-
-import io.orrery.api.Dvm;
-import io.orrery.api.Job;
-import io.orrery.api.JobSpec;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.daemon.NodeFactory;
-import io.orrery.daemon.Order;
-import io.orrery.daemon.Report;
-import io.orrery.linux.EventLoop;
-import io.orrery.linux.SystemError;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
-import io.orrery.support.Reasons;
-import io.orrery.support.Secrets;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Map;
-import java.util.Queue;
+import java.util.BitSet;
+import io.orrery.placement.Cluster;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.time.Duration;
+import io.orrery.api.Dvm;
+import io.orrery.linux.EventLoop;
+import java.util.concurrent.Executor;
+import java.util.HashMap;
+import io.orrery.placement.HostPool;
+import io.orrery.api.Job;
+import io.orrery.api.JobSpec;
+import java.util.List;
+import java.util.Map;
+import io.orrery.daemon.Network;
+import java.util.Optional;
+import io.orrery.placement.Placement;
+import io.orrery.placement.Placer;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.support.Problems;
+import java.util.Queue;
+import io.orrery.support.Reasons;
+import io.orrery.daemon.Report;
+import io.orrery.support.Secrets;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.linux.SystemError;
+import java.util.concurrent.TimeUnit;
+import io.orrery.topo.Topology;
+import io.orrery.placement.Usage;
+import static java.util.Objects.requireNonNull;
 
-/** One virtual machine: its nodes, its queue and its jobs. All their state belongs to one event loop. */
-final class VirtualMachine implements Dvm, RunningJob.Machine {
+/** One virtual machine: its daemons, its queue and its jobs. All their state belongs to one event loop. */
+final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(20);
 
     private final String name = "orrery-" + Secrets.hex(6);
-    private final Cluster cluster;
-    private final Usage usage = new Usage();
+    private final Settings settings;
     private final Map<String, String> defaults;
     private final Selector selector;
     private final Consumer<VirtualMachine> onClosed;
     private final EventLoop loop;
     private final CallerPool callers;
-    private final NodeFactory.Node localNode;
+    private final Daemons daemons;
+    private final Usage usage = new Usage();
     private final Map<Integer, RunningJob> jobs = new ConcurrentHashMap<>();
     private final Queue<RunningJob> queue = new ArrayDeque<>();
+    private final Map<Integer, Problem> lostDaemons = new HashMap<>();
+
+    /** Completes once all daemons have told their hardware, or with the first that fails to. */
+    private final CompletableFuture<Cluster> cluster = new CompletableFuture<>();
+
+    private final CompletableFuture<Daemons> created = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private int lastJobId;
     private boolean closing;
     private volatile boolean forOneJob;
 
-    VirtualMachine(HostPool pool,
-            Map<String, String> defaults,
-            Settings settings,
-            Selector selector,
-            NodeFactory nodes,
-            Consumer<VirtualMachine> onClosed) {
-        Topology topology = Topologies.load(selector, settings, "");
-        cluster = Cluster.of(pool, node -> topology, settings);
+    /** @param wanted the nodes of the pool that get a daemon */
+    VirtualMachine(HostPool pool, BitSet wanted, Topology localTopology, Map<String, String> defaults, Settings settings, Head.Services services, Consumer<VirtualMachine> onClosed) {
+        this.settings = settings;
         this.defaults = defaults;
-        this.selector = selector;
+        this.selector = services.selector();
         this.onClosed = onClosed;
         try {
             loop = new EventLoop("orrery-events", this::onBug);
@@ -73,18 +76,33 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         }
         callers = new CallerPool(loop);
         try {
-            localNode = nodes.start(loop, settings, topology, report -> loop.execute(() -> onReport(0, report)));
+            daemons = new Daemons(loop, pool, wanted, localTopology, settings, services, this);
         } catch (RuntimeException e) {
             loop.close();
             throw e;
         }
+        created.complete(daemons);
+        if (daemons.isLocalOnly()) {
+            cluster.complete(daemons.cluster(List.of(), settings));
+        }
     }
 
-    /** Runs the machine's only job. */
-    Job runAndClose(JobSpec spec, JobSettings settings, JobEvents events) {
+    /** Waits until jobs can run. If they never can, it closes the machine and says why. */
+    VirtualMachine awaitReady() {
+        try {
+            cluster.join();
+            return this;
+        } catch (CompletionException e) {
+            close();
+            throw new ProblemException(((ProblemException) requireNonNull(e.getCause())).problem());
+        }
+    }
+
+    /** Runs the machine's only job. It can be cancelled, and its time runs, while the daemons start. */
+    Job runAndClose(JobSpec spec, JobSettings job, JobEvents events) {
         forOneJob = true;
         try {
-            return accept(spec, settings, events);
+            return accept(spec, job, events);
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -98,18 +116,14 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         return accept(spec, JobSettings.of(spec, defaults, selector, events::warn), events);
     }
 
-    private synchronized Job accept(JobSpec spec, JobSettings settings, JobEvents events) {
+    private synchronized Job accept(JobSpec spec, JobSettings jobSettings, JobEvents events) {
         if (closing) {
             throw new ProblemException("cannot submit a job", "its virtual machine is closed", "start another");
         }
-        // What does not fit an idle machine never will.
-        Placement alone = Placer.place(settings.request(), cluster, new Usage());
-        for (Placement.Share share : alone.shares()) {
-            if (!cluster.pool().hosts().get(share.node()).local()) {
-                throw new ProblemException("cannot run on " + cluster.nodes().get(share.node()).name(), "jobs run on this machine only", "name only localhost");
-            }
+        var job = new RunningJob(lastJobId + 1, name, spec, jobSettings, events, this);
+        if (!forOneJob || daemons.isLocalOnly()) {
+            job.placementAlone(cluster.join());
         }
-        var job = new RunningJob(lastJobId + 1, name, spec, settings, alone, events, this);
         lastJobId++;
         if (forOneJob) {
             events.deliverOn(callers);
@@ -117,30 +131,75 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         jobs.put(job.id(), job);
         loop.execute(() -> {
             queue.add(job);
+            if (forOneJob) {
+                job.startClock();
+            }
             startQueued();
         });
         return job;
     }
 
     private void startQueued() {
-        while (!queue.isEmpty()) {
+        while (!queue.isEmpty() && cluster.isDone()) {
             RunningJob job = queue.element();
-            Placement placement;
             try {
-                placement = usage.isIdle() ? job.placement() : Placer.place(job.request().withSizesOf(job.placement()), cluster, usage);
-            } catch (ProblemException mustWait) {
-                return;
+                Optional<Placement> placement = placeNow(job);
+                if (placement.isEmpty()) {
+                    return;
+                }
+                queue.remove();
+                usage.add(placement.get());
+                job.launch(placement.get());
+            } catch (ProblemException e) {
+                job.refuse(e.problem());
+            } catch (CompletionException e) {
+                job.refuse(((ProblemException) requireNonNull(e.getCause())).problem());
             }
-            usage.add(placement);
-            queue.remove().launch(placement);
         }
     }
 
-    private void onReport(int node, Report report) {
+    /** Returns nothing if the job must wait for others to end. */
+    private Optional<Placement> placeNow(RunningJob job) {
+        Placement placement = job.placementAlone(cluster.join());
+        try {
+            placement = usage.isIdle() ? placement : Placer.place(job.request().withSizesOf(placement), cluster.join(), usage);
+        } catch (ProblemException mustWait) {
+            return Optional.empty();
+        }
+        for (int daemon : daemons.of(placement)) {
+            Problem loss = lostDaemons.get(daemon);
+            if (loss != null) {
+                throw new ProblemException(loss);
+            }
+        }
+        return Optional.of(placement);
+    }
+
+    @Override
+    public void onReady(List<Topology> topologies) {
+        // Daemons may report before the constructor has returned.
+        var unused = created.thenAcceptAsync(started -> {
+            cluster.complete(started.cluster(topologies, settings));
+            startQueued();
+        }, loop);
+    }
+
+    @Override
+    public void onReport(int daemon, Report report) {
         RunningJob job = jobs.get(report.job());
         if (job != null) {
-            job.onReport(node, report);
+            job.onReport(daemon, report);
         }
+    }
+
+    @Override
+    public void onLost(BitSet lost, Problem problem) {
+        cluster.completeExceptionally(new ProblemException(problem));
+        lost.stream().forEach(daemon -> {
+            lostDaemons.putIfAbsent(daemon, problem);
+            jobs.values().forEach(job -> job.onDaemonLost(daemon, problem));
+        });
+        startQueued();
     }
 
     @Override
@@ -154,15 +213,14 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
     }
 
     @Override
-    public void send(int node, Order order) {
-        localNode.obey(order);
+    public Daemons daemons() {
+        return daemons;
     }
 
     @Override
-    public void onRanksGone(RunningJob job) {
-        if (!queue.remove(job)) {
-            usage.remove(job.placement());
-        }
+    public void onRanksGone(RunningJob job, Optional<Placement> held) {
+        queue.remove(job);
+        held.ifPresent(usage::remove);
         loop.execute(this::startQueued);
     }
 
@@ -179,10 +237,10 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
 
     /** A bug on the event thread must end the jobs, and not leave them hanging. */
     private void onBug(Throwable bug) {
-        var trace = new StringWriter();
-        bug.printStackTrace(new PrintWriter(trace));
+        Problem problem = Problems.internal(bug);
+        cluster.completeExceptionally(new ProblemException(problem));
         for (RunningJob job : jobs.values()) {
-            job.onBug(new Problem("internal error", trace.toString(), "report this as a bug"));
+            job.onBug(problem);
         }
     }
 
@@ -199,7 +257,7 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
         }
         try {
             endJobs();
-            localNode.close();
+            daemons.close();
             loop.close();
             callers.close();
             onClosed.accept(this);
@@ -215,9 +273,7 @@ final class VirtualMachine implements Dvm, RunningJob.Machine {
             ends.add(job.ended());
         }
         if (!ends.isEmpty()) {
-            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new))
-                    .completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                    .join();
+            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
         }
     }
 }

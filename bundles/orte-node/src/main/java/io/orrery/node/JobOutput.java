@@ -14,7 +14,12 @@ import java.util.function.Consumer;
  * streams wait their turn and the ranks block on their pipes. Confined to the event loop.
  */
 final class JobOutput {
-    private static final int WINDOW_BYTES = 512 * 1024;
+    private static final int MAX_WINDOW_BYTES = 512 * 1024;
+
+    /** What the head should have to hold for a job, whatever its number of nodes. */
+    private static final int ALL_WINDOWS_BYTES = 32 * 1024 * 1024;
+
+    private final int window;
 
     private final int job;
     private final EventLoop loop;
@@ -25,7 +30,8 @@ final class JobOutput {
     private int openStreams;
     private boolean discarding;
 
-    JobOutput(int job, EventLoop loop, Consumer<Report> head, Runnable onAllEnded) {
+    JobOutput(int job, int nodes, EventLoop loop, Consumer<Report> head, Runnable onAllEnded) {
+        window = Math.min(MAX_WINDOW_BYTES, ALL_WINDOWS_BYTES / nodes);
         this.job = job;
         this.loop = loop;
         this.head = head;
@@ -53,7 +59,7 @@ final class JobOutput {
     }
 
     private boolean hasRoom() {
-        return discarding || inFlight < WINDOW_BYTES;
+        return discarding || inFlight < window;
     }
 
     private void serveWaiting() {

@@ -1,5 +1,16 @@
 package io.orrery.node;
 
+import java.util.BitSet;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.orrery.linux.EventLoop;
+import io.orrery.daemon.Fabric;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
@@ -23,11 +34,18 @@ import java.util.List;
 import java.util.Map;
 
 /** The wire-up components of one job on this node, and how far each rank has come with them. */
-final class JobWireup implements WireupJob {
+final class JobWireup {
+    static final Variable<Long> FULL_MODEX_CUTOFF = Variable.of("orte_full_modex_cutoff", ValueType.UNSIGNED_INT, 0xffffffffL, "With this many ranks or more, fences carry no data, and a peer's is fetched on demand").withSynonym("hostname_cutoff", Variable.Flag.DEPRECATED).withSynonym("ompi_hostname_cutoff", Variable.Flag.DEPRECATED);
+
+    /** After so long in a fence, the head is asked to check that no rank has left. */
+    private static final Duration FENCE_PATIENCE = Duration.ofSeconds(1);
+
+    private Fabric.@Nullable Peers peers;
+    private int fences;
     private final int job;
     private final Launch launch;
     private final NodeServices services;
-    private final List<Wireup.Session> sessions = new ArrayList<>();
+    private final Map<String, Wireup.Session> sessions = new LinkedHashMap<>();
     private final Map<Integer, Report.Progress> progress = new HashMap<>();
     private final SingletonGuard singletonGuard = new SingletonGuard();
     private Selection<Wireup> selection = new Selection<>(List.of(), List.of());
@@ -44,31 +62,33 @@ final class JobWireup implements WireupJob {
     /** Leases and opens the components. This blocks, so it runs off the loop, before any other call. */
     void open() {
         CpuSet usable = CpuSet.EMPTY;
-        for (CpuSet cpus : launch.bindings()) {
-            usable = usable.union(cpus.isEmpty() ? topology().allowed() : cpus);
+        int[] ranks = launch.map().ranksOn(launch.node());
+        for (int rank : ranks) {
+            usable = usable.union(launch.cpusOf(rank).isEmpty() ? topology().allowed() : launch.cpusOf(rank));
         }
-        oversubscribed = map().localSize(node()) > usable.size();
+        oversubscribed = ranks.length > usable.size();
+        peers = (launch.daemons().size() > 1 ? services.fabric : Fabric.ALONE).open(job, launch, this::onMessage);
         selection = services.selector.select(Wireup.FRAMEWORK, launch.settings());
         for (Lease<Wireup> lease : selection.winners()) {
             lease.onRevoked(this::fail);
-            sessions.add(lease.get().open(this));
+            sessions.put(lease.name(), lease.get().open(new ComponentPort(lease.name(), this, launch)));
         }
     }
 
     /** Returns the most descriptors that wire-up takes for one rank. */
     int descriptorsPerRank() {
         int count = 0;
-        for (Wireup.Session session : sessions) {
+        for (Wireup.Session session : sessions.values()) {
             count += session.descriptorsPerRank();
         }
         return count;
     }
 
     void prepare(Rank rank, Map<String, String> environment) {
-        for (Wireup.Session session : sessions) {
+        for (Wireup.Session session : sessions.values()) {
             session.prepare(rank);
         }
-        if (map().size() > 1) {
+        if (launch.map().size() > 1) {
             singletonGuard.protect(environment);
         }
     }
@@ -79,8 +99,8 @@ final class JobWireup implements WireupJob {
         if (reached == Report.Progress.NEVER_JOINED && (exit.code() != 0 || exit.signal() != 0)) {
             singletonGuard.takeHint(selection).ifPresent(launch.settings()::warn);
         }
-        services.head.accept(new Report.Exited(job, rank, exit.code(), exit.signal(), reached));
-        for (Wireup.Session session : sessions) {
+        services.head.accept(new Report.Exited(job, rank, exit.code(), exit.signal(), reached, fences));
+        for (Wireup.Session session : sessions.values()) {
             guarded(() -> session.ended(rank));
         }
     }
@@ -88,7 +108,7 @@ final class JobWireup implements WireupJob {
     /** Ends the sessions, on the loop. */
     void close() {
         closed = true;
-        for (Wireup.Session session : sessions) {
+        for (Wireup.Session session : sessions.values()) {
             guarded(session::close);
         }
     }
@@ -96,6 +116,9 @@ final class JobWireup implements WireupJob {
     /** Gives the components back. This may block. */
     void release() {
         selection.close();
+        if (peers != null) {
+            peers.close();
+        }
     }
 
     /** A component's bug fails its job, and no other. */
@@ -116,89 +139,66 @@ final class JobWireup implements WireupJob {
                         "leave it out with --mca wireup ^NAME, and tell its author");
     }
 
-    @Override
-    public String name() {
-        return launch.name();
-    }
-
-    @Override
-    public String secret() {
-        return launch.secret();
-    }
-
-    @Override
-    public JobMap map() {
-        return launch.map();
-    }
-
-    @Override
-    public int node() {
-        return launch.node();
-    }
-
-    @Override
-    public Settings settings() {
-        return launch.settings();
-    }
-
-    @Override
-    public Topology topology() {
+    Topology topology() {
         return services.topology;
     }
 
-    @Override
-    public CpuSet cpusOf(int rank) {
-        return launch.cpusOf(rank);
-    }
-
-    @Override
-    public boolean isOversubscribed() {
+    boolean isOversubscribed() {
         return oversubscribed;
     }
 
-    @Override
-    public Path directory() {
+    Path directory() {
         return services.directories.temporary(job);
     }
 
-    @Override
-    public Path sharedMemoryDirectory() {
+    Path sharedMemoryDirectory() {
         return services.directories.sharedMemory(job);
     }
 
-    @Override
-    public void joined(int rank) {
-        onLoop(() -> advance(rank, Report.Progress.JOINED));
+    void allgather(String component, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done) {
+        onLoop(() -> {
+            int fence = ranks.isEmpty() ? ++fences : 0;
+            EventLoop.Timer patience = services.loop.after(FENCE_PATIENCE, () -> onLoop(() -> services.head.accept(new Report.StuckInFence(job, fence))));
+            requireNonNull(peers).allgather(component, ranks, contribution, all -> {
+                patience.cancel();
+                guarded(() -> done.accept(all));
+            }, this::fail);
+        });
     }
 
-    @Override
-    public void finalized(int rank) {
-        onLoop(() -> advance(rank, Report.Progress.FINALIZED));
+    void send(String component, int node, byte[] message) {
+        onLoop(() -> requireNonNull(peers).send(node, component, message));
     }
 
-    private void advance(int rank, Report.Progress next) {
-        boolean waitedBefore = joinedRanks > 0;
-        joinedRanks +=
-                (next == Report.Progress.JOINED ? 1 : 0) - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
-        if (waitedBefore != joinedRanks > 0) {
-            services.head.accept(new Report.Waiting(job, joinedRanks > 0));
+    private void onMessage(int node, String component, byte[] message) {
+        Wireup.Session session = sessions.get(component);
+        if (session != null && !closed) {
+            guarded(() -> session.onMessage(node, message));
         }
     }
 
-    @Override
-    public void abort(int rank, int status, String message) {
+    void advance(int rank, Report.Progress next) {
+        onLoop(() -> {
+            boolean waitedBefore = joinedRanks > 0;
+            joinedRanks += (next == Report.Progress.JOINED ? 1 : 0) - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
+            if (waitedBefore != (joinedRanks > 0)) {
+                services.head.accept(new Report.Waiting(job, joinedRanks > 0));
+            }
+        });
+    }
+
+    void abort(int rank, int status, String message) {
         onLoop(() -> services.head.accept(new Report.Aborted(job, rank, status, message)));
     }
 
-    @Override
-    public void fail(Problem problem) {
+    void fail(Problem problem) {
         onLoop(() -> services.head.accept(new Report.Failed(job, ExitStatus.FAILED, problem)));
     }
 
     private void onLoop(Runnable task) {
         services.loop.execute(() -> {
             if (!closed) {
-                task.run();
+                guarded(task);
             }
         });
     }

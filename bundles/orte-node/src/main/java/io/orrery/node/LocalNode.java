@@ -37,6 +37,8 @@ final class LocalNode implements NodeFactory.Node {
             job.signal(signal.signal());
         } else if (order instanceof Order.Terminate terminate) {
             job.terminate(terminate.atOnce());
+        } else if (order instanceof Order.Release) {
+            job.release();
         } else {
             job.start();
         }

@@ -1,5 +1,7 @@
 package io.orrery.node;
 
+import io.orrery.daemon.Fabric;
+
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -28,8 +30,8 @@ public final class LocalNodes implements NodeFactory, Declarations {
     }
 
     @Override
-    public Node start(EventLoop loop, Settings settings, Topology topology, Consumer<Report> head) {
-        return new LocalNode(new NodeServices(loop, selector, settings, topology, head));
+    public Node start(EventLoop loop, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head) {
+        return new LocalNode(new NodeServices(loop, selector, settings, topology, fabric, head));
     }
 
     @Override
@@ -39,6 +41,6 @@ public final class LocalNodes implements NodeFactory, Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        return List.of(NodeJob.GRACE_SECONDS, SessionDirectories.BASE);
+        return List.of(NodeJob.GRACE_SECONDS, SessionDirectories.BASE, JobWireup.FULL_MODEX_CUTOFF);
     }
 }

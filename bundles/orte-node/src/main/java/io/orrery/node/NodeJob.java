@@ -65,6 +65,8 @@ final class NodeJob {
     private int spawning;
     private boolean preparing;
     private boolean killing;
+    private boolean drained;
+    private boolean released;
     private boolean cleaningUp;
     private volatile boolean terminating;
 
@@ -77,7 +79,7 @@ final class NodeJob {
         localRanks = launch.map().ranksOn(launch.node());
         wireup = new JobWireup(job, launch, services);
         input = new JobInput(job, services.loop, services.head);
-        output = new JobOutput(job, services.loop, services.head, this::finishIfDone);
+        output = new JobOutput(job, launch.map().nodes().size(), services.loop, services.head, this::finishIfDone);
     }
 
     void prepare() {
@@ -209,6 +211,7 @@ final class NodeJob {
 
     /** Ends the job without the head's help. */
     void abandon() {
+        released = true;
         output.discard();
         terminate(true);
     }
@@ -271,6 +274,21 @@ final class NodeJob {
         if (cleaningUp || preparing || moreToStart || !ranks.isEmpty() || !output.hasEnded()) {
             return;
         }
+        if (!drained) {
+            drained = true;
+            services.head.accept(new Report.Drained(job));
+        }
+        if (released) {
+            cleanUp();
+        }
+    }
+
+    void release() {
+        released = true;
+        finishIfDone();
+    }
+
+    private void cleanUp() {
         cleaningUp = true;
         for (EventLoop.Timer timer : timers) {
             timer.cancel();

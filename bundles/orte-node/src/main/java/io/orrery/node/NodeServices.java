@@ -1,5 +1,7 @@
 package io.orrery.node;
 
+import io.orrery.daemon.Fabric;
+
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -22,6 +24,7 @@ final class NodeServices implements AutoCloseable {
     final EventLoop loop;
     final Selector selector;
     final Topology topology;
+    final Fabric fabric;
     final Consumer<Report> head;
     final SessionDirectories directories;
     final Watchdog watchdog;
@@ -32,7 +35,8 @@ final class NodeServices implements AutoCloseable {
     /** For what touches the file system or the selector. */
     final ExecutorService chores = Workers.single("orrery-chores");
 
-    NodeServices(EventLoop loop, Selector selector, Settings settings, Topology topology, Consumer<Report> head) {
+    NodeServices(EventLoop loop, Selector selector, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head) {
+        this.fabric = fabric;
         this.topology = topology;
         this.loop = loop;
         this.selector = selector;

@@ -1,5 +1,9 @@
 package io.orrery.placement;
 
+import java.util.BitSet;
+import io.orrery.topo.Level;
+import java.util.stream.Stream;
+
 import io.orrery.base.ProblemException;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
@@ -43,6 +47,34 @@ public final class Placer {
         return request.rankFile().isPresent() ? placer.byFile(request.rankFile().get()) : placer.byPolicy();
     }
 
+    /**
+     * Returns the nodes that a job may use, before their hardware is known: exactly those that it will, if the slots
+     * alone decide that. The cluster's topologies are placeholders.
+     *
+     * @throws ProblemException if it is already plain that the job does not fit
+     */
+    public static BitSet candidates(Request request, Cluster cluster) {
+        var placer = new Placer(request, cluster, new Usage());
+        Mapping mapping = request.policy().mapping();
+        boolean hardwareDecides = mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR);
+        for (Host host : cluster.pool().hosts()) {
+            hardwareDecides |= host.slots() == 0 && !host.local();
+        }
+        var nodes = new BitSet();
+        if (request.rankFile().isPresent()) {
+            request.rankFile().get().hosts().forEach(host -> nodes.set(placer.filter.find(host.name(), host.where())));
+        } else if (hardwareDecides) {
+            for (Request.Part program : request.programs()) {
+                boolean picksEmpty = Stream.concat(program.hosts().file().stream(), program.hosts().option().stream()).anyMatch(HostEntry::isRelative);
+                placer.nodesFor(picksEmpty ? HostWish.ANY : program.hosts()).keySet().forEach(nodes::set);
+            }
+        } else {
+            placer.spread();
+            IntStream.range(0, cluster.nodes().size()).filter(placer.ledger::isUsed).forEach(nodes::set);
+        }
+        return nodes;
+    }
+
     static int requireWithinLimit(long ranks) {
         if (ranks > MAX_RANKS) {
             throw new ProblemException(
@@ -51,7 +83,7 @@ public final class Placer {
         return (int) ranks;
     }
 
-    private Placement byPolicy() {
+    private void spread() {
         for (Request.Part program : request.programs()) {
             var spreader = new Spreader(ledger, policy, nodesFor(program.hosts()));
             add(
@@ -59,6 +91,10 @@ public final class Placer {
                             ? spreader.check(sequence(program), "seq")
                             : spreader.spread(program.ranks()));
         }
+        }
+
+    private Placement byPolicy() {
+        spread();
         var binder = new Binder(ledger, policy, nodesByProgram, size);
         binder.bind();
         Ranking ranking = policy.ranking().kind() == Ranking.Kind.DEFAULT

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmi;
 
+import java.util.List;
+
 import io.orrery.base.Problem;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -18,5 +20,7 @@ sealed interface Effect {
     record Fail(Problem problem) implements Effect {}
 
     /** All ranks here are in the barrier. Share what they have put since the last one with the other nodes. */
-    record Exchange(Map<String, String> puts) implements Effect {}
+    record Exchange(List<PmiMessage> puts) implements Effect {}
+
+    record Send(int node, PmiMessage message) implements Effect {}
 }

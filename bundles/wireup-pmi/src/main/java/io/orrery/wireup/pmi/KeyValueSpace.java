@@ -46,7 +46,8 @@ final class KeyValueSpace {
         return taken;
     }
 
-    void merge(Map<String, String> remote) {
-        values.putAll(remote);
+    /** Takes another node's value. */
+    void merge(String key, String value) {
+        values.put(key, value);
     }
 }

@@ -50,7 +50,7 @@ final class Pmi2 {
                 state.keys.put(request.require("key"), request.require("value"));
                 yield List.of(reply(rank, request, 0));
             }
-            case "kvs-get" -> List.of(found(rank, request, state.get(request.require("key"))));
+            case "kvs-get" -> state.get(request.require("key"), value -> found(rank, request, value));
             case "kvs-fence" -> {
                 state.inBarrier.put(rank, reply(rank, request, 0));
                 yield List.of();

@@ -31,8 +31,8 @@ final class PmiServer {
         PmiFormat version;
     }
 
-    PmiServer(String jobName, JobMap map, int node) {
-        state = new SharedState(jobName, map, node);
+    PmiServer(String jobName, JobMap map, int node, boolean onDemand) {
+        state = new SharedState(jobName, map, node, onDemand);
     }
 
     List<Effect> onBytes(int rank, byte[] bytes) {
@@ -59,12 +59,16 @@ final class PmiServer {
     }
 
     /** The other nodes have all entered the barrier too, and have put these. */
-    List<Effect> onExchanged(Map<String, String> remotePuts) {
-        state.keys.merge(remotePuts);
+    List<Effect> onExchanged(List<PmiMessage> puts) {
+        puts.forEach(state.remote::onMessage);
         exchanging = false;
         List<Effect> releases = List.copyOf(state.inBarrier.values());
         state.inBarrier.clear();
         return releases;
+    }
+
+    List<Effect> onNodeMessage(PmiMessage message) {
+        return state.remote.onMessage(message);
     }
 
     List<Effect> onEnded(int rank) {
@@ -114,7 +118,7 @@ final class PmiServer {
         }
         if (state.inBarrier.size() == state.map.localSize(state.node)) {
             exchanging = true;
-            return List.of(new Effect.Exchange(state.keys.takeFresh()));
+            return List.of(new Effect.Exchange(state.remote.contribution()));
         }
         if (endedRanks.isEmpty()) {
             return List.of();

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmi;
 
+import java.util.BitSet;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.wireup.RankSetup;
@@ -19,7 +21,7 @@ final class PmiSession implements Wireup.Session {
 
     PmiSession(WireupJob job) {
         this.job = job;
-        server = new PmiServer(job.name(), job.map(), job.node());
+        server = new PmiServer(job.name(), job.map(), job.node(), job.fetchesOnDemand());
     }
 
     @Override
@@ -45,6 +47,11 @@ final class PmiSession implements Wireup.Session {
     public void ended(int rank) {
         sockets.remove(rank);
         apply(server.onEnded(rank));
+    }
+
+    @Override
+    public void onMessage(int node, byte[] message) {
+        PairCodec.decode(message).forEach(decoded -> apply(server.onNodeMessage(decoded)));
     }
 
     @Override
@@ -79,8 +86,10 @@ final class PmiSession implements Wireup.Session {
                 job.abort(abort.rank(), abort.status(), abort.message());
             } else if (effect instanceof Effect.Fail fail) {
                 job.fail(fail.problem());
-            } else {
-                apply(server.onExchanged(Map.of()));
+            } else if (effect instanceof Effect.Send send) {
+                job.send(send.node(), PairCodec.encode(List.of(send.message())));
+            } else if (effect instanceof Effect.Exchange exchange) {
+                job.allgather(new BitSet(), PairCodec.encode(exchange.puts()), parts -> apply(server.onExchanged(parts.stream().flatMap(part -> PairCodec.decode(part).stream()).toList())));
             }
         }
     }

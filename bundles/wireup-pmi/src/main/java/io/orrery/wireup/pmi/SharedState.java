@@ -1,5 +1,8 @@
 package io.orrery.wireup.pmi;
 
+import java.util.function.Function;
+import java.util.List;
+
 import io.orrery.base.ProblemException;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.wireup.JobMap;
@@ -26,15 +29,17 @@ final class SharedState {
 
     private @Nullable String mapping;
 
-    SharedState(String jobName, JobMap map, int node) {
+    final RemoteKeys remote;
+
+    SharedState(String jobName, JobMap map, int node, boolean onDemand) {
+        remote = new RemoteKeys(node, keys, onDemand);
         this.jobName = jobName;
         this.map = map;
         this.node = node;
     }
 
-    @Nullable
-    String get(String key) {
-        return key.equals(MAPPING_KEY) ? processMapping() : keys.get(key);
+    List<Effect> get(String key, Function<@Nullable String, Effect> answer) {
+        return key.equals(MAPPING_KEY) ? List.of(answer.apply(processMapping())) : remote.get(key, answer);
     }
 
     @Nullable

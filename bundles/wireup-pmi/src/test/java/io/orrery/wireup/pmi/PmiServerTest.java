@@ -23,7 +23,7 @@ class PmiServerTest {
 
     /** Ranks 0 and 1 are here, and rank 2 is on another node. */
     private final PmiServer server =
-            new PmiServer("job", new JobMap(List.of("a", "b"), new int[] {0, 0, 1}, List.of(1, 2), 8), 0);
+            new PmiServer("job", new JobMap(List.of("a", "b"), new int[] {0, 0, 1}, List.of(1, 2), 8), 0, false);
 
     private List<Effect> send(int rank, String text) {
         return server.onBytes(rank, text.getBytes(ISO_8859_1));
@@ -61,11 +61,19 @@ class PmiServerTest {
     void aBarrierHoldsBothVersionsUntilTheNodesHaveExchanged() {
         send(0, INIT + "cmd=put kvsname=job key=k value=a b;c\ncmd=barrier_in\n");
         send(1, "cmd=init pmi_version=2 pmi_subversion=0\n");
-        assertThat(sendV2(1, "kvs-fence")).containsExactly(new Effect.Exchange(Map.of("k", "a b;c")));
-        assertThat(replies(server.onExchanged(Map.of("far", "x"))))
+        assertThat(sendV2(1, "kvs-fence")).containsExactly(new Effect.Exchange(List.of(PmiMessage.of("value", "key", "k", "value", "a b;c"))));
+        assertThat(replies(server.onExchanged(List.of(PmiMessage.of("value", "key", "far", "value", "x")))))
                 .containsExactly("0 cmd=barrier_out", "1 28    cmd=kvs-fence-response;rc=0;");
         assertThat(replies(sendV2(1, "kvs-get", "key", "k")).get(0)).contains("found=TRUE;value=a b;;c;");
         assertThat(replies(send(0, "cmd=get key=far\n")).get(0)).endsWith("value=x");
+    }
+
+    @Test
+    void aValueThatIsOnlyAnnouncedIsFetchedOnceForAllWhoAsk() {
+        server.onExchanged(List.of(PmiMessage.of("owner", "key", "far", "node", 1)));
+        assertThat(send(0, INIT + "cmd=get key=far\n")).last().isEqualTo(new Effect.Send(1, PmiMessage.of("fetch", "key", "far", "node", 0)));
+        assertThat(send(1, INIT + "cmd=get key=far\n")).noneMatch(Effect.Send.class::isInstance);
+        assertThat(replies(server.onNodeMessage(PmiMessage.of("value", "key", "far", "value", "x")))).hasSize(2).allMatch(reply -> reply.endsWith("value=x"));
     }
 
     @Test
@@ -129,7 +137,7 @@ class PmiServerTest {
             "\0",
             "0     "
         };
-        var fresh = new PmiServer("job", new JobMap(List.of("a"), new int[2], List.of(2), 2), 0);
+        var fresh = new PmiServer("job", new JobMap(List.of("a"), new int[2], List.of(2), 2), 0, false);
         assertThat(picks.stream()
                         .flatMap(pick -> fresh.onBytes(0, pieces[pick].getBytes(ISO_8859_1)).stream())
                         .filter(Effect.Fail.class::isInstance)

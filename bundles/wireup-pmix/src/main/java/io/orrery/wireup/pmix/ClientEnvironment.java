@@ -46,6 +46,9 @@ final class ClientEnvironment {
         // The job key of PSM and libfabric. Other users may see it, so it is not made from the secret.
         String key = HexFormat.of().toHexDigits((long) job.name().hashCode());
         rank.setDefault("OMPI_MCA_orte_precondition_transports", key + "-" + key);
+        if (job.fetchesOnDemand()) {
+            rank.setDefault("OMPI_MCA_pmix_base_collect_data", "0");
+        }
         if (job.isOversubscribed()) {
             rank.setDefault("OMPI_MCA_mpi_yield_when_idle", "1");
         }

@@ -1,12 +1,14 @@
 package io.orrery.wireup.pmix;
 
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
-import io.orrery.linux.Loopback;
+import io.orrery.linux.Tcp;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.support.Reasons;
@@ -21,15 +23,17 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One job's PMIx clients. But for {@link #prepare} and {@link #close}, it is confined to the component's loop. */
+/** One job's PMIx clients. But for the methods of a session, it is confined to the component's loop. */
 final class PmixSession implements Wireup.Session {
     /** How many connections beyond one for each rank may be open without having named the namespace. */
     private static final int SPARE_CONNECTIONS = 8;
 
     private final WireupJob job;
     private final Servers servers;
-    private final Loopback.Listener listener;
+    private final Tcp.Listener listener;
     private final ClientEnvironment clientEnvironment;
+    private final RemoteData remote;
+    private final List<Control> untilRegistered = new ArrayList<>();
     private final Set<Relay> strangers = new LinkedHashSet<>();
     private final Set<Relay> clients = new HashSet<>();
     private EventLoop.@Nullable Watch accepting;
@@ -40,7 +44,8 @@ final class PmixSession implements Wireup.Session {
         this.job = job;
         this.servers = servers;
         clientEnvironment = new ClientEnvironment(job);
-        listener = Loopback.listen();
+        remote = new RemoteData(job, servers.loop, this::answer);
+        listener = Tcp.listen(Tcp.LOOPBACK);
         servers.loop.execute(() -> {
             servers.opened(this);
             accepting = servers.loop.onReadable(listener.fd(), this::accept);
@@ -62,7 +67,7 @@ final class PmixSession implements Wireup.Session {
 
     private void accept() {
         try {
-            int fd = Loopback.accept(listener);
+            int fd = Tcp.accept(listener);
             if (fd != Descriptors.NONE) {
                 strangers.add(new Relay(servers.loop, fd, this));
             }
@@ -85,6 +90,8 @@ final class PmixSession implements Wireup.Session {
             } else if (server == null) {
                 server = servers.serverFor(job);
                 server.register(this, Registration.of(job, namespace()));
+                untilRegistered.forEach(server::send);
+                untilRegistered.clear();
             }
         } catch (IOException | ProblemException e) {
             giveUp(e);
@@ -113,13 +120,25 @@ final class PmixSession implements Wireup.Session {
                 job.abort(message.rank(), message.value(), message.text().equals("N/A") ? "" : message.text());
                 answer(message.answer(0, new byte[0]));
             }
-            case FENCE -> answer(message.answer(0, message.bytes()));
+            case FENCE -> remote.fence(message);
+            case FETCH -> remote.fetch(message);
+            case FOUND -> remote.found(message);
             default -> throw new IllegalStateException("the server sent " + message.kind());
         }
     }
 
+    /** Another node may ask for a rank's data before any rank here has connected. */
     private void answer(Control message) {
-        requireNonNull(server).send(message);
+        if (server == null) {
+            untilRegistered.add(message);
+        } else {
+            server.send(message);
+        }
+    }
+
+    @Override
+    public void onMessage(int node, byte[] message) {
+        servers.loop.execute(() -> remote.onMessage(message));
     }
 
     private void onRegistered(int port) {

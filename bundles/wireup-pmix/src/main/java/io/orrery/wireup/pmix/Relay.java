@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.orrery.linux.Conduit;
 import io.orrery.linux.EventLoop;
-import io.orrery.linux.Loopback;
+import io.orrery.linux.Tcp;
 import io.orrery.linux.SystemError;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Supplier;
@@ -32,7 +32,7 @@ final class Relay {
     }
 
     void connect(int port) throws SystemError {
-        server = new Conduit(loop, Loopback.connect(port), new Side(() -> client));
+        server = new Conduit(loop, Tcp.connect(Tcp.LOOPBACK, port), new Side(() -> client));
         server.send(greeting.toByteArray());
         server.setReading(true);
         client.setReading(true);

@@ -27,7 +27,13 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         CONNECTED,
         FINALIZED,
         ABORT,
-        FENCE
+        FENCE,
+        /** A rank here wants the data of this one. */
+        FETCH,
+        /** To the server: the node in the value wants the data of this rank. */
+        LOOK_UP,
+        /** What that found, for the node in the rank; the value is a PMIx status. */
+        FOUND
     }
 
     private static final int FIXED_BYTES = 1 + 3 * Integer.BYTES + Long.BYTES;

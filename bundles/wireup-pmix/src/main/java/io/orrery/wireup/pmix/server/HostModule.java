@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix.server;
 
+import java.util.stream.IntStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Callback;
@@ -27,7 +29,17 @@ final class HostModule {
     private static final int FINALIZED_SLOT = 1;
     private static final int ABORT_SLOT = 2;
     private static final int FENCE_SLOT = 3;
+    private static final int FETCH_SLOT = 4;
     private static final int JOB_CONTROL_SLOT = 19;
+    private static final int WILDCARD = -2;
+
+    public interface Fetch extends Callback {
+        int invoke(Pointer proc, Pointer info, long infoCount, Pointer callback, Pointer context);
+    }
+
+    public interface Found extends Callback {
+        void invoke(int status, @Nullable Pointer data, long size, Pointer context);
+    }
 
     public interface ClientEvent extends Callback {
         int invoke(Pointer proc, Pointer object, @Nullable Pointer callback, Pointer context);
@@ -78,6 +90,8 @@ final class HostModule {
     private final List<Callback> installed = new ArrayList<>();
 
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
+    private final Map<Long, Control> lookUps = new ConcurrentHashMap<>();
+    private final Pointer found;
     private final AtomicLong lastToken = new AtomicLong();
 
     HostModule(Libpmix pmix, Consumer<Control> node) {
@@ -98,16 +112,21 @@ final class HostModule {
                 Objects.requireNonNullElse(message, "").getBytes(UTF_8),
                 plain(callback, context)));
         install(FENCE_SLOT, (Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
-            byte[] contribution = data == null ? new byte[0] : data.getByteArray(0, (int) size);
+            int[] ranks = ranksOf(procs, (int) count);
+            ByteBuffer payload = ByteBuffer.allocate(Integer.BYTES * ranks.length + (int) size);
+            IntStream.of(ranks).forEach(payload::putInt);
             if (data != null) {
+                payload.put(data.getByteArray(0, (int) size));
                 pmix.free(data);
             }
-            return ask(
-                    Control.Kind.FENCE,
-                    procs,
-                    0,
-                    contribution,
-                    answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context));
+            return ask(Control.Kind.FENCE, procs, ranks.length, payload.array(), withData(callback, context));
+        });
+        install(FETCH_SLOT, (Fetch) (proc, info, infoCount, callback, context) -> ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
+        found = keep((Found) (status, data, size, context) -> {
+            Control request = lookUps.remove(Pointer.nativeValue(context));
+            if (request != null) {
+                node.accept(new Control(Control.Kind.FOUND, request.namespace(), request.value(), status, request.token(), ByteBuffer.wrap(data == null ? new byte[0] : data.getByteArray(0, (int) size))));
+            }
         });
         // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
         install(JOB_CONTROL_SLOT, (JobControl)
@@ -116,6 +135,28 @@ final class HostModule {
 
     Pointer struct() {
         return struct;
+    }
+
+    /** libpmix answers once the rank has committed its data. */
+    void lookUp(Control request) {
+        long key = lastToken.incrementAndGet();
+        lookUps.put(key, request);
+        try {
+            pmix.requestData(request.namespace(), request.rank(), found, new Pointer(key));
+        } catch (Libpmix.Refusal e) {
+            lookUps.remove(key);
+            node.accept(new Control(Control.Kind.FOUND, request.namespace(), request.value(), Libpmix.NOT_SUPPORTED, request.token(), ByteBuffer.allocate(0)));
+        }
+    }
+
+    /** Returns none for the whole job. */
+    private static int[] ranksOf(Pointer procs, int count) {
+        int[] ranks = IntStream.range(0, count).map(i -> rankOf(procs.share((long) i * Libpmix.PROC_BYTES))).toArray();
+        return IntStream.of(ranks).anyMatch(rank -> rank == WILDCARD) ? new int[0] : ranks;
+    }
+
+    private Consumer<Control> withData(Pointer callback, Pointer context) {
+        return answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context);
     }
 
     void onAnswer(Control answer) {
@@ -128,6 +169,7 @@ final class HostModule {
     /** The job has ended, and no answer will come. */
     void forget(String namespace) {
         pending.values().removeIf(call -> call.namespace().equals(namespace));
+        lookUps.values().removeIf(request -> request.namespace().equals(namespace));
     }
 
     private Consumer<Control> plain(@Nullable Pointer callback, Pointer context) {
@@ -151,9 +193,13 @@ final class HostModule {
     }
 
     private void install(int slot, Callback callback) {
+        struct.setPointer((long) slot * Native.POINTER_SIZE, keep(callback));
+    }
+
+    private Pointer keep(Callback callback) {
         installed.add(callback);
         // Otherwise libpmix's thread is attached to the JVM anew for every call.
         Native.setCallbackThreadInitializer(callback, new CallbackThreadInitializer(true, false, "libpmix"));
-        struct.setPointer((long) slot * Native.POINTER_SIZE, CallbackReference.getFunctionPointer(callback));
+        return CallbackReference.getFunctionPointer(callback);
     }
 }

@@ -71,6 +71,10 @@ final class Libpmix {
         call("PMIx_server_register_client", proc(namespace, rank), user, group, null, null, null);
     }
 
+    void requestData(String namespace, int rank, Pointer callback, Pointer context) throws Refusal {
+        call("PMIx_server_dmodex_request", proc(namespace, rank), callback, context);
+    }
+
     void deregisterNamespace(String namespace) {
         library.getFunction("PMIx_server_deregister_nspace").invokeVoid(new Object[] {proc(namespace, 0), null, null});
     }

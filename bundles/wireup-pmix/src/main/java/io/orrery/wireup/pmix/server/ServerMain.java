@@ -74,6 +74,7 @@ public final class ServerMain {
             for (Control message : reader.feed(Arrays.copyOf(buffer, count))) {
                 switch (message.kind()) {
                     case REGISTER -> register(pmix, message);
+                    case LOOK_UP -> module.lookUp(message);
                     case ANSWER -> module.onAnswer(message);
                     case DEREGISTER -> {
                         module.forget(message.namespace());

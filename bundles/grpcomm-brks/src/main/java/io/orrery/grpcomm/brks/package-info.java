@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.grpcomm.brks;
+
+import org.jspecify.annotations.NullMarked;

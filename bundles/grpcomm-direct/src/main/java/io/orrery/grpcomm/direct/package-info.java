@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.grpcomm.direct;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.grpcomm.rcd;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package io.orrery.plm;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import io.orrery.mca.Framework;
+import java.util.List;
+import java.util.Map;
+import io.orrery.mca.Selectable;
+import io.orrery.mca.Settings;
+
+/** Knows the commands that start daemons. The run-time runs them, watches them, and quotes what they say. */
+@ConsumerType
+public interface DaemonLauncher extends Selectable {
+    Framework<DaemonLauncher> FRAMEWORK = new Framework<>("plm", DaemonLauncher.class, Framework.Selects.ONE, "How do I start daemons there?");
+
+    /**
+     * A node that needs a daemon.
+     *
+     * @param user the login name; empty for our own
+     */
+    record Target(String host, String user) {}
+
+    /**
+     * What is to be started.
+     *
+     * @param allocatedNodes how many nodes the scheduler gave, these included; 0 outside an allocation
+     * @param daemon the command that runs a daemon
+     * @param variables what a daemon needs in its environment
+     */
+    record Request(List<Target> targets, int allocatedNodes, List<String> daemon, Map<String, String> variables, Settings settings) {}
+
+    /**
+     * Returns commands that together start one daemon on each target.
+     *
+     * @throws ProblemException if it cannot reach them
+     */
+    List<Step> steps(Request request);
+
+    /** Returns whether each daemon starts its own children in the routing tree. Otherwise the head starts all. */
+    default boolean launchesAlongTree(Settings settings) {
+        return false;
+    }
+
+    /** Returns how many commands may be starting at once. */
+    default int concurrency(Settings settings) {
+        return Integer.MAX_VALUE;
+    }
+
+    /** Returns what ranks need in their environment because of how their daemon was started. */
+    default Map<String, String> rankVariables() {
+        return Map.of();
+    }
+}

@@ -1,0 +1,9 @@
+/** Starts daemons on nodes. The launcher that accepts with the highest priority wins. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package io.orrery.plm;
+
+import org.osgi.annotation.bundle.Export;
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.versioning.Version;

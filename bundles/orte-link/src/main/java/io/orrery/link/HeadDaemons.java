@@ -1,0 +1,111 @@
+package io.orrery.link;
+
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.linux.EventLoop;
+import io.orrery.daemon.Fabric;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.orrery.daemon.Network;
+import org.jspecify.annotations.Nullable;
+import io.orrery.daemon.Order;
+import io.orrery.base.Problem;
+import io.orrery.mca.Selector;
+import java.util.SortedMap;
+import io.orrery.daemon.Timeouts;
+import io.orrery.topo.Topology;
+import java.util.TreeMap;
+import io.orrery.link.mesh.Trees;
+
+/** The head's side of a virtual machine of several nodes. */
+final class HeadDaemons implements Network.Daemons, Member.Role {
+    private final EventLoop loop;
+    private final Membership membership;
+    private final Network.Listener listener;
+    private final Member member;
+    private final Map<String, String> rankVariables;
+    private final SortedMap<Integer, Topology> topologies = new TreeMap<>();
+
+    /** Like nodes share one model. */
+    private final Map<Wire.Topology, Topology> models = new HashMap<>();
+
+    private EventLoop.@Nullable Timer deadline;
+
+    HeadDaemons(EventLoop loop, Membership membership, Selector selector, DaemonLauncher launcher, int allocatedNodes, String version, Network.Listener listener) {
+        this.loop = loop;
+        this.membership = membership;
+        this.listener = listener;
+        rankVariables = launcher.rankVariables();
+        member = new Member(loop, membership, selector, this);
+        try {
+            member.startDaemons(launcher, allocatedNodes, version);
+        } catch (RuntimeException e) {
+            member.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void deliver(int from, Wire.Payload payload) {
+        if (payload.hasReport()) {
+            listener.onReport(from, ReportCodec.decode(payload.getReport()));
+        } else if (payload.hasReady()) {
+            onReady(from, payload.getReady());
+        }
+    }
+
+    private void onReady(int daemon, Wire.Topology topology) {
+        member.onArrived(daemon);
+        topologies.put(daemon, models.computeIfAbsent(topology, WireValues::topology));
+        if (deadline != null) {
+            deadline.cancel();
+        }
+        if (topologies.size() == membership.tree().size() - 1) {
+            member.door.close();
+            listener.onReady(List.copyOf(topologies.values()));
+            return;
+        }
+        // Whoever starts a daemon gives up sooner and can say more. This is for one that hangs itself.
+        deadline = loop.after(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
+            int missing = IntStream.range(1, membership.tree().size()).filter(other -> !topologies.containsKey(other)).findFirst().orElseThrow();
+            member.mesh.reportLoss(missing, new Problem("cannot start a daemon on " + membership.nameOf(missing), "it never reported", ""));
+        });
+    }
+
+    @Override
+    public void onLossReported(int daemon, Problem problem) {
+        listener.onLost(Trees.subtree(membership.tree(), daemon), problem);
+        member.mesh.announceLoss(daemon, problem);
+    }
+
+    @Override
+    public void onParentLost(String reason) {
+        throw new IllegalStateException("the head has no parent");
+    }
+
+    @Override
+    public Fabric fabric() {
+        return member.fabric;
+    }
+
+    @Override
+    public Map<String, String> rankVariables() {
+        return rankVariables;
+    }
+
+    @Override
+    public void xcast(Order order) {
+        member.mesh.xcast(OrderCodec.encode(order));
+    }
+
+    @Override
+    public void send(int daemon, Order order) {
+        member.mesh.send(daemon, OrderCodec.encode(order));
+    }
+
+    @Override
+    public void close() {
+        member.close();
+    }
+}

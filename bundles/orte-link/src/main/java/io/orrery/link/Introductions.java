@@ -1,0 +1,52 @@
+package io.orrery.link;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Answers the daemons that dial this one. A child is kept. Where one command starts all daemons they all dial the
+ * head, which sends each on to its parent as soon as that has dialled too. Confined to the event loop.
+ */
+final class Introductions {
+    private final Membership membership;
+    private final BiConsumer<Integer, Link> onChild;
+    private final Map<Integer, List<Wire.Address>> addresses = new HashMap<>();
+    private final Map<Integer, List<Link>> waitingFor = new HashMap<>();
+
+    Introductions(Membership membership, BiConsumer<Integer, Link> onChild) {
+        this.membership = membership;
+        this.onChild = onChild;
+    }
+
+    void onHello(Link link, Wire.Frame.Hello hello) {
+        int daemon = hello.getDaemon();
+        if (daemon <= membership.self() || daemon >= membership.tree().size() || addresses.putIfAbsent(daemon, hello.getAddressesList()) != null) {
+            link.close();
+            return;
+        }
+        int parent = membership.tree().parentOf(daemon);
+        if (parent == membership.self()) {
+            link.send(welcome(List.of()));
+            onChild.accept(daemon, link);
+        } else {
+            waitingFor.computeIfAbsent(parent, first -> new ArrayList<>()).add(link);
+        }
+        for (int known : List.of(parent, daemon)) {
+            List<Wire.Address> where = addresses.get(known);
+            if (where != null && waitingFor.containsKey(known)) {
+                waitingFor.remove(known).forEach(child -> child.send(welcome(where)));
+            }
+        }
+    }
+
+    private static Wire.Frame welcome(List<Wire.Address> parent) {
+        return Wire.Frame.newBuilder().setWelcome(Wire.Frame.Welcome.newBuilder().addAllParent(parent)).build();
+    }
+
+    void close() {
+        waitingFor.values().forEach(links -> links.forEach(Link::close));
+    }
+}

@@ -1,0 +1,137 @@
+package io.orrery.link;
+
+import java.util.function.Consumer;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.link.mesh.Envelope;
+import io.orrery.linux.EventLoop;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.mca.Lease;
+import io.orrery.link.mesh.Mesh;
+import org.jspecify.annotations.Nullable;
+import io.orrery.base.Problem;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+
+/** What every daemon has, the head included: a door, links, a mesh, and perhaps daemons of its own to start. */
+final class Member implements AutoCloseable {
+    /** What the head and the other daemons do differently. It is called on the loop. */
+    interface Role {
+        void deliver(int from, Wire.Payload payload);
+
+        void onLossReported(int daemon, Problem problem);
+
+        void onParentLost(String reason);
+    }
+
+    final Mesh<Wire.Payload> mesh;
+    final MeshFabric fabric;
+    final Neighbours neighbours;
+    final Door door;
+
+    private final EventLoop loop;
+    private final Membership membership;
+    private final Role role;
+    private final Selection<Grpcomm> grpcomm;
+    private final Introductions introductions;
+    private @Nullable Starter starter;
+    private int children;
+
+    /** This blocks, so it runs off the loop. */
+    Member(EventLoop loop, Membership membership, Selector selector, Role role) {
+        this.loop = loop;
+        this.membership = membership;
+        this.role = role;
+        neighbours = new Neighbours(membership, this::route, this::onBroken);
+        introductions = new Introductions(membership, this::adopt);
+        grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings());
+        try {
+            mesh = new Mesh<>(membership.self(), membership.tree(), grpcomm.winners().stream().map(Lease::get).toList(), new MeshHost());
+            door = new Door(loop, membership, introductions::onHello);
+        } catch (RuntimeException e) {
+            grpcomm.close();
+            throw e;
+        }
+        fabric = new MeshFabric(loop, mesh, selector);
+    }
+
+    /** Starts the daemons that fall to this one. Call it off the loop, once. */
+    void startDaemons(DaemonLauncher launcher, int allocatedNodes, String version) {
+        Wire.Ticket ticket = membership.ticket().toBuilder().setIntroducer(membership.self()).clearIntroducerAddresses().addAllIntroducerAddresses(door.addresses()).build();
+        var planned = new Starter(loop, membership, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
+        starter = planned;
+        loop.execute(planned::startMore);
+    }
+
+    private void route(Envelope<Wire.Payload> envelope) {
+        mesh.route(envelope);
+    }
+
+    private void adopt(int child, Link link) {
+        neighbours.attach(child, link);
+        onArrived(child);
+        if (++children == membership.children().size() && membership.self() != Mesh.HEAD) {
+            door.close();
+        }
+    }
+
+    void onArrived(int daemon) {
+        if (starter != null) {
+            starter.onArrived(daemon);
+        }
+    }
+
+    private void onBroken(int neighbour, String reason) {
+        if (neighbour == membership.parent()) {
+            mesh.onCutOff(new Problem("lost the link to " + membership.nameOf(neighbour), reason, ""));
+            role.onParentLost(reason);
+        } else {
+            explain(neighbour, new Problem("lost the daemon on " + membership.nameOf(neighbour), reason, "check that the node is up and can be reached, and that nothing killed the daemon"), problem -> mesh.reportLoss(neighbour, problem));
+        }
+    }
+
+    private void explain(int daemon, Problem problem, Consumer<Problem> then) {
+        if (starter == null) {
+            then.accept(problem);
+        } else {
+            starter.explain(daemon, problem, then);
+        }
+    }
+
+    /** Closing a link is what tells the daemon at its other end to end. Call it off the loop. */
+    @Override
+    public void close() {
+        loop.execute(() -> {
+            if (starter != null) {
+                starter.stop();
+            }
+            door.close();
+            introductions.close();
+            neighbours.close();
+        });
+        if (starter != null) {
+            starter.close();
+        }
+        grpcomm.close();
+    }
+
+    private final class MeshHost implements Mesh.Host<Wire.Payload> {
+        @Override
+        public void transmit(int neighbour, Envelope<Wire.Payload> envelope) {
+            neighbours.transmit(neighbour, envelope);
+        }
+
+        @Override
+        public void deliver(int from, Wire.Payload payload) {
+            if (payload.hasDirect()) {
+                fabric.onDirect(payload.getDirect());
+            } else {
+                role.deliver(from, payload);
+            }
+        }
+
+        @Override
+        public void onLossReported(int daemon, Problem problem) {
+            explain(daemon, problem, explained -> role.onLossReported(daemon, explained));
+        }
+    }
+}

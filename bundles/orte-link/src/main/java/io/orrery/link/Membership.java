@@ -1,0 +1,45 @@
+package io.orrery.link;
+
+import io.orrery.plm.DaemonLauncher;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.grpcomm.RoutingTree;
+import io.orrery.mca.Settings;
+import io.orrery.link.mesh.Trees;
+
+/**
+ * A daemon's place in its virtual machine.
+ *
+ * @param ticket what all daemons of the machine are told
+ */
+record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Settings settings) {
+    static Membership of(int self, Wire.Ticket ticket, Settings settings) {
+        return new Membership(self, Trees.of(settings, ticket.getHostsCount() + 1), ticket, settings);
+    }
+
+    String secret() {
+        return ticket.getSecret();
+    }
+
+    int parent() {
+        return tree.parentOf(self);
+    }
+
+    List<Integer> children() {
+        return tree.childrenOf(self);
+    }
+
+    /** Returns the daemons that this one starts. */
+    List<Integer> toStart() {
+        return ticket.getAlongTree() ? children() : self == Mesh.HEAD ? IntStream.range(1, tree.size()).boxed().toList() : List.of();
+    }
+
+    String nameOf(int daemon) {
+        return daemon == Mesh.HEAD ? ticket.getHeadName() : ticket.getHosts(daemon - 1).getName();
+    }
+
+    DaemonLauncher.Target targetOf(int daemon) {
+        return new DaemonLauncher.Target(nameOf(daemon), ticket.getHosts(daemon - 1).getUser());
+    }
+}

@@ -1,0 +1,81 @@
+package io.orrery.link;
+
+import java.util.BitSet;
+import io.orrery.link.mesh.Collectives;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import io.orrery.grpcomm.Contribution;
+import io.orrery.linux.EventLoop;
+import io.orrery.daemon.Fabric;
+import io.orrery.grpcomm.Grpcomm;
+import java.util.stream.IntStream;
+import io.orrery.daemon.Launch;
+import java.util.List;
+import java.util.Map;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.base.Problem;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+import io.orrery.link.mesh.Signature;
+import java.util.stream.Stream;
+
+/** Gives each job on this node its collectives, and messages to its other nodes. */
+final class MeshFabric implements Fabric {
+    private final EventLoop loop;
+    private final Mesh<Wire.Payload> mesh;
+    private final Selector selector;
+    private final Map<Integer, Receiver> receivers = new ConcurrentHashMap<>();
+
+    MeshFabric(EventLoop loop, Mesh<Wire.Payload> mesh, Selector selector) {
+        this.loop = loop;
+        this.mesh = mesh;
+        this.selector = selector;
+    }
+
+    void onDirect(Wire.Payload.Direct direct) {
+        Receiver receiver = receivers.get(direct.getJob());
+        if (receiver != null) {
+            receiver.onMessage(direct.getFromNode(), direct.getChannel(), direct.getBytes().toByteArray());
+        }
+    }
+
+    @Override
+    public Peers open(int job, Launch launch, Receiver receiver) {
+        Selection<Grpcomm> selection = selector.select(Grpcomm.FRAMEWORK, launch.settings());
+        receivers.put(job, receiver);
+        return new JobPeers(job, launch, selection);
+    }
+
+    private final class JobPeers implements Peers {
+        private final int job;
+        private final Launch launch;
+        private final Selection<Grpcomm> selection;
+
+        JobPeers(int job, Launch launch, Selection<Grpcomm> selection) {
+            this.job = job;
+            this.launch = launch;
+            this.selection = selection;
+        }
+
+        @Override
+        public void allgather(String channel, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done, Consumer<Problem> failed) {
+            List<Signature.Name> names = (ranks.isEmpty() ? IntStream.of(Signature.Name.WILDCARD) : ranks.stream()).mapToObj(rank -> new Signature.Name(job, rank)).toList();
+            Stream<Integer> daemons = ranks.isEmpty() ? launch.daemons().stream() : ranks.stream().mapToObj(rank -> launch.daemons().get(launch.map().nodeOf(rank)));
+            List<Collectives.Algorithm> algorithms = selection.winners().stream().map(lease -> new Collectives.Algorithm(lease.name(), lease.get())).toList();
+            mesh.collectives().allgather(new Signature(channel, names), daemons.distinct().sorted().toList(), algorithms, contribution, all -> done.accept(all.stream().sorted(Comparator.comparingInt(Contribution::daemon)).map(given -> given.bytes().array()).toList()), failed);
+        }
+
+        @Override
+        public void send(int node, String channel, byte[] message) {
+            mesh.send(launch.daemons().get(node), Wire.Payload.newBuilder().setDirect(Wire.Payload.Direct.newBuilder().setJob(job).setFromNode(launch.node()).setChannel(channel).setBytes(WireValues.bytes(message))).build());
+        }
+
+        @Override
+        public void close() {
+            receivers.remove(job);
+            loop.execute(() -> mesh.collectives().forget(job));
+            selection.close();
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link.mesh;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link;
+
+import org.jspecify.annotations.NullMarked;

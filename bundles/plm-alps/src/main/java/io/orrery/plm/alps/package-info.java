@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.alps;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.rsh;
+
+import org.jspecify.annotations.NullMarked;

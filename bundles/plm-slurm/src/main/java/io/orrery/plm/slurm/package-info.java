@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.slurm;
+
+import org.jspecify.annotations.NullMarked;
