@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -77,7 +79,7 @@ abstract class ShellTest {
         Path out = directory.resolve(".out" + started.size());
         Path err = directory.resolve(".err" + started.size());
         // Maven may run with SIGINT ignored, which its children would inherit.
-        var builder = new ProcessBuilder("env", "--default-signal", "bash", "-o", "pipefail", file.toString())
+        var builder = new ProcessBuilder(Stream.concat(wrapper().stream(), Stream.of("env", "--default-signal", "bash", "-o", "pipefail", file.toString())).toList())
                 .directory(directory.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(out.toFile())
@@ -97,6 +99,11 @@ abstract class ShellTest {
         Process process = builder.start();
         started.add(process.toHandle());
         return new Running(process, out, err);
+    }
+
+    /** Returns a command that runs each script somewhere else. */
+    List<String> wrapper() {
+        return List.of();
     }
 
     Result sh(String script) throws Exception {

@@ -1,5 +1,8 @@
 package io.orrery.launcher;
 
+import org.osgi.framework.BundleException;
+import java.util.TreeSet;
+
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.mca.McaComponent;
@@ -28,34 +31,37 @@ import org.osgi.framework.connect.ModuleConnector;
  * Only there can the JVM's class archive hold them, lambdas included. A site's jars are ordinary bundles.
  */
 final class BuiltInBundles implements ModuleConnector {
-    private final Map<String, Content> byLocation = new TreeMap<>();
+    private final Path directory;
+    private final Set<String> names = new TreeSet<>();
 
-    BuiltInBundles(Path directory) throws IOException {
+    BuiltInBundles(Path directory) {
+        this.directory = directory;
         for (String name : Objects.requireNonNullElse(directory.toFile().list(), new String[0])) {
             if (name.endsWith(".jar")) {
-                File file = directory.resolve(name).toFile();
-                byLocation.put(file.getPath(), new Content(new JarFile(file, false)));
+                names.add(name);
             }
         }
     }
 
-    Set<String> locations() {
-        return byLocation.keySet();
+    /** Returns the names of the jars. */
+    Set<String> names() {
+        return names;
     }
 
-    boolean isComponent(String location) {
-        return requireNonNull(byLocation.get(location))
-                .headers
-                .getOrDefault(Constants.PROVIDE_CAPABILITY, "")
-                .contains(McaComponent.NAMESPACE + ";");
+    String locationOf(String name) {
+        return directory + "/" + name;
     }
 
     @Override
     public void initialize(File storage, Map<String, String> configuration) {}
 
     @Override
-    public Optional<ConnectModule> connect(String location) {
-        return Optional.ofNullable(byLocation.get(location));
+    public Optional<ConnectModule> connect(String location) throws BundleException {
+        try {
+            return location.startsWith(directory + "/") ? Optional.of(new Content(new JarFile(location, false))) : Optional.empty();
+        } catch (IOException e) {
+            throw new BundleException("cannot read " + location, e);
+        }
     }
 
     @Override

@@ -1,5 +1,9 @@
 package io.orrery.launcher;
 
+import java.util.List;
+import io.orrery.support.Shelf;
+import io.orrery.topo.TopologySource;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -24,7 +28,8 @@ import org.xml.sax.SAXException;
 import org.xml.sax.helpers.DefaultHandler;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
-final class Container {
+final class Container implements Shelf {
+    private static final List<String> CORE_PREFIXES = List.of("org.apache.felix.scr-", "opal-", "orte-", "mca-");
     /**
      * What the class path offers to bundles. Naming the JDK's few packages spares Felix listing them all, and the
      * libraries are exported from here because installing them as bundles would cost more than a short job.
@@ -46,9 +51,10 @@ final class Container {
 
     private final Path home;
     private final BuiltInBundles builtIn;
+    private final List<String> shelved = new ArrayList<>();
     private @Nullable BundleContext context;
 
-    Container(Path home) throws IOException {
+    Container(Path home) {
         this.home = home;
         builtIn = new BuiltInBundles(home.resolve("bundles"));
     }
@@ -77,7 +83,7 @@ final class Container {
         properties.put("ds.log.enabled", "false");
         properties.put("ds.log.extension", "false");
         properties.put("orrery.home", home.toString());
-        properties.put("orrery.components.lazy", "true");
+        
         var felix = new Felix(properties, builtIn);
         felix.start();
         // A failure is clearer from here than wrapped in Felix's exception.
@@ -85,14 +91,39 @@ final class Container {
         context = felix.getBundleContext();
 
         var core = new ArrayList<Bundle>();
-        for (String location : builtIn.locations()) {
-            Bundle bundle = context.installBundle(location);
-            if (!builtIn.isComponent(location)) {
-                core.add(bundle);
+        for (String name : builtIn.names()) {
+            if (CORE_PREFIXES.contains(name.substring(0, name.indexOf('-') + 1))) {
+                core.add(context.installBundle(builtIn.locationOf(name)));
+            } else {
+                shelved.add(name);
             }
         }
+        context.registerService(Shelf.class, this, null);
         for (Bundle bundle : core) {
             bundle.start(Bundle.START_TRANSIENT);
+        }
+    }
+
+    /** A component's jar is named after its framework, but for hwloc's. */
+    @Override
+    public void install(String framework) {
+        installStartingWith(framework.equals(TopologySource.FRAMEWORK.name()) ? "hwloc-" : framework + "-");
+    }
+
+    @Override
+    public void installAll() {
+        installStartingWith("");
+    }
+
+    private synchronized void installStartingWith(String prefix) {
+        for (String name : List.copyOf(shelved)) {
+            try {
+                if (name.startsWith(prefix) && shelved.remove(name)) {
+                    requireNonNull(context).installBundle(builtIn.locationOf(name));
+                }
+            } catch (BundleException e) {
+                throw new ProblemException("the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
+            }
         }
     }
 

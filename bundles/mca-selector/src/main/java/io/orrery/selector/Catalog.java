@@ -1,5 +1,7 @@
 package io.orrery.selector;
 
+import io.orrery.support.Shelf;
+
 import io.orrery.mca.McaComponent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,21 +27,21 @@ final class Catalog {
     private static final String COMPONENT_PROPERTY = McaComponent.PREFIX_ + "component";
     private static final String PRIORITY_PROPERTY = McaComponent.PREFIX_ + "priority";
 
-    /** A framework property by which a host says that it leaves the starting of components to the selector. */
-    private static final String LAZY_PROPERTY = "orrery.components.lazy";
+    
+    
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final long POLL_MILLIS = 10;
 
     private final BundleContext context;
     private final ComponentPath componentPath;
-    private final boolean lazy;
+    
     private final Set<Long> overdueBundles = ConcurrentHashMap.newKeySet();
 
     Catalog(BundleContext context, ComponentPath componentPath) {
         this.context = context;
         this.componentPath = componentPath;
-        this.lazy = Boolean.parseBoolean(context.getProperty(LAZY_PROPERTY));
+        
     }
 
     /** Returns all components of all frameworks, in the order of their installation. */
@@ -74,6 +76,10 @@ final class Catalog {
 
     /** Returns a framework's components by name, each with its versions from the highest down. */
     SortedMap<String, List<Candidate>> candidatesOf(String framework) {
+        Shelf shelf = shelf();
+        if (shelf != null) {
+            shelf.install(framework);
+        }
         var byName = new TreeMap<String, List<Candidate>>();
         for (Candidate candidate : candidates()) {
             if (candidate.framework().equals(framework)) {
@@ -83,6 +89,19 @@ final class Catalog {
             }
         }
         return byName;
+    }
+
+    /** Makes {@link #candidates} complete. */
+    void installAll() {
+        Shelf shelf = shelf();
+        if (shelf != null) {
+            shelf.installAll();
+        }
+    }
+
+    private @Nullable Shelf shelf() {
+        ServiceReference<Shelf> reference = context.getServiceReference(Shelf.class);
+        return reference == null ? null : context.getService(reference);
     }
 
     static List<BundleCapability> promisesOf(Bundle bundle) {
@@ -98,7 +117,8 @@ final class Catalog {
     ServiceReference<?> serviceOf(Candidate candidate) throws LoadFailure {
         Bundle bundle = candidate.bundle();
         ServiceReference<?> service = find(candidate);
-        if (service == null && (lazy || componentPath.installed(bundle))) {
+        // A host with a shelf leaves the starting of components to us.
+        if (service == null && (shelf() != null || componentPath.installed(bundle))) {
             try {
                 bundle.start(Bundle.START_TRANSIENT);
             } catch (BundleException | IllegalStateException e) {

@@ -77,6 +77,9 @@ public final class OsgiSelector implements Selector {
             variables.add(declared.variable());
         }
         var names = new TreeSet<>(registry.names());
+        if (sources.namesMoreThan(names)) {
+            catalog.installAll();
+        }
         for (Candidate candidate : catalog.candidates()) {
             names.addAll(candidate.variableNames());
             for (Variable<?> variable : BaseVariables.of(candidate)) {

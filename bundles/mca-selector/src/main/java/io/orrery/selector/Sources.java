@@ -50,6 +50,18 @@ final class Sources {
         return new Snapshot(surroundings, layers, Map.of());
     }
 
+    /** Returns whether one of Orrery's own sources has another name, which may be a component's. */
+    boolean namesMoreThan(Set<String> names) {
+        for (Layer layer : layers) {
+            for (Assignment assignment : layer.assignments().values()) {
+                if (!assignment.lenient() && !names.contains(assignment.name())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     /** Returns the settings, given all of Orrery's names. The values of other names go to the ranks. */
     Snapshot complete(Set<String> ownNames) {
         layers.replaceAll(layer -> foldCase(layer, ownNames));

@@ -1,0 +1,9 @@
+package io.orrery.support;
+
+/** A service by which the launcher installs built-in components only when they are wanted. Each takes a few ms. */
+public interface Shelf {
+    /** Installs those of one framework. Repeating it does nothing. */
+    void install(String framework);
+
+    void installAll();
+}

@@ -1,0 +1,99 @@
+package io.orrery.link;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import io.orrery.topo.CpuSet;
+import io.orrery.linux.Descriptors;
+import java.time.Duration;
+import io.orrery.link.mesh.Envelope;
+import io.orrery.linux.EventLoop;
+import java.util.stream.IntStream;
+import io.orrery.wireup.JobMap;
+import io.orrery.daemon.Launch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.util.Map;
+import io.orrery.daemon.Order;
+import io.orrery.api.Output;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import io.orrery.daemon.Report;
+import io.orrery.mca.Settings;
+import io.orrery.linux.Tcp;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class LinkTest {
+    private static Wire.Frame frameOf(Report report) {
+        return EnvelopeCodec.encode(new Envelope<>(1, 0, false, new Envelope.Payload<>(ReportCodec.encode(report))));
+    }
+
+    @Test
+    void controlOvertakesOutputAndDrainedDoesNot() throws Exception {
+        var received = new LinkedBlockingQueue<Object>();
+        var exit = new Report.Exited(1, 2, 3, 0, Report.Progress.JOINED, 4);
+        var wrote = new Report.Wrote(1, 2, Output.Channel.STDERR, ByteBuffer.allocate(65536));
+        class Side implements Link.Owner {
+            @Override
+            public void onFrame(Link link, Wire.Frame frame) {
+                received.add(ReportCodec.decode(frame.getEnvelope().getPayload().getReport()));
+            }
+
+            @Override
+            public void onBroken(Link link, String reason) {
+                received.add(reason);
+            }
+        }
+        Tcp.Listener listener = Tcp.listen(Tcp.LOOPBACK);
+        int dialled = Tcp.connect(Tcp.LOOPBACK, listener.port());
+        int accepted = Descriptors.NONE;
+        while (accepted == Descriptors.NONE) {
+            accepted = Tcp.accept(listener);
+        }
+        int doorEnd = accepted;
+        try (var loop = new EventLoop("test", received::add)) {
+            loop.execute(() -> {
+                var door = new Link(loop, doorEnd, new Handshake("s", 0, false), Duration.ofMinutes(1), new Side());
+                var dialer = new Link(loop, dialled, new Handshake("s", 0, true), Duration.ofMinutes(1), new Side() {
+                    @Override
+                    public void onAuthenticated(Link link) {
+                        Collections.nCopies(500, wrote).forEach(report -> link.send(frameOf(report)));
+                        link.send(frameOf(new Report.Drained(1)));
+                        link.send(frameOf(exit));
+                    }
+                });
+                assertThat(door).isNotSameAs(dialer);
+            });
+            var order = new ArrayList<Object>();
+            while (order.size() < 502) {
+                order.add(received.take());
+            }
+            assertThat(order.indexOf(exit)).isBetween(0, 250);
+            assertThat(order).endsWith(wrote, new Report.Drained(1));
+        } finally {
+            Descriptors.close(listener.fd());
+        }
+    }
+
+    private static int launchBytes(int nodes, int perNode, boolean byNode) {
+        int[] nodeOfRank = IntStream.range(0, nodes * perNode).map(rank -> byNode ? rank % nodes : rank / perNode).toArray();
+        var map = new JobMap(IntStream.range(0, nodes).mapToObj(node -> "n" + node).toList(), nodeOfRank, List.of(nodeOfRank.length), 0);
+        var settings = (Settings) java.lang.reflect.Proxy.newProxyInstance(Settings.class.getClassLoader(), new Class<?>[] {Settings.class}, (proxy, method, arguments) -> method.getName().equals("directory") ? Path.of("/") : Map.of());
+        var launch = new Launch("j", "s", map, IntStream.range(0, nodes).boxed().toList(), -1, rank -> CpuSet.parse("" + map.localRank(rank) % 4), List.of(), settings, 0, false);
+        Wire.Order order = OrderCodec.encode(new Order.Prepare(1, launch)).getOrder();
+
+        Launch arrived = ((Order.Prepare) OrderCodec.decode(order, 7, wire -> settings).orElseThrow()).launch();
+        assertThat(arrived.map().ranksOn(7)).isEqualTo(map.ranksOn(7));
+        assertThat(IntStream.of(map.ranksOn(7)).allMatch(rank -> arrived.cpusOf(rank).equals(launch.cpusOf(rank)))).isTrue();
+        return order.getSerializedSize();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theLaunchMessageGrowsWithNodesAndNotWithRanks(boolean byNode) {
+        assertThat(launchBytes(100, 800, byNode)).isLessThan(launchBytes(100, 8, byNode) + 10);
+        assertThat(launchBytes(1000, 8, byNode)).isLessThan(12 * launchBytes(100, 8, byNode));
+    }
+}

@@ -1,0 +1,31 @@
+package io.orrery.link.mesh;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.constraints.IntRange;
+import java.util.stream.IntStream;
+import net.jqwik.api.Property;
+import io.orrery.grpcomm.RoutingTree;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class TreesTest {
+    private static String children(RoutingTree tree) {
+        return IntStream.range(0, 4).mapToObj(tree::childrenOf).toList().toString();
+    }
+
+    @Test
+    void shapesAreThoseOfOpenMpi() {
+        assertThat(children(new Trees.Radix(7, 2))).isEqualTo("[[1, 2], [3, 5], [4, 6], []]");
+        assertThat(children(new Trees.Binomial(8))).isEqualTo("[[1, 2, 4], [3, 5], [6], [7]]");
+    }
+
+    @Property(seed = "1", tries = 300)
+    void parentsAndChildrenAgreeAndEveryDaemonIsReached(@ForAll @IntRange(min = 1, max = 300) int size, @ForAll @IntRange(max = 20) int radix) {
+        RoutingTree tree = radix == 0 ? new Trees.Binomial(size) : new Trees.Radix(size, radix);
+        assertThat(Trees.subtree(tree, 0).cardinality()).isEqualTo(size);
+        for (int daemon = 0; daemon < size; daemon++) {
+            int parent = daemon;
+            assertThat(tree.childrenOf(parent)).allMatch(child -> tree.parentOf(child) == parent);
+        }
+    }
+}
