@@ -15,7 +15,7 @@ class ClusterFaultsIT extends ClusterTest {
     @CsvSource(delimiter = '|', textBlock = """
             orrery run --host n1,n9 | n9 | Could not resolve hostname
             orrery run --host n1,n2,n9 --mca routed_radix 1 | n9 | Could not resolve hostname
-            orrery run --host n1,nobody@n2 | n2 | Permission denied
+            orrery run --host n1,absent@n2 | n2 | Permission denied
             ORRERY_JAVA_HOME=$(dirname $(dirname $(readlink -f $(command -v java)))) orrery run --host n1 --mca plm_rsh_agent 'sh nojava' | n1 | cannot find Java
             orrery run --host n1 --mca plm_rsh_agent 'sh older' | n1 | versions of Orrery differ
             orrery run --host n1 --mca plm_rsh_args -n | n1 | no ticket

@@ -78,7 +78,7 @@ class ClusterIT extends ClusterTest {
     @Test
     void aPrefixWithSpacesAndNoJavaOnPathAndAgentOptions() throws Exception {
         write("agent", "echo \"$@\" >>calls; exec ssh $3 \"PATH=/nowhere; $4\"");
-        assertThat(sh("cp -a " + DISTRIBUTION + " \"it's here!\"; rm -r it*/lib/archive; orrery run --host n1 --prefix \"$PWD/it's here!\" --mca plm_rsh_agent 'sh agent' --mca plm_rsh_args '-p 22' hostname; cut -c1-8 calls").ok()).isEqualTo("n1\n-p 22 n1\n");
+        assertThat(sh("cp -a " + DISTRIBUTION + " \"it's! here\"; rm -r it*/lib/archive; orrery run --host n1 --prefix \"$PWD/it's! here\" --mca plm_rsh_agent 'sh agent' --mca plm_rsh_args '-p 22' hostname && cut -c1-8 calls").ok()).isEqualTo("n1\n-p 22 n1\n");
     }
 
     @Test
