@@ -15,6 +15,7 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>examples/ring</module>
     <module>itests</module>
   </modules>
 

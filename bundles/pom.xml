@@ -33,6 +33,15 @@
     <module>plm-rsh</module>
     <module>plm-slurm</module>
     <module>plm-alps</module>
+    <module>opal-rank</module>
+    <module>wireup-native</module>
+    <module>pmix-native</module>
+    <module>pmix-simple</module>
+    <module>pmix-s1</module>
+    <module>pmix-s2</module>
+    <module>pmix-ext</module>
+    <module>pmix-cray</module>
+    <module>pmix-cnos</module>
   </modules>
 
   <dependencies>

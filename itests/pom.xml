@@ -12,6 +12,12 @@
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>ring</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>launcher</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -7,5 +7,17 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>opal-pmi</artifactId>
-  <description>What PMI clients and servers share: wire codecs and the process mapping</description>
+  <description>What PMI clients and servers share: wire codecs, KVS chunks, the process mapping</description>
+  <dependencies>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>opal-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>opal-linux</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,5 +1,10 @@
 package io.orrery.launcher;
 
+import java.nio.file.Files;
+import java.net.JarURLConnection;
+import java.util.SortedMap;
+import java.net.URL;
+
 import org.osgi.framework.BundleException;
 import java.util.TreeSet;
 
@@ -31,25 +36,46 @@ import org.osgi.framework.connect.ModuleConnector;
  * Only there can the JVM's class archive hold them, lambdas included. A site's jars are ordinary bundles.
  */
 final class BuiltInBundles implements ModuleConnector {
-    private final Path directory;
-    private final Set<String> names = new TreeSet<>();
+    private final SortedMap<String, String> locationByName = new TreeMap<>();
 
-    BuiltInBundles(Path directory) {
-        this.directory = directory;
+    private BuiltInBundles() {}
+
+    static BuiltInBundles in(Path directory) {
+        var bundles = new BuiltInBundles();
         for (String name : Objects.requireNonNullElse(directory.toFile().list(), new String[0])) {
             if (name.endsWith(".jar")) {
-                names.add(name);
+                bundles.locationByName.put(name, directory + "/" + name);
             }
         }
+        return bundles;
     }
 
-    /** Returns the names of the jars. */
+    /** Finds Orrery's bundles, and Declarative Services, among a program's own jars. */
+    static BuiltInBundles onClassPath() throws IOException {
+        var bundles = new BuiltInBundles();
+        for (URL manifest : Collections.list(BuiltInBundles.class.getClassLoader().getResources(JarFile.MANIFEST_NAME))) {
+            if (manifest.openConnection() instanceof JarURLConnection jar) {
+                String name = Objects.requireNonNullElse(jar.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME), "");
+                if (name.startsWith("io.orrery.") || name.equals("org.apache.felix.scr")) {
+                    bundles.locationByName.put(name.replace("io.orrery.", "") + "-", jar.getJarFile().getName());
+                }
+            }
+        }
+        return bundles;
+    }
+
+    /** Returns the distribution that the jars are in, if they are in one, so that its site's settings apply. */
+    Optional<Path> installation() {
+        return locationByName.values().stream().findFirst().map(jar -> Path.of(jar).toAbsolutePath().resolveSibling("..").normalize()).filter(home -> Files.exists(home.resolve("bin/orrery")));
+    }
+
+    /** Returns the names of the jars, each of which starts with its artifact's and a dash. */
     Set<String> names() {
-        return names;
+        return locationByName.keySet();
     }
 
     String locationOf(String name) {
-        return directory + "/" + name;
+        return requireNonNull(locationByName.get(name));
     }
 
     @Override
@@ -58,7 +84,7 @@ final class BuiltInBundles implements ModuleConnector {
     @Override
     public Optional<ConnectModule> connect(String location) throws BundleException {
         try {
-            return location.startsWith(directory + "/") ? Optional.of(new Content(new JarFile(location, false))) : Optional.empty();
+            return locationByName.containsValue(location) ? Optional.of(new Content(new JarFile(location, false))) : Optional.empty();
         } catch (IOException e) {
             throw new BundleException("cannot read " + location, e);
         }
@@ -109,7 +135,7 @@ final class BuiltInBundles implements ModuleConnector {
 
         @Override
         public Optional<ClassLoader> getClassLoader() {
-            return Optional.of(ClassLoader.getSystemClassLoader());
+            return Optional.of(BuiltInBundles.class.getClassLoader());
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.orrery.launcher;
 
+import java.util.Optional;
+
 import java.util.List;
 import io.orrery.support.Shelf;
 import io.orrery.topo.TopologySource;
@@ -29,7 +31,20 @@ import org.xml.sax.helpers.DefaultHandler;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container implements Shelf {
-    private static final List<String> CORE_PREFIXES = List.of("org.apache.felix.scr-", "opal-", "orte-", "mca-");
+    private static final List<String> KERNEL = List.of("org.apache.felix.scr-", "opal-", "mca-");
+
+    /** Which bundles start, besides the kernel. A rank has no use for the head and the node. */
+    enum Profile {
+        RANK,
+        PROBE,
+        ALL;
+
+        boolean starts(String jar) {
+            String family = jar.substring(0, jar.indexOf('-') + 1);
+            boolean forCommands = jar.startsWith("orte-api-") || jar.startsWith("orte-cli-");
+            return KERNEL.contains(family) || (this == ALL && family.equals("orte-")) || (this == PROBE && forCommands);
+        }
+    }
     /**
      * What the class path offers to bundles. Naming the JDK's few packages spares Felix listing them all, and the
      * libraries are exported from here because installing them as bundles would cost more than a short job.
@@ -49,14 +64,14 @@ final class Container implements Shelf {
             com.fasterxml.jackson.core;com.fasterxml.jackson.core.io;version=2.21.4,\
             org.apache.commons.configuration2;org.apache.commons.configuration2.ex;version=2.15.1""";
 
-    private final Path home;
+    private final Optional<Path> home;
     private final BuiltInBundles builtIn;
     private final List<String> shelved = new ArrayList<>();
     private @Nullable BundleContext context;
 
-    Container(Path home) {
+    Container(Optional<Path> home, BuiltInBundles builtIn) {
         this.home = home;
-        builtIn = new BuiltInBundles(home.resolve("bundles"));
+        this.builtIn = builtIn;
     }
 
     /** Loads the parser that Declarative Services will want, for a thread that has nothing else to do. */
@@ -70,10 +85,7 @@ final class Container implements Shelf {
         }
     }
 
-    void start(Storage storage) throws BundleException, IOException {
-        // Spares a search of every jar for another parser.
-        System.setProperty(
-                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+    void start(Storage storage, Profile profile) throws BundleException, IOException {
         var properties = new HashMap<String, Object>();
         properties.put("felix.bundlecache.impl", DeferredCache.in(storage));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
@@ -82,7 +94,9 @@ final class Container implements Shelf {
         properties.put("felix.resolver.parallelism", "1");
         properties.put("ds.log.enabled", "false");
         properties.put("ds.log.extension", "false");
-        properties.put("orrery.home", home.toString());
+        if (home.isPresent()) {
+            properties.put("orrery.home", home.get().toString());
+        }
         
         var felix = new Felix(properties, builtIn);
         felix.start();
@@ -92,7 +106,7 @@ final class Container implements Shelf {
 
         var core = new ArrayList<Bundle>();
         for (String name : builtIn.names()) {
-            if (CORE_PREFIXES.contains(name.substring(0, name.indexOf('-') + 1))) {
+            if (profile.starts(name)) {
                 core.add(context.installBundle(builtIn.locationOf(name)));
             } else {
                 shelved.add(name);
@@ -127,17 +141,15 @@ final class Container implements Shelf {
         }
     }
 
-    Command mainCommand() {
+    <T> T service(Class<T> type, @Nullable String filter) {
         try {
             BundleContext system = requireNonNull(context);
-            for (ServiceReference<Command> command :
-                    system.getServiceReferences(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")) {
-                return system.getService(command);
+            for (ServiceReference<T> service : system.getServiceReferences(type, filter)) {
+                return system.getService(service);
             }
         } catch (InvalidSyntaxException e) {
             throw new IllegalStateException(e);
         }
-        throw new ProblemException(
-                "the installation is incomplete", home + "/bundles has no commands", "unpack or build Orrery again");
+        throw new ProblemException("the installation is incomplete", "no bundle provides " + type.getName(), "unpack or build Orrery again, and keep its jars apart: they are bundles");
     }
 }

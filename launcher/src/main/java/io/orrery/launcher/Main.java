@@ -1,5 +1,8 @@
 package io.orrery.launcher;
 
+import io.orrery.command.Command;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
@@ -22,17 +25,27 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        new Main().run(arguments.length);
+        new Main().run(arguments);
     }
 
-    private void run(int argumentCount) {
+    /** Spares searches that cost a cold start tens of milliseconds. A guest in another's JVM must not set these. */
+    private static void setShortcuts(Path home) {
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
+        System.setProperty("jna.boot.library.path", home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
+        // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
+        System.setProperty("jna.platform.library.path", "/usr/lib");
+        System.setProperty("javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+    }
+
+    private void run(String[] arguments) {
         try {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
-            var storage = new Storage(home, Caller.environment());
+            setShortcuts(home);
+            var storage = new Storage(Caller.environment());
             ProcessSignals.forward(onSignal, storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
-                status = execute(home, storage, argumentCount);
+                status = execute(home, storage, arguments);
             } catch (ProblemException e) {
                 errors.print(e.problem().render());
             } catch (IOException | BundleException | RuntimeException | VirtualMachineError | LinkageError e) {
@@ -45,16 +58,16 @@ public final class Main {
         Runtime.getRuntime().halt(ExitStatus.FAILED);
     }
 
-    private int execute(Path home, Storage storage, int argumentCount) throws IOException, BundleException {
+    private int execute(Path home, Storage storage, String[] arguments) throws IOException, BundleException {
         if (System.getenv("ORRERY_DEBUG") == null) {
             // Standard output is the ranks', and the selector words the container's complaints for users.
             var silence = new PrintStream(OutputStream.nullOutputStream());
             System.setOut(silence);
             System.setErr(silence);
         }
-        var container = new Container(home);
-        container.start(storage);
-        return container.mainCommand().execute(Caller.invocation(argumentCount, onSignal));
+        var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")));
+        container.start(storage, arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
+        return container.service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")").execute(Caller.invocation(arguments.length, onSignal));
     }
 
     private void report(Throwable error) {

@@ -28,13 +28,7 @@ final class Storage {
     private @Nullable Watchdog watchdog;
     private @Nullable Path directory;
 
-    Storage(Path home, Map<String, String> environment) {
-        String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
-        System.setProperty(
-                "jna.boot.library.path",
-                home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
-        // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
-        System.setProperty("jna.platform.library.path", "/usr/lib");
+    Storage(Map<String, String> environment) {
         preparation = new FutureTask<>(() -> prepare(environment));
         Workers.daemon("orrery-boot", () -> {
                     preparation.run();
@@ -68,6 +62,13 @@ final class Storage {
                     ? system.remedy()
                     : "Orrery needs 64-bit Linux 5.3 and glibc 2.34, or later";
             throw new ProblemException("cannot start on this system", Reasons.of(requireNonNull(e.getCause())), remedy);
+        }
+    }
+
+    synchronized void remove() {
+        if (directory != null && watchdog != null) {
+            PrivateDirectories.remove(directory);
+            watchdog.close();
         }
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads every source of variables, in order of strength. Stronger sources name the files of the weaker ones. */
 final class Sources {
     static final String OPEN_MPI_PREFIX = "OMPI_MCA_";
-    private static final String OWN_PREFIX = "ORRERY_MCA_";
+    static final String OWN_PREFIX = "ORRERY_MCA_";
     private static final String SOURCE_MARK = "SOURCE_";
 
     private final Surroundings surroundings;

@@ -67,6 +67,8 @@ final class Libc {
 
     static native int setsockopt(int fd, int level, int name, int[] value, int length);
 
+    static native int getsockopt(int fd, int level, int name, int[] value, int[] length);
+
     static native int getsockname(int fd, byte[] address, int[] length);
 
     static native int bind(int fd, byte[] address, int length);

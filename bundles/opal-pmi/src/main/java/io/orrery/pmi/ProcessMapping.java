@@ -1,5 +1,9 @@
 package io.orrery.pmi;
 
+import java.util.stream.IntStream;
+import java.util.List;
+import io.orrery.base.ProblemException;
+
 import java.util.stream.Stream;
 
 /** The value of {@code PMI_process_mapping}: which node has each rank. */
@@ -53,6 +57,20 @@ public final class ProcessMapping {
             }
         }
         return nodeOfRank;
+    }
+
+    /**
+     * Returns the ranks on one rank's node.
+     *
+     * @throws ProblemException if the launcher's mapping is malformed
+     */
+    public static List<Integer> neighbours(String mapping, int rank, int size) {
+        try {
+            int[] nodeOfRank = decode(mapping, size);
+            return IntStream.range(0, size).filter(peer -> nodeOfRank[peer] == nodeOfRank[rank]).boxed().toList();
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException("the launcher does not say where the ranks are", String.valueOf(e.getMessage()), "");
+        }
     }
 
     private static int runLength(int[] nodeOfRank, int from, int end) {

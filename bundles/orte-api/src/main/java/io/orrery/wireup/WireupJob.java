@@ -1,5 +1,7 @@
 package io.orrery.wireup;
 
+import java.util.function.Function;
+
 import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.List;
@@ -56,6 +58,14 @@ public interface WireupJob {
 
     /** Sends to this component's session on a node of the job, which may be this one. It keeps the array. */
     void send(int node, byte[] message);
+
+    /**
+     * Listens on a Unix socket for processes of the job's owner, until the job ends. Call it from {@link Wireup#open}.
+     *
+     * @param acceptor gets each connection on the event thread, and returns what takes its bytes
+     * @return the socket's name in the abstract namespace
+     */
+    String listen(Function<RankSetup.Socket, Consumer<byte[]>> acceptor);
 
     /** A rank has begun to speak the protocol. From now on its peers must join too, and it must finalize. */
     void joined(int rank);

@@ -1,5 +1,7 @@
 package io.orrery.cli;
 
+import java.io.OutputStream;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.command.Invocation;
@@ -16,8 +18,11 @@ final class Json {
 
     /** The content writes the fields of the outermost object. */
     static void print(Invocation invocation, Content content) {
-        try (JsonGenerator json =
-                new JsonFactory().createGenerator(invocation.out()).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+        write(invocation.out(), content);
+    }
+
+    static void write(OutputStream out, Content content) {
+        try (JsonGenerator json = new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             json.writeStartObject();
             content.write(json);
             json.writeEndObject();

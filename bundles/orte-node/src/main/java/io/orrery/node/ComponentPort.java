@@ -1,5 +1,8 @@
 package io.orrery.node;
 
+import java.util.function.Function;
+import io.orrery.wireup.RankSetup;
+
 import java.util.BitSet;
 import java.util.function.Consumer;
 import io.orrery.topo.CpuSet;
@@ -78,6 +81,11 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
     @Override
     public void send(int node, byte[] message) {
         job.send(component, node, message);
+    }
+
+    @Override
+    public String listen(Function<RankSetup.Socket, Consumer<byte[]>> acceptor) {
+        return job.listeners.listen(acceptor);
     }
 
     @Override

@@ -42,6 +42,8 @@ final class JobWireup {
 
     private Fabric.@Nullable Peers peers;
     private int fences;
+    final JobListeners listeners;
+
     private final int job;
     private final Launch launch;
     private final NodeServices services;
@@ -57,6 +59,7 @@ final class JobWireup {
         this.job = job;
         this.launch = launch;
         this.services = services;
+        listeners = new JobListeners(services.loop, this);
     }
 
     /** Leases and opens the components. This blocks, so it runs off the loop, before any other call. */
@@ -108,6 +111,7 @@ final class JobWireup {
     /** Ends the sessions, on the loop. */
     void close() {
         closed = true;
+        listeners.close();
         for (Wireup.Session session : sessions.values()) {
             guarded(session::close);
         }

@@ -1,5 +1,7 @@
 package io.orrery.node;
 
+import io.orrery.linux.ThisProcess;
+
 import io.orrery.base.RawText;
 import io.orrery.daemon.Launch;
 import io.orrery.mca.Settings;
@@ -15,10 +17,7 @@ final class RankEnvironment {
     static final String JOB_NAME = "ORRERY_JOB_NAME";
 
     /** By these an outer launcher would claim our ranks for itself. */
-    private static final List<String> OUTER_WIREUP = List.of(
-            "PMI_",
-            "PMIX_",
-            "PALS_",
+    private static final List<String> OUTER_WIREUP = List.of("PMI_", "PMIX_", "PALS_", "ORRERY_SERVER", "ORRERY_ID",
             "OMPI_COMM_WORLD_",
             "OMPI_APP_CTX_",
             "OMPI_NUM_APP_CTX",
@@ -70,6 +69,7 @@ final class RankEnvironment {
         environment.put("MPI_LOCALNRANKS", localSize);
         environment.put("ORRERY_JOB", Integer.toString(job));
         environment.put(JOB_NAME, launch.name());
+        environment.put("ORRERY_DAEMON_PID", Integer.toString(ThisProcess.id()));
         return environment;
     }
 

@@ -1,0 +1,73 @@
+package io.orrery.rank.impl;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import io.orrery.mca.Lease;
+import io.orrery.pmix.Pmix;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import java.util.function.Supplier;
+import io.orrery.support.Workers;
+
+/** The one thread that calls a connection: launchers' libraries are not safe from several. */
+final class Caller implements AutoCloseable {
+    private final Lease<Pmix> lease;
+    private final ExecutorService thread = Workers.single("orrery-rank");
+    private final CompletableFuture<Problem> revoked = new CompletableFuture<>();
+
+    Caller(Lease<Pmix> lease) {
+        this.lease = lease;
+        lease.onRevoked(revoked::complete);
+    }
+
+    String component() {
+        return lease.name();
+    }
+
+    /** Runs a call after those before it. It fails as soon as the host stops the component's bundle. */
+    <T> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> call) {
+        if (thread.isShutdown()) {
+            throw new IllegalStateException("the rank is closed");
+        }
+        var result = new CompletableFuture<T>();
+        var unused = CompletableFuture.supplyAsync(() -> {
+            lease.get();
+            return call.get();
+        }, thread).thenCompose(started -> started).whenComplete((value, error) -> {
+            if (error == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(error);
+            }
+        });
+        return result.applyToEither(revoked.thenApply(problem -> {
+            throw new ProblemException(problem);
+        }), value -> value);
+    }
+
+    <T> T call(Supplier<T> call) {
+        return await(submit(() -> CompletableFuture.completedFuture(call.get())));
+    }
+
+    void run(Runnable call) {
+        call(() -> {
+            call.run();
+            return true;
+        });
+    }
+
+    static <T> T await(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ProblemException known ? new ProblemException(known.problem()) : e;
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.shutdown();
+        lease.close();
+    }
+}

@@ -1,0 +1,92 @@
+package io.orrery.rank.impl;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.nio.ByteBuffer;
+import io.orrery.pmi.Commits;
+import java.util.concurrent.CompletableFuture;
+import io.orrery.pmix.Connection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import io.orrery.base.ProblemException;
+import io.orrery.rank.Rank;
+import io.orrery.pmix.Scope;
+import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import static java.util.Objects.requireNonNull;
+
+/** This rank's puts, and the fences that publish them. Safe from any thread. */
+final class Fences {
+    static final Variable<Boolean> COLLECT_DATA = Variable.of("pmix_base_collect_data", ValueType.BOOL, true, "Whether a fence delivers the ranks' data. If not, it is fetched on demand, where the component can").atLevel(4);
+
+    /** The most that the encoding adds to a value. */
+    private static final int PUT_OVERHEAD_BYTES = 3 * Rank.MAX_KEY_LENGTH + 16;
+
+    private final Connection connection;
+    private final Caller caller;
+    private final boolean collect;
+    private final Map<String, ByteBuffer> own = new HashMap<>();
+    private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
+
+    /** The latest fence over each set of ranks; the empty set is the job. */
+    private final Map<BitSet, CompletableFuture<Void>> latest = new HashMap<>();
+
+    private final Map<BitSet, Long> counts = new HashMap<>();
+    private long unpublishedBytes;
+
+    Fences(Connection connection, Caller caller, Settings settings) {
+        this.connection = connection;
+        this.caller = caller;
+        collect = settings.get(COLLECT_DATA) || !connection.abilities().contains(Connection.Ability.ON_DEMAND);
+    }
+
+    synchronized void put(Scope scope, String key, byte[] value) {
+        long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.length + PUT_OVERHEAD_BYTES);
+        if (value.length > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
+            throw new ProblemException("cannot put " + value.length + " bytes under '" + key + "'", "a value has at most " + (Rank.MAX_VALUE_BYTES >> 20) + " MiB, and all between two fences " + (Commits.MAX_BYTES >> 20), "split it over several fences");
+        }
+        unpublishedBytes = bytes;
+        ByteBuffer copy = ByteBuffer.wrap(value.clone());
+        own.put(key, copy);
+        if (scope != Scope.INTERNAL) {
+            unpublished.put(scope + " " + key, new Commits.Put(scope, key, copy));
+        }
+    }
+
+    synchronized Optional<ByteBuffer> own(String key) {
+        return Optional.ofNullable(own.get(key));
+    }
+
+    synchronized CompletableFuture<Void> start(BitSet ranks) {
+        byte[] commit = Commits.encode(unpublished.values());
+        unpublished.clear();
+        unpublishedBytes = 0;
+        CompletableFuture<Void> earlier = latest.getOrDefault(ranks, CompletableFuture.completedFuture(null));
+        CompletableFuture<Void> fence = caller.submit(() -> {
+            earlier.join();
+            return connection.fence(commit, ranks, collect);
+        });
+        latest.put(ranks, fence);
+        counts.merge(ranks, 1L, Long::sum);
+        return fence;
+    }
+
+    /** Waits for the fences that include a peer, and returns how many there have been. */
+    long awaitSharedWith(int peer) {
+        var pending = new ArrayList<CompletableFuture<Void>>();
+        long shared = 0;
+        synchronized (this) {
+            for (Map.Entry<BitSet, Long> fences : counts.entrySet()) {
+                if (fences.getKey().isEmpty() || fences.getKey().get(peer)) {
+                    pending.add(requireNonNull(latest.get(fences.getKey())));
+                    shared += fences.getValue();
+                }
+            }
+        }
+        pending.forEach(Caller::await);
+        return shared;
+    }
+}

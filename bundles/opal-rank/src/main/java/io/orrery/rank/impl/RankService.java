@@ -1,0 +1,73 @@
+package io.orrery.rank.impl;
+
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import java.util.function.Consumer;
+import io.orrery.mca.Declarations;
+import io.orrery.mca.Framework;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.orrery.pmix.Pmix;
+import io.orrery.base.ProblemException;
+import io.orrery.rank.Rank;
+import io.orrery.rank.Ranks;
+import org.osgi.service.component.annotations.Reference;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+
+/** Selects the pmix component, and counts who has joined through it. */
+@Component(service = {Ranks.class, Declarations.class})
+public final class RankService implements Ranks, Declarations {
+    private final Selector selector;
+    private @Nullable Session session;
+    private int joined;
+
+    @Activate
+    public RankService(@Reference Selector selector) {
+        this.selector = selector;
+    }
+
+    @Override
+    public synchronized Rank join(Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
+        if (session == null) {
+            session = open(selector.settings(parameters, environment, Path.of("").toAbsolutePath(), warnings));
+        }
+        joined++;
+        return new Handle(session, this::leave);
+    }
+
+    private Session open(Settings settings) {
+        Selection<Pmix> selection = selector.select(Pmix.FRAMEWORK, settings);
+        try {
+            if (selection.winners().isEmpty()) {
+                throw new ProblemException("this process cannot reach its launcher", selection.declines(), "mend the reason of the component that is meant for it");
+            }
+            return new Session(selection.winners().get(0), settings, selector);
+        } catch (RuntimeException e) {
+            selection.close();
+            throw e;
+        }
+    }
+
+    private synchronized void leave() {
+        Session last = session;
+        if (--joined == 0 && last != null) {
+            session = null;
+            last.close();
+        }
+    }
+
+    @Override
+    public List<Framework<?>> frameworks() {
+        return List.of(Pmix.FRAMEWORK);
+    }
+
+    @Override
+    public List<Variable<?>> variables() {
+        return List.of(Fences.COLLECT_DATA);
+    }
+}

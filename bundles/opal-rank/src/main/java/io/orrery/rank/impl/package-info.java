@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.rank.impl;
+
+import org.jspecify.annotations.NullMarked;

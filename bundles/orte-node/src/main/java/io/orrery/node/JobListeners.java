@@ -1,0 +1,66 @@
+package io.orrery.node;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
+import java.util.function.Function;
+import java.util.List;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.wireup.RankSetup;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.Tcp;
+import io.orrery.linux.ThisProcess;
+import io.orrery.linux.UnixSockets;
+import static java.util.Objects.requireNonNull;
+
+/** The sockets on which components listen for one job's ranks, and the connections that they have taken. */
+final class JobListeners {
+    private final EventLoop loop;
+    private final JobWireup wireup;
+    private final List<EventLoop.Watch> watches = new ArrayList<>();
+    private final List<RankSocket> sockets = new ArrayList<>();
+
+    JobListeners(EventLoop loop, JobWireup wireup) {
+        this.loop = loop;
+        this.wireup = wireup;
+    }
+
+    /** Call it while the job is being prepared. The rest belongs to the event loop. */
+    String listen(Function<RankSetup.Socket, Consumer<byte[]>> acceptor) {
+        String name = "orrery-" + Secrets.hex(8);
+        try {
+            Tcp.Listener listener = UnixSockets.listen(name);
+            loop.execute(() -> watches.add(loop.onReadable(listener.fd(), () -> accept(listener, acceptor))));
+            return name;
+        } catch (SystemError e) {
+            throw new ProblemException("cannot listen for ranks on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
+        }
+    }
+
+    private void accept(Tcp.Listener listener, Function<RankSetup.Socket, Consumer<byte[]>> acceptor) {
+        try {
+            int fd = Tcp.accept(listener);
+            if (fd == Descriptors.NONE || !UnixSockets.isOurUsers(fd)) {
+                Descriptors.close(fd);
+                return;
+            }
+            var receiver = new AtomicReference<Consumer<byte[]>>();
+            var socket = new RankSocket(loop, fd, bytes -> wireup.guarded(() -> requireNonNull(receiver.get()).accept(bytes)));
+            sockets.add(socket);
+            wireup.guarded(() -> receiver.set(acceptor.apply(socket)));
+        } catch (SystemError e) {
+            close();
+            wireup.fail(new Problem("cannot take a rank's connection on " + ThisProcess.hostName(), Reasons.of(e), e.remedy()));
+        }
+    }
+
+    void close() {
+        watches.forEach(EventLoop.Watch::close);
+        sockets.forEach(RankSocket::close);
+    }
+}

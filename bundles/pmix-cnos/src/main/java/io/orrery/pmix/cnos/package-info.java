@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.cnos;
+
+import org.jspecify.annotations.NullMarked;

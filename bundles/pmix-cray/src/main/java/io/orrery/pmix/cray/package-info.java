@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.cray;
+
+import org.jspecify.annotations.NullMarked;

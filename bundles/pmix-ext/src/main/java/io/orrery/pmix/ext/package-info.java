@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.ext;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.own;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.s1;
+
+import org.jspecify.annotations.NullMarked;

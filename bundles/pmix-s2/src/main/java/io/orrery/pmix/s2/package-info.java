@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.s2;
+
+import org.jspecify.annotations.NullMarked;

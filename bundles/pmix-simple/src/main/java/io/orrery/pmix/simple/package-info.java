@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.pmix.simple;
+
+import org.jspecify.annotations.NullMarked;

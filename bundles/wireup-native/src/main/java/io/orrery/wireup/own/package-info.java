@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.wireup.own;
+
+import org.jspecify.annotations.NullMarked;

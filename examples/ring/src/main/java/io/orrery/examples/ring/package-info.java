@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.examples.ring;
+
+import org.jspecify.annotations.NullMarked;
