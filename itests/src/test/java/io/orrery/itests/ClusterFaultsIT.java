@@ -1,11 +1,12 @@
 package io.orrery.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each fault ends the job with a message that names the host, and leaves nothing on any node. */
 class ClusterFaultsIT extends ClusterTest {
@@ -46,7 +47,9 @@ class ClusterFaultsIT extends ClusterTest {
 
     @Test
     void aDaemonKilledAsItStartsEndsTheJob() throws Exception {
-        write("agent", "[ $1 = n2 ] && exec ssh $1 \"exec 3<&0; ($2) <&3 & sleep 0.2; kill -KILL \\$!; exit 9\"; exec ssh \"$@\"");
+        write(
+                "agent",
+                "[ $1 = n2 ] && exec ssh $1 \"exec 3<&0; ($2) <&3 & sleep 0.2; kill -KILL \\$!; exit 9\"; exec ssh \"$@\"");
         sh("orrery run --host n1,n2 --mca plm_rsh_agent 'sh agent' sleep 100").failedWith(1, "n2");
     }
 
@@ -55,7 +58,9 @@ class ClusterFaultsIT extends ClusterTest {
     void aKilledHeadLeavesNothing(String prefix) throws Exception {
         start("echo $$ >head; " + prefix + " orrery run" + SLEEPERS);
         List<Long> pids = rankPids(3);
-        ProcessHandle.of(Long.parseLong(read(directory.resolve("head")).strip())).orElseThrow().destroyForcibly();
+        ProcessHandle.of(Long.parseLong(read(directory.resolve("head")).strip()))
+                .orElseThrow()
+                .destroyForcibly();
         awaitGone(pids);
     }
 
@@ -90,6 +95,7 @@ class ClusterFaultsIT extends ClusterTest {
         assertThat(directory.resolve("ran")).doesNotExist();
         sh("orrery run --host n1 sleep 100 : --host n2 sh -c 'kill -SEGV $$'").failedWith(139, "rank 1 on n2");
         String speak = "bash -c 'for c in \"init pmi_version=1\" $0; do echo cmd=$c >&3; read -r _ <&3; done' ";
-        sh("orrery run --host n1 " + speak + "barrier_in : --host n2 " + speak + "finalize").failedWith(1, "rank 1 on n2", "before a fence");
+        sh("orrery run --host n1 " + speak + "barrier_in : --host n2 " + speak + "finalize")
+                .failedWith(1, "rank 1 on n2", "before a fence");
     }
 }

@@ -1,25 +1,30 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Has a cluster of namespaces, with real sshd and Slurm: the hosts head and n1 to n4. Scripts run on the head. */
 abstract class ClusterTest extends ShellTest {
     static final String CLUSTER = RESOURCES.resolve("cluster").toString();
 
-    private static final Map<String, String> NAME = Map.of("CLUSTER_NAME", "orrery" + ProcessHandle.current().pid());
+    private static final Map<String, String> NAME =
+            Map.of("CLUSTER_NAME", "orrery" + ProcessHandle.current().pid());
 
     @BeforeAll
     static void startCluster() throws Exception {
         Needs.root();
-        Needs.that(Stream.of("sshd", "slurmctld", "slurmd", "munged", "nft").allMatch(program -> Files.exists(Path.of("/usr/sbin", program))), "sshd, Slurm, munge and nftables");
+        Needs.that(
+                Stream.of("sshd", "slurmctld", "slurmd", "munged", "nft")
+                        .allMatch(program -> Files.exists(Path.of("/usr/sbin", program))),
+                "sshd, Slurm, munge and nftables");
         assertThat(cluster("up", "4")).isZero();
     }
 
@@ -29,7 +34,10 @@ abstract class ClusterTest extends ShellTest {
     }
 
     static int cluster(String... words) throws Exception {
-        var builder = new ProcessBuilder(Stream.concat(Stream.of(CLUSTER), Stream.of(words)).toList()).redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
+        var builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(CLUSTER), Stream.of(words)).toList())
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().putAll(NAME);
         return builder.start().waitFor();
     }

@@ -1,7 +1,5 @@
 package io.orrery.itests;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,7 +78,10 @@ abstract class ShellTest {
         Path out = directory.resolve(".out" + started.size());
         Path err = directory.resolve(".err" + started.size());
         // Maven may run with SIGINT ignored, which its children would inherit.
-        var builder = new ProcessBuilder(Stream.concat(wrapper().stream(), Stream.of("env", "--default-signal", "bash", "-o", "pipefail", file.toString())).toList())
+        var builder = new ProcessBuilder(Stream.concat(
+                                wrapper().stream(),
+                                Stream.of("env", "--default-signal", "bash", "-o", "pipefail", file.toString()))
+                        .toList())
                 .directory(directory.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(out.toFile())

@@ -1,28 +1,29 @@
 package io.orrery.itests;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Comparator;
-import io.orrery.link.mesh.Envelope;
-import io.orrery.grpcomm.Grpcomm;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.orrery.link.mesh.Mesh;
-import java.util.PriorityQueue;
-import io.orrery.base.Problem;
-import java.util.Random;
-import io.orrery.grpcomm.RoutingTree;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.base.Problem;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.grpcomm.RoutingTree;
 import io.orrery.grpcomm.brks.Bruck;
 import io.orrery.grpcomm.direct.Direct;
 import io.orrery.grpcomm.rcd.RecursiveDoubling;
+import io.orrery.link.mesh.Envelope;
+import io.orrery.link.mesh.Mesh;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Random;
+import java.util.stream.IntStream;
 
 /** The real routing and collective classes on a fake network. A link keeps its order, and each has its own delays. */
 final class Simulation {
-    static final Map<String, Grpcomm> COMPONENTS = Map.of("direct", new Direct(), "rcd", new RecursiveDoubling(), "brks", new Bruck());
+    static final Map<String, Grpcomm> COMPONENTS =
+            Map.of("direct", new Direct(), "rcd", new RecursiveDoubling(), "brks", new Bruck());
 
     private record Event(long time, long sequence, Runnable action) {}
 
@@ -37,7 +38,8 @@ final class Simulation {
 
     private final Random random;
     private final RoutingTree tree;
-    private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::sequence));
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::sequence));
     private final Map<Long, Long> linkFreeAt = new HashMap<>();
     private long now;
     private long sequence;
@@ -45,27 +47,31 @@ final class Simulation {
     Simulation(RoutingTree tree, Random random) {
         this.tree = tree;
         this.random = random;
-        IntStream.range(0, tree.size()).forEach(self -> daemons.add(new Mesh<>(self, tree, List.of(new Direct()), new Mesh.Host<>() {
-            @Override
-            public void transmit(int neighbour, Envelope<String> envelope) {
-                assertThat(tree.parentOf(self) == neighbour || tree.parentOf(neighbour) == self).isTrue();
-                if (envelope.from() == self && envelope.body() instanceof Envelope.Gather<String> step) {
-                    messages++;
-                    rounds = Math.max(rounds, step.round() + 1);
-                }
-                overLink(self, neighbour, () -> daemons.get(neighbour).route(envelope));
-            }
+        IntStream.range(0, tree.size())
+                .forEach(self -> daemons.add(new Mesh<>(self, tree, List.of(new Direct()), new Mesh.Host<>() {
+                    @Override
+                    public void transmit(int neighbour, Envelope<String> envelope) {
+                        assertThat(tree.parentOf(self) == neighbour || tree.parentOf(neighbour) == self)
+                                .isTrue();
+                        if (envelope.from() == self && envelope.body() instanceof Envelope.Gather<String> step) {
+                            messages++;
+                            rounds = Math.max(rounds, step.round() + 1);
+                        }
+                        overLink(self, neighbour, () -> daemons.get(neighbour).route(envelope));
+                    }
 
-            @Override
-            public void deliver(int from, String payload) {
-                delivered.computeIfAbsent(self, first -> new ArrayList<>()).add(payload);
-            }
+                    @Override
+                    public void deliver(int from, String payload) {
+                        delivered
+                                .computeIfAbsent(self, first -> new ArrayList<>())
+                                .add(payload);
+                    }
 
-            @Override
-            public void onLossReported(int daemon, Problem problem) {
-                daemons.get(self).announceLoss(daemon, problem);
-            }
-        })));
+                    @Override
+                    public void onLossReported(int daemon, Problem problem) {
+                        daemons.get(self).announceLoss(daemon, problem);
+                    }
+                })));
     }
 
     private void overLink(int from, int to, Runnable arrival) {
@@ -91,12 +97,16 @@ final class Simulation {
         var problem = new Problem("lost " + daemon, "", "");
         dead.set(daemon);
         if (daemon != Mesh.HEAD) {
-            overLink(daemon, tree.parentOf(daemon), () -> daemons.get(tree.parentOf(daemon)).reportLoss(daemon, problem));
+            overLink(
+                    daemon,
+                    tree.parentOf(daemon),
+                    () -> daemons.get(tree.parentOf(daemon)).reportLoss(daemon, problem));
         }
-        tree.childrenOf(daemon).forEach(child -> overLink(daemon, child, () -> {
-            daemons.get(child).onCutOff(problem);
-            kill(child);
-        }));
+        tree.childrenOf(daemon)
+                .forEach(child -> overLink(daemon, child, () -> {
+                    daemons.get(child).onCutOff(problem);
+                    kill(child);
+                }));
     }
 
     void run() {

@@ -1,22 +1,23 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.orrery.base.Problem;
+import io.orrery.link.mesh.Collectives;
+import io.orrery.link.mesh.Signature;
+import io.orrery.link.mesh.Trees;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.nio.ByteBuffer;
-import io.orrery.link.mesh.Collectives;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.orrery.base.Problem;
 import java.util.Random;
-import io.orrery.link.mesh.Signature;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import io.orrery.link.mesh.Trees;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
     /** Runs collectives of one signature back to back, and checks each result as it arrives. */
@@ -32,21 +33,39 @@ class SimulationTest {
             this.simulation = simulation;
             this.daemons = daemons;
             signature = new Signature("test", List.of(new Signature.Name(job, Signature.Name.WILDCARD)));
-            algorithms = Stream.of(names).map(name -> new Collectives.Algorithm(name, Simulation.COMPONENTS.get(name))).toList();
+            algorithms = Stream.of(names)
+                    .map(name -> new Collectives.Algorithm(name, Simulation.COMPONENTS.get(name)))
+                    .toList();
             daemons.forEach(daemon -> simulation.soon(daemon, () -> enter(daemon, count)));
         }
 
         void enter(int daemon, int left) {
-            simulation.daemons.get(daemon).collectives().allgather(signature, daemons, algorithms, ByteBuffer.allocate(8).putInt(daemon).putInt(left).array(), all -> {
-                var origins = new BitSet();
-                all.stream().filter(given -> given.bytes().getInt(0) == given.daemon() && given.bytes().getInt(4) == left).forEach(given -> origins.set(given.daemon()));
-                assertThat(all.size() == daemons.size() && daemons.stream().allMatch(origins::get)).as("each contribution exactly once").isTrue();
-                if (left > 1) {
-                    enter(daemon, left - 1);
-                } else {
-                    completed.set(daemon);
-                }
-            }, problem -> assertThat(failed.put(daemon, problem)).isNull());
+            simulation
+                    .daemons
+                    .get(daemon)
+                    .collectives()
+                    .allgather(
+                            signature,
+                            daemons,
+                            algorithms,
+                            ByteBuffer.allocate(8).putInt(daemon).putInt(left).array(),
+                            all -> {
+                                var origins = new BitSet();
+                                all.stream()
+                                        .filter(given -> given.bytes().getInt(0) == given.daemon()
+                                                && given.bytes().getInt(4) == left)
+                                        .forEach(given -> origins.set(given.daemon()));
+                                assertThat(all.size() == daemons.size()
+                                                && daemons.stream().allMatch(origins::get))
+                                        .as("each contribution exactly once")
+                                        .isTrue();
+                                if (left > 1) {
+                                    enter(daemon, left - 1);
+                                } else {
+                                    completed.set(daemon);
+                                }
+                            },
+                            problem -> assertThat(failed.put(daemon, problem)).isNull());
         }
     }
 
@@ -72,7 +91,9 @@ class SimulationTest {
             var series = new Series(simulation, 1, all(size), 1, name);
             simulation.run();
             assertThat(series.completed.cardinality()).as(name).isEqualTo(size);
-            assertThat(simulation.messages).as(name).isEqualTo(name.equals("direct") ? 2L * (size - 1) : (long) size * log);
+            assertThat(simulation.messages)
+                    .as(name)
+                    .isEqualTo(name.equals("direct") ? 2L * (size - 1) : (long) size * log);
             assertThat(simulation.rounds).as(name).isEqualTo(name.equals("direct") ? Math.min(2, 2 * log) : log);
         }
     }
@@ -85,8 +106,15 @@ class SimulationTest {
             Simulation simulation = simulation(size, random);
             var everySeries = new ArrayList<Series>();
             for (int job = 0; job < (size > 65 ? 2 : 8); job++) {
-                List<Integer> daemons = all(size).stream().filter(daemon -> random.nextInt(size > 65 ? 8 : 2) == 0).toList();
-                everySeries.add(new Series(simulation, job, daemons, 3, job % 2 == 0 ? new String[] {"direct"} : new String[] {"rcd", "brks"}));
+                List<Integer> daemons = all(size).stream()
+                        .filter(daemon -> random.nextInt(size > 65 ? 8 : 2) == 0)
+                        .toList();
+                everySeries.add(new Series(
+                        simulation,
+                        job,
+                        daemons,
+                        3,
+                        job % 2 == 0 ? new String[] {"direct"} : new String[] {"rcd", "brks"}));
             }
             if (loseOne) {
                 int victim = random.nextInt(size);
@@ -95,17 +123,21 @@ class SimulationTest {
             simulation.run();
             for (Series series : everySeries) {
                 boolean harmed = series.daemons.stream().anyMatch(simulation.dead::get);
-                assertThat(series.daemons).filteredOn(daemon -> !simulation.dead.get(daemon)).allMatch(daemon -> series.completed.get(daemon) != series.failed.containsKey(daemon), "ends once").allMatch(daemon -> harmed || series.completed.get(daemon), "completes");
+                assertThat(series.daemons)
+                        .filteredOn(daemon -> !simulation.dead.get(daemon))
+                        .allMatch(
+                                daemon -> series.completed.get(daemon) != series.failed.containsKey(daemon),
+                                "ends once")
+                        .allMatch(daemon -> harmed || series.completed.get(daemon), "completes");
             }
         }
     }
 
-    
-
     @Test
     void xcastsFromAnywhereArriveEverywhereInOneOrder() {
         Simulation simulation = simulation(50, new Random(1));
-        all(50).forEach(daemon -> simulation.soon(daemon, () -> simulation.daemons.get(daemon).xcast("from " + daemon)));
+        all(50).forEach(daemon ->
+                simulation.soon(daemon, () -> simulation.daemons.get(daemon).xcast("from " + daemon)));
         simulation.run();
         assertThat(simulation.delivered.get(0)).hasSize(50).doesNotHaveDuplicates();
         assertThat(simulation.delivered.values()).hasSize(50).containsOnly(simulation.delivered.get(0));
@@ -116,10 +148,15 @@ class SimulationTest {
         Simulation simulation = simulation(2, new Random(1));
         var first = new Series(simulation, 1, all(2), 1, "direct");
         var problems = new ArrayList<Problem>();
-        var same = new Signature("test", List.of(new Signature.Name(1, 5), new Signature.Name(1, Signature.Name.WILDCARD)));
+        var same = new Signature(
+                "test", List.of(new Signature.Name(1, 5), new Signature.Name(1, Signature.Name.WILDCARD)));
         simulation.dead.set(1);
         simulation.run();
-        simulation.daemons.get(0).collectives().allgather(same, all(2), first.algorithms, new byte[0], done -> {}, problems::add);
+        simulation
+                .daemons
+                .get(0)
+                .collectives()
+                .allgather(same, all(2), first.algorithms, new byte[0], done -> {}, problems::add);
         simulation.dead.clear(1);
         first.enter(1, 1);
         simulation.run();
@@ -132,6 +169,8 @@ class SimulationTest {
         Simulation simulation = simulation(3, new Random(1));
         var series = new Series(simulation, 1, all(3), 1, "rcd");
         simulation.run();
-        assertThat(series.failed.values()).hasSize(3).allMatch(problem -> problem.what().contains("among 3"));
+        assertThat(series.failed.values())
+                .hasSize(3)
+                .allMatch(problem -> problem.what().contains("among 3"));
     }
 }

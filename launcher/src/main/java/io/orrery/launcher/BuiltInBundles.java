@@ -1,19 +1,13 @@
 package io.orrery.launcher;
 
-import java.nio.file.Files;
-import java.net.JarURLConnection;
-import java.util.SortedMap;
-import java.net.URL;
-
-import org.osgi.framework.BundleException;
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNull;
 
-import io.orrery.mca.McaComponent;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,10 +16,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
+import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.connect.ConnectContent;
 import org.osgi.framework.connect.ConnectModule;
@@ -53,11 +49,15 @@ final class BuiltInBundles implements ModuleConnector {
     /** Finds Orrery's bundles, and Declarative Services, among a program's own jars. */
     static BuiltInBundles onClassPath() throws IOException {
         var bundles = new BuiltInBundles();
-        for (URL manifest : Collections.list(BuiltInBundles.class.getClassLoader().getResources(JarFile.MANIFEST_NAME))) {
+        for (URL manifest :
+                Collections.list(BuiltInBundles.class.getClassLoader().getResources(JarFile.MANIFEST_NAME))) {
             if (manifest.openConnection() instanceof JarURLConnection jar) {
-                String name = Objects.requireNonNullElse(jar.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME), "");
+                String name =
+                        Objects.requireNonNullElse(jar.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME), "");
                 if (name.startsWith("io.orrery.") || name.equals("org.apache.felix.scr")) {
-                    bundles.locationByName.put(name.replace("io.orrery.", "") + "-", jar.getJarFile().getName());
+                    bundles.locationByName.put(
+                            name.replace("io.orrery.", "") + "-",
+                            jar.getJarFile().getName());
                 }
             }
         }
@@ -66,7 +66,10 @@ final class BuiltInBundles implements ModuleConnector {
 
     /** Returns the distribution that the jars are in, if they are in one, so that its site's settings apply. */
     Optional<Path> installation() {
-        return locationByName.values().stream().findFirst().map(jar -> Path.of(jar).toAbsolutePath().resolveSibling("..").normalize()).filter(home -> Files.exists(home.resolve("bin/orrery")));
+        return locationByName.values().stream()
+                .findFirst()
+                .map(jar -> Path.of(jar).toAbsolutePath().resolveSibling("..").normalize())
+                .filter(home -> Files.exists(home.resolve("bin/orrery")));
     }
 
     /** Returns the names of the jars, each of which starts with its artifact's and a dash. */
@@ -84,7 +87,9 @@ final class BuiltInBundles implements ModuleConnector {
     @Override
     public Optional<ConnectModule> connect(String location) throws BundleException {
         try {
-            return locationByName.containsValue(location) ? Optional.of(new Content(new JarFile(location, false))) : Optional.empty();
+            return locationByName.containsValue(location)
+                    ? Optional.of(new Content(new JarFile(location, false)))
+                    : Optional.empty();
         } catch (IOException e) {
             throw new BundleException("cannot read " + location, e);
         }
@@ -104,8 +109,20 @@ final class BuiltInBundles implements ModuleConnector {
             this.jar = jar;
             for (Map.Entry<Object, Object> header :
                     jar.getManifest().getMainAttributes().entrySet()) {
-                headers.put(header.getKey().toString(), header.getValue().toString());
+                headers.put(
+                        header.getKey().toString(),
+                        withoutUses(header.getValue().toString()));
             }
+        }
+
+        /** With one class loader for all, these constraints always hold, and checking them is most of a resolution. */
+        private static String withoutUses(String header) {
+            String directive = ";uses:=\"";
+            var kept = new StringBuilder(header);
+            for (int at = kept.indexOf(directive); at >= 0; at = kept.indexOf(directive, at)) {
+                kept.delete(at, kept.indexOf("\"", at + directive.length()) + 1);
+            }
+            return kept.toString();
         }
 
         @Override

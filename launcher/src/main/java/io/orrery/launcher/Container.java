@@ -1,21 +1,19 @@
 package io.orrery.launcher;
 
-import java.util.Optional;
-
-import java.util.List;
-import io.orrery.support.Shelf;
-import io.orrery.topo.TopologySource;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
-import io.orrery.command.Command;
+import io.orrery.support.Shelf;
+import io.orrery.topo.TopologySource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
 import org.apache.felix.framework.Felix;
@@ -26,6 +24,7 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
+import org.osgi.framework.wiring.FrameworkWiring;
 import org.xml.sax.SAXException;
 import org.xml.sax.helpers.DefaultHandler;
 
@@ -89,6 +88,13 @@ final class Container implements Shelf {
         var properties = new HashMap<String, Object>();
         properties.put("felix.bundlecache.impl", DeferredCache.in(storage));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
+        // Felix's own list has every Java since 1.0 and its profiles, and takes long to work out.
+        var javas = new StringJoiner(",", "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,", "\"");
+        for (int feature = 9; feature <= Runtime.version().feature(); feature++) {
+            javas.add(Integer.toString(feature));
+        }
+        properties.put(
+                Constants.FRAMEWORK_SYSTEMCAPABILITIES, javas + ",osgi.ee;osgi.ee=JavaSE/compact1;version:Version=1.8");
         properties.put("felix.service.urlhandlers", "false");
 
         properties.put("felix.resolver.parallelism", "1");
@@ -97,7 +103,7 @@ final class Container implements Shelf {
         if (home.isPresent()) {
             properties.put("orrery.home", home.get().toString());
         }
-        
+
         var felix = new Felix(properties, builtIn);
         felix.start();
         // A failure is clearer from here than wrapped in Felix's exception.
@@ -113,6 +119,8 @@ final class Container implements Shelf {
             }
         }
         context.registerService(Shelf.class, this, null);
+        // One resolution costs less than one for each.
+        felix.adapt(FrameworkWiring.class).resolveBundles(core);
         for (Bundle bundle : core) {
             bundle.start(Bundle.START_TRANSIENT);
         }
@@ -136,7 +144,8 @@ final class Container implements Shelf {
                     requireNonNull(context).installBundle(builtIn.locationOf(name));
                 }
             } catch (BundleException e) {
-                throw new ProblemException("the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
+                throw new ProblemException(
+                        "the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
             }
         }
     }
@@ -150,6 +159,9 @@ final class Container implements Shelf {
         } catch (InvalidSyntaxException e) {
             throw new IllegalStateException(e);
         }
-        throw new ProblemException("the installation is incomplete", "no bundle provides " + type.getName(), "unpack or build Orrery again, and keep its jars apart: they are bundles");
+        throw new ProblemException(
+                "the installation is incomplete",
+                "no bundle provides " + type.getName(),
+                "unpack or build Orrery again, and keep its jars apart: they are bundles");
     }
 }

@@ -1,17 +1,16 @@
 package io.orrery.launcher;
 
-import io.orrery.command.Command;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.command.Command;
 import io.orrery.daemon.ExitStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +30,13 @@ public final class Main {
     /** Spares searches that cost a cold start tens of milliseconds. A guest in another's JVM must not set these. */
     private static void setShortcuts(Path home) {
         String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
-        System.setProperty("jna.boot.library.path", home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
+        System.setProperty(
+                "jna.boot.library.path",
+                home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
         // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
         System.setProperty("jna.platform.library.path", "/usr/lib");
-        System.setProperty("javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+        System.setProperty(
+                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
     }
 
     private void run(String[] arguments) {
@@ -66,8 +68,12 @@ public final class Main {
             System.setErr(silence);
         }
         var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")));
-        container.start(storage, arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
-        return container.service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")").execute(Caller.invocation(arguments.length, onSignal));
+        container.start(
+                storage,
+                arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
+        return container
+                .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
+                .execute(Caller.invocation(arguments.length, onSignal));
     }
 
     private void report(Throwable error) {

@@ -1,14 +1,16 @@
 package io.orrery.launcher;
 
-import org.osgi.framework.BundleException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.orrery.base.ProblemException;
+import io.orrery.pmix.Pmix;
 import io.orrery.rank.Rank;
 import io.orrery.rank.Ranks;
 import io.orrery.support.Workers;
+import io.orrery.topo.TopologySource;
+import java.io.IOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleException;
 
 /**
  * The rank library for a plain program, which needs only this artifact on its class path:
@@ -31,29 +33,33 @@ public final class Standalone {
      * @throws ProblemException if no component can reach the launcher
      */
     public static synchronized Rank join() {
-        if (ranks == null) {
-            // Felix's threads are daemons only if the one that starts them is.
-            var boot = new FutureTask<>(Standalone::boot);
-            Workers.daemon("orrery-boot", boot).start();
-            try {
-                ranks = boot.get();
-            } catch (ExecutionException e) {
-                throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new IllegalStateException(e);
-            }
+        if (ranks != null) {
+            return ranks.join();
         }
-        return ranks.join();
+        var storage = new Storage(System.getenv());
+        try {
+            // Felix's threads are daemons only if the one that starts them is.
+            var boot = new FutureTask<>(() -> boot(storage));
+            Workers.daemon("orrery-boot", boot).start();
+            ranks = boot.get();
+            return ranks.join();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        } finally {
+            // All bundles are installed by now. Later, a scheduler could kill the watchdog along with the rank.
+            storage.remove();
+        }
     }
 
-    private static Ranks boot() throws IOException, BundleException {
-        var storage = new Storage(System.getenv());
-        // A scheduler may kill the watchdog along with the job.
-        Runtime.getRuntime().addShutdownHook(new Thread(storage::remove));
+    private static Ranks boot(Storage storage) throws IOException, BundleException {
         BuiltInBundles bundles = BuiltInBundles.onClassPath();
         var container = new Container(bundles.installation(), bundles);
         container.start(storage, Container.Profile.RANK);
+        container.install(Pmix.FRAMEWORK.name());
+        container.install(TopologySource.FRAMEWORK.name());
         return container.service(Ranks.class, null);
     }
 }

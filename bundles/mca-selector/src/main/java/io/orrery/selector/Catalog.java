@@ -1,8 +1,7 @@
 package io.orrery.selector;
 
-import io.orrery.support.Shelf;
-
 import io.orrery.mca.McaComponent;
+import io.orrery.support.Shelf;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,21 +26,17 @@ final class Catalog {
     private static final String COMPONENT_PROPERTY = McaComponent.PREFIX_ + "component";
     private static final String PRIORITY_PROPERTY = McaComponent.PREFIX_ + "priority";
 
-    
-    
-
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final long POLL_MILLIS = 10;
 
     private final BundleContext context;
     private final ComponentPath componentPath;
-    
+
     private final Set<Long> overdueBundles = ConcurrentHashMap.newKeySet();
 
     Catalog(BundleContext context, ComponentPath componentPath) {
         this.context = context;
         this.componentPath = componentPath;
-        
     }
 
     /** Returns all components of all frameworks, in the order of their installation. */

@@ -58,7 +58,10 @@ final class ForeignNames {
                 if (!ownNames.contains(name) && decided.add(name) && !assignment.lenient()) {
                     exports.put(Sources.OPEN_MPI_PREFIX + name, assignment.text());
                     warnOfNearMiss(assignment, ownNames, surroundings);
-                } else if (ownNames.contains(name) && name.startsWith("pmix") && decided.add(name) && !assignment.lenient()) {
+                } else if (ownNames.contains(name)
+                        && name.startsWith("pmix")
+                        && decided.add(name)
+                        && !assignment.lenient()) {
                     // That framework runs in Java ranks. Open MPI's has the same variables of its own.
                     exports.put(Sources.OWN_PREFIX + name, assignment.text());
                     if (name.startsWith("pmix_base_")) {

@@ -96,7 +96,11 @@ public final class OsgiSelector implements Selector {
     }
 
     @Override
-    public Settings restore(Map<String, String> assignments, Map<String, String> environment, Path directory, Consumer<String> warnings) {
+    public Settings restore(
+            Map<String, String> assignments,
+            Map<String, String> environment,
+            Path directory,
+            Consumer<String> warnings) {
         Snapshot settings = Snapshot.restore(assignments, surroundings(environment, directory, warnings));
         componentPath.scan(settings);
         return settings;
@@ -104,7 +108,8 @@ public final class OsgiSelector implements Selector {
 
     private Surroundings surroundings(Map<String, String> environment, Path directory, Consumer<String> warnings) {
         String home = context.getProperty(HOME_PROPERTY);
-        return new Surroundings(environment, directory, home == null ? Optional.empty() : Optional.of(Path.of(home)), warnings);
+        return new Surroundings(
+                environment, directory, home == null ? Optional.empty() : Optional.of(Path.of(home)), warnings);
     }
 
     @Override

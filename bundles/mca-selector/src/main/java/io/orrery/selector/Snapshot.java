@@ -1,8 +1,5 @@
 package io.orrery.selector;
 
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Origin;
@@ -11,6 +8,8 @@ import io.orrery.mca.Variable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -179,7 +178,11 @@ final class Snapshot implements Settings {
         for (Layer layer : layers) {
             for (Assignment assignment : layer.assignments().values()) {
                 if (seen.add(assignment.name())) {
-                    strongest.put((assignment.lenient() ? LENIENT_MARK : "") + (assignment.isFromFile() ? FILE_MARK : "") + assignment.name(), assignment.text());
+                    strongest.put(
+                            (assignment.lenient() ? LENIENT_MARK : "")
+                                    + (assignment.isFromFile() ? FILE_MARK : "")
+                                    + assignment.name(),
+                            assignment.text());
                 }
             }
         }
@@ -191,7 +194,9 @@ final class Snapshot implements Settings {
         var layers = new ArrayList<Layer>(List.of(new Layer(Map.of())));
         assignments.forEach((marked, text) -> {
             String name = marked.replace(LENIENT_MARK, "").replace(FILE_MARK, "");
-            Origin origin = marked.contains(FILE_MARK) ? new Origin(Origin.Source.FILE, "on the launcher's node") : new Origin(Origin.Source.COMMAND_LINE, "");
+            Origin origin = marked.contains(FILE_MARK)
+                    ? new Origin(Origin.Source.FILE, "on the launcher's node")
+                    : new Origin(Origin.Source.COMMAND_LINE, "");
             layers.add(new Layer(Map.of(name, new Assignment(name, text, origin, marked.contains(LENIENT_MARK)))));
         });
         return new Snapshot(surroundings, layers, Map.of());

@@ -20,7 +20,11 @@ public interface Selector {
             Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings);
 
     /** Returns settings from the {@link Settings#assignments} of another process. It reads no source of its own. */
-    Settings restore(Map<String, String> assignments, Map<String, String> environment, Path directory, Consumer<String> warnings);
+    Settings restore(
+            Map<String, String> assignments,
+            Map<String, String> environment,
+            Path directory,
+            Consumer<String> warnings);
 
     /**
      * Queries the components that the selection list allows, and leases the winners, of which there may be none.

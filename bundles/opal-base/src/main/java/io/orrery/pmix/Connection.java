@@ -1,11 +1,11 @@
 package io.orrery.pmix;
 
 import java.util.BitSet;
-import java.util.concurrent.CompletableFuture;
-import org.osgi.annotation.versioning.ConsumerType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A rank's connection to its launcher. It moves <em>commits</em>: at each fence, the opaque bytes of all that the rank

@@ -1,8 +1,8 @@
 package io.orrery.pmix;
 
+import io.orrery.base.ProblemException;
 import java.util.List;
 import java.util.Map;
-import io.orrery.base.ProblemException;
 import java.util.TreeSet;
 
 /**
@@ -13,10 +13,20 @@ import java.util.TreeSet;
  * @param localRanks the job's ranks on this node, ascending, this one included
  * @param attributes what else the launcher tells, by PMIx name
  */
-public record Identity(String job, int rank, int size, int program, int universeSize, List<Integer> localRanks, Map<String, String> attributes) {
+public record Identity(
+        String job,
+        int rank,
+        int size,
+        int program,
+        int universeSize,
+        List<Integer> localRanks,
+        Map<String, String> attributes) {
     public Identity {
         if (rank < 0 || rank >= size || !localRanks.contains(rank)) {
-            throw new ProblemException("the launcher's account of the job makes no sense", "it gives rank " + rank + " of " + size + ", and the ranks " + localRanks + " on this node", "");
+            throw new ProblemException(
+                    "the launcher's account of the job makes no sense",
+                    "it gives rank " + rank + " of " + size + ", and the ranks " + localRanks + " on this node",
+                    "");
         }
         program = Math.max(0, program);
         universeSize = Math.max(size, universeSize);

@@ -1,14 +1,15 @@
 package io.orrery.pmix;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** The client of one kind of launcher. */
 @ConsumerType
 public interface Pmix extends Selectable {
-    Framework<Pmix> FRAMEWORK = new Framework<>("pmix", Pmix.class, Framework.Selects.ONE, "How do I reach whoever launched me?");
+    Framework<Pmix> FRAMEWORK =
+            new Framework<>("pmix", Pmix.class, Framework.Selects.ONE, "How do I reach whoever launched me?");
 
     /**
      * Joins the job.

@@ -1,7 +1,7 @@
 package io.orrery.support;
 
-import java.io.PrintWriter;
 import io.orrery.base.Problem;
+import java.io.PrintWriter;
 import java.io.StringWriter;
 
 /** Problems that any part may have. */

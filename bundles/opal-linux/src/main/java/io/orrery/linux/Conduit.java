@@ -1,9 +1,8 @@
 package io.orrery.linux;
 
-import java.util.Locale;
-
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Locale;
 import java.util.Queue;
 
 /** A stream of bytes on a descriptor that does not block. Confined to its event loop. */

@@ -1,11 +1,12 @@
 package io.orrery.linux;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The umask and resource limits that a process passes on to its children.
@@ -26,7 +27,8 @@ public record Limits(int umask, List<Long> soft) {
         // umask() itself can only read it by changing it, under other threads' feet.
         String status = Files.readString(Path.of("/proc/self/status"), ISO_8859_1);
         int at = status.indexOf("Umask:") + "Umask:".length();
-        return new Limits(Integer.parseInt(status.substring(at, status.indexOf('\n', at)).strip(), 8), soft);
+        return new Limits(
+                Integer.parseInt(status.substring(at, status.indexOf('\n', at)).strip(), 8), soft);
     }
 
     /** Takes these as this process's own, as far as its hard limits allow. It keeps all its descriptors. */

@@ -1,9 +1,9 @@
 package io.orrery.linux;
 
+import com.sun.jna.Native;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
-import com.sun.jna.Native;
 
 /** TCP sockets that do not block. An address is IPv4 or IPv6, as its bytes in hex. */
 public final class Tcp {
@@ -75,6 +75,12 @@ public final class Tcp {
     /** Returns a sockaddr_in or a sockaddr_in6. */
     private static byte[] socketName(String address, int port) {
         boolean four = isVersion4(address);
-        return ByteBuffer.allocate(four ? 16 : 28).order(ByteOrder.nativeOrder()).putShort(four ? AF_INET : AF_INET6).order(ByteOrder.BIG_ENDIAN).putShort((short) port).put(four ? 4 : 8, HexFormat.of().parseHex(address)).array();
+        return ByteBuffer.allocate(four ? 16 : 28)
+                .order(ByteOrder.nativeOrder())
+                .putShort(four ? AF_INET : AF_INET6)
+                .order(ByteOrder.BIG_ENDIAN)
+                .putShort((short) port)
+                .put(four ? 4 : 8, HexFormat.of().parseHex(address))
+                .array();
     }
 }

@@ -1,10 +1,10 @@
 package io.orrery.linux;
 
+import com.sun.jna.Native;
+import io.orrery.base.RawText;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import com.sun.jna.Native;
 import java.util.Optional;
-import io.orrery.base.RawText;
 
 /** Unix stream sockets with abstract names: those leave no file, and a long or private TMPDIR does not matter. */
 public final class UnixSockets {
@@ -42,7 +42,9 @@ public final class UnixSockets {
     /** Returns nothing if the descriptor is not an open socket. */
     public static Optional<Peer> peerOf(int fd) {
         int[] credentials = new int[3];
-        boolean known = Libc.getsockopt(fd, SOL_SOCKET, SO_PEERCRED, credentials, new int[] {credentials.length * Integer.BYTES}) == 0;
+        boolean known = Libc.getsockopt(
+                        fd, SOL_SOCKET, SO_PEERCRED, credentials, new int[] {credentials.length * Integer.BYTES})
+                == 0;
         return known ? Optional.of(new Peer(credentials[0], credentials[1])) : Optional.empty();
     }
 
@@ -58,6 +60,11 @@ public final class UnixSockets {
 
     private static byte[] address(String name) {
         byte[] bytes = RawText.encode(name);
-        return ByteBuffer.allocate(Short.BYTES + 1 + bytes.length).order(ByteOrder.nativeOrder()).putShort(AF_UNIX).put((byte) 0).put(bytes).array();
+        return ByteBuffer.allocate(Short.BYTES + 1 + bytes.length)
+                .order(ByteOrder.nativeOrder())
+                .putShort(AF_UNIX)
+                .put((byte) 0)
+                .put(bytes)
+                .array();
     }
 }

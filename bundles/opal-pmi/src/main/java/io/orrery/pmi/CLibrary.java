@@ -1,16 +1,16 @@
 package io.orrery.pmi;
 
-import java.util.ArrayList;
 import com.sun.jna.Library;
-import java.util.List;
-import java.util.Map;
 import com.sun.jna.NativeLibrary;
-import org.jspecify.annotations.Nullable;
-import io.orrery.mca.Offer;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
+import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Reasons;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A launcher's client library, whose functions return 0 for success. */
 public final class CLibrary {
@@ -37,7 +37,8 @@ public final class CLibrary {
             var unused = new CLibrary(settings.get(names), symbol);
             return new Offer.Accept(priority);
         } catch (UnsatisfiedLinkError e) {
-            return new Offer.Decline("cannot use " + settings.get(names) + " (" + Reasons.ofLinking(e) + "); install it, or set " + names);
+            return new Offer.Decline("cannot use " + settings.get(names) + " (" + Reasons.ofLinking(e)
+                    + "); install it, or set " + names);
         }
     }
 
@@ -72,6 +73,9 @@ public final class CLibrary {
     }
 
     public static ProblemException failure(String function, int status) {
-        return new ProblemException("the launcher's library failed", function + " returned " + status, "see what the launcher printed; orrery info --select pmix shows the alternatives");
+        return new ProblemException(
+                "the launcher's library failed",
+                function + " returned " + status,
+                "see what the launcher printed; orrery info --select pmix shows the alternatives");
     }
 }

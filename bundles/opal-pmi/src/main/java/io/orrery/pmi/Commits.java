@@ -1,19 +1,19 @@
 package io.orrery.pmi;
 
-import java.util.ArrayList;
+import io.orrery.base.ProblemException;
+import io.orrery.pmix.Scope;
+import io.orrery.support.Reasons;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.Collection;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.util.List;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
-import io.orrery.pmix.Scope;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 
 /** The format of a commit: for each put its scope, its key and its value. */
 public final class Commits {
@@ -32,7 +32,10 @@ public final class Commits {
                 out.writeUTF(put.scope().name());
                 out.writeUTF(put.key());
                 out.writeInt(put.value().capacity());
-                out.write(put.value().array(), put.value().arrayOffset(), put.value().capacity());
+                out.write(
+                        put.value().array(),
+                        put.value().arrayOffset(),
+                        put.value().capacity());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -54,13 +57,16 @@ public final class Commits {
                 puts.add(new Put(scope, key, ByteBuffer.wrap(in.readNBytes(length))));
             }
         } catch (IOException | IllegalArgumentException e) {
-            throw new ProblemException("a rank's data arrived damaged", Reasons.of(e), "check the launcher with orrery probe");
+            throw new ProblemException(
+                    "a rank's data arrived damaged", Reasons.of(e), "check the launcher with orrery probe");
         }
         return puts;
     }
 
     /** Returns the commit without what is meant for its own node only. */
     public static byte[] forOtherNodes(byte[] commit) {
-        return encode(decode(commit).stream().filter(put -> put.scope() != Scope.LOCAL).toList());
+        return encode(decode(commit).stream()
+                .filter(put -> put.scope() != Scope.LOCAL)
+                .toList());
     }
 }

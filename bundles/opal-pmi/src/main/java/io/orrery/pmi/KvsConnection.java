@@ -1,14 +1,15 @@
 package io.orrery.pmi;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.pmix.Connection;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.BitSet;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.pmix.Connection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Commits over a PMI key-value space. Each is Base64 and a final dash, cut into values that are numbered on through
@@ -47,7 +48,8 @@ public abstract class KvsConnection implements Connection {
 
     @Override
     public final List<byte[]> fetch(int rank, int first) {
-        int[] read = first == 0 ? new int[2] : requireNonNull(progress.get(rank)).clone();
+        int[] read =
+                first == 0 ? new int[2] : requireNonNull(progress.get(rank)).clone();
         var commits = new ArrayList<byte[]>();
         for (; read[1] < fences; read[1]++) {
             var text = new StringBuilder();

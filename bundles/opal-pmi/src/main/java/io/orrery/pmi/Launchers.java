@@ -1,17 +1,18 @@
 package io.orrery.pmi;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.orrery.linux.UnixSockets;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
+import io.orrery.support.Ranges;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.orrery.mca.Offer;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.orrery.support.Ranges;
-import io.orrery.mca.Settings;
 import java.util.stream.Stream;
-import io.orrery.linux.UnixSockets;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Tells which launcher stands nearest to this process. One that runs inside another leaves the outer one's variables
@@ -23,7 +24,8 @@ public final class Launchers {
 
     private static final String KNOWN_SIZE = "orrery.launched.size";
 
-    private static final List<String> SIZE_VARIABLES = List.of("ORRERY_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PALS_LOCAL_SIZE");
+    private static final List<String> SIZE_VARIABLES =
+            List.of("ORRERY_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PALS_LOCAL_SIZE");
 
     /** These launchers tell no size. */
     private static final List<String> RANK_VARIABLES = List.of("PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE");
@@ -38,7 +40,27 @@ public final class Launchers {
     }
 
     /** By the name of the process that starts the ranks, which Linux cuts to 15 bytes. */
-    private static final Map<String, Kind> BY_NAME = Map.of("slurmstepd", Kind.SLURM, "hydra_pmi_proxy", Kind.PMI_SERVER, "orted", Kind.OPEN_MPI, "orterun", Kind.OPEN_MPI, "prted", Kind.OPEN_MPI, "prterun", Kind.OPEN_MPI, "prte", Kind.OPEN_MPI, "palsd", Kind.CRAY, "apshepherd", Kind.CRAY, "apinit", Kind.CRAY);
+    private static final Map<String, Kind> BY_NAME = Map.of(
+            "slurmstepd",
+            Kind.SLURM,
+            "hydra_pmi_proxy",
+            Kind.PMI_SERVER,
+            "orted",
+            Kind.OPEN_MPI,
+            "orterun",
+            Kind.OPEN_MPI,
+            "prted",
+            Kind.OPEN_MPI,
+            "prterun",
+            Kind.OPEN_MPI,
+            "prte",
+            Kind.OPEN_MPI,
+            "palsd",
+            Kind.CRAY,
+            "apshepherd",
+            Kind.CRAY,
+            "apinit",
+            Kind.CRAY);
 
     private record Nearest(Kind kind, String name, long pid) {}
 
@@ -46,7 +68,10 @@ public final class Launchers {
 
     /** Declines if the nearest launcher is known, and is of another kind. */
     public static Optional<Offer> declineUnless(Settings settings, Kind... kinds) {
-        return nearest(settings).filter(found -> !List.of(kinds).contains(found.kind())).map(found -> new Offer.Decline("another launcher stands nearer: " + found.name() + ", pid " + found.pid()));
+        return nearest(settings)
+                .filter(found -> !List.of(kinds).contains(found.kind()))
+                .map(found ->
+                        new Offer.Decline("another launcher stands nearer: " + found.name() + ", pid " + found.pid()));
     }
 
     /** Declines unless PMI_FD leads to the nearest launcher, and no other component has used it. */
@@ -59,7 +84,11 @@ public final class Launchers {
         if (!owner.equals(component)) {
             return Optional.of(new Offer.Decline("the component " + owner + " has used PMI_FD"));
         }
-        return nearest(settings).filter(found -> peer.get().pid() != 0 && found.pid() != peer.get().pid()).map(found -> new Offer.Decline("PMI_FD is that of an outer launcher, and " + found.name() + " stands nearer"));
+        return nearest(settings)
+                .filter(found ->
+                        peer.get().pid() != 0 && found.pid() != peer.get().pid())
+                .map(found -> new Offer.Decline(
+                        "PMI_FD is that of an outer launcher, and " + found.name() + " stands nearer"));
     }
 
     /** Returns PMI_FD, which is the component's from now on. */
@@ -80,7 +109,10 @@ public final class Launchers {
         if (Integer.getInteger(KNOWN_SIZE, 1) > 1) {
             return Optional.of("its job has " + Integer.getInteger(KNOWN_SIZE) + " ranks");
         }
-        Stream<String> telling = SIZE_VARIABLES.stream().anyMatch(environment::containsKey) && !environment.containsKey("PALS_RANKID") ? sizes.filter(name -> !"1".equals(environment.get(name))) : RANK_VARIABLES.stream().filter(environment::containsKey);
+        Stream<String> telling =
+                SIZE_VARIABLES.stream().anyMatch(environment::containsKey) && !environment.containsKey("PALS_RANKID")
+                        ? sizes.filter(name -> !"1".equals(environment.get(name)))
+                        : RANK_VARIABLES.stream().filter(environment::containsKey);
         return telling.findFirst().map(name -> name + " is " + environment.get(name));
     }
 
@@ -93,7 +125,9 @@ public final class Launchers {
     private static Optional<Nearest> nearest(Settings settings) {
         String orrery = settings.environment().getOrDefault("ORRERY_DAEMON_PID", "");
         int pmiServer = pmiPeer(settings).map(UnixSockets.Peer::pid).orElse(0);
-        for (ProcessHandle process = ProcessHandle.current().parent().orElse(null); process != null; process = process.parent().orElse(null)) {
+        for (ProcessHandle process = ProcessHandle.current().parent().orElse(null);
+                process != null;
+                process = process.parent().orElse(null)) {
             String name = nameOf(process);
             if (orrery.equals(Long.toString(process.pid()))) {
                 return Optional.of(new Nearest(Kind.ORRERY, "Orrery", process.pid()));
@@ -110,7 +144,11 @@ public final class Launchers {
         Path folder = Path.of("/proc", Long.toString(process.pid()));
         try {
             Path program = folder.resolve("exe");
-            return Files.isReadable(program) ? String.valueOf(Files.readSymbolicLink(program).getFileName()) : Files.readString(folder.resolve("comm"), ISO_8859_1).strip();
+            String name = Files.isReadable(program)
+                    ? String.valueOf(Files.readSymbolicLink(program).getFileName())
+                    : Files.readString(folder.resolve("comm"), ISO_8859_1).strip();
+            // Debian's is slurmstepd-wlm, and an upgrade adds " (deleted)".
+            return name.split("[-. ]", -1)[0];
         } catch (IOException e) {
             return "";
         }

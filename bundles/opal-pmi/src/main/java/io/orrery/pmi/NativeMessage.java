@@ -1,11 +1,11 @@
 package io.orrery.pmi;
 
-import java.util.ArrayList;
+import io.orrery.base.RawText;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import io.orrery.base.RawText;
 import java.util.stream.Stream;
 
 /**
@@ -50,8 +50,13 @@ public record NativeMessage(String kind, int tag, List<Integer> numbers, List<St
         var parts = new ArrayList<byte[]>(List.of(RawText.encode(kind)));
         texts.forEach(text -> parts.add(RawText.encode(text)));
         parts.addAll(blobs);
-        int length = Integer.BYTES * (3 + numbers.size()) + parts.stream().mapToInt(part -> Integer.BYTES + part.length).sum();
-        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + length).putInt(length).putInt(tag).putInt(numbers.size()).putInt(texts.size());
+        int length = Integer.BYTES * (3 + numbers.size())
+                + parts.stream().mapToInt(part -> Integer.BYTES + part.length).sum();
+        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + length)
+                .putInt(length)
+                .putInt(tag)
+                .putInt(numbers.size())
+                .putInt(texts.size());
         numbers.forEach(out::putInt);
         parts.forEach(part -> out.putInt(part.length).put(part));
         return out.array();
@@ -62,14 +67,22 @@ public record NativeMessage(String kind, int tag, List<Integer> numbers, List<St
             int tag = in.getInt();
             int numberCount = in.getInt();
             int textCount = in.getInt();
-            List<Integer> numbers = Stream.generate(in::getInt).limit(numberCount).toList();
+            List<Integer> numbers =
+                    Stream.generate(in::getInt).limit(numberCount).toList();
             var parts = new ArrayList<byte[]>();
             while (in.hasRemaining()) {
                 int length = Objects.checkIndex(in.getInt(), in.remaining() + 1);
                 parts.add(new byte[length]);
                 in.get(parts.get(parts.size() - 1));
             }
-            return new NativeMessage(RawText.decode(parts.get(0)), tag, numbers, parts.subList(1, 1 + textCount).stream().map(RawText::decode).toList(), parts.subList(1 + textCount, parts.size()));
+            return new NativeMessage(
+                    RawText.decode(parts.get(0)),
+                    tag,
+                    numbers,
+                    parts.subList(1, 1 + textCount).stream()
+                            .map(RawText::decode)
+                            .toList(),
+                    parts.subList(1 + textCount, parts.size()));
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
             throw new PmiException("a message is malformed");
         }

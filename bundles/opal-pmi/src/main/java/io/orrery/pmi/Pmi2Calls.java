@@ -1,10 +1,10 @@
 package io.orrery.pmi;
 
+import com.sun.jna.Native;
+import io.orrery.base.ProblemException;
 import io.orrery.pmix.Identity;
 import java.util.Map;
-import com.sun.jna.Native;
 import java.util.Optional;
-import io.orrery.base.ProblemException;
 
 /** The PMI-2 calls that Slurm's library and Cray's have in common. */
 public final class Pmi2Calls {
@@ -33,8 +33,19 @@ public final class Pmi2Calls {
     public Identity identity(int rank, int size, int program, int universeSize) {
         byte[] job = new byte[VALUE_BYTES];
         library.call("PMI2_Job_GetId", job, job.length);
-        String mapping = attribute("PMI_process_mapping").orElseThrow(() -> new ProblemException("the launcher does not say where the ranks are", "the job has no attribute PMI_process_mapping", ""));
-        return new Identity(Native.toString(job), rank, size, program, universeSize, ProcessMapping.neighbours(mapping, rank, size), Map.of());
+        String mapping = attribute("PMI_process_mapping")
+                .orElseThrow(() -> new ProblemException(
+                        "the launcher does not say where the ranks are",
+                        "the job has no attribute PMI_process_mapping",
+                        ""));
+        return new Identity(
+                Native.toString(job),
+                rank,
+                size,
+                program,
+                universeSize,
+                ProcessMapping.neighbours(mapping, rank, size),
+                Map.of());
     }
 
     public Optional<String> attribute(String name) {

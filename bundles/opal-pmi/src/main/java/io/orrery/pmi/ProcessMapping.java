@@ -1,9 +1,8 @@
 package io.orrery.pmi;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import io.orrery.base.ProblemException;
-
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The value of {@code PMI_process_mapping}: which node has each rank. */
@@ -43,7 +42,11 @@ public final class ProcessMapping {
      */
     public static int[] decode(String mapping, int size) {
         String numbers = mapping.replace(" ", "");
-        int[] blocks = numbers.startsWith("(vector,(") && numbers.endsWith("))") ? Stream.of(numbers.substring("(vector,(".length()).split("[(),]+")).mapToInt(Integer::parseUnsignedInt).toArray() : new int[0];
+        int[] blocks = numbers.startsWith("(vector,(") && numbers.endsWith("))")
+                ? Stream.of(numbers.substring("(vector,(".length()).split("[(),]+"))
+                        .mapToInt(Integer::parseUnsignedInt)
+                        .toArray()
+                : new int[0];
         int[] nodeOfRank = new int[size];
         for (int rank = 0; rank < size; ) {
             int before = rank;
@@ -67,9 +70,13 @@ public final class ProcessMapping {
     public static List<Integer> neighbours(String mapping, int rank, int size) {
         try {
             int[] nodeOfRank = decode(mapping, size);
-            return IntStream.range(0, size).filter(peer -> nodeOfRank[peer] == nodeOfRank[rank]).boxed().toList();
+            return IntStream.range(0, size)
+                    .filter(peer -> nodeOfRank[peer] == nodeOfRank[rank])
+                    .boxed()
+                    .toList();
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("the launcher does not say where the ranks are", String.valueOf(e.getMessage()), "");
+            throw new ProblemException(
+                    "the launcher does not say where the ranks are", String.valueOf(e.getMessage()), "");
         }
     }
 

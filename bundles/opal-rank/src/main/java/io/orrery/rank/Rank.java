@@ -1,13 +1,13 @@
 package io.orrery.rank;
 
-import java.util.concurrent.CompletableFuture;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
+import io.orrery.pmix.Scope;
 import io.orrery.topo.Locality;
 import java.util.Optional;
-import org.osgi.annotation.versioning.ProviderType;
-import io.orrery.pmix.Scope;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * This process, as a member of its job. Safe from any thread. A method throws {@link

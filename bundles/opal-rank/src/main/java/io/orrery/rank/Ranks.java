@@ -1,7 +1,7 @@
 package io.orrery.rank;
 
-import java.util.function.Consumer;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service by which this process joins its job. A plain program uses {@code io.orrery.launcher.Standalone}. */
@@ -14,7 +14,10 @@ public interface Ranks {
      * @throws ProblemException if no component can reach the launcher
      */
     default Rank join() {
-        return join(Map.of(), System.getenv(), warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
+        return join(
+                Map.of(),
+                System.getenv(),
+                warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
     }
 
     /**

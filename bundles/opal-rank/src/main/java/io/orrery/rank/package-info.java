@@ -7,6 +7,6 @@
 @NullMarked
 package io.orrery.rank;
 
-import org.osgi.annotation.bundle.Export;
 import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
 import org.osgi.annotation.versioning.Version;

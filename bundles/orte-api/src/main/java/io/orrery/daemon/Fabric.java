@@ -1,16 +1,21 @@
 package io.orrery.daemon;
 
-import java.util.BitSet;
-import java.util.function.Consumer;
-import java.util.List;
 import io.orrery.base.Problem;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** How a node reaches the other nodes of its jobs. */
 public interface Fabric {
     /** For a job on one node. */
     Fabric ALONE = (job, launch, receiver) -> new Peers() {
         @Override
-        public void allgather(String channel, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done, Consumer<Problem> failed) {
+        public void allgather(
+                String channel,
+                BitSet ranks,
+                byte[] contribution,
+                Consumer<List<byte[]>> done,
+                Consumer<Problem> failed) {
             done.accept(List.of(contribution));
         }
 
@@ -35,7 +40,12 @@ public interface Fabric {
          *
          * @param ranks empty for the whole job
          */
-        void allgather(String channel, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done, Consumer<Problem> failed);
+        void allgather(
+                String channel,
+                BitSet ranks,
+                byte[] contribution,
+                Consumer<List<byte[]>> done,
+                Consumer<Problem> failed);
 
         /** Call it on the loop. */
         void send(int node, String channel, byte[] message);

@@ -1,12 +1,12 @@
 package io.orrery.daemon;
 
-import io.orrery.topo.CpuSet;
-import java.util.function.IntFunction;
-import io.orrery.wireup.JobMap;
 import io.orrery.api.JobSpec;
+import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
+import io.orrery.wireup.JobMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.mca.Settings;
+import java.util.function.IntFunction;
 
 /**
  * All that the nodes need to run a job.
@@ -17,7 +17,17 @@ import io.orrery.mca.Settings;
  * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
  * @param terminal whether each rank's standard output is a terminal
  */
-public record Launch(String name, String secret, JobMap map, List<Integer> daemons, int node, IntFunction<CpuSet> bindings, List<Command> programs, Settings settings, int inputRank, boolean terminal) {
+public record Launch(
+        String name,
+        String secret,
+        JobMap map,
+        List<Integer> daemons,
+        int node,
+        IntFunction<CpuSet> bindings,
+        List<Command> programs,
+        Settings settings,
+        int inputRank,
+        boolean terminal) {
     public static final int NO_INPUT = -2;
 
     /** @param variables what is added to the environment */

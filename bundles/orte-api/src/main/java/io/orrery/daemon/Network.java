@@ -1,14 +1,14 @@
 package io.orrery.daemon;
 
-import java.util.BitSet;
-import io.orrery.plm.DaemonLauncher;
+import io.orrery.base.Problem;
 import io.orrery.linux.EventLoop;
+import io.orrery.mca.Settings;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.topo.Topology;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import io.orrery.base.Problem;
 import org.osgi.annotation.versioning.ProviderType;
-import io.orrery.mca.Settings;
-import io.orrery.topo.Topology;
 
 /** The service that starts daemons on other machines and links the head to them. */
 @ProviderType
@@ -49,5 +49,10 @@ public interface Network {
      * @param allocatedNodes how many nodes the scheduler gave; 0 outside an allocation
      * @throws ProblemException if nothing can start them
      */
-    Daemons start(EventLoop loop, Settings settings, List<DaemonLauncher.Target> targets, int allocatedNodes, Listener listener);
+    Daemons start(
+            EventLoop loop,
+            Settings settings,
+            List<DaemonLauncher.Target> targets,
+            int allocatedNodes,
+            Listener listener);
 }

@@ -1,15 +1,27 @@
 package io.orrery.daemon;
 
+import io.orrery.linux.ThisProcess;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.orrery.linux.ThisProcess;
 
 /** The environment variables that describe a host or a login, and so must not travel to another node. */
 public final class NodeVariables {
     private static final List<String> PREFIXES = List.of("SSH_", "SLINGSHOT_", "XDG_SESSION_", "SLURM_TOPOLOGY_");
-    private static final Set<String> NAMES = Set.of("HOSTNAME", "HOST", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "KRB5CCNAME", "SLURMD_NODENAME", "SLURM_NODEID", "SLURM_CPUS_ON_NODE");
+    private static final Set<String> NAMES = Set.of(
+            "HOSTNAME",
+            "HOST",
+            "CUDA_VISIBLE_DEVICES",
+            "ROCR_VISIBLE_DEVICES",
+            "GPU_DEVICE_ORDINAL",
+            "ZE_AFFINITY_MASK",
+            "XDG_RUNTIME_DIR",
+            "DBUS_SESSION_BUS_ADDRESS",
+            "KRB5CCNAME",
+            "SLURMD_NODENAME",
+            "SLURM_NODEID",
+            "SLURM_CPUS_ON_NODE");
     private static final Set<String> OF_THE_ACCOUNT = Set.of("USER", "LOGNAME", "HOME");
 
     private NodeVariables() {}
@@ -22,7 +34,8 @@ public final class NodeVariables {
     }
 
     /** Returns the launcher's environment, with this node's own in place of its. */
-    public static Map<String, String> forThisNode(Map<String, String> launcher, Map<String, String> own, boolean otherAccount) {
+    public static Map<String, String> forThisNode(
+            Map<String, String> launcher, Map<String, String> own, boolean otherAccount) {
         Map<String, String> merged = without(launcher);
         own.forEach((name, value) -> {
             if (isOne(name) || (otherAccount && OF_THE_ACCOUNT.contains(name))) {

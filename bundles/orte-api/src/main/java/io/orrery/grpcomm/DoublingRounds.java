@@ -2,9 +2,9 @@ package io.orrery.grpcomm;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.function.IntUnaryOperator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 
 /**
  * An allgather in which the distance to a peer doubles with each round. A daemon sends its own message of a round
@@ -42,7 +42,10 @@ public final class DoublingRounds implements Grpcomm.Allgather {
             group.complete(held);
         } else {
             // In the last round the peer may lack fewer than are held.
-            group.send(peerAtDistance.applyAsInt(distance), round, List.copyOf(held.subList(0, Math.min(distance, size - distance))));
+            group.send(
+                    peerAtDistance.applyAsInt(distance),
+                    round,
+                    List.copyOf(held.subList(0, Math.min(distance, size - distance))));
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.orrery.grpcomm;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
+import io.orrery.mca.Selectable;
 import java.util.List;
 import java.util.Optional;
-import io.orrery.mca.Selectable;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * The algorithms of xcast and allgather, as state machines without I/O. The framework matches messages to
@@ -12,7 +12,8 @@ import io.orrery.mca.Selectable;
  */
 @ConsumerType
 public interface Grpcomm extends Selectable {
-    Framework<Grpcomm> FRAMEWORK = new Framework<>("grpcomm", Grpcomm.class, Framework.Selects.ALL, "How do daemons xcast and allgather?");
+    Framework<Grpcomm> FRAMEWORK =
+            new Framework<>("grpcomm", Grpcomm.class, Framework.Selects.ALL, "How do daemons xcast and allgather?");
 
     /** Returns the daemons to which this one relays an xcast, which starts at daemon 0; nothing if it has no xcast. */
     default Optional<List<Integer>> xcastTargets(RoutingTree tree, int self) {

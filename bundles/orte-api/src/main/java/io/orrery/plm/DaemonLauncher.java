@@ -1,16 +1,17 @@
 package io.orrery.plm;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import io.orrery.mca.Framework;
-import java.util.List;
-import java.util.Map;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import java.util.List;
+import java.util.Map;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** Knows the commands that start daemons. The run-time runs them, watches them, and quotes what they say. */
 @ConsumerType
 public interface DaemonLauncher extends Selectable {
-    Framework<DaemonLauncher> FRAMEWORK = new Framework<>("plm", DaemonLauncher.class, Framework.Selects.ONE, "How do I start daemons there?");
+    Framework<DaemonLauncher> FRAMEWORK =
+            new Framework<>("plm", DaemonLauncher.class, Framework.Selects.ONE, "How do I start daemons there?");
 
     /**
      * A node that needs a daemon.
@@ -26,7 +27,12 @@ public interface DaemonLauncher extends Selectable {
      * @param daemon the command that runs a daemon
      * @param variables what a daemon needs in its environment
      */
-    record Request(List<Target> targets, int allocatedNodes, List<String> daemon, Map<String, String> variables, Settings settings) {}
+    record Request(
+            List<Target> targets,
+            int allocatedNodes,
+            List<String> daemon,
+            Map<String, String> variables,
+            Settings settings) {}
 
     /**
      * Returns commands that together start one daemon on each target.

@@ -1,9 +1,9 @@
 package io.orrery.plm;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.function.Predicate;
 
 /**
@@ -17,4 +17,10 @@ import java.util.function.Predicate;
  *     file whose path is appended to the command
  * @param reportsExit whether a line that the command prints says that a daemon has ended
  */
-public record Step(List<String> command, Map<String, String> environment, List<DaemonLauncher.Target> targets, String indexVariable, Optional<Path> ticketDirectory, Predicate<String> reportsExit) {}
+public record Step(
+        List<String> command,
+        Map<String, String> environment,
+        List<DaemonLauncher.Target> targets,
+        String indexVariable,
+        Optional<Path> ticketDirectory,
+        Predicate<String> reportsExit) {}

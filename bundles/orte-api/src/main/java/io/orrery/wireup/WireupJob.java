@@ -1,16 +1,14 @@
 package io.orrery.wireup;
 
-import java.util.function.Function;
-
-import java.util.BitSet;
-import java.util.function.Consumer;
-import java.util.List;
-
 import io.orrery.base.Problem;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** A job, as a wire-up component on one node sees it. Safe from any thread; calls take effect in their order. */

@@ -1,7 +1,5 @@
 package io.orrery.cli;
 
-import io.orrery.linux.Signals;
-
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
@@ -9,9 +7,9 @@ import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.ExitStatus;
+import io.orrery.linux.Signals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -19,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 final class Foreground {
-    
 
     /** How long a job that was told to stop waits to say so, in case standard error is stalled too. */
     private static final long LAST_WORDS_SECONDS = 1;

@@ -1,11 +1,10 @@
 package io.orrery.cli;
 
-import java.io.OutputStream;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.command.Invocation;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 
 /** Prints one JSON document, on one line. */
@@ -22,7 +21,8 @@ final class Json {
     }
 
     static void write(OutputStream out, Content content) {
-        try (JsonGenerator json = new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+        try (JsonGenerator json =
+                new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             json.writeStartObject();
             content.write(json);
             json.writeEndObject();

@@ -103,7 +103,8 @@ public final class MainCommand implements Command {
         var text = new StringBuilder(
                 "Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n");
         commands.values().removeIf(MainCommand::isHidden);
-        commands.forEach((name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
+        commands.forEach(
+                (name, reference) -> text.append("  %-8s %s\n".formatted(name, reference.getProperty(SUMMARY))));
         return text + """
 
                 Examples:

@@ -1,33 +1,38 @@
 package io.orrery.cli;
 
-import org.osgi.service.component.annotations.Activate;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
-import io.orrery.command.Command;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.pmix.Connection;
-import io.orrery.command.Invocation;
-import io.orrery.topo.Level;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.orrery.topo.Locality;
-import io.orrery.command.Option;
-import io.orrery.command.OptionTable;
-import io.orrery.base.ProblemException;
-import java.util.Random;
-import io.orrery.support.Ranges;
-import io.orrery.rank.Rank;
-import io.orrery.rank.Ranks;
-import org.osgi.service.component.annotations.Reference;
-import io.orrery.pmix.Scope;
-import java.util.stream.Stream;
-import io.orrery.linux.ThisProcess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.orrery.base.ProblemException;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.command.Option;
+import io.orrery.command.OptionTable;
+import io.orrery.linux.ThisProcess;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Scope;
+import io.orrery.rank.Rank;
+import io.orrery.rank.Ranks;
+import io.orrery.support.Ranges;
+import io.orrery.topo.Level;
+import io.orrery.topo.Locality;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
 /** {@code orrery probe}: run as a rank under any launcher, it shows whether wire-up works there. */
-@Component(property = {Command.NAME + "=probe", Command.SUMMARY + "=As a rank under any launcher: exchange data with all peers, and verify it"})
+@Component(
+        property = {
+            Command.NAME + "=probe",
+            Command.SUMMARY + "=As a rank under any launcher: exchange data with all peers, and verify it"
+        })
 public final class ProbeCommand implements Command {
     private static final String KEY = "orrery.probe";
 
@@ -47,15 +52,27 @@ public final class ProbeCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        var options = new OptionTable<Request>("probe", List.of(
-                Option.of("--bytes N", "How much each rank sends. Default: 1024", (request, words) -> request.bytes = Option.number(words.get(0), 0, Rank.MAX_VALUE_BYTES)),
-                Option.of("--json", "Print JSON, a line for each rank", (request, words) -> request.json = true),
-                Option.of("--mca NAME VALUE", "Set a variable", (request, words) -> request.parameters.set(words.get(0), words.get(1))),
-                Option.of("--help -h", "Show this help", (request, words) -> request.help = true)));
+        var options = new OptionTable<Request>(
+                "probe",
+                List.of(
+                        Option.of(
+                                "--bytes N",
+                                "How much each rank sends. Default: 1024",
+                                (request, words) ->
+                                        request.bytes = Option.number(words.get(0), 0, Rank.MAX_VALUE_BYTES)),
+                        Option.of(
+                                "--json", "Print JSON, a line for each rank", (request, words) -> request.json = true),
+                        Option.of(
+                                "--mca NAME VALUE",
+                                "Set a variable",
+                                (request, words) -> request.parameters.set(words.get(0), words.get(1))),
+                        Option.of("--help -h", "Show this help", (request, words) -> request.help = true)));
         var request = new Request();
         options.parseAll(invocation.arguments(), request);
         if (request.help) {
-            invocation.print("Usage: LAUNCHER orrery probe [options]\n\nEach rank sends data to all, checks what it gets, and reports.\n\n" + options.help() + """
+            invocation.print(
+                    "Usage: LAUNCHER orrery probe [options]\n\nEach rank sends data to all, checks what it gets, and reports.\n\n"
+                            + options.help() + """
 
                     Examples:
                       orrery run -n 4 orrery probe
@@ -75,7 +92,10 @@ public final class ProbeCommand implements Command {
         var intact = new BitSet();
         int[] masks = new int[rank.size()];
         for (int peer = 0; peer < rank.size(); peer++) {
-            intact.set(peer, (movesData || peer == rank.rank()) && Arrays.equals(rank.get(peer, KEY).orElse(null), dataOf(peer, request.bytes)));
+            intact.set(
+                    peer,
+                    (movesData || peer == rank.rank())
+                            && Arrays.equals(rank.get(peer, KEY).orElse(null), dataOf(peer, request.bytes)));
             masks[peer] = rank.locality(peer).mask();
         }
         if (request.json) {
@@ -92,13 +112,19 @@ public final class ProbeCommand implements Command {
             });
             invocation.print(line.toString(UTF_8));
         } else {
-            invocation.print("rank " + rank.rank() + " of " + rank.size() + " on " + ThisProcess.hostName() + " through " + rank.component() + ": verified " + intact.cardinality() + describe(masks) + "\n");
+            invocation.print("rank " + rank.rank() + " of " + rank.size() + " on " + ThisProcess.hostName()
+                    + " through " + rank.component() + ": verified " + intact.cardinality() + describe(masks) + "\n");
         }
         // No rank leaves while another may still need its launcher's server.
         rank.fence();
         if (intact.cardinality() < rank.size()) {
             intact.flip(0, rank.size());
-            throw new ProblemException("rank " + rank.rank() + " did not get the data of rank " + Ranges.format(intact), movesData ? "it was missing or damaged" : "the component " + rank.component() + " has barriers only", movesData ? "give all ranks the same --bytes, or try another component with --mca pmix" : "");
+            throw new ProblemException(
+                    "rank " + rank.rank() + " did not get the data of rank " + Ranges.format(intact),
+                    movesData
+                            ? "it was missing or damaged"
+                            : "the component " + rank.component() + " has barriers only",
+                    movesData ? "give all ranks the same --bytes, or try another component with --mca pmix" : "");
         }
         return 0;
     }
@@ -115,10 +141,17 @@ public final class ProbeCommand implements Command {
         for (int peer = 0; peer < masks.length; peer++) {
             var locality = new Locality(masks[peer]);
             if (masks[peer] != Locality.ALL_LOCAL.mask()) {
-                String shared = Stream.of(Level.values()).filter(level -> level != Level.BOARD && locality.shares(level)).reduce((wider, closer) -> closer).map(Level::keyword).orElse("node");
-                groups.computeIfAbsent(locality.sharesNode() ? "same " + shared : "other nodes", first -> new BitSet()).set(peer);
+                String shared = Stream.of(Level.values())
+                        .filter(level -> level != Level.BOARD && locality.shares(level))
+                        .reduce((wider, closer) -> closer)
+                        .map(Level::keyword)
+                        .orElse("node");
+                groups.computeIfAbsent(locality.sharesNode() ? "same " + shared : "other nodes", first -> new BitSet())
+                        .set(peer);
             }
         }
-        return groups.entrySet().stream().map(group -> "; " + group.getKey() + ": " + Ranges.format(group.getValue())).collect(Collectors.joining());
+        return groups.entrySet().stream()
+                .map(group -> "; " + group.getKey() + ": " + Ranges.format(group.getValue()))
+                .collect(Collectors.joining());
     }
 }

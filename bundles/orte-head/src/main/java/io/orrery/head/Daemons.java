@@ -1,23 +1,24 @@
 package io.orrery.head;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import io.orrery.placement.Cluster;
-import io.orrery.plm.DaemonLauncher;
-import io.orrery.linux.EventLoop;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.daemon.Fabric;
-import io.orrery.placement.Host;
-import io.orrery.placement.HostPool;
-import java.util.List;
-import java.util.Map;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
-import org.jspecify.annotations.Nullable;
 import io.orrery.daemon.Order;
-import io.orrery.placement.Placement;
+import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
+import io.orrery.placement.Cluster;
+import io.orrery.placement.Host;
+import io.orrery.placement.HostPool;
+import io.orrery.placement.Placement;
+import io.orrery.plm.DaemonLauncher;
 import io.orrery.topo.Topology;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes of a virtual machine as the head reaches them: its own by a call, the others over the network. */
 final class Daemons implements AutoCloseable {
@@ -31,7 +32,14 @@ final class Daemons implements AutoCloseable {
     private final Network.@Nullable Daemons remote;
 
     /** @param wanted the nodes of the pool that get a daemon */
-    Daemons(EventLoop loop, HostPool pool, BitSet wanted, Topology localTopology, Settings settings, Head.Services services, Network.Listener listener) {
+    Daemons(
+            EventLoop loop,
+            HostPool pool,
+            BitSet wanted,
+            Topology localTopology,
+            Settings settings,
+            Head.Services services,
+            Network.Listener listener) {
         this.pool = pool;
         this.localTopology = localTopology;
         daemonOfNode = new int[pool.hosts().size()];
@@ -43,9 +51,18 @@ final class Daemons implements AutoCloseable {
             }
             daemonOfNode[node] = host.local() ? HEAD : wanted.get(node) ? targets.size() : NONE;
         }
-        remote = targets.isEmpty() ? null : services.network().start(loop, settings, targets, pool.isManaged() ? daemonOfNode.length : 0, listener);
+        remote = targets.isEmpty()
+                ? null
+                : services.network()
+                        .start(loop, settings, targets, pool.isManaged() ? daemonOfNode.length : 0, listener);
         try {
-            localNode = services.nodes().start(loop, settings, localTopology, remote == null ? Fabric.ALONE : remote.fabric(), report -> loop.execute(() -> listener.onReport(HEAD, report)));
+            localNode = services.nodes()
+                    .start(
+                            loop,
+                            settings,
+                            localTopology,
+                            remote == null ? Fabric.ALONE : remote.fabric(),
+                            report -> loop.execute(() -> listener.onReport(HEAD, report)));
         } catch (RuntimeException e) {
             closeRemote();
             throw e;
@@ -58,7 +75,10 @@ final class Daemons implements AutoCloseable {
 
     /** @param reported the topologies of the other daemons. A node without one gets no rank, so any will do. */
     Cluster cluster(List<Topology> reported, Settings settings) {
-        return Cluster.of(pool, node -> daemonOfNode[node] > HEAD ? reported.get(daemonOfNode[node] - 1) : localTopology, settings);
+        return Cluster.of(
+                pool,
+                node -> daemonOfNode[node] > HEAD ? reported.get(daemonOfNode[node] - 1) : localTopology,
+                settings);
     }
 
     /** Returns the daemon of each node that a placement uses. */
@@ -81,7 +101,10 @@ final class Daemons implements AutoCloseable {
             remote.xcast(order);
         }
         if (local >= 0) {
-            localNode.obey(order instanceof Order.Prepare prepare ? new Order.Prepare(order.job(), prepare.launch().onNode(local)) : order);
+            localNode.obey(
+                    order instanceof Order.Prepare prepare
+                            ? new Order.Prepare(order.job(), prepare.launch().onNode(local))
+                            : order);
         }
     }
 

@@ -1,7 +1,5 @@
 package io.orrery.head;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.JobEvent;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Decides how a job ends, without I/O. The first failure decides the status, and later ones change nothing. */
 final class Endings {
@@ -122,7 +121,12 @@ final class Endings {
 
     private Optional<Verdict> checkAbsentee() {
         if (firstAbsentee < 0 && firstToLeave != null && firstToLeave.fences() < stuckFence) {
-            return failure(ExitStatus.FAILED, firstToLeave.rank(), "exited before a fence that its peers wait in", "it can never complete", "make every rank call the same fences");
+            return failure(
+                    ExitStatus.FAILED,
+                    firstToLeave.rank(),
+                    "exited before a fence that its peers wait in",
+                    "it can never complete",
+                    "make every rank call the same fences");
         }
         if (firstAbsentee < 0 || waitingNodes.isEmpty()) {
             return Optional.empty();

@@ -1,36 +1,42 @@
 package io.orrery.head;
 
-import io.orrery.ras.AllocationSource;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.orrery.api.Hosts;
+import io.orrery.api.JobSpec;
+import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
 import io.orrery.placement.HostEntry;
 import io.orrery.placement.HostPool;
 import io.orrery.placement.HostSyntax;
 import io.orrery.placement.HostWish;
-import io.orrery.api.Hosts;
-import io.orrery.api.JobSpec;
+import io.orrery.placement.Mapping;
+import io.orrery.placement.Policy;
+import io.orrery.placement.RankFile;
+import io.orrery.placement.Request;
+import io.orrery.ras.AllocationSource;
+import io.orrery.support.TextFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.placement.Mapping;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.orrery.placement.Policy;
-import io.orrery.base.ProblemException;
-import io.orrery.api.Program;
-import io.orrery.placement.RankFile;
-import io.orrery.base.RawText;
-import io.orrery.placement.Request;
-import io.orrery.mca.Selection;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
-import io.orrery.support.TextFile;
-import io.orrery.mca.Variable;
 
 /** Reads the allocation and the files that say where a virtual machine and its jobs may run. */
 final class HostLists {
-    private static final Variable<String> DEFAULT_FILE = Variable.string("orte_default_hostfile", "The hostfile that is read when no scheduler gives nodes, or none. Default: the distribution's etc/default-hostfile").with(Variable.Flag.PER_DVM);
-    private static final Variable<String> RANK_FILE = Variable.string("rmaps_rank_file_path", "A rankfile, which decides mapping, ranking and binding").withSynonym("orte_rankfile").atLevel(3);
+    private static final Variable<String> DEFAULT_FILE = Variable.string(
+                    "orte_default_hostfile",
+                    "The hostfile that is read when no scheduler gives nodes, or none. Default: the distribution's etc/default-hostfile")
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<String> RANK_FILE = Variable.string(
+                    "rmaps_rank_file_path", "A rankfile, which decides mapping, ranking and binding")
+            .withSynonym("orte_rankfile")
+            .atLevel(3);
 
     static final List<Variable<?>> VARIABLES = List.of(DEFAULT_FILE, RANK_FILE);
 
@@ -44,7 +50,9 @@ final class HostLists {
     }
 
     HostWish wish(Hosts hosts) {
-        return new HostWish(hosts.file().isEmpty() ? List.of() : hostFile(hosts.file()), hosts.list().isEmpty() ? List.of() : HostSyntax.parseOption(hosts.list()));
+        return new HostWish(
+                hosts.file().isEmpty() ? List.of() : hostFile(hosts.file()),
+                hosts.list().isEmpty() ? List.of() : HostSyntax.parseOption(hosts.list()));
     }
 
     Request request(JobSpec job) {
@@ -56,7 +64,9 @@ final class HostLists {
             HostWish wish = wish(program.hosts());
             if (byLine) {
                 // A program without a list of its own goes on where the one before it stopped.
-                lines = !program.hosts().isAny() ? wish : lines != null ? lines : new HostWish(defaultFile(), List.of());
+                lines = !program.hosts().isAny()
+                        ? wish
+                        : lines != null ? lines : new HostWish(defaultFile(), List.of());
                 wish = lines;
             }
             programs.add(new Request.Part(program.ranks(), wish));
@@ -66,7 +76,11 @@ final class HostLists {
             return new Request(programs, policy, Optional.empty());
         }
         policy.requireNoneBeside(name, settings.origin(RANK_FILE), settings);
-        return new Request(programs, policy, Optional.of(RankFile.parse(TextFile.lines(RawText.resolve(settings.directory(), name), "rankfile"), name)));
+        return new Request(
+                programs,
+                policy,
+                Optional.of(
+                        RankFile.parse(TextFile.lines(RawText.resolve(settings.directory(), name), "rankfile"), name)));
     }
 
     HostPool pool(List<HostWish> wishes, Optional<RankFile> rankFile, Selector selector, LocalNames localNames) {
@@ -90,12 +104,18 @@ final class HostLists {
     private List<HostEntry> hostFile(String name) {
         List<HostEntry> entries = read(name);
         if (entries.isEmpty()) {
-            throw new ProblemException("the hostfile " + name + " names no host", "it has only blank lines and comments", "add a line such as: localhost slots=4");
+            throw new ProblemException(
+                    "the hostfile " + name + " names no host",
+                    "it has only blank lines and comments",
+                    "add a line such as: localhost slots=4");
         }
         return entries;
     }
 
     private List<HostEntry> read(String name) {
-        return files.computeIfAbsent(name, unread -> HostSyntax.parseFile(TextFile.lines(RawText.resolve(settings.directory(), name), "hostfile"), name));
+        return files.computeIfAbsent(
+                name,
+                unread -> HostSyntax.parseFile(
+                        TextFile.lines(RawText.resolve(settings.directory(), name), "hostfile"), name));
     }
 }

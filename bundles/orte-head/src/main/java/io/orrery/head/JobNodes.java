@@ -1,15 +1,15 @@
 package io.orrery.head;
 
+import io.orrery.api.JobSpec;
+import io.orrery.daemon.Order;
+import io.orrery.mca.Settings;
+import io.orrery.placement.Placement;
+import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import io.orrery.wireup.JobMap;
-import io.orrery.api.JobSpec;
 import java.util.List;
 import java.util.Map;
-import io.orrery.daemon.Order;
-import io.orrery.placement.Placement;
-import io.orrery.mca.Settings;
 
 /** The nodes of a launched job, and how far each has come. Confined to the event loop. */
 final class JobNodes {

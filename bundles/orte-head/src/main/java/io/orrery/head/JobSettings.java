@@ -1,13 +1,12 @@
 package io.orrery.head;
 
-import io.orrery.placement.Request;
-
 import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Launch;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.placement.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,15 +1,15 @@
 package io.orrery.head;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
+import io.orrery.linux.ThisProcess;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.Map;
 import java.net.NetworkInterface;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
-import io.orrery.linux.ThisProcess;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which host names stand for this machine. */
 final class LocalNames implements Predicate<String> {
@@ -31,17 +31,26 @@ final class LocalNames implements Predicate<String> {
 
     @Override
     public synchronized boolean test(String name) {
-        if (name.equalsIgnoreCase(hostName) || name.equalsIgnoreCase(schedulersName) || name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.localdomain") || name.equalsIgnoreCase(firstLabel(hostName))) {
+        if (name.equalsIgnoreCase(hostName)
+                || name.equalsIgnoreCase(schedulersName)
+                || name.equalsIgnoreCase("localhost")
+                || name.equalsIgnoreCase("localhost.localdomain")
+                || name.equalsIgnoreCase(firstLabel(hostName))) {
             return true;
         }
-        boolean numeric = name.contains("::") || (Character.isDigit(name.charAt(0)) && name.matches("((25[0-5]|(2[0-4]|1?\\d)?\\d)(\\.|$)){4}(?<!\\.)"));
-        return (numeric || (mayResolve && firstLabel(name).equalsIgnoreCase(firstLabel(hostName)))) && answers.computeIfAbsent(name, this::hasLocalAddress);
+        boolean numeric = name.contains("::")
+                || (Character.isDigit(name.charAt(0))
+                        && name.matches("((25[0-5]|(2[0-4]|1?\\d)?\\d)(\\.|$)){4}(?<!\\.)"));
+        return (numeric || (mayResolve && firstLabel(name).equalsIgnoreCase(firstLabel(hostName))))
+                && answers.computeIfAbsent(name, this::hasLocalAddress);
     }
 
     private boolean hasLocalAddress(String name) {
         try {
             if (addresses == null) {
-                addresses = NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses).collect(Collectors.toSet());
+                addresses = NetworkInterface.networkInterfaces()
+                        .flatMap(NetworkInterface::inetAddresses)
+                        .collect(Collectors.toSet());
             }
             for (InetAddress address : InetAddress.getAllByName(name)) {
                 if (address.isLoopbackAddress() || addresses.contains(address)) {

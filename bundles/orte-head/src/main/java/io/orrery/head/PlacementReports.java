@@ -1,23 +1,27 @@
 package io.orrery.head;
 
-import java.util.BitSet;
-import io.orrery.topo.CpuSet;
-import io.orrery.wireup.JobMap;
-import io.orrery.topo.Level;
-import java.util.List;
-import io.orrery.placement.Placement;
 import io.orrery.api.Plan;
-import io.orrery.support.Ranges;
-import io.orrery.mca.Settings;
-import java.util.StringJoiner;
 import io.orrery.linux.ThisProcess;
-import io.orrery.topo.Topology;
+import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.placement.Placement;
+import io.orrery.support.Ranges;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import io.orrery.wireup.JobMap;
+import java.util.BitSet;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** What users are told of a placement: ORTE's map and binding reports, and a warning for starved threads. */
 final class PlacementReports {
-    private static final Variable<Boolean> DISPLAY_MAP = Variable.flag("rmaps_base_display_map", "Print the job's map before it starts").atLevel(2);
-    private static final Variable<Boolean> REPORT_BINDINGS = Variable.flag("hwloc_base_report_bindings", "Print each bound rank's CPUs on standard error").atLevel(2);
+    private static final Variable<Boolean> DISPLAY_MAP = Variable.flag(
+                    "rmaps_base_display_map", "Print the job's map before it starts")
+            .atLevel(2);
+    private static final Variable<Boolean> REPORT_BINDINGS = Variable.flag(
+                    "hwloc_base_report_bindings", "Print each bound rank's CPUs on standard error")
+            .atLevel(2);
 
     static final List<Variable<?>> VARIABLES = List.of(DISPLAY_MAP, REPORT_BINDINGS);
 
@@ -30,15 +34,19 @@ final class PlacementReports {
         }
         // ORTE numbers a job family after the launcher's pid.
         String id = "[" + (ThisProcess.id() & 0xffff) + "," + job + "]";
-        var text = new StringBuilder(" Data for JOB " + id + " offset 0 Total slots allocated " + plan.nodes().stream().mapToLong(Plan.Node::slots).sum() + "\n\n ========================   JOB MAP   ========================\n");
+        var text = new StringBuilder(" Data for JOB " + id + " offset 0 Total slots allocated "
+                + plan.nodes().stream().mapToLong(Plan.Node::slots).sum()
+                + "\n\n ========================   JOB MAP   ========================\n");
         JobMap map = plan.toJobMap();
         for (int i = 0; i < plan.shares().size(); i++) {
             Plan.Node node = plan.nodes().get(plan.shares().get(i).node());
-            text.append("\n Data for node: %s\tNum slots: %d\tMax slots: %d\tNum procs: %d\n".formatted(node.name(), node.slots(), node.maxSlots(), map.localSize(i)));
+            text.append("\n Data for node: %s\tNum slots: %d\tMax slots: %d\tNum procs: %d\n"
+                    .formatted(node.name(), node.slots(), node.maxSlots(), map.localSize(i)));
             for (int rank : map.ranksOn(i)) {
                 CpuSet cpus = plan.cpusOf(rank);
                 String bound = cpus.isEmpty() ? "N/A" : describe(node.topology(), cpus, ":");
-                text.append(" \tProcess OMPI jobid: %s App: %d Process rank: %d Bound: %s\n".formatted(id, plan.programOf(rank), rank, bound));
+                text.append(" \tProcess OMPI jobid: %s App: %d Process rank: %d Bound: %s\n"
+                        .formatted(id, plan.programOf(rank), rank, bound));
             }
         }
         return text + "\n =============================================================\n";
@@ -50,7 +58,12 @@ final class PlacementReports {
         for (int rank = 0; rank < (settings.get(REPORT_BINDINGS) ? plan.size() : 0); rank++) {
             Plan.Node node = plan.nodes().get(plan.nodeOf(rank));
             if (!plan.cpusOf(rank).isEmpty()) {
-                text.append("[%s:%05d] MCW rank %d bound to %s\n".formatted(node.name(), ThisProcess.id(), rank, describe(node.topology(), plan.cpusOf(rank), ": ")));
+                text.append("[%s:%05d] MCW rank %d bound to %s\n"
+                        .formatted(
+                                node.name(),
+                                ThisProcess.id(),
+                                rank,
+                                describe(node.topology(), plan.cpusOf(rank), ": ")));
             }
         }
         return text.toString();
@@ -90,14 +103,22 @@ final class PlacementReports {
         int[] threads = new int[job.commands().size()];
         for (int program = 0; program < threads.length; program++) {
             // It may list a number for each level of nesting.
-            String value = job.commands().get(program).variables().getOrDefault(name, job.settings().environment().getOrDefault(name, "")).split(",", 2)[0].strip();
+            String value = job.commands()
+                    .get(program)
+                    .variables()
+                    .getOrDefault(name, job.settings().environment().getOrDefault(name, ""))
+                    .split(",", 2)[0]
+                    .strip();
             threads[program] = Ranges.isNumber(value, 9) ? Integer.parseInt(value) : 0;
         }
         for (int rank = 0; rank < plan.size(); rank++) {
             int wanted = threads[plan.programOf(rank)];
             int cpus = wanted > 1 ? plan.cpusOf(rank).size() : 0;
             if (cpus > 0 && cpus < wanted) {
-                job.settings().warn("rank " + rank + " is bound to " + cpus + (cpus == 1 ? " CPU" : " CPUs") + " but has " + name + "=" + wanted + ", so its threads will take turns; pass --map-by slot:PE=" + wanted + " or --bind-to none");
+                job.settings()
+                        .warn("rank " + rank + " is bound to " + cpus + (cpus == 1 ? " CPU" : " CPUs") + " but has "
+                                + name + "=" + wanted + ", so its threads will take turns; pass --map-by slot:PE="
+                                + wanted + " or --bind-to none");
                 return;
             }
         }

@@ -1,44 +1,48 @@
 package io.orrery.head;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
-import io.orrery.placement.Cluster;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.Executor;
-import io.orrery.daemon.ExitStatus;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.orrery.daemon.Order;
 import io.orrery.api.Output;
-import io.orrery.head.output.OutputPump;
-import io.orrery.placement.Placement;
-import io.orrery.placement.Placer;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
+import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Launch;
+import io.orrery.daemon.Order;
 import io.orrery.daemon.Report;
-import io.orrery.placement.Request;
-import io.orrery.support.Secrets;
+import io.orrery.head.output.OutputPump;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
-import io.orrery.placement.Usage;
 import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
+import io.orrery.placement.Cluster;
+import io.orrery.placement.Placement;
+import io.orrery.placement.Placer;
+import io.orrery.placement.Request;
+import io.orrery.placement.Usage;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One job at the head: queued, prepared on its nodes, running, then flushed. The methods of {@link Job} are safe from
  * any thread; the rest belongs to the event loop.
  */
 final class RunningJob implements Job {
-    static final Variable<Boolean> LINE_BUFFERED = Variable.flag("iof_base_line_buffered", "Give each rank a terminal as its standard output, so that C programs flush each line").atLevel(3);
+    static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
+                    "iof_base_line_buffered",
+                    "Give each rank a terminal as its standard output, so that C programs flush each line")
+            .atLevel(3);
 
     /** What a job needs of its virtual machine. */
     interface Machine {
@@ -84,8 +88,12 @@ final class RunningJob implements Job {
         this.job = job;
         this.events = events;
         this.machine = machine;
-        output = new OutputPump(id, spec.output(), job.settings(), machine.loop(), machine.callers(), this::onOutputFailure);
-        input = spec.input().isEmpty() ? null : new InputPump(spec.input().get(), bytes -> machine.loop().execute(() -> sendInput(bytes)), events::warn);
+        output = new OutputPump(
+                id, spec.output(), job.settings(), machine.loop(), machine.callers(), this::onOutputFailure);
+        input = spec.input().isEmpty()
+                ? null
+                : new InputPump(
+                        spec.input().get(), bytes -> machine.loop().execute(() -> sendInput(bytes)), events::warn);
     }
 
     @Override
@@ -111,7 +119,9 @@ final class RunningJob implements Job {
                 output.abandon();
             } else {
                 cancelled = true;
-                stop(ExitStatus.ofSignal(signal), new Problem("the job was interrupted by " + Signals.describe(signal), "", ""));
+                stop(
+                        ExitStatus.ofSignal(signal),
+                        new Problem("the job was interrupted by " + Signals.describe(signal), "", ""));
             }
         });
     }
@@ -130,7 +140,10 @@ final class RunningJob implements Job {
             alone = Placer.place(job.request(), cluster, new Usage());
         }
         if (spec.inputRank() >= alone.size()) {
-            throw new ProblemException("cannot send the input to rank " + spec.inputRank(), "the job's last rank is " + (alone.size() - 1), "give --stdin one of its ranks, all or none");
+            throw new ProblemException(
+                    "cannot send the input to rank " + spec.inputRank(),
+                    "the job's last rank is " + (alone.size() - 1),
+                    "give --stdin one of its ranks, all or none");
         }
         return alone;
     }
@@ -154,8 +167,21 @@ final class RunningJob implements Job {
         startClock();
         PlacementReports.warnOfStarvedThreads(placement, job);
         nodes = new JobNodes(id, placement, machine.daemons(), job.settings());
-        boolean terminal = job.settings().get(LINE_BUFFERED) || (spec.output() instanceof Output.Merged merged && merged.terminal());
-        nodes.broadcast(new Order.Prepare(id, new Launch(name, Secrets.hex(16), nodes.map, nodes.daemons(), -1, placement::cpusOf, job.commandsWith(machine.daemons().rankVariables()), job.settings(), input == null ? Launch.NO_INPUT : spec.inputRank(), terminal)));
+        boolean terminal = job.settings().get(LINE_BUFFERED)
+                || (spec.output() instanceof Output.Merged merged && merged.terminal());
+        nodes.broadcast(new Order.Prepare(
+                id,
+                new Launch(
+                        name,
+                        Secrets.hex(16),
+                        nodes.map,
+                        nodes.daemons(),
+                        -1,
+                        placement::cpusOf,
+                        job.commandsWith(machine.daemons().rankVariables()),
+                        job.settings(),
+                        input == null ? Launch.NO_INPUT : spec.inputRank(),
+                        terminal)));
     }
 
     void onReport(int daemon, Report report) {
@@ -193,11 +219,15 @@ final class RunningJob implements Job {
 
     private void onPrepared(JobNodes launched, int node) {
         if (launched.onPrepared(node) && verdict == null) {
-            output.open(launched.map.size(), () -> PlacementReports.map(launched.placement, id, job.settings()), () -> PlacementReports.bindings(launched.placement, job.settings()), () -> {
-                if (verdict == null) {
-                    launched.broadcast(new Order.Start(id));
-                }
-            });
+            output.open(
+                    launched.map.size(),
+                    () -> PlacementReports.map(launched.placement, id, job.settings()),
+                    () -> PlacementReports.bindings(launched.placement, job.settings()),
+                    () -> {
+                        if (verdict == null) {
+                            launched.broadcast(new Order.Start(id));
+                        }
+                    });
         }
     }
 
@@ -235,9 +265,18 @@ final class RunningJob implements Job {
     }
 
     private void onTimeout() {
-        String seconds = BigDecimal.valueOf(spec.timeout().orElseThrow().toMillis(), 3).stripTrailingZeros().toPlainString();
+        String seconds = BigDecimal.valueOf(spec.timeout().orElseThrow().toMillis(), 3)
+                .stripTrailingZeros()
+                .toPlainString();
         String running = nodes == null ? "" : nodes.endings.stillRunning();
-        stop(ExitStatus.TIMED_OUT, new Problem("the job passed its time limit of " + seconds + " s", nodes == null ? "its daemons were still starting" : running.isEmpty() ? "" : "still running: rank " + running, "raise --timeout if it needs longer"));
+        stop(
+                ExitStatus.TIMED_OUT,
+                new Problem(
+                        "the job passed its time limit of " + seconds + " s",
+                        nodes == null
+                                ? "its daemons were still starting"
+                                : running.isEmpty() ? "" : "still running: rank " + running,
+                        "raise --timeout if it needs longer"));
     }
 
     private void onOutputFailure(Throwable error) {
@@ -245,7 +284,10 @@ final class RunningJob implements Job {
             // As for any program in a pipeline whose reader has left, there is nothing to say.
             fail(new Endings.Verdict(ExitStatus.OUTPUT_CLOSED, Optional.empty()));
         } else {
-            refuse(error instanceof ProblemException known ? known.problem() : new Problem("cannot write the job's output", Reasons.of(error), ""));
+            refuse(
+                    error instanceof ProblemException known
+                            ? known.problem()
+                            : new Problem("cannot write the job's output", Reasons.of(error), ""));
         }
     }
 
@@ -290,7 +332,9 @@ final class RunningJob implements Job {
             timeLimit.cancel();
         }
         List<JobResult.RankEnding> ranks = nodes == null ? List.of() : nodes.endings.all();
-        var outcome = verdict == null ? new JobResult(0, Optional.empty(), ranks) : new JobResult(verdict.status(), verdict.problem(), ranks);
+        var outcome = verdict == null
+                ? new JobResult(0, Optional.empty(), ranks)
+                : new JobResult(verdict.status(), verdict.problem(), ranks);
         machine.onEnded(this, () -> {
             result.complete(outcome);
             events.publish(new JobEvent.Ended(outcome));

@@ -1,41 +1,42 @@
 package io.orrery.head;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.api.Dvm;
+import io.orrery.api.Job;
+import io.orrery.api.JobSpec;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.daemon.Network;
+import io.orrery.daemon.Report;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.SystemError;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.placement.Cluster;
+import io.orrery.placement.HostPool;
+import io.orrery.placement.Placement;
+import io.orrery.placement.Placer;
+import io.orrery.placement.Usage;
+import io.orrery.support.Problems;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import io.orrery.topo.Topology;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import io.orrery.placement.Cluster;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.orrery.api.Dvm;
-import io.orrery.linux.EventLoop;
 import java.util.concurrent.Executor;
-import java.util.HashMap;
-import io.orrery.placement.HostPool;
-import io.orrery.api.Job;
-import io.orrery.api.JobSpec;
-import java.util.List;
-import java.util.Map;
-import io.orrery.daemon.Network;
-import java.util.Optional;
-import io.orrery.placement.Placement;
-import io.orrery.placement.Placer;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Problems;
-import java.util.Queue;
-import io.orrery.support.Reasons;
-import io.orrery.daemon.Report;
-import io.orrery.support.Secrets;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
-import io.orrery.linux.SystemError;
 import java.util.concurrent.TimeUnit;
-import io.orrery.topo.Topology;
-import io.orrery.placement.Usage;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
 
 /** One virtual machine: its daemons, its queue and its jobs. All their state belongs to one event loop. */
 final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener {
@@ -64,7 +65,14 @@ final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener 
     private volatile boolean forOneJob;
 
     /** @param wanted the nodes of the pool that get a daemon */
-    VirtualMachine(HostPool pool, BitSet wanted, Topology localTopology, Map<String, String> defaults, Settings settings, Head.Services services, Consumer<VirtualMachine> onClosed) {
+    VirtualMachine(
+            HostPool pool,
+            BitSet wanted,
+            Topology localTopology,
+            Map<String, String> defaults,
+            Settings settings,
+            Head.Services services,
+            Consumer<VirtualMachine> onClosed) {
         this.settings = settings;
         this.defaults = defaults;
         this.selector = services.selector();
@@ -162,7 +170,9 @@ final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener 
     private Optional<Placement> placeNow(RunningJob job) {
         Placement placement = job.placementAlone(cluster.join());
         try {
-            placement = usage.isIdle() ? placement : Placer.place(job.request().withSizesOf(placement), cluster.join(), usage);
+            placement = usage.isIdle()
+                    ? placement
+                    : Placer.place(job.request().withSizesOf(placement), cluster.join(), usage);
         } catch (ProblemException mustWait) {
             return Optional.empty();
         }
@@ -178,10 +188,12 @@ final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener 
     @Override
     public void onReady(List<Topology> topologies) {
         // Daemons may report before the constructor has returned.
-        var unused = created.thenAcceptAsync(started -> {
-            cluster.complete(started.cluster(topologies, settings));
-            startQueued();
-        }, loop);
+        var unused = created.thenAcceptAsync(
+                started -> {
+                    cluster.complete(started.cluster(topologies, settings));
+                    startQueued();
+                },
+                loop);
     }
 
     @Override
@@ -273,7 +285,9 @@ final class VirtualMachine implements Dvm, RunningJob.Machine, Network.Listener 
             ends.add(job.ended());
         }
         if (!ends.isEmpty()) {
-            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+            CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                    .join();
         }
     }
 }

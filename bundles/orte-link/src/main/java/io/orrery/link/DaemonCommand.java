@@ -1,23 +1,23 @@
 package io.orrery.link;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.framework.BundleContext;
-import io.orrery.command.Command;
-import org.osgi.service.component.annotations.Component;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import io.orrery.command.Invocation;
-import io.orrery.linux.Limits;
-import java.util.List;
-import io.orrery.daemon.NodeFactory;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
-import org.osgi.service.component.annotations.Reference;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.NodeFactory;
+import io.orrery.linux.Limits;
+import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.List;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** {@code orrery daemon [TICKET]}: what a plm component runs on each node. Help does not list it. */
 @Component(property = Command.NAME + "=" + DaemonCommand.COMMAND)
@@ -38,14 +38,25 @@ public final class DaemonCommand implements Command {
     @Override
     public int execute(Invocation invocation) {
         List<String> arguments = invocation.arguments();
-        try (InputStream in = arguments.isEmpty() ? invocation.in() : Files.newInputStream(RawText.resolve(invocation.directory(), arguments.get(0)))) {
+        try (InputStream in = arguments.isEmpty()
+                ? invocation.in()
+                : Files.newInputStream(RawText.resolve(invocation.directory(), arguments.get(0)))) {
             Wire.Ticket ticket = Tickets.read(in, version);
             new Limits(ticket.getUmask(), ticket.getLimitsList()).apply();
-            Settings settings = WireValues.settings(ticket.getSettings(), invocation.environment(), selector, invocation::warn);
-            new RemoteDaemon(Membership.of(Tickets.identify(ticket, invocation.environment()), ticket, settings), selector).serve(nodes, version, invocation);
+            Settings settings =
+                    WireValues.settings(ticket.getSettings(), invocation.environment(), selector, invocation::warn);
+            new RemoteDaemon(
+                            Membership.of(Tickets.identify(ticket, invocation.environment()), ticket, settings),
+                            selector)
+                    .serve(nodes, version, invocation);
             return 0;
         } catch (IOException e) {
-            throw new ProblemException("the daemon on " + ThisProcess.hostName() + " cannot start", Reasons.of(e), arguments.isEmpty() ? "" : "put its ticket where the nodes can read it, with --mca plm_alps_shared_dir");
+            throw new ProblemException(
+                    "the daemon on " + ThisProcess.hostName() + " cannot start",
+                    Reasons.of(e),
+                    arguments.isEmpty()
+                            ? ""
+                            : "put its ticket where the nodes can read it, with --mca plm_alps_shared_dir");
         }
     }
 }

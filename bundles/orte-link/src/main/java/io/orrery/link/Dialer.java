@@ -1,20 +1,21 @@
 package io.orrery.link;
 
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.Problem;
+import io.orrery.daemon.Timeouts;
 import io.orrery.linux.EventLoop;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.Tcp;
+import io.orrery.linux.ThisProcess;
+import io.orrery.support.Reasons;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.base.Problem;
-import io.orrery.support.Reasons;
-import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
-import io.orrery.linux.ThisProcess;
-import io.orrery.daemon.Timeouts;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Dials all of a daemon's addresses side by side, and keeps the first link on which that daemon proves itself. */
 final class Dialer implements Link.Owner {
@@ -33,7 +34,13 @@ final class Dialer implements Link.Owner {
     private final EventLoop.Timer deadline;
     private boolean over;
 
-    Dialer(EventLoop loop, Membership membership, int daemon, List<Wire.Address> addresses, Consumer<Link> onConnected, Consumer<Problem> onFailed) {
+    Dialer(
+            EventLoop loop,
+            Membership membership,
+            int daemon,
+            List<Wire.Address> addresses,
+            Consumer<Link> onConnected,
+            Consumer<Problem> onFailed) {
         this.loop = loop;
         this.membership = membership;
         this.daemon = daemon;
@@ -48,7 +55,14 @@ final class Dialer implements Link.Owner {
     private void dial(Wire.Address address) {
         try {
             if (!over) {
-                attempts.put(new Link(loop, Tcp.connect(address.getHex(), address.getPort()), new Handshake(membership.secret(), daemon, true), Timeouts.heartbeat(membership.settings()), this), address);
+                attempts.put(
+                        new Link(
+                                loop,
+                                Tcp.connect(address.getHex(), address.getPort()),
+                                new Handshake(membership.secret(), daemon, true),
+                                Timeouts.heartbeat(membership.settings()),
+                                this),
+                        address);
             }
         } catch (SystemError e) {
             retry(address, Reasons.of(e));
@@ -84,8 +98,13 @@ final class Dialer implements Link.Owner {
 
     private void giveUp() {
         end();
-        String cause = addresses.stream().map(address -> Interfaces.describe(address) + ": " + failures.getOrDefault(address, "no answer")).collect(Collectors.joining("\n"));
-        onFailed.accept(new Problem(ThisProcess.hostName() + " cannot reach " + membership.nameOf(daemon), cause, "open the firewall between them, or name their network with --mca oob_tcp_if_include"));
+        String cause = addresses.stream()
+                .map(address -> Interfaces.describe(address) + ": " + failures.getOrDefault(address, "no answer"))
+                .collect(Collectors.joining("\n"));
+        onFailed.accept(new Problem(
+                ThisProcess.hostName() + " cannot reach " + membership.nameOf(daemon),
+                cause,
+                "open the firewall between them, or name their network with --mca oob_tcp_if_include"));
     }
 
     private void end() {

@@ -1,21 +1,21 @@
 package io.orrery.link;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
+import io.orrery.base.ProblemException;
+import io.orrery.daemon.Timeouts;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
-import java.util.Set;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.Tcp;
 import io.orrery.linux.ThisProcess;
-import io.orrery.daemon.Timeouts;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Listens for daemons. Whoever has not proved itself can hold only a little, and only for a while. */
 final class Door implements Link.Owner {
@@ -36,20 +36,29 @@ final class Door implements Link.Owner {
         this.membership = membership;
         this.onHello = onHello;
         try {
-            for (InetAddress address : membership.children().isEmpty() ? List.<InetAddress>of() : Interfaces.usable(membership.settings())) {
+            for (InetAddress address : membership.children().isEmpty()
+                    ? List.<InetAddress>of()
+                    : Interfaces.usable(membership.settings())) {
                 listen(HexFormat.of().formatHex(address.getAddress()));
             }
         } catch (IOException e) {
             listeners.forEach(listener -> Descriptors.close(listener.fd()));
-            throw new ProblemException("cannot listen for daemons on " + ThisProcess.hostName(), Reasons.of(e), "name a working interface with --mca oob_tcp_if_include");
+            throw new ProblemException(
+                    "cannot listen for daemons on " + ThisProcess.hostName(),
+                    Reasons.of(e),
+                    "name a working interface with --mca oob_tcp_if_include");
         }
-        loop.execute(() -> listeners.forEach(listener -> watches.add(loop.onReadable(listener.fd(), () -> accept(listener)))));
+        loop.execute(() ->
+                listeners.forEach(listener -> watches.add(loop.onReadable(listener.fd(), () -> accept(listener)))));
     }
 
     private void listen(String address) throws SystemError {
         Tcp.Listener listener = Tcp.listen(address);
         listeners.add(listener);
-        addresses.add(Wire.Address.newBuilder().setHex(address).setPort(listener.port()).build());
+        addresses.add(Wire.Address.newBuilder()
+                .setHex(address)
+                .setPort(listener.port())
+                .build());
     }
 
     List<Wire.Address> addresses() {
@@ -63,7 +72,12 @@ final class Door implements Link.Owner {
         try {
             int fd = Tcp.accept(listener);
             if (fd != Descriptors.NONE) {
-                callers.add(new Link(loop, fd, new Handshake(membership.secret(), membership.self(), false), Timeouts.heartbeat(membership.settings()), this));
+                callers.add(new Link(
+                        loop,
+                        fd,
+                        new Handshake(membership.secret(), membership.self(), false),
+                        Timeouts.heartbeat(membership.settings()),
+                        this));
             }
         } catch (SystemError outOfDescriptors) {
             dropOldest();

@@ -1,14 +1,15 @@
 package io.orrery.link;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.orrery.support.Secrets;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import javax.crypto.Mac;
 import java.security.MessageDigest;
+import java.util.HexFormat;
 import java.util.Optional;
+import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import io.orrery.support.Secrets;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
  * Two daemons prove to each other that they hold the secret, without I/O and without sending it. Every message has a
@@ -56,7 +57,10 @@ final class Handshake {
             hasPeerNonce = true;
         }
         if (!message.hasRemaining()) {
-            return Optional.of(ByteBuffer.allocate(NONCE_BYTES + PROOF_BYTES).put(ownNonce).put(proofOf("dialer")).array());
+            return Optional.of(ByteBuffer.allocate(NONCE_BYTES + PROOF_BYTES)
+                    .put(ownNonce)
+                    .put(proofOf("dialer"))
+                    .array());
         }
         byte[] proof = new byte[PROOF_BYTES];
         message.get(proof);

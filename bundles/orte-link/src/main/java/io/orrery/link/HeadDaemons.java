@@ -1,22 +1,22 @@
 package io.orrery.link;
 
-import io.orrery.plm.DaemonLauncher;
-import io.orrery.linux.EventLoop;
+import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
+import io.orrery.daemon.Network;
+import io.orrery.daemon.Order;
+import io.orrery.daemon.Timeouts;
+import io.orrery.link.mesh.Trees;
+import io.orrery.linux.EventLoop;
+import io.orrery.mca.Selector;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.topo.Topology;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.orrery.daemon.Network;
-import org.jspecify.annotations.Nullable;
-import io.orrery.daemon.Order;
-import io.orrery.base.Problem;
-import io.orrery.mca.Selector;
 import java.util.SortedMap;
-import io.orrery.daemon.Timeouts;
-import io.orrery.topo.Topology;
 import java.util.TreeMap;
-import io.orrery.link.mesh.Trees;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The head's side of a virtual machine of several nodes. */
 final class HeadDaemons implements Network.Daemons, Member.Role {
@@ -32,7 +32,14 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     private EventLoop.@Nullable Timer deadline;
 
-    HeadDaemons(EventLoop loop, Membership membership, Selector selector, DaemonLauncher launcher, int allocatedNodes, String version, Network.Listener listener) {
+    HeadDaemons(
+            EventLoop loop,
+            Membership membership,
+            Selector selector,
+            DaemonLauncher launcher,
+            int allocatedNodes,
+            String version,
+            Network.Listener listener) {
         this.loop = loop;
         this.membership = membership;
         this.listener = listener;
@@ -68,8 +75,13 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         }
         // Whoever starts a daemon gives up sooner and can say more. This is for one that hangs itself.
         deadline = loop.after(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
-            int missing = IntStream.range(1, membership.tree().size()).filter(other -> !topologies.containsKey(other)).findFirst().orElseThrow();
-            member.mesh.reportLoss(missing, new Problem("cannot start a daemon on " + membership.nameOf(missing), "it never reported", ""));
+            int missing = IntStream.range(1, membership.tree().size())
+                    .filter(other -> !topologies.containsKey(other))
+                    .findFirst()
+                    .orElseThrow();
+            member.mesh.reportLoss(
+                    missing,
+                    new Problem("cannot start a daemon on " + membership.nameOf(missing), "it never reported", ""));
         });
     }
 

@@ -1,26 +1,33 @@
 package io.orrery.link;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import java.util.Collections;
-import java.util.HexFormat;
+import io.orrery.base.ProblemException;
+import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.support.TextFile;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.util.List;
 import java.net.NetworkInterface;
-import io.orrery.base.ProblemException;
-import io.orrery.mca.Settings;
-import java.util.StringJoiner;
-import io.orrery.support.TextFile;
-import io.orrery.linux.ThisProcess;
 import java.net.UnknownHostException;
-import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** The addresses on which a daemon listens. */
 final class Interfaces {
-    private static final Variable<String> INCLUDE = Variable.string("oob_tcp_if_include", "The only interfaces for links between daemons: names or subnets, as in ib0,10.1.0.0/16").atLevel(2).with(Variable.Flag.PER_DVM);
-    private static final Variable<String> EXCLUDE = Variable.string("oob_tcp_if_exclude", "Interfaces that those links avoid").atLevel(2).with(Variable.Flag.PER_DVM);
+    private static final Variable<String> INCLUDE = Variable.string(
+                    "oob_tcp_if_include",
+                    "The only interfaces for links between daemons: names or subnets, as in ib0,10.1.0.0/16")
+            .atLevel(2)
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<String> EXCLUDE = Variable.string(
+                    "oob_tcp_if_exclude", "Interfaces that those links avoid")
+            .atLevel(2)
+            .with(Variable.Flag.PER_DVM);
 
     static final List<Variable<?>> VARIABLES = List.of(INCLUDE, EXCLUDE);
 
@@ -36,14 +43,19 @@ final class Interfaces {
                 // A link-local IPv6 address means nothing without the peer's own name for the link.
                 if (device.isUp() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
                     present.add(device.getName() + " " + address.getHostAddress());
-                    if ((!narrowed || matches(INCLUDE, device, address, settings)) && !matches(EXCLUDE, device, address, settings)) {
+                    if ((!narrowed || matches(INCLUDE, device, address, settings))
+                            && !matches(EXCLUDE, device, address, settings)) {
                         usable.add(address);
                     }
                 }
             }
         }
         if (usable.isEmpty()) {
-            throw new ProblemException("no interface of " + ThisProcess.hostName() + " is left by " + INCLUDE + "=" + settings.get(INCLUDE) + " and " + EXCLUDE + "=" + settings.get(EXCLUDE), "it has " + present, "name one of those");
+            throw new ProblemException(
+                    "no interface of " + ThisProcess.hostName() + " is left by " + INCLUDE + "=" + settings.get(INCLUDE)
+                            + " and " + EXCLUDE + "=" + settings.get(EXCLUDE),
+                    "it has " + present,
+                    "name one of those");
         }
         if (!narrowed && !usable.stream().allMatch(InetAddress::isLoopbackAddress)) {
             usable.removeIf(InetAddress::isLoopbackAddress);
@@ -51,7 +63,8 @@ final class Interfaces {
         return usable;
     }
 
-    private static boolean matches(Variable<String> list, NetworkInterface device, InetAddress address, Settings settings) {
+    private static boolean matches(
+            Variable<String> list, NetworkInterface device, InetAddress address, Settings settings) {
         boolean matches = false;
         for (String item : TextFile.words(settings.get(list).replace(',', ' '))) {
             matches |= item.contains("/") ? inSubnet(address, item, list) : item.equals(device.getName());
@@ -66,7 +79,11 @@ final class Interfaces {
                 byte[] network = InetAddress.getByName(subnet.split("/")[0]).getAddress();
                 int hostBits = Byte.SIZE * network.length - Integer.parseInt(subnet.split("/")[1]);
                 if (hostBits >= 0) {
-                    return network.length == address.getAddress().length && new BigInteger(1, network).xor(new BigInteger(1, address.getAddress())).bitLength() <= hostBits;
+                    return network.length == address.getAddress().length
+                            && new BigInteger(1, network)
+                                            .xor(new BigInteger(1, address.getAddress()))
+                                            .bitLength()
+                                    <= hostBits;
                 }
             }
         } catch (UnknownHostException e) {
@@ -76,12 +93,14 @@ final class Interfaces {
     }
 
     private static ProblemException badSubnet(String subnet, Variable<String> list) {
-        return new ProblemException("invalid value for " + list, "'" + subnet + "' is not a subnet", "write it as 10.1.0.0/16");
+        return new ProblemException(
+                "invalid value for " + list, "'" + subnet + "' is not a subnet", "write it as 10.1.0.0/16");
     }
 
     static String describe(Wire.Address address) {
         try {
-            return InetAddress.getByAddress(HexFormat.of().parseHex(address.getHex())).getHostAddress() + " port " + address.getPort();
+            return InetAddress.getByAddress(HexFormat.of().parseHex(address.getHex()))
+                            .getHostAddress() + " port " + address.getPort();
         } catch (UnknownHostException e) {
             throw new IllegalArgumentException(address.getHex(), e);
         }

@@ -1,10 +1,10 @@
 package io.orrery.link;
 
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /**
  * Answers the daemons that dial this one. A child is kept. Where one command starts all daemons they all dial the
@@ -23,7 +23,9 @@ final class Introductions {
 
     void onHello(Link link, Wire.Frame.Hello hello) {
         int daemon = hello.getDaemon();
-        if (daemon <= membership.self() || daemon >= membership.tree().size() || addresses.putIfAbsent(daemon, hello.getAddressesList()) != null) {
+        if (daemon <= membership.self()
+                || daemon >= membership.tree().size()
+                || addresses.putIfAbsent(daemon, hello.getAddressesList()) != null) {
             link.close();
             return;
         }
@@ -43,7 +45,9 @@ final class Introductions {
     }
 
     private static Wire.Frame welcome(List<Wire.Address> parent) {
-        return Wire.Frame.newBuilder().setWelcome(Wire.Frame.Welcome.newBuilder().addAllParent(parent)).build();
+        return Wire.Frame.newBuilder()
+                .setWelcome(Wire.Frame.Welcome.newBuilder().addAllParent(parent))
+                .build();
     }
 
     void close() {

@@ -1,15 +1,14 @@
 package io.orrery.link;
 
-import java.util.ArrayDeque;
-import java.nio.ByteBuffer;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.orrery.daemon.Timeouts;
 import io.orrery.linux.Conduit;
-import java.time.Duration;
 import io.orrery.linux.EventLoop;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
-import io.orrery.daemon.Timeouts;
-
-import com.google.protobuf.InvalidProtocolBufferException;
 
 /**
  * One connection between two daemons: a handshake, then frames behind their length. Control overtakes a job's input
@@ -77,7 +76,10 @@ final class Link implements Conduit.Listener {
         sending = true;
         while (conduit.unsentBytes() < MAX_COMMITTED_BYTES && !(control.isEmpty() && bulk.isEmpty())) {
             byte[] frame = (control.isEmpty() ? bulk : control).remove().toByteArray();
-            conduit.send(ByteBuffer.allocate(Integer.BYTES + frame.length).putInt(frame.length).put(frame).array());
+            conduit.send(ByteBuffer.allocate(Integer.BYTES + frame.length)
+                    .putInt(frame.length)
+                    .put(frame)
+                    .array());
         }
         sending = false;
     }

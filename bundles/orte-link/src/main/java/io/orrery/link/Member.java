@@ -1,16 +1,16 @@
 package io.orrery.link;
 
-import java.util.function.Consumer;
-import io.orrery.plm.DaemonLauncher;
-import io.orrery.link.mesh.Envelope;
-import io.orrery.linux.EventLoop;
-import io.orrery.grpcomm.Grpcomm;
-import io.orrery.mca.Lease;
-import io.orrery.link.mesh.Mesh;
-import org.jspecify.annotations.Nullable;
 import io.orrery.base.Problem;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.link.mesh.Envelope;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.linux.EventLoop;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
+import io.orrery.plm.DaemonLauncher;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What every daemon has, the head included: a door, links, a mesh, and perhaps daemons of its own to start. */
 final class Member implements AutoCloseable {
@@ -45,7 +45,11 @@ final class Member implements AutoCloseable {
         introductions = new Introductions(membership, this::adopt);
         grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings());
         try {
-            mesh = new Mesh<>(membership.self(), membership.tree(), grpcomm.winners().stream().map(Lease::get).toList(), new MeshHost());
+            mesh = new Mesh<>(
+                    membership.self(),
+                    membership.tree(),
+                    grpcomm.winners().stream().map(Lease::get).toList(),
+                    new MeshHost());
             door = new Door(loop, membership, introductions::onHello);
         } catch (RuntimeException e) {
             grpcomm.close();
@@ -56,7 +60,11 @@ final class Member implements AutoCloseable {
 
     /** Starts the daemons that fall to this one. Call it off the loop, once. */
     void startDaemons(DaemonLauncher launcher, int allocatedNodes, String version) {
-        Wire.Ticket ticket = membership.ticket().toBuilder().setIntroducer(membership.self()).clearIntroducerAddresses().addAllIntroducerAddresses(door.addresses()).build();
+        Wire.Ticket ticket = membership.ticket().toBuilder()
+                .setIntroducer(membership.self())
+                .clearIntroducerAddresses()
+                .addAllIntroducerAddresses(door.addresses())
+                .build();
         var planned = new Starter(loop, membership, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
         starter = planned;
         loop.execute(planned::startMore);
@@ -85,7 +93,13 @@ final class Member implements AutoCloseable {
             mesh.onCutOff(new Problem("lost the link to " + membership.nameOf(neighbour), reason, ""));
             role.onParentLost(reason);
         } else {
-            explain(neighbour, new Problem("lost the daemon on " + membership.nameOf(neighbour), reason, "check that the node is up and can be reached, and that nothing killed the daemon"), problem -> mesh.reportLoss(neighbour, problem));
+            explain(
+                    neighbour,
+                    new Problem(
+                            "lost the daemon on " + membership.nameOf(neighbour),
+                            reason,
+                            "check that the node is up and can be reached, and that nothing killed the daemon"),
+                    problem -> mesh.reportLoss(neighbour, problem));
         }
     }
 

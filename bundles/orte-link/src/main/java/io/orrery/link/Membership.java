@@ -1,12 +1,12 @@
 package io.orrery.link;
 
-import io.orrery.plm.DaemonLauncher;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.orrery.link.mesh.Mesh;
 import io.orrery.grpcomm.RoutingTree;
-import io.orrery.mca.Settings;
+import io.orrery.link.mesh.Mesh;
 import io.orrery.link.mesh.Trees;
+import io.orrery.mca.Settings;
+import io.orrery.plm.DaemonLauncher;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A daemon's place in its virtual machine.
@@ -32,14 +32,19 @@ record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Settings setti
 
     /** Returns the daemons that this one starts. */
     List<Integer> toStart() {
-        return ticket.getAlongTree() ? children() : self == Mesh.HEAD ? IntStream.range(1, tree.size()).boxed().toList() : List.of();
+        return ticket.getAlongTree()
+                ? children()
+                : self == Mesh.HEAD ? IntStream.range(1, tree.size()).boxed().toList() : List.of();
     }
 
     String nameOf(int daemon) {
-        return daemon == Mesh.HEAD ? ticket.getHeadName() : ticket.getHosts(daemon - 1).getName();
+        return daemon == Mesh.HEAD
+                ? ticket.getHeadName()
+                : ticket.getHosts(daemon - 1).getName();
     }
 
     DaemonLauncher.Target targetOf(int daemon) {
-        return new DaemonLauncher.Target(nameOf(daemon), ticket.getHosts(daemon - 1).getUser());
+        return new DaemonLauncher.Target(
+                nameOf(daemon), ticket.getHosts(daemon - 1).getUser());
     }
 }

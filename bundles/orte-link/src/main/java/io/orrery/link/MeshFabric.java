@@ -1,23 +1,23 @@
 package io.orrery.link;
 
-import java.util.BitSet;
-import io.orrery.link.mesh.Collectives;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import io.orrery.grpcomm.Contribution;
-import io.orrery.linux.EventLoop;
-import io.orrery.daemon.Fabric;
-import io.orrery.grpcomm.Grpcomm;
-import java.util.stream.IntStream;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import java.util.Map;
-import io.orrery.link.mesh.Mesh;
 import io.orrery.base.Problem;
+import io.orrery.daemon.Fabric;
+import io.orrery.daemon.Launch;
+import io.orrery.grpcomm.Contribution;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.link.mesh.Collectives;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.link.mesh.Signature;
+import io.orrery.linux.EventLoop;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
-import io.orrery.link.mesh.Signature;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Gives each job on this node its collectives, and messages to its other nodes. */
@@ -36,7 +36,8 @@ final class MeshFabric implements Fabric {
     void onDirect(Wire.Payload.Direct direct) {
         Receiver receiver = receivers.get(direct.getJob());
         if (receiver != null) {
-            receiver.onMessage(direct.getFromNode(), direct.getChannel(), direct.getBytes().toByteArray());
+            receiver.onMessage(
+                    direct.getFromNode(), direct.getChannel(), direct.getBytes().toByteArray());
         }
     }
 
@@ -59,16 +60,46 @@ final class MeshFabric implements Fabric {
         }
 
         @Override
-        public void allgather(String channel, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done, Consumer<Problem> failed) {
-            List<Signature.Name> names = (ranks.isEmpty() ? IntStream.of(Signature.Name.WILDCARD) : ranks.stream()).mapToObj(rank -> new Signature.Name(job, rank)).toList();
-            Stream<Integer> daemons = ranks.isEmpty() ? launch.daemons().stream() : ranks.stream().mapToObj(rank -> launch.daemons().get(launch.map().nodeOf(rank)));
-            List<Collectives.Algorithm> algorithms = selection.winners().stream().map(lease -> new Collectives.Algorithm(lease.name(), lease.get())).toList();
-            mesh.collectives().allgather(new Signature(channel, names), daemons.distinct().sorted().toList(), algorithms, contribution, all -> done.accept(all.stream().sorted(Comparator.comparingInt(Contribution::daemon)).map(given -> given.bytes().array()).toList()), failed);
+        public void allgather(
+                String channel,
+                BitSet ranks,
+                byte[] contribution,
+                Consumer<List<byte[]>> done,
+                Consumer<Problem> failed) {
+            List<Signature.Name> names = (ranks.isEmpty() ? IntStream.of(Signature.Name.WILDCARD) : ranks.stream())
+                    .mapToObj(rank -> new Signature.Name(job, rank))
+                    .toList();
+            Stream<Integer> daemons = ranks.isEmpty()
+                    ? launch.daemons().stream()
+                    : ranks.stream()
+                            .mapToObj(rank -> launch.daemons().get(launch.map().nodeOf(rank)));
+            List<Collectives.Algorithm> algorithms = selection.winners().stream()
+                    .map(lease -> new Collectives.Algorithm(lease.name(), lease.get()))
+                    .toList();
+            mesh.collectives()
+                    .allgather(
+                            new Signature(channel, names),
+                            daemons.distinct().sorted().toList(),
+                            algorithms,
+                            contribution,
+                            all -> done.accept(all.stream()
+                                    .sorted(Comparator.comparingInt(Contribution::daemon))
+                                    .map(given -> given.bytes().array())
+                                    .toList()),
+                            failed);
         }
 
         @Override
         public void send(int node, String channel, byte[] message) {
-            mesh.send(launch.daemons().get(node), Wire.Payload.newBuilder().setDirect(Wire.Payload.Direct.newBuilder().setJob(job).setFromNode(launch.node()).setChannel(channel).setBytes(WireValues.bytes(message))).build());
+            mesh.send(
+                    launch.daemons().get(node),
+                    Wire.Payload.newBuilder()
+                            .setDirect(Wire.Payload.Direct.newBuilder()
+                                    .setJob(job)
+                                    .setFromNode(launch.node())
+                                    .setChannel(channel)
+                                    .setBytes(WireValues.bytes(message)))
+                            .build());
         }
 
         @Override

@@ -1,12 +1,12 @@
 package io.orrery.link;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import io.orrery.link.mesh.Envelope;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** A daemon's links to its parent and its children, under its mesh. Confined to the event loop. */
 final class Neighbours {
@@ -20,7 +20,8 @@ final class Neighbours {
 
     private boolean hadParent;
 
-    Neighbours(Membership membership, Consumer<Envelope<Wire.Payload>> onEnvelope, BiConsumer<Integer, String> onBroken) {
+    Neighbours(
+            Membership membership, Consumer<Envelope<Wire.Payload>> onEnvelope, BiConsumer<Integer, String> onBroken) {
         this.membership = membership;
         this.onEnvelope = onEnvelope;
         this.onBroken = onBroken;

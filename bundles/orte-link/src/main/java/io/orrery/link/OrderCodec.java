@@ -1,17 +1,17 @@
 package io.orrery.link;
 
-import io.orrery.topo.CpuSet;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import io.orrery.wireup.JobMap;
 import io.orrery.daemon.Launch;
+import io.orrery.daemon.Order;
+import io.orrery.mca.Settings;
+import io.orrery.pmi.ProcessMapping;
+import io.orrery.topo.CpuSet;
+import io.orrery.wireup.JobMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.daemon.Order;
-import io.orrery.pmi.ProcessMapping;
-import io.orrery.mca.Settings;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Converts the head's orders. */
 final class OrderCodec {
@@ -54,18 +54,39 @@ final class OrderCodec {
 
     private static Wire.Launch encode(Launch launch) {
         JobMap map = launch.map();
-        Wire.Launch.Builder wire = Wire.Launch.newBuilder().setName(launch.name()).setSecret(launch.secret()).setNodeOfRank(ProcessMapping.encode(IntStream.range(0, map.size()).map(map::nodeOf).toArray())).addAllProgramSizes(map.programSizes()).setUniverseSize(map.universeSize()).setSettings(WireValues.settings(launch.settings(), launch.settings().environment())).setInputRank(launch.inputRank()).setTerminal(launch.terminal());
+        Wire.Launch.Builder wire = Wire.Launch.newBuilder()
+                .setName(launch.name())
+                .setSecret(launch.secret())
+                .setNodeOfRank(ProcessMapping.encode(
+                        IntStream.range(0, map.size()).map(map::nodeOf).toArray()))
+                .addAllProgramSizes(map.programSizes())
+                .setUniverseSize(map.universeSize())
+                .setSettings(
+                        WireValues.settings(launch.settings(), launch.settings().environment()))
+                .setInputRank(launch.inputRank())
+                .setTerminal(launch.terminal());
         // Like nodes share one pattern of bindings.
         var cpuSets = new LinkedHashMap<CpuSet, Integer>();
         var patterns = new LinkedHashMap<String, Integer>();
         for (int node = 0; node < map.nodes().size(); node++) {
-            String pattern = ProcessMapping.encode(IntStream.of(map.ranksOn(node)).map(rank -> indexIn(cpuSets, launch.cpusOf(rank))).toArray());
-            wire.addNodes(Wire.Launch.Node.newBuilder().setName(map.nodes().get(node)).setDaemon(launch.daemons().get(node)).setBindings(indexIn(patterns, pattern)));
+            String pattern = ProcessMapping.encode(IntStream.of(map.ranksOn(node))
+                    .map(rank -> indexIn(cpuSets, launch.cpusOf(rank)))
+                    .toArray());
+            wire.addNodes(Wire.Launch.Node.newBuilder()
+                    .setName(map.nodes().get(node))
+                    .setDaemon(launch.daemons().get(node))
+                    .setBindings(indexIn(patterns, pattern)));
         }
         for (Launch.Command command : launch.programs()) {
-            wire.addPrograms(Wire.Launch.Command.newBuilder().addAllArguments(command.arguments().stream().map(WireValues::text).toList()).addAllVariables(WireValues.pairs(command.variables())).setDirectory(WireValues.text(command.directory())));
+            wire.addPrograms(Wire.Launch.Command.newBuilder()
+                    .addAllArguments(
+                            command.arguments().stream().map(WireValues::text).toList())
+                    .addAllVariables(WireValues.pairs(command.variables()))
+                    .setDirectory(WireValues.text(command.directory())));
         }
-        return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet())).addAllBindingPatterns(patterns.keySet()).build();
+        return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet()))
+                .addAllBindingPatterns(patterns.keySet())
+                .build();
     }
 
     private static <T> int indexIn(Map<T, Integer> table, T value) {
@@ -73,16 +94,39 @@ final class OrderCodec {
     }
 
     private static Optional<Launch> decode(Wire.Launch wire, int daemon, Function<Wire.Settings, Settings> settings) {
-        List<Integer> daemons = wire.getNodesList().stream().map(Wire.Launch.Node::getDaemon).toList();
+        List<Integer> daemons =
+                wire.getNodesList().stream().map(Wire.Launch.Node::getDaemon).toList();
         int node = daemons.indexOf(daemon);
         if (node < 0) {
             return Optional.empty();
         }
         int size = wire.getProgramSizesList().stream().mapToInt(count -> count).sum();
-        var map = new JobMap(wire.getNodesList().stream().map(Wire.Launch.Node::getName).toList(), ProcessMapping.decode(wire.getNodeOfRank(), size), wire.getProgramSizesList(), wire.getUniverseSize());
+        var map = new JobMap(
+                wire.getNodesList().stream().map(Wire.Launch.Node::getName).toList(),
+                ProcessMapping.decode(wire.getNodeOfRank(), size),
+                wire.getProgramSizesList(),
+                wire.getUniverseSize());
         List<CpuSet> cpuSets = WireValues.sets(wire.getCpuSetsList());
-        int[] bindings = ProcessMapping.decode(wire.getBindingPatterns(wire.getNodes(node).getBindings()), map.localSize(node));
-        List<Launch.Command> programs = wire.getProgramsList().stream().map(command -> new Launch.Command(command.getArgumentsList().stream().map(WireValues::text).toList(), WireValues.map(command.getVariablesList()), WireValues.text(command.getDirectory()))).toList();
-        return Optional.of(new Launch(wire.getName(), wire.getSecret(), map, daemons, node, rank -> cpuSets.get(bindings[map.localRank(rank)]), programs, settings.apply(wire.getSettings()), wire.getInputRank(), wire.getTerminal()));
+        int[] bindings = ProcessMapping.decode(
+                wire.getBindingPatterns(wire.getNodes(node).getBindings()), map.localSize(node));
+        List<Launch.Command> programs = wire.getProgramsList().stream()
+                .map(command -> new Launch.Command(
+                        command.getArgumentsList().stream()
+                                .map(WireValues::text)
+                                .toList(),
+                        WireValues.map(command.getVariablesList()),
+                        WireValues.text(command.getDirectory())))
+                .toList();
+        return Optional.of(new Launch(
+                wire.getName(),
+                wire.getSecret(),
+                map,
+                daemons,
+                node,
+                rank -> cpuSets.get(bindings[map.localRank(rank)]),
+                programs,
+                settings.apply(wire.getSettings()),
+                wire.getInputRank(),
+                wire.getTerminal()));
     }
 }

@@ -1,39 +1,40 @@
 package io.orrery.link;
 
-import java.util.concurrent.CompletableFuture;
-import io.orrery.plm.DaemonLauncher;
-import io.orrery.linux.EventLoop;
-import java.util.concurrent.ExecutorService;
-import io.orrery.command.Invocation;
-import java.util.List;
-import java.util.Map;
-import io.orrery.link.mesh.Mesh;
-import io.orrery.daemon.NodeFactory;
-import io.orrery.daemon.NodeVariables;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Problems;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.NodeFactory;
+import io.orrery.daemon.NodeVariables;
 import io.orrery.daemon.Report;
-import io.orrery.mca.Selection;
-import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
+import io.orrery.daemon.Topologies;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
-import io.orrery.daemon.Topologies;
-import io.orrery.topo.Topology;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.support.Problems;
 import io.orrery.support.Workers;
-import static java.util.Objects.requireNonNull;
+import io.orrery.topo.Topology;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
 
 /** A daemon other than the head: a node at the end of a link. It lives as long as that link. */
 final class RemoteDaemon implements Member.Role {
     private final Membership membership;
     private final Selector selector;
     private final CompletableFuture<Optional<Problem>> ending = new CompletableFuture<>();
-    private final EventLoop loop = new EventLoop("orrery-events", bug -> ending.complete(Optional.of(Problems.internal(bug))));
+    private final EventLoop loop =
+            new EventLoop("orrery-events", bug -> ending.complete(Optional.of(Problems.internal(bug))));
 
     /** A launch's settings may load jars. All orders go this way, so that they keep their order. */
     private final ExecutorService decoder = Workers.single("orrery-orders");
@@ -51,17 +52,24 @@ final class RemoteDaemon implements Member.Role {
         Settings settings = membership.settings();
         Topology topology = Topologies.load(selector, settings, "");
         // The ranks end first, so that they are gone by the time that the parent hears of it.
-        try (loop; var joined = new Member(loop, membership, selector, this); NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, this::report)) {
+        try (loop;
+                var joined = new Member(loop, membership, selector, this);
+                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, this::report)) {
             member = joined;
             node = started;
             invocation.onSignal().set(signal -> {
                 // A scheduler sends the user's signals to every process of the job, the ranks included.
                 if (Signals.isEnding(signal)) {
-                    ending.complete(Optional.of(new Problem("the daemon on " + ThisProcess.hostName() + " got " + Signals.describe(signal), "", "")));
+                    ending.complete(Optional.of(new Problem(
+                            "the daemon on " + ThisProcess.hostName() + " got " + Signals.describe(signal), "", "")));
                 }
             });
             loop.execute(() -> {
-                joined.mesh.send(Mesh.HEAD, Wire.Payload.newBuilder().setReady(WireValues.topology(topology)).build());
+                joined.mesh.send(
+                        Mesh.HEAD,
+                        Wire.Payload.newBuilder()
+                                .setReady(WireValues.topology(topology))
+                                .build());
                 dial(membership.ticket().getIntroducer(), membership.ticket().getIntroducerAddressesList());
             });
             startChildren(joined, version);
@@ -80,7 +88,10 @@ final class RemoteDaemon implements Member.Role {
         }
         try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, membership.settings())) {
             if (launchers.winners().isEmpty()) {
-                throw new ProblemException(ThisProcess.hostName() + " cannot start daemons of its own", launchers.declines(), "pass --mca plm_rsh_no_tree_spawn 1");
+                throw new ProblemException(
+                        ThisProcess.hostName() + " cannot start daemons of its own",
+                        launchers.declines(),
+                        "pass --mca plm_rsh_no_tree_spawn 1");
             }
             joined.startDaemons(launchers.winners().get(0).get(), 0, version);
         }
@@ -88,25 +99,39 @@ final class RemoteDaemon implements Member.Role {
 
     private void dial(int daemon, List<Wire.Address> addresses) {
         Member joined = requireNonNull(member);
-        var unused = new Dialer(loop, membership, daemon, addresses, link -> {
-            link.handOver(new Link.Owner() {
-                @Override
-                public void onFrame(Link from, Wire.Frame frame) {
-                    if (frame.getWelcome().getParentCount() == 0) {
-                        joined.neighbours.attach(daemon, link);
-                    } else {
-                        link.close();
-                        dial(membership.parent(), frame.getWelcome().getParentList());
-                    }
-                }
+        var unused = new Dialer(
+                loop,
+                membership,
+                daemon,
+                addresses,
+                link -> {
+                    link.handOver(new Link.Owner() {
+                        @Override
+                        public void onFrame(Link from, Wire.Frame frame) {
+                            if (frame.getWelcome().getParentCount() == 0) {
+                                joined.neighbours.attach(daemon, link);
+                            } else {
+                                link.close();
+                                dial(membership.parent(), frame.getWelcome().getParentList());
+                            }
+                        }
 
-                @Override
-                public void onBroken(Link broken, String reason) {
-                    ending.complete(Optional.of(new Problem(membership.nameOf(daemon) + " did not let the daemon on " + ThisProcess.hostName() + " in", reason, "")));
-                }
-            });
-            link.send(Wire.Frame.newBuilder().setHello(Wire.Frame.Hello.newBuilder().setDaemon(membership.self()).addAllAddresses(joined.door.addresses())).build());
-        }, problem -> ending.complete(Optional.of(problem)));
+                        @Override
+                        public void onBroken(Link broken, String reason) {
+                            ending.complete(Optional.of(new Problem(
+                                    membership.nameOf(daemon) + " did not let the daemon on " + ThisProcess.hostName()
+                                            + " in",
+                                    reason,
+                                    "")));
+                        }
+                    });
+                    link.send(Wire.Frame.newBuilder()
+                            .setHello(Wire.Frame.Hello.newBuilder()
+                                    .setDaemon(membership.self())
+                                    .addAllAddresses(joined.door.addresses()))
+                            .build());
+                },
+                problem -> ending.complete(Optional.of(problem)));
     }
 
     private void report(Report report) {
@@ -118,16 +143,23 @@ final class RemoteDaemon implements Member.Role {
         int job = payload.getOrder().getJob();
         decoder.execute(() -> {
             try {
-                OrderCodec.decode(payload.getOrder(), membership.self(), settings -> jobSettings(job, settings)).ifPresent(order -> loop.execute(() -> requireNonNull(node).obey(order)));
+                OrderCodec.decode(payload.getOrder(), membership.self(), settings -> jobSettings(job, settings))
+                        .ifPresent(
+                                order -> loop.execute(() -> requireNonNull(node).obey(order)));
             } catch (RuntimeException e) {
-                ending.complete(Optional.of(e instanceof ProblemException known ? known.problem() : Problems.internal(e)));
+                ending.complete(
+                        Optional.of(e instanceof ProblemException known ? known.problem() : Problems.internal(e)));
             }
         });
     }
 
     private Settings jobSettings(int job, Wire.Settings wire) {
-        Map<String, String> environment = NodeVariables.forThisNode(WireValues.map(wire.getEnvironmentList()), membership.settings().environment(), !membership.targetOf(membership.self()).user().isEmpty());
-        return WireValues.settings(wire, environment, selector, warning -> loop.execute(() -> report(new Report.Warned(job, warning))));
+        Map<String, String> environment = NodeVariables.forThisNode(
+                WireValues.map(wire.getEnvironmentList()),
+                membership.settings().environment(),
+                !membership.targetOf(membership.self()).user().isEmpty());
+        return WireValues.settings(
+                wire, environment, selector, warning -> loop.execute(() -> report(new Report.Warned(job, warning))));
     }
 
     @Override

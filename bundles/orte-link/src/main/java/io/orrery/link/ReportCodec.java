@@ -26,7 +26,12 @@ final class ReportCodec {
         } else if (report instanceof Report.StuckInFence stuck) {
             wire.setStuckInFence(stuck.fence());
         } else if (report instanceof Report.Exited exit) {
-            wire.setRank(exit.rank()).setExited(Wire.Report.Exited.newBuilder().setCode(exit.code()).setSignal(exit.signal()).setProgress(exit.progress().name()).setFences(exit.fences()));
+            wire.setRank(exit.rank())
+                    .setExited(Wire.Report.Exited.newBuilder()
+                            .setCode(exit.code())
+                            .setSignal(exit.signal())
+                            .setProgress(exit.progress().name())
+                            .setFences(exit.fences()));
         } else if (report instanceof Report.Aborted abort) {
             wire.setRank(abort.rank()).setStatus(abort.status()).setAborted(WireValues.text(abort.message()));
         } else if (report instanceof Report.Warned warned) {
@@ -54,7 +59,14 @@ final class ReportCodec {
             case INPUT_CLOSED -> new Report.InputClosed(job);
             case WAITING -> new Report.Waiting(job, wire.getWaiting());
             case STUCK_IN_FENCE -> new Report.StuckInFence(job, wire.getStuckInFence());
-            case EXITED -> new Report.Exited(job, rank, exit.getCode(), exit.getSignal(), Report.Progress.valueOf(exit.getProgress()), exit.getFences());
+            case EXITED ->
+                new Report.Exited(
+                        job,
+                        rank,
+                        exit.getCode(),
+                        exit.getSignal(),
+                        Report.Progress.valueOf(exit.getProgress()),
+                        exit.getFences());
             case ABORTED -> new Report.Aborted(job, rank, wire.getStatus(), WireValues.text(wire.getAborted()));
             case WARNED -> new Report.Warned(job, WireValues.text(wire.getWarned()));
             case FAILED -> new Report.Failed(job, wire.getStatus(), WireValues.problem(wire.getFailed()));

@@ -1,51 +1,55 @@
 package io.orrery.link;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.daemon.Timeouts;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.PrivateDirectories;
+import io.orrery.linux.Signals;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.ThisProcess;
+import io.orrery.linux.Watchdog;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.plm.Step;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import io.orrery.plm.DaemonLauncher;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import io.orrery.linux.PrivateDirectories;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import java.util.Queue;
-import io.orrery.base.RawText;
-import io.orrery.support.Reasons;
 import java.util.Set;
-import io.orrery.mca.Settings;
-import io.orrery.linux.Signals;
 import java.util.SortedSet;
-import io.orrery.plm.Step;
-import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
-import java.util.concurrent.TimeUnit;
-import io.orrery.daemon.Timeouts;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import io.orrery.mca.Variable;
-import io.orrery.linux.Watchdog;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the daemons that fall to this one, and says why if one fails. Confined to the loop, but for its close. */
 final class Starter implements AutoCloseable {
-    static final Variable<String> PREFIX = Variable.string("orte_prefix", "Where Orrery is installed on the other nodes. Default: where it is here").atLevel(2).with(Variable.Flag.PER_DVM);
+    static final Variable<String> PREFIX = Variable.string(
+                    "orte_prefix", "Where Orrery is installed on the other nodes. Default: where it is here")
+            .atLevel(2)
+            .with(Variable.Flag.PER_DVM);
 
     /** How long ssh or srun gets to say what happened to a daemon. */
     private static final Duration LAST_WORDS = Duration.ofMillis(400);
@@ -69,7 +73,14 @@ final class Starter implements AutoCloseable {
     private boolean stopped;
 
     /** Plans the commands, off the loop. The ticket names this daemon as the one to dial. */
-    Starter(EventLoop loop, Membership membership, DaemonLauncher launcher, int allocatedNodes, Wire.Ticket ticket, String version, BiConsumer<Integer, Problem> onFailure) {
+    Starter(
+            EventLoop loop,
+            Membership membership,
+            DaemonLauncher launcher,
+            int allocatedNodes,
+            Wire.Ticket ticket,
+            String version,
+            BiConsumer<Integer, Problem> onFailure) {
         this.loop = loop;
         this.membership = membership;
         this.ticket = ticket;
@@ -77,16 +88,34 @@ final class Starter implements AutoCloseable {
         this.onFailure = onFailure;
         Settings settings = membership.settings();
         membership.toStart().forEach(daemon -> daemonOfTarget.put(membership.targetOf(daemon), daemon));
-        String prefix = !settings.get(PREFIX).isEmpty() ? settings.get(PREFIX) : RawText.of(settings.installation().orElseThrow(() -> new ProblemException("cannot start daemons on other nodes", "Orrery is embedded here, and does not know where it is installed there", "set " + PREFIX)));
-        var variables = new TreeMap<>(Map.of("ORRERY_HOME", prefix, "ORRERY_JAVA_HINT", System.getProperty("java.home")));
-        Optional.ofNullable(settings.environment().get("ORRERY_JAVA_HOME")).ifPresent(java -> variables.put("ORRERY_JAVA_HOME", java));
-        waiting = new ArrayDeque<>(launcher.steps(new DaemonLauncher.Request(List.copyOf(daemonOfTarget.keySet()), allocatedNodes, List.of(prefix + "/bin/orrery", DaemonCommand.COMMAND), variables, settings)));
+        String prefix = !settings.get(PREFIX).isEmpty()
+                ? settings.get(PREFIX)
+                : RawText.of(settings.installation()
+                        .orElseThrow(() -> new ProblemException(
+                                "cannot start daemons on other nodes",
+                                "Orrery is embedded here, and does not know where it is installed there",
+                                "set " + PREFIX)));
+        var variables =
+                new TreeMap<>(Map.of("ORRERY_HOME", prefix, "ORRERY_JAVA_HINT", System.getProperty("java.home")));
+        Optional.ofNullable(settings.environment().get("ORRERY_JAVA_HOME"))
+                .ifPresent(java -> variables.put("ORRERY_JAVA_HOME", java));
+        waiting = new ArrayDeque<>(launcher.steps(new DaemonLauncher.Request(
+                List.copyOf(daemonOfTarget.keySet()),
+                allocatedNodes,
+                List.of(prefix + "/bin/orrery", DaemonCommand.COMMAND),
+                variables,
+                settings)));
         concurrency = launcher.concurrency(settings);
-        ticketDirectory = waiting.stream().flatMap(step -> step.ticketDirectory().stream()).findFirst().orElse(Path.of("/nowhere")).resolve("." + PrivateDirectories.newName("ticket"));
+        ticketDirectory = waiting.stream()
+                .flatMap(step -> step.ticketDirectory().stream())
+                .findFirst()
+                .orElse(Path.of("/nowhere"))
+                .resolve("." + PrivateDirectories.newName("ticket"));
         try {
             watchdog = new Watchdog(List.of(ticketDirectory));
         } catch (SystemError e) {
-            throw new ProblemException("cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
+            throw new ProblemException(
+                    "cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
         }
     }
 
@@ -99,28 +128,58 @@ final class Starter implements AutoCloseable {
         }
         if (!awaited.isEmpty()) {
             Duration patience = Timeouts.launch(membership.settings());
-            deadline = loop.after(patience, () -> fail(requireNonNull(processOf.get(awaited.first())), "it did not report within " + patience.toSeconds() + " s"));
+            deadline = loop.after(
+                    patience,
+                    () -> fail(
+                            requireNonNull(processOf.get(awaited.first())),
+                            "it did not report within " + patience.toSeconds() + " s"));
         } else {
             PrivateDirectories.remove(ticketDirectory);
         }
     }
 
     private void start(Step step) {
-        List<Integer> daemons = step.targets().stream().map(target -> requireNonNull(daemonOfTarget.get(target))).toList();
-        byte[] line = Tickets.write(ticket.toBuilder().clearDaemons().addAllDaemons(daemons).setIndexVariable(step.indexVariable()).build(), version);
+        List<Integer> daemons = step.targets().stream()
+                .map(target -> requireNonNull(daemonOfTarget.get(target)))
+                .toList();
+        byte[] line = Tickets.write(
+                ticket.toBuilder()
+                        .clearDaemons()
+                        .addAllDaemons(daemons)
+                        .setIndexVariable(step.indexVariable())
+                        .build(),
+                version);
         var command = new ArrayList<>(step.command());
         try {
             if (step.ticketDirectory().isPresent()) {
-                Files.createDirectories(ticketDirectory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-                command.add(RawText.of(Files.write(ticketDirectory.resolve(daemons.get(0).toString()), line)));
+                Files.createDirectories(
+                        ticketDirectory,
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+                command.add(RawText.of(
+                        Files.write(ticketDirectory.resolve(daemons.get(0).toString()), line)));
             }
-            var process = new StepProcess(loop, step, command, daemons, step.ticketDirectory().isPresent() ? new byte[0] : line, membership.settings().directory(), watchdog, this::onTrouble);
+            var process = new StepProcess(
+                    loop,
+                    step,
+                    command,
+                    daemons,
+                    step.ticketDirectory().isPresent() ? new byte[0] : line,
+                    membership.settings().directory(),
+                    watchdog,
+                    this::onTrouble);
             processes.add(process);
             daemons.forEach(daemon -> processOf.put(daemon, process));
             awaited.addAll(daemons);
         } catch (IOException e) {
             stopped = true;
-            onFailure.accept(daemons.get(0), new Problem("cannot start a daemon on " + names(daemons), "running " + command.get(0) + " failed: " + Reasons.of(e), e instanceof SystemError system ? system.remedy() : "check that " + ticketDirectory.getParent() + " can be written"));
+            onFailure.accept(
+                    daemons.get(0),
+                    new Problem(
+                            "cannot start a daemon on " + names(daemons),
+                            "running " + command.get(0) + " failed: " + Reasons.of(e),
+                            e instanceof SystemError system
+                                    ? system.remedy()
+                                    : "check that " + ticketDirectory.getParent() + " can be written"));
         }
     }
 
@@ -140,14 +199,23 @@ final class Starter implements AutoCloseable {
     private void fail(StepProcess process, String reason) {
         if (!stopped) {
             stopped = true;
-            List<Integer> missing = process.daemons.stream().filter(awaited::contains).toList();
-            onFailure.accept(missing.get(0), new Problem("cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons") + " on " + names(missing), (reason + "\n" + process.testimony()).strip(), "check that " + process.program() + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)"));
+            List<Integer> missing =
+                    process.daemons.stream().filter(awaited::contains).toList();
+            onFailure.accept(
+                    missing.get(0),
+                    new Problem(
+                            "cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons") + " on "
+                                    + names(missing),
+                            (reason + "\n" + process.testimony()).strip(),
+                            "check that " + process.program()
+                                    + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)"));
         }
     }
 
     private String names(List<Integer> daemons) {
         int shown = 8;
-        return daemons.stream().limit(shown).map(membership::nameOf).collect(Collectors.joining(", ")) + (daemons.size() > shown ? " and " + (daemons.size() - shown) + " more" : "");
+        return daemons.stream().limit(shown).map(membership::nameOf).collect(Collectors.joining(", "))
+                + (daemons.size() > shown ? " and " + (daemons.size() - shown) + " more" : "");
     }
 
     /** Adds what the command that started a lost daemon has to say, if it was started from here. */
@@ -160,7 +228,8 @@ final class Starter implements AutoCloseable {
         }
         var heard = new CompletableFuture<Void>();
         var unused = heard.acceptEither(process.ended, nothing -> {
-            then.accept(new Problem(problem.what(), (problem.cause() + "\n" + process.testimony()).strip(), problem.remedy()));
+            then.accept(new Problem(
+                    problem.what(), (problem.cause() + "\n" + process.testimony()).strip(), problem.remedy()));
             // Behind a partition it would wait for ever.
             process.signal(process.daemons.size() == 1 ? Signals.TERM : 0);
         });
@@ -170,7 +239,11 @@ final class Starter implements AutoCloseable {
     /** Starts no more, and ends the commands whose daemons have no link by which to learn of the end. */
     void stop() {
         stopped = true;
-        awaited.stream().map(processOf::get).filter(Objects::nonNull).distinct().forEach(process -> process.signal(Signals.TERM));
+        awaited.stream()
+                .map(processOf::get)
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(process -> process.signal(Signals.TERM));
     }
 
     /** Waits for the commands, which end with their daemons, and then insists. Call it off the loop. */
@@ -179,7 +252,10 @@ final class Starter implements AutoCloseable {
         Duration patience = Collections.min(List.of(EXIT_PATIENCE, Timeouts.heartbeat(membership.settings())));
         for (int signal : List.of(0, Signals.TERM, Signals.KILL)) {
             loop.execute(() -> processes.forEach(process -> process.signal(signal)));
-            CompletableFuture.allOf(processes.stream().map(process -> process.ended).toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, signal == 0 ? patience.toMillis() : 500, TimeUnit.MILLISECONDS).join();
+            CompletableFuture.allOf(
+                            processes.stream().map(process -> process.ended).toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, signal == 0 ? patience.toMillis() : 500, TimeUnit.MILLISECONDS)
+                    .join();
         }
         PrivateDirectories.remove(ticketDirectory);
         watchdog.close();

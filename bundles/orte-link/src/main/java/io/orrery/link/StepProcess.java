@@ -1,24 +1,24 @@
 package io.orrery.link;
 
-import java.util.ArrayDeque;
+import io.orrery.base.RawText;
 import io.orrery.linux.Child;
-import java.util.concurrent.CompletableFuture;
 import io.orrery.linux.Conduit;
-import java.util.function.Consumer;
-import java.util.Deque;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
-import java.nio.file.Files;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.orrery.linux.ProcessGroups;
-import io.orrery.base.RawText;
 import io.orrery.linux.Signals;
 import io.orrery.linux.Spawn;
-import io.orrery.plm.Step;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.Watchdog;
+import io.orrery.plm.Step;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One running ssh, srun or aprun, and the last of what it has said. Confined to the event loop. */
 final class StepProcess {
@@ -35,7 +35,16 @@ final class StepProcess {
     private Child.@Nullable Exit exit;
 
     /** @param onTrouble runs when it exits, and when it says that a daemon has */
-    StepProcess(EventLoop loop, Step step, List<String> command, List<Integer> daemons, byte[] input, Path directory, Watchdog watchdog, Consumer<StepProcess> onTrouble) throws SystemError {
+    StepProcess(
+            EventLoop loop,
+            Step step,
+            List<String> command,
+            List<Integer> daemons,
+            byte[] input,
+            Path directory,
+            Watchdog watchdog,
+            Consumer<StepProcess> onTrouble)
+            throws SystemError {
         this.step = step;
         this.daemons = daemons;
         Descriptors.Ends in = Descriptors.pipeToChild();
@@ -52,7 +61,13 @@ final class StepProcess {
             });
             fromChild.setReading(true);
             // In a session of its own it has no terminal to stop at with a prompt, and Ctrl-C is ours to pass on.
-            child = new Spawn(command.get(0), command, step.environment(), Files.isDirectory(directory) ? RawText.of(directory) : "/", List.of(in.theirs(), outEnd, outEnd)).startInOwnSession();
+            child = new Spawn(
+                            command.get(0),
+                            command,
+                            step.environment(),
+                            Files.isDirectory(directory) ? RawText.of(directory) : "/",
+                            List.of(in.theirs(), outEnd, outEnd))
+                    .startInOwnSession();
             toChild.send(input);
         } finally {
             toChild.finish();
@@ -96,7 +111,11 @@ final class StepProcess {
 
     /** Returns how it ended and what it said; empty if there is nothing to tell. */
     String testimony() {
-        String how = exit == null ? "" : exit.signal() != 0 ? " died of " + Signals.describe(exit.signal()) : " exited with status " + exit.code();
+        String how = exit == null
+                ? ""
+                : exit.signal() != 0
+                        ? " died of " + Signals.describe(exit.signal())
+                        : " exited with status " + exit.code();
         String quote = said.isEmpty() ? "" : (how.isEmpty() ? "" : " and") + " said:\n" + String.join("\n", said);
         return (how + quote).isEmpty() ? "" : program() + how + quote;
     }

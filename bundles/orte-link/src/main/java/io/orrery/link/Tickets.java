@@ -1,19 +1,19 @@
 package io.orrery.link;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.orrery.base.ProblemException;
+import io.orrery.linux.ThisProcess;
+import io.orrery.support.Ranges;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Ranges;
-import io.orrery.linux.ThisProcess;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import com.google.protobuf.InvalidProtocolBufferException;
 
 /** A ticket as one line of text. The version stands outside the encoding, where any release can read it. */
 final class Tickets {
@@ -22,16 +22,21 @@ final class Tickets {
     private Tickets() {}
 
     static byte[] write(Wire.Ticket ticket, String version) {
-        return (MARK + " " + version + " " + Base64.getEncoder().encodeToString(ticket.toByteArray()) + "\n").getBytes(US_ASCII);
+        return (MARK + " " + version + " " + Base64.getEncoder().encodeToString(ticket.toByteArray()) + "\n")
+                .getBytes(US_ASCII);
     }
 
     static Wire.Ticket read(InputStream in, String version) throws IOException {
-        String[] words = String.valueOf(new BufferedReader(new InputStreamReader(in, US_ASCII)).readLine()).split(" ");
+        String[] words = String.valueOf(new BufferedReader(new InputStreamReader(in, US_ASCII)).readLine())
+                .split(" ");
         if (words.length != 3 || !words[0].equals(MARK)) {
             throw noTicket();
         }
         if (!words[1].equals(version)) {
-            throw new ProblemException("the versions of Orrery differ", "the launcher is " + words[1] + ", and " + ThisProcess.hostName() + " has " + version, "install the same on all nodes, or name it with --prefix");
+            throw new ProblemException(
+                    "the versions of Orrery differ",
+                    "the launcher is " + words[1] + ", and " + ThisProcess.hostName() + " has " + version,
+                    "install the same on all nodes, or name it with --prefix");
         }
         try {
             return Wire.Ticket.parseFrom(Base64.getDecoder().decode(words[2]));
@@ -41,7 +46,10 @@ final class Tickets {
     }
 
     private static ProblemException noTicket() {
-        return new ProblemException("the daemon got no ticket on its standard input", "only Orrery itself starts daemons", "check that neither the agent (as ssh -n does) nor a login script takes the input away");
+        return new ProblemException(
+                "the daemon got no ticket on its standard input",
+                "only Orrery itself starts daemons",
+                "check that neither the agent (as ssh -n does) nor a login script takes the input away");
     }
 
     /** Returns which of a ticket's daemons this process is. Its host's name is surer than a launcher's order. */
@@ -59,7 +67,10 @@ final class Tickets {
             }
         }
         if (!isIndex || Integer.parseInt(told) >= daemons.size()) {
-            throw new ProblemException("the daemon on " + ThisProcess.hostName() + " cannot tell which it is", ticket.getIndexVariable() + " is '" + told + "'", "name the hosts as the scheduler does");
+            throw new ProblemException(
+                    "the daemon on " + ThisProcess.hostName() + " cannot tell which it is",
+                    ticket.getIndexVariable() + " is '" + told + "'",
+                    "name the hosts as the scheduler does");
         }
         return daemons.get(Integer.parseInt(told));
     }

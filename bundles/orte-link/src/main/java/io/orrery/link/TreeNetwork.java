@@ -1,32 +1,32 @@
 package io.orrery.link;
 
-import org.osgi.service.component.annotations.Activate;
-import java.util.ArrayList;
-import org.osgi.framework.BundleContext;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.plm.DaemonLauncher;
-import io.orrery.mca.Declarations;
-import io.orrery.linux.EventLoop;
-import io.orrery.mca.Framework;
-import io.orrery.grpcomm.Grpcomm;
-import java.io.IOException;
-import io.orrery.mca.Lease;
-import io.orrery.linux.Limits;
-import java.util.List;
-import java.util.Map;
-import io.orrery.link.mesh.Mesh;
-import io.orrery.daemon.Network;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
-import org.osgi.service.component.annotations.Reference;
-import io.orrery.support.Secrets;
+import io.orrery.daemon.Network;
+import io.orrery.daemon.Timeouts;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.link.mesh.Mesh;
+import io.orrery.link.mesh.Trees;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.Limits;
+import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Declarations;
+import io.orrery.mca.Framework;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
-import io.orrery.daemon.Timeouts;
-import io.orrery.link.mesh.Trees;
 import io.orrery.mca.Variable;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Starts a virtual machine's daemons with the selected plm component. */
 @Component(service = {Network.class, Declarations.class})
@@ -41,16 +41,40 @@ public final class TreeNetwork implements Network, Declarations {
     }
 
     @Override
-    public Daemons start(EventLoop loop, Settings settings, List<DaemonLauncher.Target> targets, int allocatedNodes, Listener listener) {
+    public Daemons start(
+            EventLoop loop,
+            Settings settings,
+            List<DaemonLauncher.Target> targets,
+            int allocatedNodes,
+            Listener listener) {
         try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, settings)) {
             if (launchers.winners().isEmpty()) {
-                throw new ProblemException("nothing can start a daemon on " + targets.get(0).host(), launchers.declines(), "install ssh, or run inside a scheduler's allocation");
+                throw new ProblemException(
+                        "nothing can start a daemon on " + targets.get(0).host(),
+                        launchers.declines(),
+                        "install ssh, or run inside a scheduler's allocation");
             }
             Lease<DaemonLauncher> launcher = launchers.winners().get(0);
             Limits limits = Limits.ofThisProcess();
-            Wire.Ticket.Builder ticket = Wire.Ticket.newBuilder().setSecret(Secrets.hex(32)).setHeadName(ThisProcess.hostName()).setSettings(WireValues.settings(settings, Map.of()).toBuilder().addAllAssignments(WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name())))).setAlongTree(launcher.get().launchesAlongTree(settings)).setUmask(limits.umask()).addAllLimits(limits.soft());
-            targets.forEach(target -> ticket.addHosts(Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
-            return new HeadDaemons(loop, Membership.of(Mesh.HEAD, ticket.build(), settings), selector, launcher.get(), allocatedNodes, version, listener);
+            Wire.Ticket.Builder ticket = Wire.Ticket.newBuilder()
+                    .setSecret(Secrets.hex(32))
+                    .setHeadName(ThisProcess.hostName())
+                    .setSettings(WireValues.settings(settings, Map.of()).toBuilder()
+                            .addAllAssignments(
+                                    WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name()))))
+                    .setAlongTree(launcher.get().launchesAlongTree(settings))
+                    .setUmask(limits.umask())
+                    .addAllLimits(limits.soft());
+            targets.forEach(target -> ticket.addHosts(
+                    Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
+            return new HeadDaemons(
+                    loop,
+                    Membership.of(Mesh.HEAD, ticket.build(), settings),
+                    selector,
+                    launcher.get(),
+                    allocatedNodes,
+                    version,
+                    listener);
         } catch (IOException e) {
             throw new ProblemException("cannot read this process's limits", Reasons.of(e), "mount /proc");
         }

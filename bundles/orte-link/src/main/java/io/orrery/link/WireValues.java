@@ -1,23 +1,22 @@
 package io.orrery.link;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.util.function.Consumer;
-import io.orrery.topo.CpuSet;
-import java.util.EnumMap;
-import io.orrery.topo.Level;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
-
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** Converts the values that many messages carry. */
 final class WireValues {
@@ -45,7 +44,12 @@ final class WireValues {
     }
 
     static List<Wire.Pair> pairs(Map<String, String> map) {
-        return map.entrySet().stream().map(entry -> Wire.Pair.newBuilder().setName(text(entry.getKey())).setValue(text(entry.getValue())).build()).toList();
+        return map.entrySet().stream()
+                .map(entry -> Wire.Pair.newBuilder()
+                        .setName(text(entry.getKey()))
+                        .setValue(text(entry.getValue()))
+                        .build())
+                .toList();
     }
 
     static Map<String, String> map(List<Wire.Pair> pairs) {
@@ -55,16 +59,29 @@ final class WireValues {
     }
 
     static Wire.Settings settings(Settings settings, Map<String, String> environment) {
-        return Wire.Settings.newBuilder().addAllAssignments(pairs(settings.assignments())).addAllEnvironment(pairs(environment)).setDirectory(text(RawText.of(settings.directory()))).build();
+        return Wire.Settings.newBuilder()
+                .addAllAssignments(pairs(settings.assignments()))
+                .addAllEnvironment(pairs(environment))
+                .setDirectory(text(RawText.of(settings.directory())))
+                .build();
     }
 
     /** This may block. */
-    static Settings settings(Wire.Settings wire, Map<String, String> environment, Selector selector, Consumer<String> warnings) {
-        return selector.restore(map(wire.getAssignmentsList()), environment, RawText.resolve(Path.of("/"), text(wire.getDirectory())), warnings);
+    static Settings settings(
+            Wire.Settings wire, Map<String, String> environment, Selector selector, Consumer<String> warnings) {
+        return selector.restore(
+                map(wire.getAssignmentsList()),
+                environment,
+                RawText.resolve(Path.of("/"), text(wire.getDirectory())),
+                warnings);
     }
 
     static Wire.Problem problem(Problem problem) {
-        return Wire.Problem.newBuilder().setWhat(text(problem.what())).setCause(text(problem.cause())).setRemedy(text(problem.remedy())).build();
+        return Wire.Problem.newBuilder()
+                .setWhat(text(problem.what()))
+                .setCause(text(problem.cause()))
+                .setRemedy(text(problem.remedy()))
+                .build();
     }
 
     static Problem problem(Wire.Problem wire) {
@@ -72,16 +89,21 @@ final class WireValues {
     }
 
     static Wire.Topology topology(Topology topology) {
-        Wire.Topology.Builder wire = Wire.Topology.newBuilder().setAllowed(topology.allowed().toString()).addAllCpuKinds(lists(topology.cpuKinds()));
+        Wire.Topology.Builder wire = Wire.Topology.newBuilder()
+                .setAllowed(topology.allowed().toString())
+                .addAllCpuKinds(lists(topology.cpuKinds()));
         for (Level level : Level.values()) {
-            wire.addLevels(Wire.Topology.Level.newBuilder().setName(level.name()).addAllObjects(lists(topology.objects(level))));
+            wire.addLevels(Wire.Topology.Level.newBuilder()
+                    .setName(level.name())
+                    .addAllObjects(lists(topology.objects(level))));
         }
         return wire.build();
     }
 
     static Topology topology(Wire.Topology wire) {
         var objects = new EnumMap<Level, List<CpuSet>>(Level.class);
-        wire.getLevelsList().forEach(level -> objects.put(Level.valueOf(level.getName()), sets(level.getObjectsList())));
+        wire.getLevelsList()
+                .forEach(level -> objects.put(Level.valueOf(level.getName()), sets(level.getObjectsList())));
         return new Topology(objects, sets(wire.getCpuKindsList()), CpuSet.parse(wire.getAllowed()));
     }
 

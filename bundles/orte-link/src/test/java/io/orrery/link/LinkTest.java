@@ -1,29 +1,30 @@
 package io.orrery.link;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import io.orrery.topo.CpuSet;
-import io.orrery.linux.Descriptors;
-import java.time.Duration;
-import io.orrery.link.mesh.Envelope;
-import io.orrery.linux.EventLoop;
-import java.util.stream.IntStream;
-import io.orrery.wireup.JobMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.orrery.api.Output;
 import io.orrery.daemon.Launch;
-import java.util.concurrent.LinkedBlockingQueue;
+import io.orrery.daemon.Order;
+import io.orrery.daemon.Report;
+import io.orrery.link.mesh.Envelope;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
+import io.orrery.linux.Tcp;
+import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
+import io.orrery.wireup.JobMap;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import io.orrery.daemon.Order;
-import io.orrery.api.Output;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.orrery.daemon.Report;
-import io.orrery.mca.Settings;
-import io.orrery.linux.Tcp;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LinkTest {
     private static Wire.Frame frameOf(Report report) {
@@ -78,15 +79,37 @@ class LinkTest {
     }
 
     private static int launchBytes(int nodes, int perNode, boolean byNode) {
-        int[] nodeOfRank = IntStream.range(0, nodes * perNode).map(rank -> byNode ? rank % nodes : rank / perNode).toArray();
-        var map = new JobMap(IntStream.range(0, nodes).mapToObj(node -> "n" + node).toList(), nodeOfRank, List.of(nodeOfRank.length), 0);
-        var settings = (Settings) java.lang.reflect.Proxy.newProxyInstance(Settings.class.getClassLoader(), new Class<?>[] {Settings.class}, (proxy, method, arguments) -> method.getName().equals("directory") ? Path.of("/") : Map.of());
-        var launch = new Launch("j", "s", map, IntStream.range(0, nodes).boxed().toList(), -1, rank -> CpuSet.parse("" + map.localRank(rank) % 4), List.of(), settings, 0, false);
+        int[] nodeOfRank = IntStream.range(0, nodes * perNode)
+                .map(rank -> byNode ? rank % nodes : rank / perNode)
+                .toArray();
+        var map = new JobMap(
+                IntStream.range(0, nodes).mapToObj(node -> "n" + node).toList(),
+                nodeOfRank,
+                List.of(nodeOfRank.length),
+                0);
+        var settings = (Settings) java.lang.reflect.Proxy.newProxyInstance(
+                Settings.class.getClassLoader(),
+                new Class<?>[] {Settings.class},
+                (proxy, method, arguments) -> method.getName().equals("directory") ? Path.of("/") : Map.of());
+        var launch = new Launch(
+                "j",
+                "s",
+                map,
+                IntStream.range(0, nodes).boxed().toList(),
+                -1,
+                rank -> CpuSet.parse("" + map.localRank(rank) % 4),
+                List.of(),
+                settings,
+                0,
+                false);
         Wire.Order order = OrderCodec.encode(new Order.Prepare(1, launch)).getOrder();
 
-        Launch arrived = ((Order.Prepare) OrderCodec.decode(order, 7, wire -> settings).orElseThrow()).launch();
+        Launch arrived =
+                ((Order.Prepare) OrderCodec.decode(order, 7, wire -> settings).orElseThrow()).launch();
         assertThat(arrived.map().ranksOn(7)).isEqualTo(map.ranksOn(7));
-        assertThat(IntStream.of(map.ranksOn(7)).allMatch(rank -> arrived.cpusOf(rank).equals(launch.cpusOf(rank)))).isTrue();
+        assertThat(IntStream.of(map.ranksOn(7))
+                        .allMatch(rank -> arrived.cpusOf(rank).equals(launch.cpusOf(rank))))
+                .isTrue();
         return order.getSerializedSize();
     }
 

@@ -1,20 +1,19 @@
 package io.orrery.node;
 
-import java.util.function.Function;
-import io.orrery.wireup.RankSetup;
-
-import java.util.BitSet;
-import java.util.function.Consumer;
-import io.orrery.topo.CpuSet;
-import io.orrery.wireup.JobMap;
-import io.orrery.daemon.Launch;
-import java.util.List;
-import java.nio.file.Path;
 import io.orrery.base.Problem;
+import io.orrery.daemon.Launch;
 import io.orrery.daemon.Report;
 import io.orrery.mca.Settings;
+import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.WireupJob;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A job as one wire-up component sees it. Its name keeps its messages apart from the other components'. */
 record ComponentPort(String component, JobWireup job, Launch launch) implements WireupJob {
@@ -75,7 +74,11 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
 
     @Override
     public void allgather(BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done) {
-        job.allgather(component, ranks.cardinality() == map().size() ? new BitSet() : (BitSet) ranks.clone(), contribution, done);
+        job.allgather(
+                component,
+                ranks.cardinality() == map().size() ? new BitSet() : (BitSet) ranks.clone(),
+                contribution,
+                done);
     }
 
     @Override

@@ -1,22 +1,23 @@
 package io.orrery.node;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
-import java.util.function.Function;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.wireup.RankSetup;
-import io.orrery.support.Reasons;
-import io.orrery.support.Secrets;
+import io.orrery.linux.Descriptors;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.Tcp;
 import io.orrery.linux.ThisProcess;
 import io.orrery.linux.UnixSockets;
-import static java.util.Objects.requireNonNull;
+import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
+import io.orrery.wireup.RankSetup;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The sockets on which components listen for one job's ranks, and the connections that they have taken. */
 final class JobListeners {
@@ -38,7 +39,8 @@ final class JobListeners {
             loop.execute(() -> watches.add(loop.onReadable(listener.fd(), () -> accept(listener, acceptor))));
             return name;
         } catch (SystemError e) {
-            throw new ProblemException("cannot listen for ranks on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
+            throw new ProblemException(
+                    "cannot listen for ranks on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
         }
     }
 
@@ -50,12 +52,16 @@ final class JobListeners {
                 return;
             }
             var receiver = new AtomicReference<Consumer<byte[]>>();
-            var socket = new RankSocket(loop, fd, bytes -> wireup.guarded(() -> requireNonNull(receiver.get()).accept(bytes)));
+            var socket = new RankSocket(
+                    loop,
+                    fd,
+                    bytes -> wireup.guarded(() -> requireNonNull(receiver.get()).accept(bytes)));
             sockets.add(socket);
             wireup.guarded(() -> receiver.set(acceptor.apply(socket)));
         } catch (SystemError e) {
             close();
-            wireup.fail(new Problem("cannot take a rank's connection on " + ThisProcess.hostName(), Reasons.of(e), e.remedy()));
+            wireup.fail(new Problem(
+                    "cannot take a rank's connection on " + ThisProcess.hostName(), Reasons.of(e), e.remedy()));
         }
     }
 

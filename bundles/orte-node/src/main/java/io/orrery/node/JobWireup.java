@@ -1,41 +1,43 @@
 package io.orrery.node;
 
-import java.util.BitSet;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.orrery.linux.EventLoop;
-import io.orrery.daemon.Fabric;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import io.orrery.mca.ValueType;
-import io.orrery.mca.Variable;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Launch;
 import io.orrery.daemon.Report;
 import io.orrery.linux.Child;
+import io.orrery.linux.EventLoop;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
-import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
-import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Wireup;
-import io.orrery.wireup.WireupJob;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The wire-up components of one job on this node, and how far each rank has come with them. */
 final class JobWireup {
-    static final Variable<Long> FULL_MODEX_CUTOFF = Variable.of("orte_full_modex_cutoff", ValueType.UNSIGNED_INT, 0xffffffffL, "With this many ranks or more, fences carry no data, and a peer's is fetched on demand").withSynonym("hostname_cutoff", Variable.Flag.DEPRECATED).withSynonym("ompi_hostname_cutoff", Variable.Flag.DEPRECATED);
+    static final Variable<Long> FULL_MODEX_CUTOFF = Variable.of(
+                    "orte_full_modex_cutoff",
+                    ValueType.UNSIGNED_INT,
+                    0xffffffffL,
+                    "With this many ranks or more, fences carry no data, and a peer's is fetched on demand")
+            .withSynonym("hostname_cutoff", Variable.Flag.DEPRECATED)
+            .withSynonym("ompi_hostname_cutoff", Variable.Flag.DEPRECATED);
 
     /** After so long in a fence, the head is asked to check that no rank has left. */
     private static final Duration FENCE_PATIENCE = Duration.ofSeconds(1);
@@ -162,11 +164,18 @@ final class JobWireup {
     void allgather(String component, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done) {
         onLoop(() -> {
             int fence = ranks.isEmpty() ? ++fences : 0;
-            EventLoop.Timer patience = services.loop.after(FENCE_PATIENCE, () -> onLoop(() -> services.head.accept(new Report.StuckInFence(job, fence))));
-            requireNonNull(peers).allgather(component, ranks, contribution, all -> {
-                patience.cancel();
-                guarded(() -> done.accept(all));
-            }, this::fail);
+            EventLoop.Timer patience = services.loop.after(
+                    FENCE_PATIENCE, () -> onLoop(() -> services.head.accept(new Report.StuckInFence(job, fence))));
+            requireNonNull(peers)
+                    .allgather(
+                            component,
+                            ranks,
+                            contribution,
+                            all -> {
+                                patience.cancel();
+                                guarded(() -> done.accept(all));
+                            },
+                            this::fail);
         });
     }
 
@@ -184,7 +193,8 @@ final class JobWireup {
     void advance(int rank, Report.Progress next) {
         onLoop(() -> {
             boolean waitedBefore = joinedRanks > 0;
-            joinedRanks += (next == Report.Progress.JOINED ? 1 : 0) - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
+            joinedRanks += (next == Report.Progress.JOINED ? 1 : 0)
+                    - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
             if (waitedBefore != (joinedRanks > 0)) {
                 services.head.accept(new Report.Waiting(job, joinedRanks > 0));
             }

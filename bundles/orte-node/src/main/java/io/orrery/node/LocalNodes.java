@@ -1,7 +1,6 @@
 package io.orrery.node;
 
 import io.orrery.daemon.Fabric;
-
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;

@@ -1,8 +1,7 @@
 package io.orrery.node;
 
-import io.orrery.daemon.Fabric;
-
 import io.orrery.base.ProblemException;
+import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
@@ -35,7 +34,13 @@ final class NodeServices implements AutoCloseable {
     /** For what touches the file system or the selector. */
     final ExecutorService chores = Workers.single("orrery-chores");
 
-    NodeServices(EventLoop loop, Selector selector, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head) {
+    NodeServices(
+            EventLoop loop,
+            Selector selector,
+            Settings settings,
+            Topology topology,
+            Fabric fabric,
+            Consumer<Report> head) {
         this.fabric = fabric;
         this.topology = topology;
         this.loop = loop;

@@ -1,9 +1,8 @@
 package io.orrery.node;
 
-import io.orrery.linux.ThisProcess;
-
 import io.orrery.base.RawText;
 import io.orrery.daemon.Launch;
+import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.wireup.JobMap;
 import java.nio.file.Path;
@@ -17,7 +16,12 @@ final class RankEnvironment {
     static final String JOB_NAME = "ORRERY_JOB_NAME";
 
     /** By these an outer launcher would claim our ranks for itself. */
-    private static final List<String> OUTER_WIREUP = List.of("PMI_", "PMIX_", "PALS_", "ORRERY_SERVER", "ORRERY_ID",
+    private static final List<String> OUTER_WIREUP = List.of(
+            "PMI_",
+            "PMIX_",
+            "PALS_",
+            "ORRERY_SERVER",
+            "ORRERY_ID",
             "OMPI_COMM_WORLD_",
             "OMPI_APP_CTX_",
             "OMPI_NUM_APP_CTX",

@@ -1,18 +1,17 @@
 package io.orrery.placement;
 
-import java.util.BitSet;
-import io.orrery.topo.Level;
-import java.util.stream.Stream;
-
 import io.orrery.base.ProblemException;
 import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Places a job: maps its processes to nodes and objects, binds them to CPUs, and ranks them. */
 public final class Placer {
@@ -56,7 +55,8 @@ public final class Placer {
     public static BitSet candidates(Request request, Cluster cluster) {
         var placer = new Placer(request, cluster, new Usage());
         Mapping mapping = request.policy().mapping();
-        boolean hardwareDecides = mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR);
+        boolean hardwareDecides =
+                mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR);
         for (Host host : cluster.pool().hosts()) {
             hardwareDecides |= host.slots() == 0 && !host.local();
         }
@@ -65,12 +65,17 @@ public final class Placer {
             request.rankFile().get().hosts().forEach(host -> nodes.set(placer.filter.find(host.name(), host.where())));
         } else if (hardwareDecides) {
             for (Request.Part program : request.programs()) {
-                boolean picksEmpty = Stream.concat(program.hosts().file().stream(), program.hosts().option().stream()).anyMatch(HostEntry::isRelative);
-                placer.nodesFor(picksEmpty ? HostWish.ANY : program.hosts()).keySet().forEach(nodes::set);
+                boolean picksEmpty = Stream.concat(program.hosts().file().stream(), program.hosts().option().stream())
+                        .anyMatch(HostEntry::isRelative);
+                placer.nodesFor(picksEmpty ? HostWish.ANY : program.hosts())
+                        .keySet()
+                        .forEach(nodes::set);
             }
         } else {
             placer.spread();
-            IntStream.range(0, cluster.nodes().size()).filter(placer.ledger::isUsed).forEach(nodes::set);
+            IntStream.range(0, cluster.nodes().size())
+                    .filter(placer.ledger::isUsed)
+                    .forEach(nodes::set);
         }
         return nodes;
     }
@@ -91,7 +96,7 @@ public final class Placer {
                             ? spreader.check(sequence(program), "seq")
                             : spreader.spread(program.ranks()));
         }
-        }
+    }
 
     private Placement byPolicy() {
         spread();

@@ -1,6 +1,5 @@
 package io.orrery.grpcomm.brks;
 
-import org.osgi.service.component.annotations.Component;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.DoublingRounds;
 import io.orrery.grpcomm.Group;
@@ -8,6 +7,7 @@ import io.orrery.grpcomm.Grpcomm;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
+import org.osgi.service.component.annotations.Component;
 
 /** In each of ceil(log2(n)) rounds, a daemon sends to the one that distance below it, around the ring. */
 @Component
@@ -27,6 +27,10 @@ public final class Bruck implements Grpcomm {
 
     @Override
     public Allgather allgather(Group group, Contribution own) {
-        return new DoublingRounds(group, own, distance -> Math.floorMod(group.index() - distance, group.daemons().size()));
+        return new DoublingRounds(
+                group,
+                own,
+                distance ->
+                        Math.floorMod(group.index() - distance, group.daemons().size()));
     }
 }

@@ -1,15 +1,15 @@
 package io.orrery.grpcomm.direct;
 
-import org.osgi.service.component.annotations.Component;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
-import java.util.List;
+import io.orrery.grpcomm.RoutingTree;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
-import java.util.Optional;
-import io.orrery.grpcomm.RoutingTree;
 import io.orrery.mca.Settings;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
 
 /** Follows the routing tree: an xcast goes down it, and an allgather goes up and then down. */
 @Component

@@ -1,10 +1,10 @@
 package io.orrery.grpcomm.direct;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -59,7 +59,9 @@ final class TreeGather implements Grpcomm.Allgather {
             return;
         }
         int index = -1;
-        for (int above = group.tree().parentOf(group.daemons().get(group.index())); above >= 0 && index < 0; above = group.tree().parentOf(above)) {
+        for (int above = group.tree().parentOf(group.daemons().get(group.index()));
+                above >= 0 && index < 0;
+                above = group.tree().parentOf(above)) {
             index = Collections.binarySearch(group.daemons(), above);
         }
         group.send(Math.max(0, index), REPORT, held);

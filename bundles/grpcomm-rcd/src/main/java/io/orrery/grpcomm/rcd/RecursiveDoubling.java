@@ -1,6 +1,5 @@
 package io.orrery.grpcomm.rcd;
 
-import org.osgi.service.component.annotations.Component;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.DoublingRounds;
 import io.orrery.grpcomm.Group;
@@ -8,6 +7,7 @@ import io.orrery.grpcomm.Grpcomm;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
+import org.osgi.service.component.annotations.Component;
 
 /** In each of log2(n) rounds, a daemon swaps all that it holds with the one whose index differs in one bit. */
 @Component

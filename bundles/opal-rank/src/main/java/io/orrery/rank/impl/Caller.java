@@ -1,14 +1,14 @@
 package io.orrery.rank.impl;
 
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Lease;
+import io.orrery.pmix.Pmix;
+import io.orrery.support.Workers;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import io.orrery.mca.Lease;
-import io.orrery.pmix.Pmix;
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import java.util.function.Supplier;
-import io.orrery.support.Workers;
 
 /** The one thread that calls a connection: launchers' libraries are not safe from several. */
 final class Caller implements AutoCloseable {
@@ -31,19 +31,25 @@ final class Caller implements AutoCloseable {
             throw new IllegalStateException("the rank is closed");
         }
         var result = new CompletableFuture<T>();
-        var unused = CompletableFuture.supplyAsync(() -> {
-            lease.get();
-            return call.get();
-        }, thread).thenCompose(started -> started).whenComplete((value, error) -> {
-            if (error == null) {
-                result.complete(value);
-            } else {
-                result.completeExceptionally(error);
-            }
-        });
-        return result.applyToEither(revoked.thenApply(problem -> {
-            throw new ProblemException(problem);
-        }), value -> value);
+        var unused = CompletableFuture.supplyAsync(
+                        () -> {
+                            lease.get();
+                            return call.get();
+                        },
+                        thread)
+                .thenCompose(started -> started)
+                .whenComplete((value, error) -> {
+                    if (error == null) {
+                        result.complete(value);
+                    } else {
+                        result.completeExceptionally(error);
+                    }
+                });
+        return result.applyToEither(
+                revoked.thenApply(problem -> {
+                    throw new ProblemException(problem);
+                }),
+                value -> value);
     }
 
     <T> T call(Supplier<T> call) {

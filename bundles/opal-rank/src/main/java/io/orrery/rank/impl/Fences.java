@@ -1,26 +1,32 @@
 package io.orrery.rank.impl;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import io.orrery.pmi.Commits;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Scope;
+import io.orrery.rank.Rank;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.nio.ByteBuffer;
-import io.orrery.pmi.Commits;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.pmix.Connection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.base.ProblemException;
-import io.orrery.rank.Rank;
-import io.orrery.pmix.Scope;
-import io.orrery.mca.Settings;
-import io.orrery.mca.ValueType;
-import io.orrery.mca.Variable;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
 
 /** This rank's puts, and the fences that publish them. Safe from any thread. */
 final class Fences {
-    static final Variable<Boolean> COLLECT_DATA = Variable.of("pmix_base_collect_data", ValueType.BOOL, true, "Whether a fence delivers the ranks' data. If not, it is fetched on demand, where the component can").atLevel(4);
+    static final Variable<Boolean> COLLECT_DATA = Variable.of(
+                    "pmix_base_collect_data",
+                    ValueType.BOOL,
+                    true,
+                    "Whether a fence delivers the ranks' data. If not, it is fetched on demand, where the component can")
+            .atLevel(4);
 
     /** The most that the encoding adds to a value. */
     private static final int PUT_OVERHEAD_BYTES = 3 * Rank.MAX_KEY_LENGTH + 16;
@@ -46,7 +52,11 @@ final class Fences {
     synchronized void put(Scope scope, String key, byte[] value) {
         long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.length + PUT_OVERHEAD_BYTES);
         if (value.length > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
-            throw new ProblemException("cannot put " + value.length + " bytes under '" + key + "'", "a value has at most " + (Rank.MAX_VALUE_BYTES >> 20) + " MiB, and all between two fences " + (Commits.MAX_BYTES >> 20), "split it over several fences");
+            throw new ProblemException(
+                    "cannot put " + value.length + " bytes under '" + key + "'",
+                    "a value has at most " + (Rank.MAX_VALUE_BYTES >> 20) + " MiB, and all between two fences "
+                            + (Commits.MAX_BYTES >> 20),
+                    "split it over several fences");
         }
         unpublishedBytes = bytes;
         ByteBuffer copy = ByteBuffer.wrap(value.clone());

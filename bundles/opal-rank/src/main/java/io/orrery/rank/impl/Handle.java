@@ -1,19 +1,19 @@
 package io.orrery.rank.impl;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.BitSet;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
+import io.orrery.base.ProblemException;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
+import io.orrery.pmix.Scope;
+import io.orrery.rank.Rank;
+import io.orrery.support.Workers;
 import io.orrery.topo.Locality;
+import java.util.BitSet;
 import java.util.Objects;
 import java.util.Optional;
-import io.orrery.base.ProblemException;
-import io.orrery.rank.Rank;
-import io.orrery.pmix.Scope;
 import java.util.Set;
-import io.orrery.support.Workers;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /** One user's view of the session. It checks what is asked, so that every component refuses alike. */
 final class Handle implements Rank {
@@ -55,7 +55,8 @@ final class Handle implements Rank {
             case "pmix.local.size" -> identity.localRanks().size();
             case "pmix.lrank", "pmix.nrank" -> identity.localRank();
             case "pmix.lldr" -> identity.localRanks().get(0);
-            case "pmix.lpeers" -> identity.localRanks().stream().map(String::valueOf).collect(Collectors.joining(","));
+            case "pmix.lpeers" ->
+                identity.localRanks().stream().map(String::valueOf).collect(Collectors.joining(","));
             default -> identity.attributes().get(name);
         };
         return Optional.ofNullable(value).map(String::valueOf);
@@ -105,7 +106,9 @@ final class Handle implements Rank {
 
     /** What a user chains to it may call us again, so it must not run on a thread that the connection needs. */
     private static CompletableFuture<Void> forUser(CompletableFuture<Void> fence) {
-        return fence.whenCompleteAsync((nothing, error) -> {}, task -> Workers.daemon("orrery-fence", task).start());
+        return fence.whenCompleteAsync(
+                (nothing, error) -> {},
+                task -> Workers.daemon("orrery-fence", task).start());
     }
 
     @Override
@@ -177,7 +180,8 @@ final class Handle implements Rank {
         require(Connection.Ability.NAME_SERVICE, "publish and look up names");
         for (String word : words) {
             if (word.length() > MAX_KEY_LENGTH || !word.matches("[!-~&&[^=;]]+")) {
-                throw new IllegalArgumentException("'" + word + "' is not 1 to " + MAX_KEY_LENGTH + " printable characters without spaces, = and ;");
+                throw new IllegalArgumentException("'" + word + "' is not 1 to " + MAX_KEY_LENGTH
+                        + " printable characters without spaces, = and ;");
             }
         }
     }
@@ -185,7 +189,10 @@ final class Handle implements Rank {
     private void require(Connection.Ability ability, String action) {
         requireOpen();
         if (!can(ability)) {
-            throw new ProblemException("cannot " + action, "the pmix component " + component() + " does not support it", "start the job with orrery run");
+            throw new ProblemException(
+                    "cannot " + action,
+                    "the pmix component " + component() + " does not support it",
+                    "start the job with orrery run");
         }
     }
 

@@ -1,23 +1,23 @@
 package io.orrery.rank.impl;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import java.util.function.Consumer;
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.orrery.pmix.Pmix;
-import io.orrery.base.ProblemException;
-import io.orrery.rank.Rank;
-import io.orrery.rank.Ranks;
-import org.osgi.service.component.annotations.Reference;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.pmix.Pmix;
+import io.orrery.rank.Rank;
+import io.orrery.rank.Ranks;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Selects the pmix component, and counts who has joined through it. */
 @Component(service = {Ranks.class, Declarations.class})
@@ -32,9 +32,11 @@ public final class RankService implements Ranks, Declarations {
     }
 
     @Override
-    public synchronized Rank join(Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
+    public synchronized Rank join(
+            Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
         if (session == null) {
-            session = open(selector.settings(parameters, environment, Path.of("").toAbsolutePath(), warnings));
+            session =
+                    open(selector.settings(parameters, environment, Path.of("").toAbsolutePath(), warnings));
         }
         joined++;
         return new Handle(session, this::leave);
@@ -44,7 +46,10 @@ public final class RankService implements Ranks, Declarations {
         Selection<Pmix> selection = selector.select(Pmix.FRAMEWORK, settings);
         try {
             if (selection.winners().isEmpty()) {
-                throw new ProblemException("this process cannot reach its launcher", selection.declines(), "mend the reason of the component that is meant for it");
+                throw new ProblemException(
+                        "this process cannot reach its launcher",
+                        selection.declines(),
+                        "mend the reason of the component that is meant for it");
             }
             return new Session(selection.winners().get(0), settings, selector);
         } catch (RuntimeException e) {

@@ -1,21 +1,22 @@
 package io.orrery.rank.impl;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.orrery.pmix.Connection;
-import io.orrery.topo.CpuSet;
-import io.orrery.mca.Lease;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.orrery.pmix.Pmix;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.orrery.base.RawText;
-import io.orrery.pmix.Scope;
+import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Pmix;
+import io.orrery.pmix.Scope;
+import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One membership of the job, which all handles share. */
 final class Session {
@@ -46,14 +47,19 @@ final class Session {
         peers = new PeerData(connection, caller, fences, cpus, this::machine);
         Scope shared = connection.abilities().contains(Connection.Ability.DATA) ? Scope.GLOBAL : Scope.INTERNAL;
         fences.put(shared, "pmix.hname", RawText.encode(ThisProcess.hostName()));
-        fences.put(shared == Scope.GLOBAL ? Scope.LOCAL : shared, PeerData.CPUSET_KEY, cpus.toString().getBytes(US_ASCII));
+        fences.put(
+                shared == Scope.GLOBAL ? Scope.LOCAL : shared,
+                PeerData.CPUSET_KEY,
+                cpus.toString().getBytes(US_ASCII));
     }
 
     /** Loaded at the first question about a neighbour. */
     private synchronized Optional<Topology> machine() {
         if (machine == null) {
             try (Selection<TopologySource> sources = selector.select(TopologySource.FRAMEWORK, settings)) {
-                machine = sources.winners().isEmpty() ? null : sources.winners().get(0).get().discover(settings);
+                machine = sources.winners().isEmpty()
+                        ? null
+                        : sources.winners().get(0).get().discover(settings);
             }
         }
         return Optional.ofNullable(machine);

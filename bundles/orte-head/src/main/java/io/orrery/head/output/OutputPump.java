@@ -1,7 +1,5 @@
 package io.orrery.head.output;
 
-import java.util.function.Supplier;
-
 import io.orrery.api.Output;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -13,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,11 +64,13 @@ public final class OutputPump {
 
     /** Opens the destination, and prints reports on its standard output and standard error. */
     public void open(int ranks, Supplier<String> outReport, Supplier<String> errReport, Runnable then) {
-        submit(() -> {
-            destination.open(ranks);
-            destination.report(Output.Channel.STDOUT, outReport.get());
-            destination.report(Output.Channel.STDERR, errReport.get());
-        }, then);
+        submit(
+                () -> {
+                    destination.open(ranks);
+                    destination.report(Output.Channel.STDOUT, outReport.get());
+                    destination.report(Output.Channel.STDERR, errReport.get());
+                },
+                then);
     }
 
     public void write(Report.Wrote wrote, Runnable then) {

@@ -1,23 +1,24 @@
 package io.orrery.link.mesh;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.BitSet;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.Problem;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
+import io.orrery.grpcomm.RoutingTree;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.orrery.base.Problem;
-import io.orrery.grpcomm.RoutingTree;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One daemon's allgathers: any number at once, one for each signature. A message that comes before the local call
@@ -52,20 +53,37 @@ public final class Collectives {
      * @param daemons the participants, ascending, this one among them
      * @param algorithms by descending priority, the same on all daemons
      */
-    public void allgather(Signature signature, List<Integer> daemons, List<Algorithm> algorithms, byte[] bytes, Consumer<List<Contribution>> done, Consumer<Problem> failed) {
-        Optional<Algorithm> algorithm = algorithms.stream().filter(candidate -> candidate.component().gathersAmong(daemons.size())).findFirst();
+    public void allgather(
+            Signature signature,
+            List<Integer> daemons,
+            List<Algorithm> algorithms,
+            byte[] bytes,
+            Consumer<List<Contribution>> done,
+            Consumer<Problem> failed) {
+        Optional<Algorithm> algorithm = algorithms.stream()
+                .filter(candidate -> candidate.component().gathersAmong(daemons.size()))
+                .findFirst();
         if (active.containsKey(signature)) {
-            failed.accept(new Problem("two fences over the same ranks overlap", "the second began before the first had completed", "wait for each fence before the next"));
+            failed.accept(new Problem(
+                    "two fences over the same ranks overlap",
+                    "the second began before the first had completed",
+                    "wait for each fence before the next"));
         } else if (algorithm.isEmpty()) {
-            failed.accept(new Problem("no grpcomm component gathers among " + daemons.size() + " daemons", "those selected are " + algorithms.stream().map(Algorithm::name).toList(), "add direct or brks to --mca grpcomm"));
+            failed.accept(new Problem(
+                    "no grpcomm component gathers among " + daemons.size() + " daemons",
+                    "those selected are "
+                            + algorithms.stream().map(Algorithm::name).toList(),
+                    "add direct or brks to --mca grpcomm"));
         } else if (loss != null && daemons.stream().anyMatch(lost::get)) {
             failed.accept(loss);
         } else {
             var key = new Key(signature, begun.merge(signature, 1L, Long::sum) - 1);
             var tracker = new Tracker(key, daemons, algorithm.get().name(), done, failed);
             active.put(signature, tracker);
-            tracker.state = algorithm.get().component().allgather(tracker, new Contribution(self, ByteBuffer.wrap(bytes)));
-            Objects.requireNonNullElse(early.remove(key), List.<Envelope.Gather<?>>of()).forEach(this::onMessage);
+            tracker.state =
+                    algorithm.get().component().allgather(tracker, new Contribution(self, ByteBuffer.wrap(bytes)));
+            Objects.requireNonNullElse(early.remove(key), List.<Envelope.Gather<?>>of())
+                    .forEach(this::onMessage);
         }
     }
 
@@ -73,8 +91,10 @@ public final class Collectives {
         Tracker tracker = active.get(step.signature());
         if (tracker != null && tracker.key.count() == step.count()) {
             tracker.accept(step);
-        } else if (step.count() >= begun.getOrDefault(step.signature(), 0L) && !step.signature().involves(endedJobs::get)) {
-            early.computeIfAbsent(new Key(step.signature(), step.count()), key -> new ArrayList<>()).add(step);
+        } else if (step.count() >= begun.getOrDefault(step.signature(), 0L)
+                && !step.signature().involves(endedJobs::get)) {
+            early.computeIfAbsent(new Key(step.signature(), step.count()), key -> new ArrayList<>())
+                    .add(step);
         }
     }
 
@@ -105,7 +125,12 @@ public final class Collectives {
         final Consumer<Problem> failed;
         Grpcomm.@Nullable Allgather state;
 
-        Tracker(Key key, List<Integer> daemons, String algorithm, Consumer<List<Contribution>> done, Consumer<Problem> failed) {
+        Tracker(
+                Key key,
+                List<Integer> daemons,
+                String algorithm,
+                Consumer<List<Contribution>> done,
+                Consumer<Problem> failed) {
             this.key = key;
             this.daemons = daemons;
             this.index = Collections.binarySearch(daemons, self);
@@ -118,7 +143,10 @@ public final class Collectives {
             if (step.algorithm().equals(algorithm)) {
                 requireNonNull(state).onMessage(step.round(), step.contributions());
             } else {
-                fail(new Problem("the nodes disagree on how to gather", "one chose " + algorithm + ", and another " + step.algorithm(), "install the same grpcomm components on all nodes"));
+                fail(new Problem(
+                        "the nodes disagree on how to gather",
+                        "one chose " + algorithm + ", and another " + step.algorithm(),
+                        "install the same grpcomm components on all nodes"));
             }
         }
 
@@ -145,7 +173,9 @@ public final class Collectives {
 
         @Override
         public void send(int to, int round, List<Contribution> contributions) {
-            transmitter.accept(daemons.get(to), new Envelope.Gather<>(key.signature(), key.count(), algorithm, round, contributions));
+            transmitter.accept(
+                    daemons.get(to),
+                    new Envelope.Gather<>(key.signature(), key.count(), algorithm, round, contributions));
         }
 
         @Override

@@ -1,8 +1,8 @@
 package io.orrery.link.mesh;
 
+import io.orrery.base.Problem;
 import io.orrery.grpcomm.Contribution;
 import java.util.List;
-import io.orrery.base.Problem;
 
 /**
  * A message on its way through the tree.
@@ -15,7 +15,9 @@ public record Envelope<P>(int from, int to, boolean xcast, Body<P> body) {
     public sealed interface Body<P> {}
 
     /** @param count how many collectives of this signature came before */
-    public record Gather<P>(Signature signature, long count, String algorithm, int round, List<Contribution> contributions) implements Body<P> {}
+    public record Gather<P>(
+            Signature signature, long count, String algorithm, int round, List<Contribution> contributions)
+            implements Body<P> {}
 
     /** A daemon is gone, and so are all below it. */
     public record Lost<P>(int daemon, Problem problem) implements Body<P> {}

@@ -1,11 +1,11 @@
 package io.orrery.link.mesh;
 
-import java.util.BitSet;
-import io.orrery.grpcomm.Grpcomm;
-import java.util.List;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
+import java.util.BitSet;
+import java.util.List;
 
 /**
  * One daemon's part in the tree, without I/O: it routes, relays xcasts, and spreads the news of a loss. Links must
@@ -36,8 +36,26 @@ public final class Mesh<P> {
         this.self = self;
         this.tree = tree;
         this.host = host;
-        xcastTargets = components.stream().flatMap(component -> component.xcastTargets(tree, self).stream()).findFirst().orElseThrow(() -> new ProblemException("cannot launch on several nodes", "none of the selected grpcomm components has an xcast", "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
-        collectives = new Collectives(self, tree, (to, step) -> route(new Envelope<>(self, to, false, new Envelope.Gather<>(step.signature(), step.count(), step.algorithm(), step.round(), step.contributions()))));
+        xcastTargets = components.stream()
+                .flatMap(component -> component.xcastTargets(tree, self).stream())
+                .findFirst()
+                .orElseThrow(() -> new ProblemException(
+                        "cannot launch on several nodes",
+                        "none of the selected grpcomm components has an xcast",
+                        "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
+        collectives = new Collectives(
+                self,
+                tree,
+                (to, step) -> route(new Envelope<>(
+                        self,
+                        to,
+                        false,
+                        new Envelope.Gather<>(
+                                step.signature(),
+                                step.count(),
+                                step.algorithm(),
+                                step.round(),
+                                step.contributions()))));
     }
 
     public Collectives collectives() {

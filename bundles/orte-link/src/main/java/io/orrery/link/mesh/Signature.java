@@ -1,9 +1,9 @@
 package io.orrery.link.mesh;
 
 import java.util.Comparator;
-import java.util.function.IntPredicate;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 
 /**
  * What identifies a collective: the processes that take part. Callers who list them differently still agree.
@@ -19,7 +19,9 @@ public record Signature(String channel, List<Name> names) {
     public Signature {
         var sorted = new TreeSet<>(Comparator.comparingInt(Name::job).thenComparingInt(Name::rank));
         sorted.addAll(names);
-        names = sorted.stream().filter(name -> name.rank() == Name.WILDCARD || !sorted.contains(new Name(name.job(), Name.WILDCARD))).toList();
+        names = sorted.stream()
+                .filter(name -> name.rank() == Name.WILDCARD || !sorted.contains(new Name(name.job(), Name.WILDCARD)))
+                .toList();
     }
 
     boolean involves(IntPredicate job) {

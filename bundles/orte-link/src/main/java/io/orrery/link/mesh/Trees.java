@@ -1,17 +1,29 @@
 package io.orrery.link.mesh;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.List;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 
 /** The shapes of the routing tree, and the ways through it. */
 public final class Trees {
-    private static final Variable<String> SHAPE = Variable.of("routed", ValueType.parsedBy("radix, binomial or direct", Trees::shape), "radix", "The shape of the routing tree: radix, binomial, or direct for links to the head alone").atLevel(5).with(Variable.Flag.PER_DVM);
-    private static final Variable<Integer> RADIX = Variable.of("routed_radix", ValueType.intBetween(1, Integer.MAX_VALUE), 64, "How many children a daemon has in the radix tree").atLevel(5).with(Variable.Flag.PER_DVM);
+    private static final Variable<String> SHAPE = Variable.of(
+                    "routed",
+                    ValueType.parsedBy("radix, binomial or direct", Trees::shape),
+                    "radix",
+                    "The shape of the routing tree: radix, binomial, or direct for links to the head alone")
+            .atLevel(5)
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<Integer> RADIX = Variable.of(
+                    "routed_radix",
+                    ValueType.intBetween(1, Integer.MAX_VALUE),
+                    64,
+                    "How many children a daemon has in the radix tree")
+            .atLevel(5)
+            .with(Variable.Flag.PER_DVM);
 
     public static final List<Variable<?>> VARIABLES = List.of(SHAPE, RADIX);
 
@@ -67,7 +79,9 @@ public final class Trees {
                 start += width;
                 width *= radix;
             }
-            return daemon == 0 || radix == 1 ? daemon - 1 : (int) ((daemon - start) % (width / radix) + start - width / radix);
+            return daemon == 0 || radix == 1
+                    ? daemon - 1
+                    : (int) ((daemon - start) % (width / radix) + start - width / radix);
         }
 
         @Override

@@ -1,12 +1,13 @@
 package io.orrery.link.mesh;
 
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
-import java.util.stream.IntStream;
-import net.jqwik.api.Property;
-import io.orrery.grpcomm.RoutingTree;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.orrery.grpcomm.RoutingTree;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 
 class TreesTest {
     private static String children(RoutingTree tree) {
@@ -20,7 +21,8 @@ class TreesTest {
     }
 
     @Property(seed = "1", tries = 300)
-    void parentsAndChildrenAgreeAndEveryDaemonIsReached(@ForAll @IntRange(min = 1, max = 300) int size, @ForAll @IntRange(max = 20) int radix) {
+    void parentsAndChildrenAgreeAndEveryDaemonIsReached(
+            @ForAll @IntRange(min = 1, max = 300) int size, @ForAll @IntRange(max = 20) int radix) {
         RoutingTree tree = radix == 0 ? new Trees.Binomial(size) : new Trees.Radix(size, radix);
         assertThat(Trees.subtree(tree, 0).cardinality()).isEqualTo(size);
         for (int daemon = 0; daemon < size; daemon++) {

@@ -1,17 +1,17 @@
 package io.orrery.pmix.cnos;
 
-import java.util.BitSet;
+import com.sun.jna.ptr.PointerByReference;
+import io.orrery.linux.Signals;
 import io.orrery.pmi.CLibrary;
-import java.util.concurrent.CompletableFuture;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
-import java.util.stream.IntStream;
-import java.util.function.IntUnaryOperator;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import com.sun.jna.ptr.PointerByReference;
 import java.util.Set;
-import io.orrery.linux.Signals;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** Ranks and barriers through cnos. */
 final class CnosConnection implements Connection {
@@ -30,7 +30,17 @@ final class CnosConnection implements Connection {
             throw CLibrary.failure("cnos_get_nidpid_map", entries);
         }
         IntUnaryOperator nidOf = peer -> map.getValue().getInt((long) peer * entryBytes);
-        identity = new Identity("1", rank, size, 0, size, IntStream.range(0, size).filter(peer -> nidOf.applyAsInt(peer) == nidOf.applyAsInt(rank)).boxed().toList(), Map.of());
+        identity = new Identity(
+                "1",
+                rank,
+                size,
+                0,
+                size,
+                IntStream.range(0, size)
+                        .filter(peer -> nidOf.applyAsInt(peer) == nidOf.applyAsInt(rank))
+                        .boxed()
+                        .toList(),
+                Map.of());
         cnos.call("cnos_barrier");
     }
 

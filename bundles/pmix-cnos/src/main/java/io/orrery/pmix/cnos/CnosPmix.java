@@ -1,35 +1,59 @@
 package io.orrery.pmix.cnos;
 
-import io.orrery.pmi.CLibrary;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.pmix.Connection;
-import io.orrery.pmi.Launchers;
-import java.util.List;
+import io.orrery.base.ProblemException;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
-import java.util.Optional;
-import io.orrery.pmix.Pmix;
-import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.pmi.CLibrary;
+import io.orrery.pmi.Launchers;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Pmix;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
 
 /**
  * Starts up on a Cray XT, under YOD or ALPS. It has ranks and barriers, and moves no data. The constants come from
  * callers of these libraries and not from Cray's headers, so each is a variable.
  */
 @Component
-@McaComponent(framework = "pmix", component = "cnos", priority = CnosPmix.PRIORITY, variables = {"pmix_cnos_libraries", "pmix_cnos_launcher_yod", "pmix_cnos_iface_yod", "pmix_cnos_iface_alps", "pmix_cnos_iface_dup", "pmix_cnos_pid_any", "pmix_cnos_map_entry_bytes"})
+@McaComponent(
+        framework = "pmix",
+        component = "cnos",
+        priority = CnosPmix.PRIORITY,
+        variables = {
+            "pmix_cnos_libraries",
+            "pmix_cnos_launcher_yod",
+            "pmix_cnos_iface_yod",
+            "pmix_cnos_iface_alps",
+            "pmix_cnos_iface_dup",
+            "pmix_cnos_pid_any",
+            "pmix_cnos_map_entry_bytes"
+        })
 public final class CnosPmix implements Pmix {
     static final int PRIORITY = 60;
 
-    private static final Variable<String> LIBRARIES = Variable.of("pmix_cnos_libraries", ValueType.STRING, "libportals.so,libpct.so", "The libraries of Portals and cnos, separated by commas");
-    private static final Variable<Integer> YOD = Variable.of("pmix_cnos_launcher_yod", ValueType.INT, 1, "CNOS_LAUNCHER_YOD");
-    private static final Variable<Integer> YOD_INTERFACE = Variable.of("pmix_cnos_iface_yod", ValueType.INT, -1, "PTL_IFACE_DEFAULT");
-    private static final Variable<Integer> ALPS_INTERFACE = Variable.of("pmix_cnos_iface_alps", ValueType.INT, 0x10001, "IFACE_FROM_BRIDGE_AND_NALID(PTL_BRIDGE_UK, PTL_IFACE_SS)");
-    private static final Variable<Integer> DUPLICATE = Variable.of("pmix_cnos_iface_dup", ValueType.INT, 18, "PTL_IFACE_DUP");
+    private static final Variable<String> LIBRARIES = Variable.of(
+            "pmix_cnos_libraries",
+            ValueType.STRING,
+            "libportals.so,libpct.so",
+            "The libraries of Portals and cnos, separated by commas");
+    private static final Variable<Integer> YOD =
+            Variable.of("pmix_cnos_launcher_yod", ValueType.INT, 1, "CNOS_LAUNCHER_YOD");
+    private static final Variable<Integer> YOD_INTERFACE =
+            Variable.of("pmix_cnos_iface_yod", ValueType.INT, -1, "PTL_IFACE_DEFAULT");
+    private static final Variable<Integer> ALPS_INTERFACE = Variable.of(
+            "pmix_cnos_iface_alps", ValueType.INT, 0x10001, "IFACE_FROM_BRIDGE_AND_NALID(PTL_BRIDGE_UK, PTL_IFACE_SS)");
+    private static final Variable<Integer> DUPLICATE =
+            Variable.of("pmix_cnos_iface_dup", ValueType.INT, 18, "PTL_IFACE_DUP");
     private static final Variable<Integer> ANY_PID = Variable.of("pmix_cnos_pid_any", ValueType.INT, -1, "PTL_PID_ANY");
-    private static final Variable<Integer> ENTRY_BYTES = Variable.of("pmix_cnos_map_entry_bytes", ValueType.intBetween(4, 64), 8, "The size of cnos_nidpid_map_t, which starts with a nid of 32 bits");
+    private static final Variable<Integer> ENTRY_BYTES = Variable.of(
+            "pmix_cnos_map_entry_bytes",
+            ValueType.intBetween(4, 64),
+            8,
+            "The size of cnos_nidpid_map_t, which starts with a nid of 32 bits");
     private static final String SYMBOL = "cnos_barrier";
 
     private boolean portalsUp;
@@ -57,7 +81,8 @@ public final class CnosPmix implements Pmix {
             return offer;
         } catch (ProblemException e) {
             Launchers.noteSize(cnos.status("cnos_get_size"));
-            settings.warn("rank " + cnos.status("cnos_get_rank") + ": " + e.problem().cause());
+            settings.warn(
+                    "rank " + cnos.status("cnos_get_rank") + ": " + e.problem().cause());
             return new Offer.Decline(e.problem().cause());
         }
     }
@@ -67,7 +92,13 @@ public final class CnosPmix implements Pmix {
         boolean yod = cnos.status("cnos_launcher") == settings.get(YOD);
         cnos.readInt("PtlInit");
         long[] handle = new long[1];
-        int status = cnos.status("PtlNIInit", settings.get(yod ? YOD_INTERFACE : ALPS_INTERFACE), settings.get(ANY_PID), null, null, handle);
+        int status = cnos.status(
+                "PtlNIInit",
+                settings.get(yod ? YOD_INTERFACE : ALPS_INTERFACE),
+                settings.get(ANY_PID),
+                null,
+                null,
+                handle);
         if (status != 0 && status != settings.get(DUPLICATE)) {
             throw CLibrary.failure("PtlNIInit", status);
         }

@@ -1,19 +1,19 @@
 package io.orrery.pmix.cray;
 
+import io.orrery.base.ProblemException;
+import io.orrery.pmi.CLibrary;
+import io.orrery.pmi.Pmi2Calls;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Identity;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.nio.ByteBuffer;
-import io.orrery.pmi.CLibrary;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.pmix.Connection;
 import java.util.HashMap;
-import io.orrery.pmix.Identity;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.pmi.Pmi2Calls;
-import io.orrery.base.ProblemException;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** A fence is two collectives. Cray's key-value space, which has about 128 bytes for a rank, is never used. */
 final class CrayConnection implements Connection {
@@ -33,7 +33,11 @@ final class CrayConnection implements Connection {
         if (!pmi.isInitialized()) {
             pmi.init();
         }
-        identity = pmi.identity(library.readInt("PMI_Get_rank"), library.readInt("PMI_Get_size"), library.readInt("PMI_Get_appnum"), library.readInt("PMI_Get_universe_size"));
+        identity = pmi.identity(
+                library.readInt("PMI_Get_rank"),
+                library.readInt("PMI_Get_size"),
+                library.readInt("PMI_Get_appnum"),
+                library.readInt("PMI_Get_universe_size"));
     }
 
     @Override
@@ -50,9 +54,17 @@ final class CrayConnection implements Connection {
     @Override
     public CompletableFuture<Void> fence(byte[] commit, BitSet ranks, boolean collect) {
         int rank = identity.rank();
-        byte[] piece = ByteBuffer.allocate(HEADER_BYTES + commit.length).putInt(rank).putInt(commit.length).put(commit).array();
+        byte[] piece = ByteBuffer.allocate(HEADER_BYTES + commit.length)
+                .putInt(rank)
+                .putInt(commit.length)
+                .put(commit)
+                .array();
         int[] records = new int[RECORD_INTS * identity.size()];
-        library.call("PMI_Allgather", new int[] {rank, identity.job().hashCode(), rank, piece.length}, records, RECORD_INTS * Integer.BYTES);
+        library.call(
+                "PMI_Allgather",
+                new int[] {rank, identity.job().hashCode(), rank, piece.length},
+                records,
+                RECORD_INTS * Integer.BYTES);
         int[] lengthByRank = new int[identity.size()];
         long total = 0;
         for (int at = 0; at < records.length; at += RECORD_INTS) {
@@ -60,7 +72,10 @@ final class CrayConnection implements Connection {
             total += records[at + 3];
         }
         if (total > Integer.MAX_VALUE - HEADER_BYTES) {
-            throw new ProblemException("cannot fence", "the ranks have put " + total + " bytes, and Cray's library moves 2 GiB at most", "split them over several fences");
+            throw new ProblemException(
+                    "cannot fence",
+                    "the ranks have put " + total + " bytes, and Cray's library moves 2 GiB at most",
+                    "split them over several fences");
         }
         ByteBuffer all = ByteBuffer.allocate((int) total);
         library.call("PMI_Allgatherv", piece, piece.length, all.array(), lengthByRank);

@@ -1,31 +1,41 @@
 package io.orrery.pmix.cray;
 
-import io.orrery.pmi.CLibrary;
-import org.osgi.service.component.annotations.Component;
-import io.orrery.pmix.Connection;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.orrery.pmi.Launchers;
-import java.util.List;
-import java.util.Map;
+import io.orrery.base.RawText;
+import io.orrery.linux.ThisProcess;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
-import java.nio.file.Path;
-import io.orrery.pmix.Pmix;
-import io.orrery.base.RawText;
 import io.orrery.mca.Settings;
-import io.orrery.linux.ThisProcess;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.pmi.CLibrary;
+import io.orrery.pmi.Launchers;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Pmix;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.osgi.service.component.annotations.Component;
 
 /** Reaches ALPS or PALS through Cray's PMI library. */
 @Component
-@McaComponent(framework = "pmix", component = "cray", priority = CrayPmix.PRIORITY, variables = {"pmix_cray_library", "pmix_cray_proc_root"})
+@McaComponent(
+        framework = "pmix",
+        component = "cray",
+        priority = CrayPmix.PRIORITY,
+        variables = {"pmix_cray_library", "pmix_cray_proc_root"})
 public final class CrayPmix implements Pmix {
     static final int PRIORITY = 90;
 
-    private static final Variable<String> LIBRARY = Variable.of("pmix_cray_library", ValueType.STRING, "libpmi.so.0", "Cray's PMI library; several, separated by commas, where PMI-2 has its own").atLevel(3);
-    private static final Variable<String> PROC_ROOT = Variable.of("pmix_cray_proc_root", ValueType.STRING, "/proc", "Where to look for Cray's process aggregates");
+    private static final Variable<String> LIBRARY = Variable.of(
+                    "pmix_cray_library",
+                    ValueType.STRING,
+                    "libpmi.so.0",
+                    "Cray's PMI library; several, separated by commas, where PMI-2 has its own")
+            .atLevel(3);
+    private static final Variable<String> PROC_ROOT = Variable.of(
+            "pmix_cray_proc_root", ValueType.STRING, "/proc", "Where to look for Cray's process aggregates");
 
     /** Slurm's library has the same name, and lacks this. */
     private static final String SYMBOL = "PMI_CRAY_Get_app_size";
@@ -44,14 +54,16 @@ public final class CrayPmix implements Pmix {
         if (!environment.containsKey("PALS_APID") || !environment.containsKey("PALS_RANKID")) {
             Path proc = RawText.resolve(settings.directory(), settings.get(PROC_ROOT));
             if (!Files.isReadable(proc.resolve("job"))) {
-                return new Offer.Decline("not a Cray node: there is no " + proc.resolve("job") + ", and PALS_APID or PALS_RANKID is unset");
+                return new Offer.Decline("not a Cray node: there is no " + proc.resolve("job")
+                        + ", and PALS_APID or PALS_RANKID is unset");
             }
             Path mark = proc.resolve("self/task/" + threadId() + "/task_is_app");
             if (!Files.isReadable(mark)) {
                 return new Offer.Decline("not started by aprun, as on a login or batch node: there is no " + mark);
             }
         }
-        return Launchers.declineUnless(settings, Launchers.Kind.CRAY, Launchers.Kind.SLURM).orElseGet(() -> CLibrary.offer(settings, LIBRARY, SYMBOL, PRIORITY));
+        return Launchers.declineUnless(settings, Launchers.Kind.CRAY, Launchers.Kind.SLURM)
+                .orElseGet(() -> CLibrary.offer(settings, LIBRARY, SYMBOL, PRIORITY));
     }
 
     private static String threadId() {

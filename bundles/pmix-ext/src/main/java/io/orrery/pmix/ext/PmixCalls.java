@@ -1,18 +1,19 @@
 package io.orrery.pmix.ext;
 
-import io.orrery.pmi.CLibrary;
+import static java.util.Objects.requireNonNull;
+
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackThreadInitializer;
+import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
+import com.sun.jna.ptr.PointerByReference;
+import io.orrery.pmi.CLibrary;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.Map;
-import com.sun.jna.Memory;
-import com.sun.jna.Native;
-import java.util.Optional;
-import com.sun.jna.Pointer;
-import com.sun.jna.ptr.PointerByReference;
-import static java.util.Objects.requireNonNull;
 
 /** The calls of a PMIx client, with only the layouts that versions 4 and 5 share. */
 final class PmixCalls {
@@ -62,13 +63,25 @@ final class PmixCalls {
     }
 
     byte[] bytes(int of, String key) {
-        return get(of, key, false, value -> value.getPointer(DATA_OFFSET).getByteArray(0, (int) value.getLong(DATA_OFFSET + Long.BYTES))).orElseThrow(() -> CLibrary.failure("PMIx_Get of " + key + " from rank " + of, NOT_FOUND));
+        return get(
+                        of,
+                        key,
+                        false,
+                        value -> value.getPointer(DATA_OFFSET)
+                                .getByteArray(0, (int) value.getLong(DATA_OFFSET + Long.BYTES)))
+                .orElseThrow(() -> CLibrary.failure("PMIx_Get of " + key + " from rank " + of, NOT_FOUND));
     }
 
     /** @param optional whether to look only at what has arrived, and not to wait for the server */
     private <T> Optional<T> get(int of, String key, boolean optional, Function<Pointer, T> read) {
         var found = new PointerByReference();
-        int status = pmix.status("PMIx_Get", procs(new int[] {of}), key, optional ? flag("pmix.optional") : null, optional ? 1L : 0L, found);
+        int status = pmix.status(
+                "PMIx_Get",
+                procs(new int[] {of}),
+                key,
+                optional ? flag("pmix.optional") : null,
+                optional ? 1L : 0L,
+                found);
         if (status != 0 && status != NOT_FOUND) {
             throw CLibrary.failure("PMIx_Get of " + key, status);
         }
@@ -86,7 +99,8 @@ final class PmixCalls {
 
     /** The bytes must not be empty. */
     void put(String key, byte[] bytes) {
-        try (var data = new Memory(bytes.length); Memory value = zeroed(VALUE_BYTES)) {
+        try (var data = new Memory(bytes.length);
+                Memory value = zeroed(VALUE_BYTES)) {
             data.write(0, bytes, 0, bytes.length);
             value.setShort(0, BYTES);
             value.setPointer(DATA_OFFSET, data);
@@ -99,7 +113,14 @@ final class PmixCalls {
         pmix.call("PMIx_Commit");
         var fence = new CompletableFuture<Void>();
         pending.put(++lastFence, fence);
-        int status = pmix.status("PMIx_Fence_nb", procs(ranks), (long) ranks.length, flag("pmix.collect"), 1L, completion, new Pointer(lastFence));
+        int status = pmix.status(
+                "PMIx_Fence_nb",
+                procs(ranks),
+                (long) ranks.length,
+                flag("pmix.collect"),
+                1L,
+                completion,
+                new Pointer(lastFence));
         if (status != 0) {
             complete(lastFence, status == DONE ? 0 : status);
         }
@@ -116,7 +137,8 @@ final class PmixCalls {
     }
 
     void publish(String service, String port) {
-        try (Memory info = zeroed(INFO_BYTES); Memory text = zeroed(port.length() + 1)) {
+        try (Memory info = zeroed(INFO_BYTES);
+                Memory text = zeroed(port.length() + 1)) {
             text.setString(0, port);
             info.setString(0, service);
             info.setShort(INFO_VALUE_OFFSET, STRING);
@@ -132,7 +154,9 @@ final class PmixCalls {
         if (status != 0 && status != NOT_FOUND) {
             throw CLibrary.failure("PMIx_Lookup", status);
         }
-        return status == 0 && data.getShort(PDATA_VALUE_OFFSET) == STRING ? Optional.of(data.getPointer(PDATA_VALUE_OFFSET + DATA_OFFSET).getString(0)) : Optional.empty();
+        return status == 0 && data.getShort(PDATA_VALUE_OFFSET) == STRING
+                ? Optional.of(data.getPointer(PDATA_VALUE_OFFSET + DATA_OFFSET).getString(0))
+                : Optional.empty();
     }
 
     void unpublish(String service) {

@@ -1,17 +1,17 @@
 package io.orrery.pmix.own;
 
-import java.util.BitSet;
-import java.util.concurrent.CompletableFuture;
+import io.orrery.base.ProblemException;
+import io.orrery.linux.ThisProcess;
 import io.orrery.pmix.Connection;
+import io.orrery.pmix.Identity;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.HashMap;
-import io.orrery.pmix.Identity;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.orrery.base.ProblemException;
 import java.util.Set;
-import io.orrery.linux.ThisProcess;
+import java.util.concurrent.CompletableFuture;
 
 /** A job of one rank, with no launcher. */
 final class AloneConnection implements Connection {

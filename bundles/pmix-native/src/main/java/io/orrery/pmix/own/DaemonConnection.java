@@ -1,16 +1,16 @@
 package io.orrery.pmix.own;
 
+import io.orrery.pmi.NativeMessage;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Identity;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.pmix.Connection;
 import java.util.EnumSet;
 import java.util.HashMap;
-import io.orrery.pmix.Identity;
 import java.util.List;
-import io.orrery.pmi.NativeMessage;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** A rank's requests to its node's daemon. */
 final class DaemonConnection implements Connection {
@@ -25,7 +25,14 @@ final class DaemonConnection implements Connection {
         for (int i = 1; i + 1 < hello.texts().size(); i += 2) {
             attributes.put(hello.texts().get(i), hello.texts().get(i + 1));
         }
-        identity = new Identity(hello.texts().get(0), numbers.get(0), numbers.get(1), numbers.get(2), numbers.get(3), numbers.subList(4, numbers.size()), attributes);
+        identity = new Identity(
+                hello.texts().get(0),
+                numbers.get(0),
+                numbers.get(1),
+                numbers.get(2),
+                numbers.get(3),
+                numbers.subList(4, numbers.size()),
+                attributes);
     }
 
     @Override
@@ -40,7 +47,9 @@ final class DaemonConnection implements Connection {
 
     @Override
     public CompletableFuture<Void> fence(byte[] commit, BitSet ranks, boolean collect) {
-        return daemon.send(NativeMessage.ofNumbers(NativeMessage.FENCE, 0, collect ? 1 : 0).withBlobs(List.of(ranks.toByteArray(), commit))).thenAccept(done -> {});
+        return daemon.send(NativeMessage.ofNumbers(NativeMessage.FENCE, 0, collect ? 1 : 0)
+                        .withBlobs(List.of(ranks.toByteArray(), commit)))
+                .thenAccept(done -> {});
     }
 
     /** A reply has as many commits as fit a message, and says how many there are in all. */
@@ -48,7 +57,8 @@ final class DaemonConnection implements Connection {
     public List<byte[]> fetch(int rank, int first) {
         var commits = new ArrayList<byte[]>();
         for (int end = first + 1; first + commits.size() < end; ) {
-            NativeMessage reply = daemon.call(NativeMessage.ofNumbers(NativeMessage.FETCH, 0, rank, first + commits.size()));
+            NativeMessage reply =
+                    daemon.call(NativeMessage.ofNumbers(NativeMessage.FETCH, 0, rank, first + commits.size()));
             commits.addAll(reply.blobs());
             end = reply.numbers().get(0);
         }
@@ -62,7 +72,8 @@ final class DaemonConnection implements Connection {
 
     @Override
     public Optional<String> lookup(String service) {
-        return daemon.call(NativeMessage.ofTexts(NativeMessage.LOOKUP, 0, service)).texts().stream().findFirst();
+        return daemon.call(NativeMessage.ofTexts(NativeMessage.LOOKUP, 0, service)).texts().stream()
+                .findFirst();
     }
 
     @Override

@@ -1,23 +1,24 @@
 package io.orrery.pmix.own;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.ProblemException;
 import io.orrery.linux.DescriptorInput;
 import io.orrery.linux.DescriptorOutput;
 import io.orrery.linux.Descriptors;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import io.orrery.pmi.NativeMessage;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import io.orrery.pmi.PmiException;
-import io.orrery.base.ProblemException;
-import io.orrery.support.Reasons;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.UnixSockets;
+import io.orrery.pmi.NativeMessage;
+import io.orrery.pmi.PmiException;
+import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** The socket to the daemon. Any number of requests may be open; if it is lost, they all fail. */
 final class Requests {
@@ -98,7 +99,8 @@ final class Requests {
         synchronized (open) {
             CompletableFuture<NativeMessage> waiting = requireNonNull(open.remove(reply.tag()));
             if (reply.kind().equals(NativeMessage.REFUSED)) {
-                waiting.completeExceptionally(new ProblemException("Orrery's daemon refused a request", reply.texts().get(0), ""));
+                waiting.completeExceptionally(new ProblemException(
+                        "Orrery's daemon refused a request", reply.texts().get(0), ""));
             } else {
                 waiting.complete(reply);
             }
@@ -107,6 +109,9 @@ final class Requests {
     }
 
     private static ProblemException lost(String reason) {
-        return new ProblemException("cannot reach Orrery's daemon", reason, "if the job still runs, check that this process shares the daemon's user and network namespace");
+        return new ProblemException(
+                "cannot reach Orrery's daemon",
+                reason,
+                "if the job still runs, check that this process shares the daemon's user and network namespace");
     }
 }

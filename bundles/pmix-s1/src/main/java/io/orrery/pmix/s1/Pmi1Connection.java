@@ -1,13 +1,13 @@
 package io.orrery.pmix.s1;
 
+import com.sun.jna.Native;
 import io.orrery.pmi.CLibrary;
+import io.orrery.pmi.KvsConnection;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
-import java.util.stream.IntStream;
-import io.orrery.pmi.KvsConnection;
 import java.util.Map;
-import com.sun.jna.Native;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Slurm's libpmi. It has no name service and no process mapping. */
 final class Pmi1Connection extends KvsConnection {
@@ -28,7 +28,14 @@ final class Pmi1Connection extends KvsConnection {
         int[] clique = new int[pmi.readInt("PMI_Get_clique_size")];
         pmi.call("PMI_Get_clique_ranks", clique, clique.length);
         // Its appnum is the job's id, and no program's index.
-        identity = new Identity(space, pmi.readInt("PMI_Get_rank"), pmi.readInt("PMI_Get_size"), 0, pmi.readInt("PMI_Get_universe_size"), IntStream.of(clique).boxed().toList(), Map.of());
+        identity = new Identity(
+                space,
+                pmi.readInt("PMI_Get_rank"),
+                pmi.readInt("PMI_Get_size"),
+                0,
+                pmi.readInt("PMI_Get_universe_size"),
+                IntStream.of(clique).boxed().toList(),
+                Map.of());
     }
 
     @Override

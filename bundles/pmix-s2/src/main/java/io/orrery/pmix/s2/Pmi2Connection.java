@@ -1,14 +1,14 @@
 package io.orrery.pmix.s2;
 
+import com.sun.jna.Native;
+import io.orrery.base.ProblemException;
 import io.orrery.pmi.CLibrary;
+import io.orrery.pmi.KvsConnection;
+import io.orrery.pmi.Pmi2Calls;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
-import io.orrery.pmi.KvsConnection;
-import com.sun.jna.Native;
-import java.util.Optional;
-import io.orrery.pmi.Pmi2Calls;
-import io.orrery.base.ProblemException;
 import io.orrery.support.Ranges;
+import java.util.Optional;
 import java.util.Set;
 
 /** Slurm's libpmi2. */
@@ -23,10 +23,20 @@ final class Pmi2Connection extends KvsConnection {
         this.library = library;
         pmi = new Pmi2Calls(library);
         if (pmi.isInitialized()) {
-            throw new ProblemException("cannot join through libpmi2", "something else in this process has started it up, and it tells the rank only once", "pass --mca pmix s1, or join before that");
+            throw new ProblemException(
+                    "cannot join through libpmi2",
+                    "something else in this process has started it up, and it tells the rank only once",
+                    "pass --mca pmix s1, or join before that");
         }
         int[] who = pmi.init();
-        identity = pmi.identity(who[1], who[0], who[2], pmi.attribute("universeSize").filter(size -> Ranges.isNumber(size, 9)).map(Integer::valueOf).orElse(0));
+        identity = pmi.identity(
+                who[1],
+                who[0],
+                who[2],
+                pmi.attribute("universeSize")
+                        .filter(size -> Ranges.isNumber(size, 9))
+                        .map(Integer::valueOf)
+                        .orElse(0));
     }
 
     @Override

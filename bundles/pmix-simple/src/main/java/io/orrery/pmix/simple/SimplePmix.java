@@ -1,15 +1,15 @@
 package io.orrery.pmix.simple;
 
-import org.osgi.service.component.annotations.Component;
-import io.orrery.pmix.Connection;
-import io.orrery.pmi.Launchers;
-import java.util.List;
-import java.util.Map;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
+import io.orrery.pmi.Launchers;
+import io.orrery.pmix.Connection;
 import io.orrery.pmix.Pmix;
 import io.orrery.support.Ranges;
-import io.orrery.mca.Settings;
+import java.util.List;
+import java.util.Map;
+import org.osgi.service.component.annotations.Component;
 
 /** Speaks the PMI-1 wire protocol on PMI_FD, to Hydra or any server like it. It needs no native library of theirs. */
 @Component
@@ -31,6 +31,9 @@ public final class SimplePmix implements Pmix {
     @Override
     public Connection connect(Settings settings) {
         Map<String, String> environment = settings.environment();
-        return new WireConnection(Launchers.claimPmiFd(settings, NAME), Integer.parseInt(environment.getOrDefault("PMI_RANK", "")), Integer.parseInt(environment.getOrDefault("PMI_SIZE", "")));
+        return new WireConnection(
+                Launchers.claimPmiFd(settings, NAME),
+                Integer.parseInt(environment.getOrDefault("PMI_RANK", "")),
+                Integer.parseInt(environment.getOrDefault("PMI_SIZE", "")));
     }
 }

@@ -1,27 +1,27 @@
 package io.orrery.pmix.simple;
 
-import java.util.Arrays;
-import io.orrery.pmix.Connection;
+import io.orrery.base.ProblemException;
 import io.orrery.linux.DescriptorInput;
 import io.orrery.linux.DescriptorOutput;
-import java.io.EOFException;
-import java.io.IOException;
-import io.orrery.pmix.Identity;
-import java.io.InputStream;
-import java.util.stream.IntStream;
+import io.orrery.linux.ThisProcess;
 import io.orrery.pmi.KvsConnection;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.io.OutputStream;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.pmi.PmiReader;
-import io.orrery.base.ProblemException;
 import io.orrery.pmi.ProcessMapping;
+import io.orrery.pmix.Connection;
+import io.orrery.pmix.Identity;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import io.orrery.linux.ThisProcess;
+import java.util.stream.IntStream;
 
 /** A PMI-1 client: one request and one reply at a time. */
 final class WireConnection extends KvsConnection {
@@ -43,14 +43,26 @@ final class WireConnection extends KvsConnection {
         valueLimit = Math.min(MAX_VALUE_BYTES, number(call("get_maxes"), "vallen_max"));
         space = call("get_my_kvsname").optional("kvsname");
         PmiMessage mapping = exchange("get", "kvsname", space, "key", "PMI_process_mapping");
-        identity = new Identity(space, rank, size, number(call("get_appnum"), "appnum"), number(call("get_universe_size"), "size"), succeeded(mapping) ? ProcessMapping.neighbours(mapping.optional("value"), rank, size) : neighboursByName(rank, size), Map.of());
+        identity = new Identity(
+                space,
+                rank,
+                size,
+                number(call("get_appnum"), "appnum"),
+                number(call("get_universe_size"), "size"),
+                succeeded(mapping)
+                        ? ProcessMapping.neighbours(mapping.optional("value"), rank, size)
+                        : neighboursByName(rank, size),
+                Map.of());
     }
 
     /** A server leaves out a mapping that is too long for a value. */
     private List<Integer> neighboursByName(int rank, int size) {
         put("orrery-host-" + rank, ThisProcess.hostName());
         barrier();
-        return IntStream.range(0, size).filter(peer -> get("orrery-host-" + peer).equals(ThisProcess.hostName())).boxed().toList();
+        return IntStream.range(0, size)
+                .filter(peer -> get("orrery-host-" + peer).equals(ThisProcess.hostName()))
+                .boxed()
+                .toList();
     }
 
     @Override
@@ -94,7 +106,9 @@ final class WireConnection extends KvsConnection {
         if (reply.optional("msg").equals("no_name_service")) {
             throw failure("lookup_name", "the server has no name service");
         }
-        return succeeded(reply) ? Optional.of(reply.optional("port")).filter(port -> !port.isEmpty()) : Optional.empty();
+        return succeeded(reply)
+                ? Optional.of(reply.optional("port")).filter(port -> !port.isEmpty())
+                : Optional.empty();
     }
 
     @Override
@@ -105,7 +119,12 @@ final class WireConnection extends KvsConnection {
     @Override
     public void abort(int status, String message) {
         // Hydra takes no message, and drops a word that is not name=value.
-        send(PmiMessage.of("abort", "exitcode", status, "message", message.substring(0, Math.min(message.length(), 200)).replaceAll("[^!-~]|=", "_") + "."));
+        send(PmiMessage.of(
+                "abort",
+                "exitcode",
+                status,
+                "message",
+                message.substring(0, Math.min(message.length(), 200)).replaceAll("[^!-~]|=", "_") + "."));
     }
 
     @Override

@@ -1,14 +1,14 @@
 package io.orrery.wireup.own;
 
-import java.util.ArrayList;
+import io.orrery.base.ProblemException;
 import io.orrery.pmi.Commits;
-import java.util.function.Consumer;
+import io.orrery.pmi.NativeMessage;
+import io.orrery.wireup.WireupJob;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.pmi.NativeMessage;
-import io.orrery.base.ProblemException;
-import io.orrery.wireup.WireupJob;
+import java.util.function.Consumer;
 
 /**
  * The commits of this node's ranks, and those of remote ones that have come with a fence or been asked for. Another
@@ -60,7 +60,11 @@ final class CommitStore {
         }
         bytes += commit.length;
         if (bytes > (long) MAX_MEBIBYTES << 20) {
-            throw new ProblemException("the ranks' data does not fit the daemon on " + job.map().nodes().get(job.node()), "it passes the limit of " + MAX_MEBIBYTES + " MiB", "send bulk data over the program's own connections");
+            throw new ProblemException(
+                    "the ranks' data does not fit the daemon on "
+                            + job.map().nodes().get(job.node()),
+                    "it passes the limit of " + MAX_MEBIBYTES + " MiB",
+                    "send bulk data over the program's own connections");
         }
         log.commits.add(commit);
         wake(log);
@@ -83,7 +87,9 @@ final class CommitStore {
                 return;
             }
             var fitting = new ArrayList<byte[]>();
-            for (int index = first, size = 0; index < end && size < Commits.MAX_BYTES / 2; size += commit(rank, index++).length) {
+            for (int index = first, size = 0;
+                    index < end && size < Commits.MAX_BYTES / 2;
+                    size += commit(rank, index++).length) {
                 fitting.add(commit(rank, index));
             }
             reply.accept(NativeMessage.ofNumbers(NativeMessage.DONE, 0, end).withBlobs(fitting));
@@ -100,7 +106,10 @@ final class CommitStore {
         log.waiting.add(() -> whenStored(rank, count, task));
         if (job.map().nodeOf(rank) != job.node() && log.asked < count) {
             log.asked = count;
-            job.send(job.map().nodeOf(rank), NativeMessage.ofNumbers(WANTED, 0, rank, log.commits.size(), count).encode());
+            job.send(
+                    job.map().nodeOf(rank),
+                    NativeMessage.ofNumbers(WANTED, 0, rank, log.commits.size(), count)
+                            .encode());
         }
     }
 
@@ -108,7 +117,11 @@ final class CommitStore {
     boolean onMessage(int node, NativeMessage message) {
         List<Integer> numbers = message.numbers();
         switch (message.kind()) {
-            case WANTED -> whenStored(numbers.get(0), numbers.get(2), () -> supply(node, numbers.get(0), numbers.get(1), numbers.get(2)));
+            case WANTED ->
+                whenStored(
+                        numbers.get(0),
+                        numbers.get(2),
+                        () -> supply(node, numbers.get(0), numbers.get(1), numbers.get(2)));
             case COMMIT -> add(numbers.get(0), numbers.get(1), message.blobs().get(0));
             case LEFT -> onEnded(numbers.get(0));
             default -> {
@@ -120,7 +133,11 @@ final class CommitStore {
 
     private void supply(int node, int rank, int first, int end) {
         for (int index = first; index < Math.min(end, count(rank)); index++) {
-            job.send(node, NativeMessage.ofNumbers(COMMIT, 0, rank, index).withBlobs(List.of(Commits.forOtherNodes(commit(rank, index)))).encode());
+            job.send(
+                    node,
+                    NativeMessage.ofNumbers(COMMIT, 0, rank, index)
+                            .withBlobs(List.of(Commits.forOtherNodes(commit(rank, index))))
+                            .encode());
         }
         if (count(rank) < end) {
             job.send(node, NativeMessage.ofNumbers(LEFT, 0, rank).encode());

@@ -1,23 +1,24 @@
 package io.orrery.wireup.own;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.Problem;
+import io.orrery.pmi.Commits;
+import io.orrery.pmi.NativeMessage;
+import io.orrery.support.Ranges;
+import io.orrery.wireup.WireupJob;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
-import io.orrery.pmi.Commits;
-import java.util.function.Consumer;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.orrery.pmi.NativeMessage;
-import io.orrery.base.Problem;
-import io.orrery.support.Ranges;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import io.orrery.wireup.WireupJob;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** The fences that ranks of this node are in, by the set of their ranks; the empty set is the job. */
 final class FenceTable {
@@ -38,9 +39,12 @@ final class FenceTable {
     }
 
     void enter(int rank, BitSet ranks, byte[] commit, boolean collect, Consumer<NativeMessage> reply) {
-        boolean valid = ranks.isEmpty() || (ranks.get(rank) && ranks.length() <= job.map().size());
-        if (!valid || gathering.getOrDefault(ranks, Collections.emptySortedMap()).containsKey(rank)) {
-            reply.accept(NodeMessages.refusal("rank " + rank + " cannot enter a fence over " + ranks + (valid ? " twice" : "")));
+        boolean valid = ranks.isEmpty()
+                || (ranks.get(rank) && ranks.length() <= job.map().size());
+        if (!valid
+                || gathering.getOrDefault(ranks, Collections.emptySortedMap()).containsKey(rank)) {
+            reply.accept(NodeMessages.refusal(
+                    "rank " + rank + " cannot enter a fence over " + ranks + (valid ? " twice" : "")));
             return;
         }
         SortedMap<Integer, Arrival> arrivals = gathering.computeIfAbsent(ranks, first -> new TreeMap<>());
@@ -58,7 +62,9 @@ final class FenceTable {
     private BitSet missing(BitSet ranks) {
         var missing = new BitSet();
         Set<Integer> arrived = requireNonNull(gathering.get(ranks)).keySet();
-        IntStream.of(job.map().ranksOn(job.node())).filter(rank -> (ranks.isEmpty() || ranks.get(rank)) && !arrived.contains(rank)).forEach(missing::set);
+        IntStream.of(job.map().ranksOn(job.node()))
+                .filter(rank -> (ranks.isEmpty() || ranks.get(rank)) && !arrived.contains(rank))
+                .forEach(missing::set);
         return missing;
     }
 
@@ -71,8 +77,17 @@ final class FenceTable {
             commits.add(store.commit(rank, arrival.commit()));
         });
         int nodes = job.map().nodes().size();
-        boolean collect = nodes > 1 && !job.fetchesOnDemand() && arrivals.values().stream().anyMatch(Arrival::collect) && commits.stream().mapToLong(commit -> commit.length).sum() <= MAX_COLLECTED_BYTES / nodes;
-        return new NativeMessage(NativeMessage.FENCE, 0, numbers, List.of(), collect ? commits.stream().map(Commits::forOtherNodes).toList() : List.of()).encode();
+        boolean collect = nodes > 1
+                && !job.fetchesOnDemand()
+                && arrivals.values().stream().anyMatch(Arrival::collect)
+                && commits.stream().mapToLong(commit -> commit.length).sum() <= MAX_COLLECTED_BYTES / nodes;
+        return new NativeMessage(
+                        NativeMessage.FENCE,
+                        0,
+                        numbers,
+                        List.of(),
+                        collect ? commits.stream().map(Commits::forOtherNodes).toList() : List.of())
+                .encode();
     }
 
     private void complete(Collection<Arrival> arrivals, List<byte[]> parts) {
@@ -101,7 +116,11 @@ final class FenceTable {
         BitSet gone = missing(ranks);
         gone.and(ended);
         if (!gone.isEmpty()) {
-            job.fail(new Problem("a fence can never complete", "rank " + Ranges.format(gone) + " on " + job.map().nodes().get(job.node()) + " has exited without entering it", "make every rank call the same fences"));
+            job.fail(new Problem(
+                    "a fence can never complete",
+                    "rank " + Ranges.format(gone) + " on " + job.map().nodes().get(job.node())
+                            + " has exited without entering it",
+                    "make every rank call the same fences"));
         }
     }
 }

@@ -1,13 +1,13 @@
 package io.orrery.wireup.own;
 
+import io.orrery.pmi.NativeMessage;
+import io.orrery.wireup.WireupJob;
 import java.util.ArrayDeque;
-import java.util.function.Consumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.orrery.pmi.NativeMessage;
 import java.util.Queue;
-import io.orrery.wireup.WireupJob;
+import java.util.function.Consumer;
 
 /** The names that a job's ranks publish. The job's first node keeps them. */
 final class NameService {
@@ -46,7 +46,10 @@ final class NameService {
         if (kind.equals(NativeMessage.UNPUBLISH)) {
             ports.remove(service);
         } else if (port != null || ports.size() >= MAX_NAMES) {
-            return NodeMessages.refusal(port != null ? "'" + service + "' is already published" : "a job can publish " + MAX_NAMES + " names");
+            return NodeMessages.refusal(
+                    port != null
+                            ? "'" + service + "' is already published"
+                            : "a job can publish " + MAX_NAMES + " names");
         } else {
             ports.put(service, words.get(1));
         }

@@ -1,20 +1,20 @@
 package io.orrery.wireup.own;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import io.orrery.wireup.JobMap;
-import java.util.List;
+import io.orrery.base.Problem;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.pmi.PmiException;
-import io.orrery.base.Problem;
 import io.orrery.support.Ranges;
+import io.orrery.wireup.JobMap;
 import io.orrery.wireup.RankSetup;
-import java.util.stream.Stream;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One job's Java ranks on this node: their connections, and which part answers each request. */
 final class NativeSession implements Wireup.Session {
@@ -58,13 +58,34 @@ final class NativeSession implements Wireup.Session {
     private NativeMessage identity(int rank) {
         JobMap map = job.map();
         int program = map.programOf(rank);
-        int leader = map.programSizes().subList(0, program).stream().mapToInt(size -> size).sum();
+        int leader = map.programSizes().subList(0, program).stream()
+                .mapToInt(size -> size)
+                .sum();
         List<Integer> neighbours = IntStream.of(map.ranksOn(job.node())).boxed().toList();
         var numbers = new ArrayList<>(List.of(rank, map.size(), program, map.universeSize()));
         numbers.addAll(neighbours);
-        String allCpus = neighbours.stream().map(peer -> job.cpusOf(peer).toString()).collect(Collectors.joining(":"));
-        Stream<Object> texts = Stream.of(job.name(), "pmix.grank", rank, "pmix.apprank", rank - leader, "pmix.aldr", leader, "pmix.offset", 0, "pmix.node.size", neighbours.size(), "pmix.max.size", map.universeSize(), "pmix.cpuset", job.cpusOf(rank), "pmix.lcpus", allCpus);
-        return new NativeMessage(NativeMessage.DONE, 0, numbers, texts.map(String::valueOf).toList(), List.of());
+        String allCpus =
+                neighbours.stream().map(peer -> job.cpusOf(peer).toString()).collect(Collectors.joining(":"));
+        Stream<Object> texts = Stream.of(
+                job.name(),
+                "pmix.grank",
+                rank,
+                "pmix.apprank",
+                rank - leader,
+                "pmix.aldr",
+                leader,
+                "pmix.offset",
+                0,
+                "pmix.node.size",
+                neighbours.size(),
+                "pmix.max.size",
+                map.universeSize(),
+                "pmix.cpuset",
+                job.cpusOf(rank),
+                "pmix.lcpus",
+                allCpus);
+        return new NativeMessage(
+                NativeMessage.DONE, 0, numbers, texts.map(String::valueOf).toList(), List.of());
     }
 
     /** One connection, which first says whose it is. */
@@ -82,19 +103,32 @@ final class NativeSession implements Wireup.Session {
         public void accept(byte[] bytes) {
             try {
                 for (NativeMessage request : broken ? List.<NativeMessage>of() : reader.feed(bytes, bytes.length)) {
-                    handle(request, reply -> socket.send(reply.withTag(request.tag()).encode()));
+                    handle(
+                            request,
+                            reply -> socket.send(reply.withTag(request.tag()).encode()));
                 }
             } catch (PmiException | IndexOutOfBoundsException e) {
                 broken = true;
-                job.fail(new Problem((rank < 0 ? "a process" : "rank " + rank) + " on " + job.map().nodes().get(job.node()) + " sent a bad message", String.valueOf(e.getMessage()), "check that only Orrery's rank library connects to ORRERY_SERVER"));
+                job.fail(new Problem(
+                        (rank < 0 ? "a process" : "rank " + rank) + " on "
+                                + job.map().nodes().get(job.node()) + " sent a bad message",
+                        String.valueOf(e.getMessage()),
+                        "check that only Orrery's rank library connects to ORRERY_SERVER"));
             }
         }
 
         private void handle(NativeMessage request, Consumer<NativeMessage> reply) {
             switch (rank < 0 ? NativeMessage.HELLO : request.kind()) {
                 case NativeMessage.HELLO -> reply.accept(hello(request.texts().get(0)));
-                case NativeMessage.FENCE -> fences.enter(rank, BitSet.valueOf(request.blobs().get(0)), request.blobs().get(1), request.numbers().get(0) != 0, reply);
-                case NativeMessage.FETCH -> store.fetch(request.numbers().get(0), request.numbers().get(1), reply);
+                case NativeMessage.FENCE ->
+                    fences.enter(
+                            rank,
+                            BitSet.valueOf(request.blobs().get(0)),
+                            request.blobs().get(1),
+                            request.numbers().get(0) != 0,
+                            reply);
+                case NativeMessage.FETCH ->
+                    store.fetch(request.numbers().get(0), request.numbers().get(1), reply);
                 case NativeMessage.PUBLISH, NativeMessage.LOOKUP, NativeMessage.UNPUBLISH -> names.ask(request, reply);
                 case NativeMessage.ABORT -> {
                     job.abort(rank, request.numbers().get(0), request.texts().get(0));
@@ -104,13 +138,18 @@ final class NativeSession implements Wireup.Session {
                     job.finalized(rank);
                     reply.accept(NodeMessages.DONE);
                 }
-                default -> reply.accept(NodeMessages.refusal("this release does not know the request '" + request.kind() + "'"));
+                default ->
+                    reply.accept(
+                            NodeMessages.refusal("this release does not know the request '" + request.kind() + "'"));
             }
         }
 
         private NativeMessage hello(String id) {
-            String number = id.startsWith(job.name() + ".") ? id.substring(job.name().length() + 1) : "";
-            if (!Ranges.isNumber(number, 9) || Integer.parseInt(number) >= job.map().size() || job.map().nodeOf(Integer.parseInt(number)) != job.node()) {
+            String number =
+                    id.startsWith(job.name() + ".") ? id.substring(job.name().length() + 1) : "";
+            if (!Ranges.isNumber(number, 9)
+                    || Integer.parseInt(number) >= job.map().size()
+                    || job.map().nodeOf(Integer.parseInt(number)) != job.node()) {
                 return NodeMessages.refusal("ORRERY_ID is '" + id + "', which is no rank of this job on this node");
             }
             rank = Integer.parseInt(number);

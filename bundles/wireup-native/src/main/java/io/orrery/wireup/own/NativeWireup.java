@@ -1,11 +1,11 @@
 package io.orrery.wireup.own;
 
-import org.osgi.service.component.annotations.Component;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import org.osgi.service.component.annotations.Component;
 
 /** Serves Orrery's own protocol, which Java ranks speak, on a Unix socket for each job. */
 @Component

@@ -1,11 +1,9 @@
 package io.orrery.wireup.pmi;
 
-import java.util.List;
-
 import io.orrery.base.Problem;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
-import java.util.Map;
+import java.util.List;
 
 /** What the {@link PmiServer} wants done. */
 sealed interface Effect {

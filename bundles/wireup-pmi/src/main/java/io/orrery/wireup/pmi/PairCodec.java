@@ -1,12 +1,12 @@
 package io.orrery.wireup.pmi;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.util.List;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.pmi.PmiReader;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Keys and values between the nodes of a job, as PMI-2 messages, whose framing any text survives. */
 final class PairCodec {

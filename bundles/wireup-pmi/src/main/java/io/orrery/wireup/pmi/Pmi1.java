@@ -33,7 +33,12 @@ final class Pmi1 {
                 state.keys.put(request.require("key"), request.require("value"));
                 yield List.of(reply(rank, "put_result", "rc", 0, "msg", "success"));
             }
-            case "get" -> state.get(request.require("key"), value -> value == null ? reply(rank, "get_result", "rc", -1, "msg", "key_not_found", "value", "unknown") : reply(rank, "get_result", "rc", 0, "msg", "success", "value", value));
+            case "get" ->
+                state.get(
+                        request.require("key"),
+                        value -> value == null
+                                ? reply(rank, "get_result", "rc", -1, "msg", "key_not_found", "value", "unknown")
+                                : reply(rank, "get_result", "rc", 0, "msg", "success", "value", value));
             case "barrier_in" -> {
                 state.inBarrier.put(rank, reply(rank, "barrier_out"));
                 yield List.of();

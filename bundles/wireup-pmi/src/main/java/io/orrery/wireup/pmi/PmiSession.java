@@ -1,13 +1,12 @@
 package io.orrery.wireup.pmi;
 
-import java.util.BitSet;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import java.io.File;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +88,12 @@ final class PmiSession implements Wireup.Session {
             } else if (effect instanceof Effect.Send send) {
                 job.send(send.node(), PairCodec.encode(List.of(send.message())));
             } else if (effect instanceof Effect.Exchange exchange) {
-                job.allgather(new BitSet(), PairCodec.encode(exchange.puts()), parts -> apply(server.onExchanged(parts.stream().flatMap(part -> PairCodec.decode(part).stream()).toList())));
+                job.allgather(
+                        new BitSet(),
+                        PairCodec.encode(exchange.puts()),
+                        parts -> apply(server.onExchanged(parts.stream()
+                                .flatMap(part -> PairCodec.decode(part).stream())
+                                .toList())));
             }
         }
     }

@@ -1,14 +1,15 @@
 package io.orrery.wireup.pmi;
 
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.pmi.PmiMessage;
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.orrery.pmi.PmiMessage;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the nodes of a job tell each other of their keys. A barrier carries each {@code value}; or, on demand, only
@@ -30,7 +31,9 @@ final class RemoteKeys {
     /** Returns this node's part in a barrier. */
     List<PmiMessage> contribution() {
         var messages = new ArrayList<PmiMessage>();
-        keys.takeFresh().forEach((key, value) -> messages.add(onDemand ? PmiMessage.of("owner", "key", key, "node", node) : valueOf(key, value)));
+        keys.takeFresh()
+                .forEach((key, value) -> messages.add(
+                        onDemand ? PmiMessage.of("owner", "key", key, "node", node) : valueOf(key, value)));
         return messages;
     }
 
@@ -42,7 +45,9 @@ final class RemoteKeys {
         }
         List<Function<@Nullable String, Effect>> answers = awaited.computeIfAbsent(key, first -> new ArrayList<>());
         answers.add(answer);
-        return answers.size() > 1 ? List.of() : List.of(new Effect.Send(owner, PmiMessage.of("fetch", "key", key, "node", node)));
+        return answers.size() > 1
+                ? List.of()
+                : List.of(new Effect.Send(owner, PmiMessage.of("fetch", "key", key, "node", node)));
     }
 
     List<Effect> onMessage(PmiMessage message) {
@@ -50,7 +55,10 @@ final class RemoteKeys {
         if (message.command().equals("value")) {
             keys.merge(key, message.optional("value"));
             ownerOf.remove(key);
-            return Objects.requireNonNullElse(awaited.remove(key), List.<Function<@Nullable String, Effect>>of()).stream().map(answer -> answer.apply(keys.get(key))).toList();
+            return Objects.requireNonNullElse(awaited.remove(key), List.<Function<@Nullable String, Effect>>of())
+                    .stream()
+                    .map(answer -> answer.apply(keys.get(key)))
+                    .toList();
         }
         int sender = Integer.parseInt(message.optional("node"));
         if (message.command().equals("fetch")) {

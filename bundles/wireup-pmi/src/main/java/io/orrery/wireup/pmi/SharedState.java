@@ -1,14 +1,13 @@
 package io.orrery.wireup.pmi;
 
-import java.util.function.Function;
-import java.util.List;
-
 import io.orrery.base.ProblemException;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.wireup.JobMap;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the ranks of a job on one node share through PMI. */

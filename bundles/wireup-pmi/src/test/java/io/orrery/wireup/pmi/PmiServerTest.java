@@ -7,7 +7,6 @@ import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.wireup.JobMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -61,7 +60,8 @@ class PmiServerTest {
     void aBarrierHoldsBothVersionsUntilTheNodesHaveExchanged() {
         send(0, INIT + "cmd=put kvsname=job key=k value=a b;c\ncmd=barrier_in\n");
         send(1, "cmd=init pmi_version=2 pmi_subversion=0\n");
-        assertThat(sendV2(1, "kvs-fence")).containsExactly(new Effect.Exchange(List.of(PmiMessage.of("value", "key", "k", "value", "a b;c"))));
+        assertThat(sendV2(1, "kvs-fence"))
+                .containsExactly(new Effect.Exchange(List.of(PmiMessage.of("value", "key", "k", "value", "a b;c"))));
         assertThat(replies(server.onExchanged(List.of(PmiMessage.of("value", "key", "far", "value", "x")))))
                 .containsExactly("0 cmd=barrier_out", "1 28    cmd=kvs-fence-response;rc=0;");
         assertThat(replies(sendV2(1, "kvs-get", "key", "k")).get(0)).contains("found=TRUE;value=a b;;c;");
@@ -71,9 +71,13 @@ class PmiServerTest {
     @Test
     void aValueThatIsOnlyAnnouncedIsFetchedOnceForAllWhoAsk() {
         server.onExchanged(List.of(PmiMessage.of("owner", "key", "far", "node", 1)));
-        assertThat(send(0, INIT + "cmd=get key=far\n")).last().isEqualTo(new Effect.Send(1, PmiMessage.of("fetch", "key", "far", "node", 0)));
+        assertThat(send(0, INIT + "cmd=get key=far\n"))
+                .last()
+                .isEqualTo(new Effect.Send(1, PmiMessage.of("fetch", "key", "far", "node", 0)));
         assertThat(send(1, INIT + "cmd=get key=far\n")).noneMatch(Effect.Send.class::isInstance);
-        assertThat(replies(server.onNodeMessage(PmiMessage.of("value", "key", "far", "value", "x")))).hasSize(2).allMatch(reply -> reply.endsWith("value=x"));
+        assertThat(replies(server.onNodeMessage(PmiMessage.of("value", "key", "far", "value", "x"))))
+                .hasSize(2)
+                .allMatch(reply -> reply.endsWith("value=x"));
     }
 
     @Test

@@ -1,15 +1,13 @@
 package io.orrery.wireup.pmix;
 
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
-import io.orrery.linux.Tcp;
 import io.orrery.linux.SystemError;
+import io.orrery.linux.Tcp;
 import io.orrery.linux.ThisProcess;
 import io.orrery.support.Reasons;
 import io.orrery.wireup.RankSetup;
@@ -17,6 +15,7 @@ import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.orrery.linux.Conduit;
 import io.orrery.linux.EventLoop;
-import io.orrery.linux.Tcp;
 import io.orrery.linux.SystemError;
+import io.orrery.linux.Tcp;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

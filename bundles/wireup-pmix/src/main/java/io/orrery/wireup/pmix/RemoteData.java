@@ -1,14 +1,13 @@
 package io.orrery.wireup.pmix;
 
-import java.util.Arrays;
-import java.util.BitSet;
+import io.orrery.wireup.WireupJob;
+import io.orrery.wireup.pmix.server.Control;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.concurrent.Executor;
-import io.orrery.wireup.WireupJob;
-
-import io.orrery.wireup.pmix.server.Control;
+import java.util.function.Consumer;
 
 /**
  * Carries one job's fences, and its ranks' requests for a peer's data, between the libpmix servers of its nodes.
@@ -50,7 +49,16 @@ final class RemoteData {
     /** A rank here wants a remote peer's data. libpmix asks once for each peer, and keeps the answer. */
     void fetch(Control request) {
         if (isRank(request.rank())) {
-            job.send(job.map().nodeOf(request.rank()), new Control(Control.Kind.LOOK_UP, request.namespace(), request.rank(), job.node(), request.token(), request.payload()).encode());
+            job.send(
+                    job.map().nodeOf(request.rank()),
+                    new Control(
+                                    Control.Kind.LOOK_UP,
+                                    request.namespace(),
+                                    request.rank(),
+                                    job.node(),
+                                    request.token(),
+                                    request.payload())
+                            .encode());
         } else {
             toServer.accept(request.answer(NOT_FOUND, new byte[0]));
         }

@@ -1,7 +1,5 @@
 package io.orrery.wireup.pmix.server;
 
-import java.util.stream.IntStream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Callback;
@@ -18,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The pmix_server_module_t: what libpmix asks of its host. Calls arrive on libpmix's thread, and go to the node. */
@@ -121,11 +120,18 @@ final class HostModule {
             }
             return ask(Control.Kind.FENCE, procs, ranks.length, payload.array(), withData(callback, context));
         });
-        install(FETCH_SLOT, (Fetch) (proc, info, infoCount, callback, context) -> ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
+        install(FETCH_SLOT, (Fetch) (proc, info, infoCount, callback, context) ->
+                ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
         found = keep((Found) (status, data, size, context) -> {
             Control request = lookUps.remove(Pointer.nativeValue(context));
             if (request != null) {
-                node.accept(new Control(Control.Kind.FOUND, request.namespace(), request.value(), status, request.token(), ByteBuffer.wrap(data == null ? new byte[0] : data.getByteArray(0, (int) size))));
+                node.accept(new Control(
+                        Control.Kind.FOUND,
+                        request.namespace(),
+                        request.value(),
+                        status,
+                        request.token(),
+                        ByteBuffer.wrap(data == null ? new byte[0] : data.getByteArray(0, (int) size))));
             }
         });
         // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
@@ -145,13 +151,21 @@ final class HostModule {
             pmix.requestData(request.namespace(), request.rank(), found, new Pointer(key));
         } catch (Libpmix.Refusal e) {
             lookUps.remove(key);
-            node.accept(new Control(Control.Kind.FOUND, request.namespace(), request.value(), Libpmix.NOT_SUPPORTED, request.token(), ByteBuffer.allocate(0)));
+            node.accept(new Control(
+                    Control.Kind.FOUND,
+                    request.namespace(),
+                    request.value(),
+                    Libpmix.NOT_SUPPORTED,
+                    request.token(),
+                    ByteBuffer.allocate(0)));
         }
     }
 
     /** Returns none for the whole job. */
     private static int[] ranksOf(Pointer procs, int count) {
-        int[] ranks = IntStream.range(0, count).map(i -> rankOf(procs.share((long) i * Libpmix.PROC_BYTES))).toArray();
+        int[] ranks = IntStream.range(0, count)
+                .map(i -> rankOf(procs.share((long) i * Libpmix.PROC_BYTES)))
+                .toArray();
         return IntStream.of(ranks).anyMatch(rank -> rank == WILDCARD) ? new int[0] : ranks;
     }
 
