@@ -30,21 +30,13 @@ final class Caller implements AutoCloseable {
         if (thread.isShutdown()) {
             throw new IllegalStateException("the rank is closed");
         }
-        var result = new CompletableFuture<T>();
-        var unused = CompletableFuture.supplyAsync(
-                        () -> {
-                            lease.get();
+        CompletableFuture<T> result = CompletableFuture.completedFuture(lease)
+                .thenComposeAsync(
+                        held -> {
+                            held.get();
                             return call.get();
                         },
-                        thread)
-                .thenCompose(started -> started)
-                .whenComplete((value, error) -> {
-                    if (error == null) {
-                        result.complete(value);
-                    } else {
-                        result.completeExceptionally(error);
-                    }
-                });
+                        thread);
         return result.applyToEither(
                 revoked.thenApply(problem -> {
                     throw new ProblemException(problem);
