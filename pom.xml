@@ -170,7 +170,6 @@
             <arg>-XDignore.symbol.file</arg>
             <arg>-Xlint:all,-options,-classfile,-try</arg>
             <arg>-Xpkginfo:always</arg>
-            <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -218,6 +217,7 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs combine.children="append">
+                <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -2,6 +2,8 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.examples.ring.Ring;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +62,22 @@ class PmixIT extends ShellTest {
     void orreryServesEachOfItsProtocolsToJavaRanks(String options, String component) throws Exception {
         assertThat(JavaRanks.probed(run("-n 2 " + options + JavaRanks.PROBE + " --bytes 100000")))
                 .containsExactly(component + " 2/2", component + " 2/2");
+    }
+
+    @Test
+    void orreryJavaRunsAPlainMainWithTheUsersOwnOptions() throws Exception {
+        environment.put(
+                "CLASSPATH",
+                Path.of(Ring.class
+                                .getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()
+                                .toURI())
+                        .toString());
+        Result result = run("-n 2 -x JAVA_TOOL_OPTIONS=-Dmine=1 orrery-java " + Ring.class.getName());
+        assertThat(result.sortedLines())
+                .containsExactly("rank 0 follows 0, one of 1 leaders", "rank 1 follows 0, one of 1 leaders");
+        assertThat(result.err()).contains("-Dmine=1");
     }
 
     @Test

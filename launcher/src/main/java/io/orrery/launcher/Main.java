@@ -27,22 +27,10 @@ public final class Main {
         new Main().run(arguments);
     }
 
-    /** Spares searches that cost a cold start tens of milliseconds. A guest in another's JVM must not set these. */
-    private static void setShortcuts(Path home) {
-        String architecture = System.getProperty("os.arch").replace("amd64", "x86-64");
-        System.setProperty(
-                "jna.boot.library.path",
-                home.resolve("lib/native/com/sun/jna/linux-" + architecture).toString());
-        // Otherwise JNA runs ldconfig to learn the directories that dlopen searches anyway.
-        System.setProperty("jna.platform.library.path", "/usr/lib");
-        System.setProperty(
-                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
-    }
-
     private void run(String[] arguments) {
         try {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
-            setShortcuts(home);
+            Shortcuts.set(home);
             var storage = new Storage(Caller.environment());
             ProcessSignals.forward(onSignal, storage::removeAndExit);
             int status = ExitStatus.FAILED;

@@ -7,6 +7,8 @@ import io.orrery.rank.Ranks;
 import io.orrery.support.Workers;
 import io.orrery.topo.TopologySource;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,8 @@ public final class Standalone {
         if (ranks != null) {
             return ranks.join();
         }
+        // orrery-java sets it, and so agrees to these.
+        Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(Shortcuts::setForJna);
         var storage = new Storage(System.getenv());
         try {
             // Felix's threads are daemons only if the one that starts them is.

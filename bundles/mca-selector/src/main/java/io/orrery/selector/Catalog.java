@@ -114,11 +114,7 @@ final class Catalog {
         ServiceReference<?> service = find(candidate);
         // A host with a shelf leaves the starting of components to us.
         if (service == null && (shelf() != null || componentPath.installed(bundle))) {
-            try {
-                bundle.start(Bundle.START_TRANSIENT);
-            } catch (BundleException | IllegalStateException e) {
-                throw LoadFailure.of(e);
-            }
+            start(bundle);
             service = find(candidate);
         } else if (service == null && !overdueBundles.contains(bundle.getBundleId())) {
             service = await(candidate);
@@ -130,6 +126,15 @@ final class Catalog {
                             : "its bundle is not started");
         }
         return service;
+    }
+
+    /** One at a time: a bundle counts as started before its services are there, so a second caller would miss them. */
+    private synchronized void start(Bundle bundle) throws LoadFailure {
+        try {
+            bundle.start(Bundle.START_TRANSIENT);
+        } catch (BundleException | IllegalStateException e) {
+            throw LoadFailure.of(e);
+        }
     }
 
     /** A host starts bundles in any order, so a promised service may be on its way. Each is waited for once. */

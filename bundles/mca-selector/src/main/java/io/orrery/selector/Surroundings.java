@@ -48,7 +48,7 @@ final class Surroundings {
         return RawText.resolve(directory, home() + "/" + name);
     }
 
-    void warn(String message) {
+    synchronized void warn(String message) {
         if (warned.add(message)) {
             warnings.accept(message);
         }

@@ -191,9 +191,12 @@ final class Starter implements AutoCloseable {
     }
 
     private void onTrouble(StepProcess process) {
-        if (process.daemons.stream().anyMatch(awaited::contains)) {
-            fail(process, "");
-        }
+        // srun may say that a task has ended before it passes on why.
+        loop.after(process.hasExited() ? Duration.ZERO : LAST_WORDS, () -> {
+            if (process.daemons.stream().anyMatch(awaited::contains)) {
+                fail(process, "");
+            }
+        });
     }
 
     private void fail(StepProcess process, String reason) {

@@ -104,6 +104,10 @@ final class StepProcess {
         return reportsExit;
     }
 
+    boolean hasExited() {
+        return exit != null;
+    }
+
     String program() {
         String path = step.command().get(0);
         return path.substring(path.lastIndexOf('/') + 1);
