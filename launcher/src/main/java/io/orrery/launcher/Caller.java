@@ -3,6 +3,7 @@ package io.orrery.launcher;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.command.Invocation;
+import io.orrery.command.Invoker;
 import io.orrery.linux.DescriptorInput;
 import io.orrery.linux.DescriptorOutput;
 import io.orrery.linux.Descriptors;
@@ -16,9 +17,6 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The arguments, environment, directory and streams that {@code bin/orrery} was started with, byte for byte. */
 final class Caller {
@@ -27,8 +25,7 @@ final class Caller {
 
     private Caller() {}
 
-    static Invocation invocation(int argumentCount, AtomicReference<@Nullable IntConsumer> onSignal)
-            throws IOException {
+    static Invocation invocation(int argumentCount, Invoker invoker) throws IOException {
         List<String> commandLine;
         try (var in = new FileInputStream("/proc/self/cmdline")) {
             commandLine = RawText.splitAtNul(in.readAllBytes());
@@ -38,6 +35,7 @@ final class Caller {
                 ? out
                 : new DescriptorOutput(2);
         return new Invocation(
+                "",
                 commandLine.subList(commandLine.size() - argumentCount, commandLine.size()),
                 environment(),
                 directory(),
@@ -45,7 +43,7 @@ final class Caller {
                 out,
                 err,
                 Descriptors.isTerminal(1),
-                onSignal);
+                invoker);
     }
 
     static Map<String, String> environment() {

@@ -5,20 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
+import io.orrery.command.Invoker;
 import io.orrery.daemon.ExitStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
 
 /** The process behind {@code bin/orrery}: boots the container, runs one command, and exits with its status. */
 public final class Main {
-    private final AtomicReference<@Nullable IntConsumer> onSignal = new AtomicReference<>();
+
     private final PrintStream errors = System.err;
 
     private Main() {}
@@ -32,10 +30,10 @@ public final class Main {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
             Shortcuts.set(home);
             var storage = new Storage(Caller.environment());
-            ProcessSignals.forward(onSignal, storage::removeAndExit);
+            var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
-                status = execute(home, storage, arguments);
+                status = execute(home, storage, invoker, arguments);
             } catch (ProblemException e) {
                 errors.print(e.problem().render());
             } catch (IOException | BundleException | RuntimeException | VirtualMachineError | LinkageError e) {
@@ -48,7 +46,8 @@ public final class Main {
         Runtime.getRuntime().halt(ExitStatus.FAILED);
     }
 
-    private int execute(Path home, Storage storage, String[] arguments) throws IOException, BundleException {
+    private int execute(Path home, Storage storage, Invoker invoker, String[] arguments)
+            throws IOException, BundleException {
         if (System.getenv("ORRERY_DEBUG") == null) {
             // Standard output is the ranks', and the selector words the container's complaints for users.
             var silence = new PrintStream(OutputStream.nullOutputStream());
@@ -61,7 +60,7 @@ public final class Main {
                 arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
         return container
                 .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
-                .execute(Caller.invocation(arguments.length, onSignal));
+                .execute(Caller.invocation(arguments.length, invoker));
     }
 
     private void report(Throwable error) {

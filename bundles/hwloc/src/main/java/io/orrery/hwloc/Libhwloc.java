@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,8 @@ final class Libhwloc {
     private static final int NUMA_DEPTH = -3;
     private static final int NEXT_COUSIN_OFFSET = 56;
     private static final int CPUSET_OFFSET = 184;
+    private static final int INFOS_OFFSET = 216;
+    private static final int INFO_COUNT_OFFSET = 224;
     private static final int RTLD_LAZY_GLOBAL = 0x101;
 
     /** By hwloc_obj_type_t. */
@@ -71,8 +74,12 @@ final class Libhwloc {
     private Topology model(Pointer topology) {
         var objects = new EnumMap<Level, List<CpuSet>>(Level.class);
         objects.put(Level.NUMA, objectsAt(topology, NUMA_DEPTH));
+        var processor = new HashMap<String, String>();
         for (int depth = call("hwloc_topology_get_depth", topology) - 1; depth > 0; depth--) {
             Level level = LEVELS.get(call("hwloc_get_depth_type", topology, depth));
+            if (level == Level.SOCKET) {
+                readInfos(pointer("hwloc_get_obj_by_depth", topology, depth, 0), processor);
+            }
             if (level != null) {
                 // On an uneven machine one kind of object can stand at several depths.
                 List<CpuSet> found = objectsAt(topology, depth);
@@ -80,7 +87,17 @@ final class Libhwloc {
                 objects.put(level, found);
             }
         }
-        return new Topology(objects, cpuKinds(topology), cpus(pointer("hwloc_topology_get_allowed_cpuset", topology)));
+        return new Topology(
+                objects, cpuKinds(topology), cpus(pointer("hwloc_topology_get_allowed_cpuset", topology)), processor);
+    }
+
+    private static void readInfos(Pointer object, Map<String, String> infos) {
+        for (int i = 0; i < object.getInt(INFO_COUNT_OFFSET); i++) {
+            Pointer pair = object.getPointer(INFOS_OFFSET).share(2L * Long.BYTES * i);
+            infos.put(
+                    pair.getPointer(0).getString(0),
+                    pair.getPointer(Long.BYTES).getString(0).strip());
+        }
     }
 
     private List<CpuSet> objectsAt(Pointer topology, int depth) {

@@ -5,12 +5,16 @@ import io.orrery.support.Shelf;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -24,7 +28,9 @@ import org.osgi.framework.wiring.BundleRevision;
 final class Catalog {
     static final String FRAMEWORK_PROPERTY = McaComponent.PREFIX_ + "framework";
     private static final String COMPONENT_PROPERTY = McaComponent.PREFIX_ + "component";
-    private static final String PRIORITY_PROPERTY = McaComponent.PREFIX_ + "priority";
+
+    /** Starts the location of a bundle that was installed into the running container. */
+    static final String SWAPPED_IN = "orrery-swap:";
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final long POLL_MILLIS = 10;
@@ -34,43 +40,78 @@ final class Catalog {
 
     private final Set<Long> overdueBundles = ConcurrentHashMap.newKeySet();
 
-    Catalog(BundleContext context, ComponentPath componentPath) {
+    /** Whether each bundle that a hot swap has decided on takes part. One that it installed does not, until then. */
+    private final Map<Bundle, Boolean> decided = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private final Memo<String, SortedMap<String, List<Candidate>>> byFramework = new Memo<>();
+    private final Memo<String, Optional<ServiceReference<?>>> serviceByCandidate = new Memo<>();
+    private final Runnable onChange;
+
+    /** @param onChange runs when the answers may have changed, and must not block */
+    Catalog(BundleContext context, ComponentPath componentPath, Runnable onChange) {
         this.context = context;
         this.componentPath = componentPath;
+        this.onChange = onChange;
+    }
+
+    /** A bundle or a service has come or gone. */
+    void forget() {
+        byFramework.clear();
+        serviceByCandidate.clear();
+        onChange.run();
+    }
+
+    void show(Bundle bundle) {
+        decided.put(bundle, true);
+        forget();
+    }
+
+    void hide(Bundle bundle) {
+        decided.put(bundle, false);
+        forget();
     }
 
     /** Returns all components of all frameworks, in the order of their installation. */
     List<Candidate> candidates() {
         var candidates = new ArrayList<Candidate>();
         for (Bundle bundle : context.getBundles()) {
-            for (BundleCapability promise : promisesOf(bundle)) {
-                Map<String, Object> facts = promise.getAttributes();
-                candidates.add(new Candidate(
-                        String.valueOf(facts.get("framework")),
-                        String.valueOf(facts.get("component")),
-                        number(facts.get("priority")),
-                        strings(facts.get("variables")),
-                        strings(facts.get("whenSet")),
-                        bundle));
-            }
+            candidates.addAll(promisedBy(bundle));
         }
         for (ServiceReference<?> service : services()) {
             Bundle bundle = service.getBundle();
             if (bundle != null && promisesOf(bundle).isEmpty()) {
-                candidates.add(new Candidate(
-                        String.valueOf(service.getProperty(FRAMEWORK_PROPERTY)),
-                        String.valueOf(service.getProperty(COMPONENT_PROPERTY)),
-                        number(service.getProperty(PRIORITY_PROPERTY)),
-                        strings(service.getProperty(McaComponent.PREFIX_ + "variables")),
-                        strings(service.getProperty(McaComponent.PREFIX_ + "whenSet")),
-                        bundle));
+                candidates.add(candidate(bundle, name -> service.getProperty(McaComponent.PREFIX_ + name)));
             }
+        }
+        candidates.removeIf(candidate -> !decided.getOrDefault(
+                candidate.bundle(), !candidate.bundle().getLocation().startsWith(SWAPPED_IN)));
+        return candidates;
+    }
+
+    static List<Candidate> promisedBy(Bundle bundle) {
+        var candidates = new ArrayList<Candidate>();
+        for (BundleCapability promise : promisesOf(bundle)) {
+            candidates.add(candidate(bundle, promise.getAttributes()::get));
         }
         return candidates;
     }
 
+    private static Candidate candidate(Bundle bundle, Function<String, @Nullable Object> facts) {
+        return new Candidate(
+                String.valueOf(facts.apply("framework")),
+                String.valueOf(facts.apply("component")),
+                number(facts.apply("priority")),
+                strings(facts.apply("variables")),
+                strings(facts.apply("whenSet")),
+                bundle);
+    }
+
     /** Returns a framework's components by name, each with its versions from the highest down. */
     SortedMap<String, List<Candidate>> candidatesOf(String framework) {
+        return byFramework.get(framework, this::list);
+    }
+
+    private SortedMap<String, List<Candidate>> list(String framework) {
         Shelf shelf = shelf();
         if (shelf != null) {
             shelf.install(framework);
@@ -154,14 +195,22 @@ final class Catalog {
     }
 
     private @Nullable ServiceReference<?> find(Candidate candidate) {
+        // A service is announced while it can still be found, and so a remembered one may be gone.
+        Optional<ServiceReference<?>> known = serviceByCandidate.get(
+                candidate.bundle().getBundleId() + candidate.framework() + ":" + candidate.name(),
+                key -> search(candidate));
+        return (known.isPresent() && known.get().getBundle() != null ? known : search(candidate)).orElse(null);
+    }
+
+    private Optional<ServiceReference<?>> search(Candidate candidate) {
         for (ServiceReference<?> service : services()) {
             if (candidate.bundle().equals(service.getBundle())
                     && candidate.framework().equals(service.getProperty(FRAMEWORK_PROPERTY))
                     && candidate.name().equals(service.getProperty(COMPONENT_PROPERTY))) {
-                return service;
+                return Optional.of(service);
             }
         }
-        return null;
+        return Optional.empty();
     }
 
     private List<ServiceReference<?>> services() {

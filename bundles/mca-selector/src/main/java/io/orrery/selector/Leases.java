@@ -92,11 +92,15 @@ final class Leases {
         }
         // A bundle that holds other components as well still has work to do.
         if (replaced.remove(bundle) && Catalog.promisesOf(bundle).size() == 1) {
-            try {
-                bundle.uninstall();
-            } catch (BundleException | IllegalStateException e) {
-                System.getLogger("io.orrery").log(System.Logger.Level.WARNING, "cannot uninstall " + bundle, e);
-            }
+            uninstall(bundle);
+        }
+    }
+
+    static void uninstall(Bundle bundle) {
+        try {
+            bundle.uninstall();
+        } catch (BundleException | IllegalStateException e) {
+            System.getLogger("io.orrery").log(System.Logger.Level.WARNING, "cannot uninstall " + bundle, e);
         }
     }
 

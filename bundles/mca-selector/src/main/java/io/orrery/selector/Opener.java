@@ -6,8 +6,11 @@ import io.orrery.mca.Framework;
 import io.orrery.mca.Lease;
 import io.orrery.mca.Settings;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.ServiceReference;
 
 /** Opens the highest version of a component that loads, and keeps winners open between jobs. */
@@ -81,10 +84,14 @@ final class Opener {
         }
     }
 
-    synchronized void closeIdle() {
-        for (Opened<?> winner : standing.values()) {
-            winner.lease().close();
+    /** Lets go of the winners that are in some bundles. */
+    synchronized void closeIdle(Predicate<Bundle> bundles) {
+        for (Iterator<Opened<?>> winners = standing.values().iterator(); winners.hasNext(); ) {
+            Opened<?> winner = winners.next();
+            if (bundles.test(winner.candidate().bundle())) {
+                winners.remove();
+                winner.lease().close();
+            }
         }
-        standing.clear();
     }
 }

@@ -9,32 +9,33 @@ import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Installer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.osgi.framework.AllServiceListener;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceEvent;
 import org.osgi.framework.ServiceReference;
-import org.osgi.framework.Version;
-import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWire;
-import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
 /** The selector, over the bundles and services of one OSGi framework. */
-@Component(service = Selector.class)
-public final class OsgiSelector implements Selector {
+@Component(service = {Selector.class, Installer.class})
+public final class OsgiSelector implements Selector, Installer {
     /** The framework property that names the distribution's directory. */
     private static final String HOME_PROPERTY = "orrery.home";
 
@@ -42,27 +43,49 @@ public final class OsgiSelector implements Selector {
     private final ComponentPath componentPath;
     private final Catalog catalog;
     private final Opener opener;
-    private final AllServiceListener revoker;
+    private final HotSwap hotSwap;
+    private final ReadWriteLock selections = new ReentrantReadWriteLock();
+    /** With and without the components that the launcher has not installed yet. */
+    private final Memo<Boolean, Known> known = new Memo<>();
+
+    private final AllServiceListener serviceListener;
+    private final SynchronousBundleListener bundleListener;
+
+    /** The variables that are known without loading a component, and the names of all. */
+    private record Known(List<Variable<?>> variables, Set<String> names) {}
 
     @Activate
     public OsgiSelector(BundleContext context) throws InvalidSyntaxException {
         this.context = context;
         componentPath = new ComponentPath(context);
-        catalog = new Catalog(context, componentPath);
+        catalog = new Catalog(context, componentPath, known::clear);
         var leases = new Leases(context);
         opener = new Opener(catalog, leases);
-        revoker = event -> {
+        hotSwap = new HotSwap(context, catalog, opener, leases, selections.writeLock(), this::frameworks);
+        serviceListener = event -> {
             if (event.getType() == ServiceEvent.UNREGISTERING) {
                 leases.revoke(event.getServiceReference());
             }
+            catalog.forget();
         };
-        context.addServiceListener(revoker, "(" + Catalog.FRAMEWORK_PROPERTY + "=*)");
+        bundleListener = event -> catalog.forget();
+        context.addServiceListener(
+                serviceListener,
+                "(|(" + Catalog.FRAMEWORK_PROPERTY + "=*)(objectClass=" + Declarations.class.getName() + "))");
+        context.addBundleListener(bundleListener);
     }
 
     @Deactivate
     void deactivate() {
         closeIdle();
-        context.removeServiceListener(revoker);
+        context.removeServiceListener(serviceListener);
+        context.removeBundleListener(bundleListener);
+        // A hot swap lasts as long as the run-time, and not as long as a host's bundle cache.
+        for (Bundle bundle : context.getBundles()) {
+            if (bundle.getLocation().startsWith(Catalog.SWAPPED_IN)) {
+                Leases.uninstall(bundle);
+            }
+        }
     }
 
     @Override
@@ -71,15 +94,28 @@ public final class OsgiSelector implements Selector {
         var sources = new Sources(given, surroundings(environment, directory, warnings));
         componentPath.scan(sources.preliminary());
 
+        Known declared = known.get(false, this::declare);
+        if (sources.namesMoreThan(declared.names())) {
+            declared = known.get(true, this::declare);
+        }
+        Snapshot settings = sources.complete(declared.names());
+        // A bad value is refused now, before anything has started.
+        for (Variable<?> variable : declared.variables()) {
+            settings.resolve(variable);
+        }
+        return settings;
+    }
+
+    private Known declare(boolean all) {
+        if (all) {
+            catalog.installAll();
+        }
         Registry registry = baseRegistry();
         var variables = new ArrayList<Variable<?>>();
         for (Inventory.Declared declared : registry.declared()) {
             variables.add(declared.variable());
         }
         var names = new TreeSet<>(registry.names());
-        if (sources.namesMoreThan(names)) {
-            catalog.installAll();
-        }
         for (Candidate candidate : catalog.candidates()) {
             names.addAll(candidate.variableNames());
             for (Variable<?> variable : BaseVariables.of(candidate)) {
@@ -87,12 +123,7 @@ public final class OsgiSelector implements Selector {
                 variables.add(variable);
             }
         }
-        Snapshot settings = sources.complete(names);
-        // A bad value is refused now, before anything has started.
-        for (Variable<?> variable : variables) {
-            settings.resolve(variable);
-        }
-        return settings;
+        return new Known(variables, names);
     }
 
     @Override
@@ -114,7 +145,27 @@ public final class OsgiSelector implements Selector {
 
     @Override
     public <C extends Selectable> Selection<C> select(Framework<C> framework, Settings settings) {
-        return new Election<>(framework, (Snapshot) settings, opener).hold(catalog.candidatesOf(framework.name()));
+        selections.readLock().lock();
+        try {
+            return new Election<>(framework, (Snapshot) settings, opener).hold(catalog.candidatesOf(framework.name()));
+        } finally {
+            selections.readLock().unlock();
+        }
+    }
+
+    @Override
+    public Change prepareInstall(byte[] jar) {
+        return hotSwap.prepareInstall(jar);
+    }
+
+    @Override
+    public Change prepareRemoval(String name) {
+        return hotSwap.prepareRemoval(name);
+    }
+
+    @Override
+    public List<Inventory.Installed> installed() {
+        return hotSwap.installed();
     }
 
     @Override
@@ -159,29 +210,12 @@ public final class OsgiSelector implements Selector {
             Opener.reportSkipped(candidate, LoadFailure.of(e), settings);
             return Optional.empty();
         }
-        return Optional.of(new Inventory.Installed(
-                framework.name(),
-                candidate.name(),
-                candidate.version().toString(),
-                apiVersion(framework, candidate),
-                candidate.location()));
-    }
-
-    /** Returns the version of the framework's package that the component is wired to. */
-    private static String apiVersion(Framework<?> framework, Candidate candidate) {
-        for (BundleWire wire :
-                candidate.bundle().adapt(BundleWiring.class).getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
-            Map<String, Object> exported = wire.getCapability().getAttributes();
-            if (framework.type().getPackageName().equals(exported.get(BundleRevision.PACKAGE_NAMESPACE))) {
-                return String.valueOf(exported.get(Constants.VERSION_ATTRIBUTE));
-            }
-        }
-        return Version.emptyVersion.toString();
+        return Optional.of(candidate.asInstalled(framework));
     }
 
     @Override
     public void closeIdle() {
-        opener.closeIdle();
+        opener.closeIdle(bundle -> true);
     }
 
     private Registry baseRegistry() {

@@ -1,7 +1,13 @@
 package io.orrery.support;
 
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Expands lists of host names as Slurm writes them: {@code n[01-02,07],rack[1-2]n[1-4]}. */
 public final class NodeList {
@@ -125,5 +131,40 @@ public final class NodeList {
 
     private static IllegalArgumentException tooMany(String item) {
         return new IllegalArgumentException("'" + item + "' passes the limit of " + MAX_NODES + " nodes");
+    }
+
+    /** Returns names in few words, as in {@code n[01-03,07],login}. What would not fit a line is only counted. */
+    public static String abridge(Collection<String> names) {
+        var numbers = new LinkedHashMap<String, BitSet>();
+        for (String name : names) {
+            Matcher numbered = Pattern.compile("(.*\\D)(\\d{1,6})").matcher(name);
+            if (numbered.matches()) {
+                // Names of one width share a pattern, so that their zeros survive.
+                numbers.computeIfAbsent(
+                                numbered.group(1).replace("%", "%%") + "[%0"
+                                        + numbered.group(2).length() + "d",
+                                first -> new BitSet())
+                        .set(Integer.parseInt(numbered.group(2)));
+            } else {
+                numbers.put(name, new BitSet());
+            }
+        }
+        var text = new StringJoiner(",");
+        numbers.forEach((pattern, set) -> text.add(set.isEmpty() ? pattern : fold(pattern, set)));
+        String all = text.toString();
+        int cut = all.indexOf(',', 50);
+        return cut < 0 ? all : all.substring(0, cut) + ",... (" + names.size() + " hosts)";
+    }
+
+    private static String fold(String pattern, BitSet numbers) {
+        if (numbers.cardinality() == 1) {
+            return pattern.replace("[", "").formatted(numbers.nextSetBit(0));
+        }
+        int digits = pattern.indexOf('[') + 1;
+        return pattern.substring(0, digits).replace("%%", "%")
+                + Pattern.compile("\\d+")
+                        .matcher(Ranges.format(numbers))
+                        .replaceAll(number -> pattern.substring(digits).formatted(Integer.valueOf(number.group())))
+                + "]";
     }
 }

@@ -50,4 +50,12 @@ public final class Ranges {
         }
         return text.toString();
     }
+
+    /** Returns text such as {@code rank 3} or {@code ranks 0-510,512}, cut short if it would not fit a line. */
+    public static String ofRanks(BitSet ranks) {
+        String all = format(ranks);
+        int cut = all.indexOf(',', 50);
+        return (ranks.cardinality() == 1 ? "rank " : "ranks ")
+                + (cut < 0 ? all : all.substring(0, cut) + ",... (" + ranks.cardinality() + " in all)");
+    }
 }

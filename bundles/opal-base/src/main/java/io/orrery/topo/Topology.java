@@ -12,6 +12,7 @@ public final class Topology {
     private final Map<Level, List<CpuSet>> objects = new EnumMap<>(Level.class);
     private final List<CpuSet> cpuKinds;
     private final CpuSet allowed;
+    private final Map<String, String> processor;
 
     /**
      * @param objects each level's objects in hwloc's logical order. There must be hardware threads; any other level
@@ -19,6 +20,13 @@ public final class Topology {
      * @param cpuKinds the CPUs of each kind on a hybrid processor, from the most frugal to the fastest
      */
     public Topology(Map<Level, List<CpuSet>> objects, List<CpuSet> cpuKinds, CpuSet allowed) {
+        this(objects, cpuKinds, allowed, Map.of());
+    }
+
+    /** As the other constructor, with what {@link #processor} returns. */
+    public Topology(
+            Map<Level, List<CpuSet>> objects, List<CpuSet> cpuKinds, CpuSet allowed, Map<String, String> processor) {
+        this.processor = Map.copyOf(processor);
         for (Level level : Level.values()) {
             this.objects.put(level, List.copyOf(objects.getOrDefault(level, List.of())));
         }
@@ -54,9 +62,14 @@ public final class Topology {
         return cpuKinds;
     }
 
+    /** Returns what is known of the processor under hwloc's names, such as {@code CPUModel}. Equality ignores it. */
+    public Map<String, String> processor() {
+        return processor;
+    }
+
     /** Returns the same machine, with fewer CPUs allowed. */
     public Topology allowing(CpuSet cpus) {
-        return new Topology(objects, cpuKinds, allowed.intersection(cpus));
+        return new Topology(objects, cpuKinds, allowed.intersection(cpus), processor);
     }
 
     /** Returns the objects that a restriction to the allowed CPUs leaves, cut down to those, and so numbered anew. */

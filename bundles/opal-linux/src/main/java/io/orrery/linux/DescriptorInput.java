@@ -4,20 +4,45 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * Reads an inherited descriptor, which may be a terminal. Closing it from another thread ends a read, and leaves the
- * descriptor open. In the background of a terminal it waits: it is neither stopped nor takes what is typed.
+ * Reads a descriptor that came from another process, and may be a terminal. Closing it from another thread ends a read.
+ * In the background of a terminal it waits: it is neither stopped nor takes what is typed.
  */
 public final class DescriptorInput extends InputStream {
-    private static final int POLLIN = 1;
     private static final int SIG_BLOCK = 0;
-    private static final int RECHECK_MILLIS = 100;
 
-    private final int fd;
-    private final Scratch scratch = new Scratch();
-    private volatile boolean closed;
+    private final SharedDescriptor source;
 
+    /** The descriptor stays open. */
     public DescriptorInput(int fd) {
-        this.fd = fd;
+        this(new SharedDescriptor(fd, false, false));
+    }
+
+    private DescriptorInput(SharedDescriptor source) {
+        this.source = source;
+    }
+
+    /** Returns a stream that closes the descriptor. */
+    public static DescriptorInput owning(int fd) {
+        return new DescriptorInput(new SharedDescriptor(fd, false, true));
+    }
+
+    /** Returns whether it is /dev/null. */
+    public boolean isEmpty() {
+        return FileIdentity.of(source.fd).isNullDevice();
+    }
+
+    /**
+     * Runs a task on the loop once a read would not wait, so that an idle input needs no thread. Call it there.
+     *
+     * @return what cancels that
+     */
+    public Runnable whenReady(EventLoop loop, Runnable task) {
+        int copy = Descriptors.NONE;
+        if (source.enter()) {
+            copy = Descriptors.duplicate(source.fd);
+            source.leave();
+        }
+        return loop.onceReadable(copy, task);
     }
 
     @Override
@@ -28,37 +53,46 @@ public final class DescriptorInput extends InputStream {
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
+        if (!source.enter()) {
+            return -1;
+        }
+        try {
+            return readOpen(bytes, offset, length);
+        } finally {
+            source.leave();
+        }
+    }
+
+    private int readOpen(byte[] bytes, int offset, int length) throws SystemError {
         // With SIGTTIN blocked, a read that loses the race with Ctrl-Z and bg fails, and does not stop us.
         long[] signals = new long[16];
         signals[0] = 1L << (Signals.TTIN - 1);
         Libc.pthread_sigmask(SIG_BLOCK, signals, 0);
-        while (!closed) {
-            int[] waitedFor = {inBackground() ? Descriptors.NONE : fd, POLLIN};
-            if (Libc.poll(waitedFor, 1, RECHECK_MILLIS) <= 0 || closed || inBackground()) {
+        while (!source.isClosed()) {
+            if (!source.await(inBackground()) || source.isClosed() || inBackground()) {
                 continue;
             }
-            int count = scratch.read(fd, length);
-            if (count > 0) {
-                scratch.copyTo(bytes, offset, count);
-                return count;
-            }
-            if (count == 0) {
-                return -1;
-            }
-            if (!Scratch.isRetry(count) && !inBackground()) {
-                throw new SystemError("read", -count);
+            try (Scratch scratch = Scratch.borrow()) {
+                int count = scratch.read(source.handle(), length);
+                if (count >= 0) {
+                    scratch.copyTo(bytes, offset, count);
+                    return count == 0 ? -1 : count;
+                }
+                if (!Scratch.isRetry(count) && !inBackground()) {
+                    throw new SystemError("read", -count);
+                }
             }
         }
         return -1;
     }
 
     private boolean inBackground() {
-        int foreground = Libc.tcgetpgrp(fd);
+        int foreground = Libc.tcgetpgrp(source.fd);
         return foreground > 0 && foreground != Libc.getpgrp();
     }
 
     @Override
     public void close() {
-        closed = true;
+        source.close();
     }
 }

@@ -5,17 +5,25 @@ import java.io.OutputStream;
 import java.nio.channels.ClosedChannelException;
 
 /**
- * Writes to an inherited descriptor, whether or not its owner has made it non-blocking. Once the reader has gone,
- * it throws {@link ClosedChannelException}. Safe from any thread.
+ * Writes to a descriptor that came from another process. Once the reader has gone, or another thread has closed this,
+ * it
+ * throws {@link ClosedChannelException}. Safe from any thread.
  */
 public final class DescriptorOutput extends OutputStream {
-    private static final int POLLOUT = 4;
+    private final SharedDescriptor target;
 
-    private final int fd;
-    private final Scratch scratch = new Scratch();
-
+    /** The descriptor stays open. */
     public DescriptorOutput(int fd) {
-        this.fd = fd;
+        this(new SharedDescriptor(fd, true, false));
+    }
+
+    private DescriptorOutput(SharedDescriptor target) {
+        this.target = target;
+    }
+
+    /** Returns a stream that closes the descriptor. */
+    public static DescriptorOutput owning(int fd) {
+        return new DescriptorOutput(new SharedDescriptor(fd, true, true));
     }
 
     @Override
@@ -25,17 +33,34 @@ public final class DescriptorOutput extends OutputStream {
 
     @Override
     public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
-        for (int done = 0; done < length; ) {
-            int count = scratch.write(fd, bytes, offset + done, length - done);
-            if (count >= 0) {
-                done += count;
-            } else if (Scratch.isRetry(count)) {
-                Libc.poll(new int[] {fd, POLLOUT}, 1, -1);
-            } else if (count == -SystemError.EPIPE || count == -SystemError.ECONNRESET) {
-                throw new ClosedChannelException();
-            } else {
-                throw new SystemError("write", -count);
-            }
+        if (length == 0) {
+            return;
         }
+        if (!target.enter()) {
+            throw new ClosedChannelException();
+        }
+        try (Scratch scratch = Scratch.borrow()) {
+            for (int done = 0; done < length; ) {
+                int count = target.identity().isSocket()
+                        ? scratch.send(target.fd, bytes, offset + done, length - done)
+                        : scratch.write(target.handle(), bytes, offset + done, length - done);
+                if (count >= 0) {
+                    done += count;
+                } else if (count == -SystemError.EPIPE || count == -SystemError.ECONNRESET || target.isClosed()) {
+                    throw new ClosedChannelException();
+                } else if (Scratch.isRetry(count)) {
+                    target.await(false);
+                } else {
+                    throw new SystemError("write", -count);
+                }
+            }
+        } finally {
+            target.leave();
+        }
+    }
+
+    @Override
+    public void close() {
+        target.close();
     }
 }

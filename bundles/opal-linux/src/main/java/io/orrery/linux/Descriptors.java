@@ -1,7 +1,10 @@
 package io.orrery.linux;
 
+import com.sun.jna.Platform;
+import io.orrery.base.RawText;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Makes and closes descriptors. All are closed on exec. */
@@ -10,6 +13,7 @@ public final class Descriptors {
     public static final int NONE = -1;
 
     private static final int F_SETFL = 4;
+    private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int AF_UNIX = 1;
     private static final int SOCK_STREAM = 1;
     private static final long TCGETS = 0x5401;
@@ -40,31 +44,60 @@ public final class Descriptors {
         return ends(fds[0], fds[1]);
     }
 
-    /** Returns a terminal that passes a child's output unchanged. It has the size of our own, if there is one. */
-    public static Ends terminalFromChild() throws SystemError {
+    /**
+     * Returns a terminal that passes a child's output unchanged.
+     *
+     * @param size as from {@link #terminalSize}
+     */
+    public static Ends terminalFromChild(int size) throws SystemError {
         int flags = Libc.O_RDWR | Libc.O_NOCTTY | Libc.O_CLOEXEC;
-        int master = Libc.check("open /dev/ptmx", Libc.open(Libc.cString("/dev/ptmx"), flags));
+        int master = Libc.check("open /dev/ptmx", Libc.open(Libc.cString("/dev/ptmx"), flags, 0));
         try {
             byte[] number = new byte[4];
             Libc.check("unlockpt", Libc.ioctl(master, TIOCSPTLCK, number));
             Libc.check("ptsname", Libc.ioctl(master, TIOCGPTN, number));
             String name = "/dev/pts/"
                     + ByteBuffer.wrap(number).order(ByteOrder.nativeOrder()).getInt();
-            int slave = Libc.check("open " + name, Libc.open(Libc.cString(name), flags));
+            int slave = Libc.check("open " + name, Libc.open(Libc.cString(name), flags, 0));
             byte[] termios = new byte[64];
             Libc.ioctl(slave, TCGETS, termios);
             // Without output flags, LF does not become CR LF.
             Arrays.fill(termios, 4, 8, (byte) 0);
             Libc.ioctl(slave, TCSETS, termios);
-            byte[] size = new byte[8];
-            if (Libc.ioctl(1, TIOCGWINSZ, size) == 0) {
-                Libc.ioctl(slave, TIOCSWINSZ, size);
-            }
+            Libc.ioctl(
+                    slave,
+                    TIOCSWINSZ,
+                    ByteBuffer.allocate(8)
+                            .order(ByteOrder.nativeOrder())
+                            .putInt(size)
+                            .array());
             return ends(master, slave);
         } catch (SystemError e) {
             close(master);
             throw e;
         }
+    }
+
+    /** Returns the rows and columns of a terminal, as the first four bytes of a struct winsize; 0 if it has none. */
+    public static int terminalSize(int fd) {
+        byte[] size = new byte[8];
+        Libc.ioctl(fd, TIOCGWINSZ, size);
+        return ByteBuffer.wrap(size).order(ByteOrder.nativeOrder()).getInt();
+    }
+
+    /** Returns {@link #NONE} if there is no descriptor left. */
+    static int duplicate(int fd) {
+        return Math.max(NONE, Libc.fcntl(fd, F_DUPFD_CLOEXEC, 0));
+    }
+
+    /** Makes standard output and standard error the end of a file, which only its owner can read. */
+    public static void logTo(Path file) throws SystemError {
+        int appendOrCreate = 0x441;
+        int noFollow = Platform.isIntel() ? 0x20000 : 0x8000;
+        int fd = Libc.check("open", Libc.open(Libc.cString(RawText.of(file)), appendOrCreate | noFollow, 0600));
+        Libc.dup2(fd, 1);
+        Libc.dup2(fd, 2);
+        close(fd);
     }
 
     public static boolean isTerminal(int fd) {
@@ -77,7 +110,8 @@ public final class Descriptors {
         }
     }
 
-    static int[] pipe() throws SystemError {
+    /** Returns the end to read and the end to write. Both block. */
+    public static int[] pipe() throws SystemError {
         int[] fds = new int[2];
         Libc.check("pipe", Libc.pipe2(fds, Libc.O_CLOEXEC));
         return fds;

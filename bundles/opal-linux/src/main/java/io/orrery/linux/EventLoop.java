@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread that waits for descriptors, timers and tasks. {@link #execute} and {@link #close} are safe from any
@@ -42,7 +43,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Consumer<Throwable> onBug;
     private final Memory events = new Memory((long) BATCH * EVENT_BYTES);
     private final Memory change = new Memory(EVENT_BYTES);
-    private final Scratch scratch = new Scratch();
+    private final Scratch scratch = Scratch.borrow();
     /** By token and not by descriptor, because a number can be closed and reused within one batch of events. */
     private final Map<Long, Watch> watches = new HashMap<>();
 
@@ -51,6 +52,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private List<Runnable> tasks = new ArrayList<>();
     private boolean closed;
     private long lastToken = WAKE_TOKEN;
+    private volatile @Nullable IntConsumer beforeWait;
 
     /** @param onBug gets whatever a task or handler throws, on the loop's thread; the loop goes on */
     public EventLoop(String name, Consumer<Throwable> onBug) throws SystemError {
@@ -93,6 +95,31 @@ public final class EventLoop implements Executor, AutoCloseable {
         return watch;
     }
 
+    /**
+     * Runs a task once, when the descriptor can be read, and closes that. A file always can.
+     *
+     * @return what cancels the task
+     */
+    Runnable onceReadable(int fd, Runnable task) {
+        var watch = new Watch[1];
+        Runnable once = () -> {
+            watch[0].close();
+            task.run();
+        };
+        watch[0] = watch(fd, ready -> once.run());
+        try {
+            watch[0].waitFor(READABLE);
+        } catch (UncheckedIOException notForEpoll) {
+            once.run();
+        }
+        return watch[0]::close;
+    }
+
+    /** Tells a listener of each wait's time limit in milliseconds, which is -1 for none. Safe from any thread. */
+    public void traceWaits(IntConsumer listener) {
+        beforeWait = listener;
+    }
+
     Watch watch(int fd, IntConsumer handler) {
         var watch = new Watch(fd, ++lastToken, handler);
         watches.put(watch.token, watch);
@@ -123,7 +150,12 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private void run() {
         while (runTasks()) {
-            int count = Libc.epoll_wait(epoll, Pointer.nativeValue(events), BATCH, timeoutMillis());
+            int timeout = timeoutMillis();
+            IntConsumer tracer = beforeWait;
+            if (tracer != null) {
+                tracer.accept(timeout);
+            }
+            int count = Libc.epoll_wait(epoll, Pointer.nativeValue(events), BATCH, timeout);
             for (long at = 0; at < (long) count * EVENT_BYTES; at += EVENT_BYTES) {
                 dispatch(events.getLong(at + EVENT_BYTES - Long.BYTES), events.getInt(at));
             }
@@ -137,6 +169,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
         Descriptors.close(wake);
         Descriptors.close(epoll);
+        scratch.close();
     }
 
     private boolean runTasks() {
@@ -232,6 +265,12 @@ public final class EventLoop implements Executor, AutoCloseable {
                 control(interest == 0 ? ADD : wanted == 0 ? DELETE : MODIFY, fd, wanted, token);
                 interest = wanted;
             }
+        }
+
+        /** Ends the watch, and gives the descriptor back. */
+        public void detach() {
+            waitFor(0);
+            watches.remove(token);
         }
 
         /** Closes the descriptor. Repeating it does nothing. */

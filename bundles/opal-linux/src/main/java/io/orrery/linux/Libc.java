@@ -39,7 +39,7 @@ final class Libc {
 
     static native long write(int fd, long buffer, long count);
 
-    static native int open(byte[] path, int flags);
+    static native int open(byte[] path, int flags, int mode);
 
     static native int close(int fd);
 
@@ -79,6 +79,20 @@ final class Libc {
 
     static native int connect(int fd, byte[] address, int length);
 
+    static native long send(int fd, long buffer, long count, int flags);
+
+    static native long sendmsg(int fd, long message, int flags);
+
+    static native long recvmsg(int fd, long message, int flags);
+
+    static native int statx(int directory, byte[] path, int flags, int mask, int[] status);
+
+    static native int dup2(int fd, int target);
+
+    static native int unshare(int flags);
+
+    static native int execve(byte[] path, long argv, long envp);
+
     static native int isatty(int fd);
 
     static native int tcgetpgrp(int fd);
@@ -86,6 +100,8 @@ final class Libc {
     static native int getpgrp();
 
     static native int getpid();
+
+    static native int getpagesize();
 
     static native int getuid();
 

@@ -5,24 +5,44 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The umask and resource limits that a process passes on to its children.
  *
- * @param soft by resource number
+ * @param umask negative to leave it as it is
+ * @param soft by the names in {@link #RESOURCES}; -1 for no limit. One that is missing stays as it is.
  */
-public record Limits(int umask, List<Long> soft) {
-    private static final int RESOURCES = 16;
-    private static final int RLIMIT_NOFILE = 7;
+public record Limits(int umask, Map<String, Long> soft) {
+    public static final Limits INHERITED = new Limits(-1, Map.of());
+    /** In the order of their numbers, as prlimit names them. */
+    public static final List<String> RESOURCES = List.of(
+            "cpu",
+            "fsize",
+            "data",
+            "stack",
+            "core",
+            "rss",
+            "nproc",
+            "nofile",
+            "memlock",
+            "as",
+            "locks",
+            "sigpending",
+            "msgqueue",
+            "nice",
+            "rtprio",
+            "rttime");
+
+    private static final int CLONE_FS = 0x200;
 
     public static Limits ofThisProcess() throws IOException {
-        var soft = new ArrayList<Long>();
-        for (int resource = 0; resource < RESOURCES; resource++) {
-            long[] limits = new long[2];
-            Libc.getrlimit(resource, limits);
-            soft.add(limits[0]);
+        var soft = new HashMap<String, Long>();
+        for (String resource : RESOURCES) {
+            soft.put(resource, own(resource)[0]);
         }
         // umask() itself can only read it by changing it, under other threads' feet.
         String status = Files.readString(Path.of("/proc/self/status"), ISO_8859_1);
@@ -31,15 +51,45 @@ public record Limits(int umask, List<Long> soft) {
                 Integer.parseInt(status.substring(at, status.indexOf('\n', at)).strip(), 8), soft);
     }
 
-    /** Takes these as this process's own, as far as its hard limits allow. It keeps all its descriptors. */
+    /** Takes these as this process's own, as far as its hard limits allow. */
     public void apply() {
-        Libc.umask(umask);
-        for (int resource = 0; resource < soft.size(); resource++) {
-            long[] limits = new long[2];
-            if (resource != RLIMIT_NOFILE && Libc.getrlimit(resource, limits) == 0) {
-                limits[0] = Long.compareUnsigned(soft.get(resource), limits[1]) < 0 ? soft.get(resource) : limits[1];
-                Libc.setrlimit(resource, limits);
+        swapUmask(umask);
+        differences()
+                .forEach((resource, limit) ->
+                        Libc.setrlimit(RESOURCES.indexOf(resource), new long[] {limit, own(resource)[1]}));
+    }
+
+    /**
+     * Returns the limits that are not this process's, as far as its hard limits allow. That on open files is never
+     * lowered.
+     */
+    public Map<String, Long> differences() {
+        var differences = new TreeMap<String, Long>();
+        for (Map.Entry<String, Long> wanted : soft.entrySet()) {
+            long[] own = own(wanted.getKey());
+            long allowed = Long.compareUnsigned(wanted.getValue(), own[1]) < 0 ? wanted.getValue() : own[1];
+            if (allowed != own[0] && !wanted.getKey().equals("nofile")) {
+                differences.put(wanted.getKey(), allowed);
             }
         }
+        return differences;
+    }
+
+    /**
+     * Gives the calling thread a umask of its own. Under a container's filter that forbids this, all go on sharing one.
+     */
+    public static void detachUmask() {
+        Libc.unshare(CLONE_FS);
+    }
+
+    /** Sets the umask and returns the last; or, given a negative one, returns that. */
+    public static int swapUmask(int umask) {
+        return umask < 0 ? umask : Libc.umask(umask);
+    }
+
+    private static long[] own(String resource) {
+        long[] limits = new long[2];
+        Libc.getrlimit(RESOURCES.indexOf(resource), limits);
+        return limits;
     }
 }

@@ -11,8 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Directories that only their owner can enter. */
 public final class PrivateDirectories {
@@ -31,7 +35,27 @@ public final class PrivateDirectories {
 
     /** Returns a name for a new directory, which tells whose it is and which nobody can guess. */
     public static String newName(String purpose) {
-        return "orrery-" + purpose + "-" + ThisProcess.userId() + "-" + ThisProcess.id() + "-" + Secrets.hex(6);
+        return "orrery-" + purpose + "-" + ThisProcess.userId() + "-" + ThisProcess.id() + "-" + place()
+                + Secrets.hex(6);
+    }
+
+    /** Returns the pid of the maker, if the name is one of this user's, made where pids mean what they mean here. */
+    public static OptionalInt makerOf(String name) {
+        Matcher parts = Pattern.compile(
+                        "\\.?orrery-[a-z]+-" + ThisProcess.userId() + "-(\\d{1,9})-" + place() + "\\p{XDigit}{12}")
+                .matcher(name);
+        return parts.matches() ? OptionalInt.of(Integer.parseInt(parts.group(1))) : OptionalInt.empty();
+    }
+
+    /** Hosts and containers can share a directory. */
+    private static String place() {
+        String where = ThisProcess.hostName();
+        try {
+            where += Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
+        } catch (IOException e) {
+            // A kernel without pid namespaces has one place.
+        }
+        return HexFormat.of().toHexDigits((short) where.hashCode());
     }
 
     /** Creates the directory. It fails if the name exists, so it never follows a link. */

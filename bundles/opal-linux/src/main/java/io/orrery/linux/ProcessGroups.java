@@ -1,11 +1,7 @@
 package io.orrery.linux;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 
 /** Signals process groups, and tells which still have a living member. */
@@ -21,32 +17,31 @@ public final class ProcessGroups {
     }
 
     /**
-     * Returns those of the groups in which something still runs. An orphan that has ended stays in its group until
-     * init reaps it, which in a container can be never. This reads all of /proc, so it is slow.
+     * What the living processes of one group do, and what they use together.
+     *
+     * @param states the letters of /proc/PID/stat, one for each process
      */
-    public static Set<Integer> stillRunning(Set<Integer> groups) {
-        String[] entries = new File("/proc").list();
-        if (entries == null) {
-            return groups;
+    public record Activity(String states, long cpuMillis, long residentBytes) {
+        private Activity plus(Activity other) {
+            return new Activity(
+                    states + other.states, cpuMillis + other.cpuMillis, residentBytes + other.residentBytes);
         }
-        var running = new HashSet<Integer>();
-        byte[] buffer = new byte[512];
-        for (String entry : entries) {
-            if (!Character.isDigit(entry.charAt(0))) {
-                continue;
-            }
-            try (var in = new FileInputStream("/proc/" + entry + "/stat")) {
-                String stat = new String(buffer, 0, Math.max(0, in.read(buffer)), ISO_8859_1);
-                // After the name, which may hold anything: state, parent, group.
-                String[] fields =
-                        stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", 4);
-                if (fields.length == 4 && !fields[0].equals("Z") && groups.contains(Integer.valueOf(fields[2]))) {
-                    running.add(Integer.valueOf(fields[2]));
-                }
-            } catch (IOException e) {
-                // It has ended since the listing.
+    }
+
+    /**
+     * Returns those of the groups in which something still runs. An orphan that has ended stays in its group until init
+     * reaps it, which in a container can be never. This reads all of /proc, so it is slow.
+     */
+    public static Map<Integer, Activity> survey(Set<Integer> groups) {
+        var found = new HashMap<Integer, Activity>();
+        for (ProcessFacts process : ProcessFacts.all()) {
+            if (!process.state().equals("Z") && groups.contains(process.group())) {
+                found.merge(
+                        process.group(),
+                        new Activity(process.state(), process.cpuMillis(), process.residentBytes()),
+                        Activity::plus);
             }
         }
-        return running;
+        return found;
     }
 }

@@ -1,15 +1,22 @@
 package io.orrery.linux;
 
-import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 
 /** Native memory through which one thread reads and writes. JNA would copy a whole array in and out on each call. */
-final class Scratch {
+final class Scratch implements AutoCloseable {
     static final int SIZE = 64 * 1024;
+    private static final int MSG_DONTWAIT = 0x40;
 
-    private final Memory memory = new Memory(SIZE);
-    private final long address = Pointer.nativeValue(memory);
+    private final long address = Native.malloc(SIZE);
+    private final Pointer memory = new Pointer(address);
+
+    private Scratch() {}
+
+    /** It comes from malloc, and not from the collector, which would free it late. */
+    static Scratch borrow() {
+        return new Scratch();
+    }
 
     /** Returns the number of bytes read, or minus the error number. */
     int read(int fd, int max) {
@@ -22,16 +29,30 @@ final class Scratch {
 
     /** Returns the number of bytes written, or minus the error number. */
     int write(int fd, byte[] bytes, int offset, int length) {
+        return outcome(Libc.write(fd, address, fill(bytes, offset, length)));
+    }
+
+    /** As {@link #write}, to a socket, and without waiting. */
+    int send(int fd, byte[] bytes, int offset, int length) {
+        return outcome(Libc.send(fd, address, fill(bytes, offset, length), MSG_DONTWAIT));
+    }
+
+    private int fill(byte[] bytes, int offset, int length) {
         int count = Math.min(length, SIZE);
         memory.write(0, bytes, offset, count);
-        return outcome(Libc.write(fd, address, count));
+        return count;
     }
 
     static boolean isRetry(int outcome) {
         return outcome == -SystemError.EAGAIN || outcome == -SystemError.EINTR;
     }
 
-    private static int outcome(long result) {
+    static int outcome(long result) {
         return result < 0 ? -Native.getLastError() : (int) result;
+    }
+
+    @Override
+    public void close() {
+        Native.free(address);
     }
 }

@@ -1,13 +1,20 @@
 package io.orrery.linux;
 
+import io.orrery.support.Ranges;
 import java.util.List;
+import java.util.Locale;
 
 /** Signal numbers and names, as on x86-64 and Arm. */
 public final class Signals {
+    public static final int ABRT = 6;
     public static final int KILL = 9;
+    public static final int USR1 = 10;
     public static final int TERM = 15;
     public static final int CONT = 18;
+    public static final int STOP = 19;
+    public static final int TSTP = 20;
     static final int TTIN = 21;
+    private static final int LAST = 64;
 
     private static final List<String> NAMES = List.of(
             "HUP Hangup",
@@ -47,6 +54,24 @@ public final class Signals {
     /** Returns whether it is SIGHUP, SIGINT or SIGTERM, which ask a launcher to end. */
     public static boolean isEnding(int signal) {
         return signal == 1 || signal == 2 || signal == TERM;
+    }
+
+    /**
+     * Reads a number, or a name such as TERM or SIGTERM in any case.
+     *
+     * @throws IllegalArgumentException if it is no signal
+     */
+    public static int parse(String word) {
+        if (Ranges.isNumber(word, 2) && Integer.parseInt(word) >= 1 && Integer.parseInt(word) <= LAST) {
+            return Integer.parseInt(word);
+        }
+        String name = word.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
+        for (int signal = 1; signal <= NAMES.size(); signal++) {
+            if (NAMES.get(signal - 1).startsWith(name + " ")) {
+                return signal;
+            }
+        }
+        throw new IllegalArgumentException("'" + word + "' is neither a signal's name nor a number from 1 to " + LAST);
     }
 
     /** Returns text such as {@code signal 11 (SIGSEGV, Segmentation fault)}. */

@@ -39,14 +39,29 @@ public record Spawn(
         return start(SET_SESSION);
     }
 
-    private Child start(short grouping) throws SystemError {
+    /** Makes the program take this process's place, with its directory and descriptors. It returns only by failing. */
+    public void replaceThisProcess() throws SystemError {
+        int setMask = 2;
+        try (Memory argv = stringArray(arguments);
+                Memory envp = stringArray(variables())) {
+            Libc.pthread_sigmask(setMask, new long[16], 0);
+            Libc.check(
+                    "execve", Libc.execve(Libc.cString(program), Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
+        }
+    }
+
+    private List<String> variables() {
         var variables = new ArrayList<String>(environment.size());
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             variables.add(variable.getKey() + "=" + variable.getValue());
         }
+        return variables;
+    }
+
+    private Child start(short grouping) throws SystemError {
         var copies = new ArrayList<Integer>();
         try (Memory argv = stringArray(arguments);
-                Memory envp = stringArray(variables);
+                Memory envp = stringArray(variables());
                 Memory structures = new Memory(ATTRIBUTE_BYTES + ACTION_BYTES)) {
             long attributes = Pointer.nativeValue(structures);
             long actions = attributes + ATTRIBUTE_BYTES;

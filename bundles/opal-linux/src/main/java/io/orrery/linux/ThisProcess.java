@@ -4,6 +4,7 @@ import io.orrery.base.RawText;
 import java.io.File;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Objects;
 
 /** Facts about the running process. */
 public final class ThisProcess {
@@ -38,6 +39,18 @@ public final class ThisProcess {
     public static void bindThread(BitSet cpus) throws SystemError {
         long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
         Libc.check("sched_setaffinity", Libc.sched_setaffinity(0, (long) MASK_WORDS * Long.BYTES, mask));
+    }
+
+    /** Binds all threads, and so those that they start. */
+    public static void bindAllThreads(BitSet cpus) {
+        long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
+        for (String thread : Objects.requireNonNullElse(new File("/proc/self/task").list(), new String[0])) {
+            Libc.sched_setaffinity(Integer.parseInt(thread), (long) MASK_WORDS * Long.BYTES, mask);
+        }
+    }
+
+    public static void signal(int signal) {
+        Libc.kill(id(), signal);
     }
 
     public static long descriptorLimit() {

@@ -41,7 +41,7 @@ public final class Watchdog implements AutoCloseable {
 
     private final Child shell;
     private final int pipe;
-    private final Scratch scratch = new Scratch();
+    private final Scratch scratch = Scratch.borrow();
     private boolean closed;
 
     /** Start it before the directories are made, so that there is no moment at which they could be left behind. */
@@ -96,6 +96,7 @@ public final class Watchdog implements AutoCloseable {
             closed = true;
             shell.killAndReap();
             Descriptors.close(pipe);
+            scratch.close();
         }
     }
 }

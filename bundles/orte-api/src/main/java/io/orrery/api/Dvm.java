@@ -1,16 +1,56 @@
 package io.orrery.api;
 
+import io.orrery.base.ProblemException;
+import io.orrery.mca.Inventory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** A distributed virtual machine: daemons on a set of nodes, ready to run jobs. */
+/**
+ * A distributed virtual machine: daemons on a set of nodes, ready to run jobs. If a node is lost, the jobs on it fail
+ * and the others go on.
+ */
 @ProviderType
 public interface Dvm extends AutoCloseable {
+    /** Returns the name that it was started with, or one that was made up. */
+    String name();
+
     /**
-     * Runs a job, as soon as enough slots are free.
+     * Runs a job as soon as enough slots are free, and after all that were submitted before it.
      *
-     * @throws ProblemException if the job is refused before anything has started
+     * @throws ProblemException if the job is refused before anything has started, as one that can never fit is
      */
     Job submit(JobSpec job);
+
+    /** Finds a job again: one that waits or runs, or one of the last {@code orte_job_history_size} that have ended. */
+    Optional<Job> attach(int id);
+
+    /** Returns the jobs that {@link #attach} finds, by id. */
+    List<JobStatus> jobs();
+
+    /** Returns the nodes, those that are lost included. */
+    List<NodeStatus> nodes();
+
+    /** Returns the version of each component that new jobs get. */
+    List<Inventory.Installed> components();
+
+    /**
+     * Installs a component's jar on every node, or on none. New jobs get it, and an older version goes when its last
+     * job
+     * has ended. This blocks until all nodes have it.
+     *
+     * @throws ProblemException with the node and the reason, if it cannot be loaded on one
+     */
+    void install(Path jar);
+
+    /**
+     * Removes a component from every node, or from none. The jobs that use it go on.
+     *
+     * @param component such as {@code wireup:pmi}, or {@code pmi} if only one framework has that name
+     * @throws ProblemException if a node does not have it
+     */
+    void remove(String component);
 
     /** Cancels the jobs that are left, waits for them to end, and frees everything. Repeating it does nothing. */
     @Override

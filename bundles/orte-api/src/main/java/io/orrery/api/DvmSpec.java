@@ -1,43 +1,94 @@
 package io.orrery.api;
 
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/**
- * What a virtual machine is made from.
- *
- * @param hosts its nodes; with none, this machine
- * @param parameters MCA variables by name, which are also its jobs' defaults
- * @param warnings receives what is wrong but does not stop the machine
- */
-public record DvmSpec(
-        Hosts hosts,
-        Map<String, String> parameters,
-        Map<String, String> environment,
-        Path directory,
-        Consumer<String> warnings) {
-    public DvmSpec {
-        parameters = Map.copyOf(parameters);
-        environment = Map.copyOf(environment);
-        directory = directory.toAbsolutePath();
+/** What a virtual machine is made from. Immutable: each {@code with} method returns a copy. */
+public final class DvmSpec {
+    private final String name;
+    private final Hosts hosts;
+    private final Map<String, String> parameters;
+    private final Map<String, String> environment;
+    private final Path directory;
+    private final Consumer<String> warnings;
+
+    private DvmSpec(
+            String name,
+            Hosts hosts,
+            Map<String, String> parameters,
+            Map<String, String> environment,
+            Path directory,
+            Consumer<String> warnings) {
+        this.name = name;
+        this.hosts = hosts;
+        this.parameters = parameters;
+        this.environment = environment;
+        this.directory = directory;
+        this.warnings = warnings;
     }
 
-    /** Returns a machine on these hosts, in this process's environment and directory, that logs its warnings. */
+    /**
+     * Returns a machine in this process's environment and directory, that logs its warnings.
+     *
+     * @param hosts {@link Hosts#ANY} for the scheduler's allocation, or else this machine
+     */
     public static DvmSpec on(Hosts hosts) {
         return new DvmSpec(
+                "",
                 hosts,
                 Map.of(),
                 System.getenv(),
-                Path.of(""),
+                Path.of("").toAbsolutePath(),
                 warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
     }
 
-    /** Returns this description with one more MCA variable. */
-    public DvmSpec withParameter(String name, String value) {
-        var more = new HashMap<>(parameters);
-        more.put(name, value);
-        return new DvmSpec(hosts, more, environment, directory, warnings);
+    /** Sets the name by which {@link Orrery#find} finds it. */
+    public DvmSpec withName(String newName) {
+        return new DvmSpec(newName, hosts, parameters, environment, directory, warnings);
+    }
+
+    /** Adds an MCA variable, which is also a default for its jobs. */
+    public DvmSpec withParameter(String variable, String value) {
+        return new DvmSpec(name, hosts, Program.plus(parameters, variable, value), environment, directory, warnings);
+    }
+
+    /** Replaces the environment in which it seeks its allocation and its variables. Jobs have their own. */
+    public DvmSpec withEnvironment(Map<String, String> variables) {
+        return new DvmSpec(name, hosts, parameters, Map.copyOf(variables), directory, warnings);
+    }
+
+    /** Sets where the names of its files start from. */
+    public DvmSpec withDirectory(Path path) {
+        return new DvmSpec(name, hosts, parameters, environment, path.toAbsolutePath(), warnings);
+    }
+
+    /** Sets what is told of things that are wrong but do not stop the machine. It must not block. */
+    public DvmSpec withWarnings(Consumer<String> receiver) {
+        return new DvmSpec(name, hosts, parameters, environment, directory, receiver);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Hosts hosts() {
+        return hosts;
+    }
+
+    public Map<String, String> parameters() {
+        return parameters;
+    }
+
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    public Consumer<String> warnings() {
+        return warnings;
     }
 }

@@ -1,6 +1,7 @@
 package io.orrery.api;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** A job that has been accepted. */
@@ -9,11 +10,23 @@ public interface Job {
     /** Returns its number in its virtual machine, from 1. */
     int id();
 
+    /** Returns how far it has come. */
+    JobStatus status();
+
     /** Completes, never exceptionally, once every rank is gone, the output is written and nothing is left behind. */
     CompletableFuture<JobResult> result();
 
+    /** Adds a listener for the events from now on. It always gets {@link JobEvent.Ended}, however late it comes. */
+    void listen(Consumer<JobEvent> listener);
+
+    /** Asks the nodes what the ranks do, and who waits for whom. It completes within seconds, even if one is silent. */
+    CompletableFuture<Inspection> inspect();
+
     /** Sends a signal to the process group of each rank. */
     void signal(int signal);
+
+    /** Sends a signal to one rank's process group, if that rank is running. */
+    void signal(int rank, int signal);
 
     /** Ends the job as SIGTERM ends {@code orrery run}: the ranks get SIGTERM, then SIGKILL, and the status is 143. */
     default void cancel() {

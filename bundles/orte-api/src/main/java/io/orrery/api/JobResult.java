@@ -22,4 +22,9 @@ public record JobResult(int status, Optional<Problem> failure, List<RankEnding> 
     public JobResult {
         ranks = List.copyOf(ranks);
     }
+
+    /** Returns whether the status is 0. */
+    public boolean succeeded() {
+        return status == 0;
+    }
 }

@@ -1,14 +1,18 @@
 package io.orrery.api;
 
+import io.orrery.linux.Limits;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /** The immutable description of a job: one or more programs that form one world of ranks. */
@@ -25,8 +29,12 @@ public final class JobSpec {
     private final Output output;
     private final Optional<Duration> timeout;
     private final Consumer<JobEvent> listener;
+    private final OptionalInt umask;
+    private final Map<String, Long> limits;
 
     private JobSpec(Builder builder) {
+        umask = builder.umask;
+        limits = Map.copyOf(builder.limits);
         programs = List.copyOf(builder.programs);
         parameters = builder.parameters;
         environment = builder.environment;
@@ -41,6 +49,19 @@ public final class JobSpec {
     /** Starts from this process's environment and directory, with no input and with the output discarded. */
     public static Builder builder() {
         return new Builder();
+    }
+
+    /** Returns a job of one program, with all else as {@link #builder} has it. */
+    public static JobSpec of(Program program) {
+        return builder().program(program).build();
+    }
+
+    public OptionalInt umask() {
+        return umask;
+    }
+
+    public Map<String, Long> limits() {
+        return limits;
     }
 
     public List<Program> programs() {
@@ -87,7 +108,9 @@ public final class JobSpec {
         private Path directory = Path.of("");
         private Optional<InputStream> input = Optional.empty();
         private int inputRank;
-        private Output output = new Output.Raw((rank, channel, bytes) -> {});
+        private Output output = Output.discarded();
+        private OptionalInt umask = OptionalInt.empty();
+        private final Map<String, Long> limits = new HashMap<>();
         private Optional<Duration> timeout = Optional.empty();
         private Consumer<JobEvent> listener = event -> {};
 
@@ -111,6 +134,28 @@ public final class JobSpec {
             return this;
         }
 
+        /** Sets the ranks' umask. By default it is the virtual machine's. */
+        public Builder umask(int mask) {
+            umask = OptionalInt.of(Objects.checkIndex(mask, 01000));
+            return this;
+        }
+
+        /**
+         * Sets one of the ranks' soft limits, as far as the daemon's hard limit allows. By default they are the virtual
+         * machine's.
+         *
+         * @param resource as prlimit names it, such as {@code stack} or {@code core}
+         * @param value in prlimit's unit, or -1 for no limit
+         */
+        public Builder limit(String resource, long value) {
+            if (!Limits.RESOURCES.contains(resource)) {
+                throw new IllegalArgumentException("'" + resource + "' is not one of " + Limits.RESOURCES);
+            }
+            limits.put(resource, value);
+            return this;
+        }
+
+        /** Sets where the ranks start, and where the names of the job's files start from. */
         public Builder directory(Path path) {
             directory = path;
             return this;
@@ -129,12 +174,13 @@ public final class JobSpec {
             return this;
         }
 
+        /** Sets where the ranks' output goes. */
         public Builder output(Output destination) {
             output = destination;
             return this;
         }
 
-        /** Ends the job with status 110 if it runs longer than this. */
+        /** Ends the job with status 110 if it runs longer than this. Time in the queue does not count. */
         public Builder timeout(Duration limit) {
             if (limit.isNegative() || limit.isZero()) {
                 throw new IllegalArgumentException("a time limit must be positive, got " + limit);
@@ -149,6 +195,7 @@ public final class JobSpec {
             return this;
         }
 
+        /** Returns the job. The builder can go on to make others. */
         public JobSpec build() {
             if (programs.isEmpty()) {
                 throw new IllegalStateException("a job needs a program");

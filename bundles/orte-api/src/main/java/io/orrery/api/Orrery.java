@@ -1,5 +1,8 @@
 package io.orrery.api;
 
+import io.orrery.base.ProblemException;
+import java.util.List;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that runs jobs. */
@@ -19,6 +22,16 @@ public interface Orrery {
      * @throws ProblemException if it cannot start
      */
     Dvm start(DvmSpec dvm);
+
+    /** Returns the open machines that {@link #start} has made, oldest first. They outlive whoever started them. */
+    List<Dvm> machines();
+
+    /** Finds one of those by its name, as a workflow manager does after its own restart. */
+    default Optional<Dvm> find(String name) {
+        return machines().stream()
+                .filter(machine -> machine.name().equals(name))
+                .findAny();
+    }
 
     /**
      * Says where {@link #run} would put each rank. It starts nothing and resolves no names, so it takes every node to

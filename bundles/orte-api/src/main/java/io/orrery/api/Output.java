@@ -22,6 +22,23 @@ public sealed interface Output {
         void write(int rank, Channel channel, byte[] bytes) throws IOException;
     }
 
+    /** Opens the stream for one channel of one rank. */
+    @FunctionalInterface
+    @ConsumerType
+    interface Streams {
+        OutputStream open(int rank, Channel channel) throws IOException;
+    }
+
+    /** Returns a destination that drops everything. */
+    static Output discarded() {
+        return new Raw((rank, channel, bytes) -> {});
+    }
+
+    /**
+     * A stream of its own for each channel of each rank. It is opened at its first byte, and closed when the job ends.
+     */
+    record PerRank(Streams streams) implements Output {}
+
     /** The bytes as they are, rank by rank. */
     record Raw(Sink sink) implements Output {}
 

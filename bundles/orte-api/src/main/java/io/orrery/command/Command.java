@@ -1,6 +1,11 @@
 package io.orrery.command;
 
-/** A service that runs a command. Its properties give its name and a line for the list of commands. */
+import io.orrery.base.ProblemException;
+
+/**
+ * A service that runs a command. Its properties give its names, and for the first of those a line each for the list of
+ * commands.
+ */
 public interface Command {
     String NAME = "orrery.command";
     String SUMMARY = "orrery.summary";

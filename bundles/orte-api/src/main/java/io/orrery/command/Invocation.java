@@ -8,18 +8,16 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A command line, and the process that it was typed in.
  *
+ * @param command the name of the command; empty until that has been split from the arguments
  * @param err the same object as {@code out} if both lead to one place
  * @param terminal whether {@code out} is a terminal
- * @param onSignal the command sets it to get the signals sent to the process; without it they end the process
  */
 public record Invocation(
+        String command,
         List<String> arguments,
         Map<String, String> environment,
         Path directory,
@@ -27,9 +25,14 @@ public record Invocation(
         OutputStream out,
         OutputStream err,
         boolean terminal,
-        AtomicReference<@Nullable IntConsumer> onSignal) {
-    public Invocation withArguments(List<String> others) {
-        return new Invocation(others, environment, directory, in, out, err, terminal, onSignal);
+        Invoker invoker) {
+    public Invocation as(String name, List<String> others) {
+        return new Invocation(name, others, environment, directory, in, out, err, terminal, invoker);
+    }
+
+    /** Returns the invocation of the command that the first argument names. */
+    public Invocation shifted() {
+        return as(arguments.get(0), arguments.subList(1, arguments.size()));
     }
 
     /**

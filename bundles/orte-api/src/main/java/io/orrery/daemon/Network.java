@@ -1,10 +1,10 @@
 package io.orrery.daemon;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
-import io.orrery.topo.Topology;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +15,11 @@ import org.osgi.annotation.versioning.ProviderType;
 public interface Network {
     /** What the head hears, on its event loop. Daemon 0 is the head, and daemon i + 1 runs on target i. */
     interface Listener {
-        /** All daemons have reported. The list is by target. */
-        void onReady(List<Topology> topologies);
+        /** So many of those that have been started have reported. */
+        void onProgress(int reported, int started);
+
+        /** All that have been started have reported. The list is by target. */
+        void onReady(List<NodeFacts> nodes);
 
         void onReport(int daemon, Report report);
 
@@ -32,6 +35,13 @@ public interface Network {
         /** Returns what the way in which they were started adds to their ranks' environment. */
         Map<String, String> rankVariables();
 
+        /**
+         * Begins to start the spare daemons. Call it off the loop, at most once.
+         *
+         * @throws ProblemException if nothing can start them
+         */
+        void grow();
+
         /** Sends an order to all, on the loop. */
         void xcast(Order order);
 
@@ -46,6 +56,7 @@ public interface Network {
     /**
      * Begins to start them, and returns at once.
      *
+     * @param spare how many of the targets, at their end, get a daemon only when the machine grows
      * @param allocatedNodes how many nodes the scheduler gave; 0 outside an allocation
      * @throws ProblemException if nothing can start them
      */
@@ -53,6 +64,7 @@ public interface Network {
             EventLoop loop,
             Settings settings,
             List<DaemonLauncher.Target> targets,
+            int spare,
             int allocatedNodes,
             Listener listener);
 }

@@ -1,8 +1,10 @@
 package io.orrery.daemon;
 
+import io.orrery.base.ProblemException;
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.topo.Topology;
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -12,10 +14,20 @@ public interface NodeFactory {
     /**
      * Starts a node, whose state belongs to the loop.
      *
+     * @param besideHead whether this is the head's own machine
      * @param head receives the node's reports, on the loop
      * @throws ProblemException if it cannot start
      */
-    Node start(EventLoop loop, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head);
+    Node start(
+            EventLoop loop,
+            Settings settings,
+            Topology topology,
+            Fabric fabric,
+            boolean besideHead,
+            Consumer<Report> head);
+
+    /** Returns the directory in which a node's session directories go. */
+    Path sessionRoot(Settings settings, boolean besideHead);
 
     /** Runs processes on this machine. */
     @ProviderType

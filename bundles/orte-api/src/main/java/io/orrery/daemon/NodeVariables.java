@@ -42,6 +42,10 @@ public final class NodeVariables {
                 merged.put(name, value);
             }
         });
+        // ssh -X has made a display for this node's windows.
+        if (own.containsKey("SSH_CONNECTION") && own.containsKey("DISPLAY")) {
+            merged.put("DISPLAY", own.get("DISPLAY"));
+        }
         // Only an interactive shell sets these, and none started the daemon.
         for (String name : List.of("HOSTNAME", "HOST")) {
             if (launcher.containsKey(name)) {

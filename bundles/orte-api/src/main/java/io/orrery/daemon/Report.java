@@ -1,8 +1,12 @@
 package io.orrery.daemon;
 
+import io.orrery.api.Inspection;
 import io.orrery.api.Output;
 import io.orrery.base.Problem;
+import io.orrery.wireup.Wait;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
 
 /** A message from a node to the head. */
 public sealed interface Report {
@@ -33,7 +37,25 @@ public sealed interface Report {
     record StuckInFence(int job, int fence) implements Report {}
 
     /** @param fences how many fences over the whole job its node had entered */
-    record Exited(int job, int rank, int code, int signal, Progress progress, int fences) implements Report {}
+    record Exited(int job, int rank, int code, int signal, Inspection.Progress progress, int fences)
+            implements Report {}
+
+    /** A rank has failed, and is being started again. */
+    record Restarting(int job, int rank, int code, int signal) implements Report {}
+
+    /** Some rank has been blocked in one operation of the wire-up for long. */
+    record Stalled(int job) implements Report {}
+
+    record Inspected(int job, List<Inspection.RankState> ranks, List<Wait> waits) implements Report {}
+
+    record Asked(int job, int token, Question question) implements Report {}
+
+    record Swapped(Optional<Problem> failure) implements Report {
+        @Override
+        public int job() {
+            return 0;
+        }
+    }
 
     record Warned(int job, String message) implements Report {}
 
@@ -46,11 +68,4 @@ public sealed interface Report {
 
     /** Nothing of the job is left here. It is the last report. */
     record Finished(int job) implements Report {}
-
-    /** How far a rank came with its wire-up. */
-    enum Progress {
-        NEVER_JOINED,
-        JOINED,
-        FINALIZED
-    }
 }

@@ -1,7 +1,11 @@
 package io.orrery.wireup;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
+import io.orrery.mca.Settings;
+import java.util.List;
+import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** A protocol by which ranks find each other. */
@@ -17,10 +21,17 @@ public interface Wireup extends Selectable {
      */
     Session open(WireupJob job);
 
+    /**
+     * Returns the components whose place this one takes in a job, as one that wraps another does. They are not opened.
+     */
+    default Set<String> replaces(Settings settings) {
+        return Set.of();
+    }
+
     /** A component's part in one job. It is called on the node's event thread, and must not block. */
     @ConsumerType
     interface Session {
-        /** Gives a rank what it needs to reach this component. */
+        /** Gives a rank what it needs to reach this component. It is called again if the rank is restarted. */
         void prepare(RankSetup rank);
 
         /** Returns how many descriptors of this process each rank may cost, its sockets included. */
@@ -33,6 +44,11 @@ public interface Wireup extends Selectable {
 
         /** This component on another node of the job has sent a message. */
         default void onMessage(int node, byte[] message) {}
+
+        /** Returns what this node's ranks are blocked in, so that a hang can be explained. */
+        default List<Wait> waits() {
+            return List.of();
+        }
 
         /** The job's ranks are gone, on all nodes. */
         void close();

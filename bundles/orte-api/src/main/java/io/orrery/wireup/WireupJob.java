@@ -1,12 +1,15 @@
 package io.orrery.wireup;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.osgi.annotation.versioning.ProviderType;
@@ -41,6 +44,23 @@ public interface WireupJob {
 
     /** Returns another such directory, in shared memory where the node has it. */
     Path sharedMemoryDirectory();
+
+    /**
+     * Returns TCP port numbers that are the same on all of the job's nodes, and that no other running job of the
+     * virtual
+     * machine has. They come from {@code wireup_base_ports}.
+     *
+     * @throws ProblemException if running jobs have used those up
+     */
+    List<Integer> ports();
+
+    /** Returns the job that spawned this one, if any did. */
+    Optional<Universe.Parent> parent();
+
+    Universe universe();
+
+    /** Runs a task on the event thread after a while, unless the job has ended. */
+    void after(Duration delay, Runnable task);
 
     /** Returns whether the job is so large that fences should carry no data, and a peer's be fetched on demand. */
     boolean fetchesOnDemand();

@@ -35,12 +35,12 @@ final class Foreground {
         JobSpec spec = builder.output(new Output.Merged(invocation.out(), invocation.err(), invocation.terminal()))
                 .listener(this::onEvent)
                 .build();
-        invocation.onSignal().set(this::onSignal);
+        invocation.invoker().onSignal(this::onSignal);
         JobResult result;
         try {
             result = attach(launcher.apply(spec)).result().join();
         } finally {
-            invocation.onSignal().set(null);
+            invocation.invoker().onSignal(null);
         }
         try {
             if (wasInterrupted() || result.status() == ExitStatus.TIMED_OUT) {

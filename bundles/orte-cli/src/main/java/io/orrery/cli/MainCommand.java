@@ -58,7 +58,7 @@ public final class MainCommand implements Command {
         String name = arguments.get(0);
         if (List.of("help", "--help", "-help", "-h").contains(name)) {
             if (arguments.size() > 1 && commands.containsKey(arguments.get(1))) {
-                return dispatch(invocation.withArguments(List.of(arguments.get(1), "--help")));
+                return dispatch(invocation.as("", List.of(arguments.get(1), "--help")));
             }
             invocation.print(help(commands));
             return 0;
@@ -79,7 +79,7 @@ public final class MainCommand implements Command {
                     "the commands are " + String.join(", ", commands.keySet()),
                     "orrery " + meant.orElse("--help"));
         }
-        return command.execute(invocation.withArguments(arguments.subList(1, arguments.size())));
+        return command.execute(invocation.shifted());
     }
 
     private SortedMap<String, ServiceReference<Command>> commands() {

@@ -2,17 +2,23 @@ package io.orrery.head;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
 import io.orrery.daemon.ExitStatus;
+import io.orrery.daemon.Recovery;
 import io.orrery.daemon.Report;
+import io.orrery.head.output.Roster;
 import io.orrery.linux.Signals;
+import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -25,10 +31,27 @@ final class Endings {
             "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
 
     /** Why a job must end. */
-    record Verdict(int status, Optional<Problem> problem) {}
+    record Verdict(int status, Optional<Problem> problem) {
+        static Verdict of(int status, Problem problem) {
+            return new Verdict(status, Optional.of(problem));
+        }
+    }
 
+    /** @param mustJoin whether another job waits for these ranks to join */
+    record Rules(boolean allowExitWithoutSync, Recovery recovery, boolean mustJoin) {
+        static Rules of(Settings settings, boolean mustJoin) {
+            return new Rules(settings.get(ALLOW_EXIT_WITHOUT_SYNC), Recovery.of(settings), mustJoin);
+        }
+    }
+
+    private final Roster.Group group;
     private final JobMap map;
-    private final boolean allowExitWithoutSync;
+    private final Rules rules;
+    private final Map<Integer, Integer> restarts = new HashMap<>();
+    /** The ranks whose non-zero exit did not end the job. */
+    private final BitSet tolerated = new BitSet();
+
+    private final BitSet joinedOnce = new BitSet();
     private final int[] pids;
     private final SortedMap<Integer, JobResult.RankEnding> endings = new TreeMap<>();
     private final BitSet waitingNodes = new BitSet();
@@ -39,34 +62,71 @@ final class Endings {
 
     private int stuckFence;
 
-    Endings(JobMap map, boolean allowExitWithoutSync) {
-        this.map = map;
-        this.allowExitWithoutSync = allowExitWithoutSync;
+    Endings(Roster.Group group, Rules rules) {
+        this.group = group;
+        this.map = group.map();
+        this.rules = rules;
         pids = new int[map.size()];
     }
 
     JobEvent.RankStarted onStarted(int rank, int pid) {
         pids[rank] = pid;
-        return new JobEvent.RankStarted(rank, hostOf(rank), pid);
+        return new JobEvent.RankStarted(group.firstRank() + rank, hostOf(rank), pid);
+    }
+
+    /** Returns 0 until the rank has started. */
+    int pidOf(int rank) {
+        return pids[rank];
+    }
+
+    JobEvent.RankRestarting onRestarting(Report.Restarting restart) {
+        return new JobEvent.RankRestarting(
+                ending(restart.rank(), restart.code(), restart.signal()),
+                restarts.merge(restart.rank(), 1, Integer::sum));
+    }
+
+    String describe(Report.Restarting restart) {
+        int limit = rules.recovery().maxRestarts();
+        return who(restart.rank()) + how(restart.code(), restart.signal()) + "; restart " + restarts.get(restart.rank())
+                + (limit == Integer.MAX_VALUE ? "" : " of " + limit);
+    }
+
+    private JobResult.RankEnding ending(int rank, int code, int signal) {
+        return new JobResult.RankEnding(group.firstRank() + rank, hostOf(rank), pids[rank], code, signal);
+    }
+
+    private static String how(int code, int signal) {
+        return signal != 0 ? "died of " + Signals.describe(signal) : "exited with status " + code;
     }
 
     Optional<Verdict> onExited(Report.Exited exit) {
         int rank = exit.rank();
-        endings.put(rank, new JobResult.RankEnding(rank, hostOf(rank), pids[rank], exit.code(), exit.signal()));
-        if (exit.signal() != 0) {
+        endings.put(rank, ending(rank, exit.code(), exit.signal()));
+        joinedOnce.set(rank, exit.progress() != Inspection.Progress.NEVER_JOINED);
+        boolean covered = rules.recovery().covers(exit.code(), exit.signal());
+        boolean wiredUp = Recovery.isWiredUp(exit.progress(), map.size());
+        if (exit.signal() != 0 || (exit.code() != 0 && (rules.recovery().abortOnNonZero() || (covered && wiredUp)))) {
+            String cause = !covered
+                    ? ""
+                    : wiredUp
+                            ? "it cannot be restarted: its peers have wired up with it, and would go on using the dead process's addresses"
+                            : "its restarts are used up: --max-restarts is "
+                                    + rules.recovery().maxRestarts();
             String remedy = exit.signal() == Signals.KILL
                     ? "if nobody killed it, check whether the node ran out of memory"
                     : "";
             return failure(
-                    ExitStatus.ofSignal(exit.signal()), rank, "died of " + Signals.describe(exit.signal()), "", remedy);
+                    exit.signal() != 0 ? ExitStatus.ofSignal(exit.signal()) : exit.code(),
+                    rank,
+                    how(exit.code(), exit.signal()),
+                    cause,
+                    remedy);
         }
-        if (exit.code() != 0) {
-            return failure(exit.code(), rank, "exited with status " + exit.code(), "", "");
-        }
-        if (allowExitWithoutSync) {
+        tolerated.set(rank, exit.code() != 0);
+        if (rules.allowExitWithoutSync()) {
             return Optional.empty();
         }
-        if (exit.progress() == Report.Progress.JOINED) {
+        if (exit.progress() == Inspection.Progress.JOINED && exit.code() == 0) {
             return failure(
                     ExitStatus.FAILED,
                     rank,
@@ -74,7 +134,7 @@ final class Endings {
                     "it joined its peers, and left while they may still wait for it",
                     "call MPI_Finalize before exiting");
         }
-        if (exit.progress() == Report.Progress.NEVER_JOINED && firstAbsentee < 0) {
+        if (exit.progress() == Inspection.Progress.NEVER_JOINED && firstAbsentee < 0) {
             firstAbsentee = rank;
         }
         if (firstToLeave == null || exit.fences() < firstToLeave.fences()) {
@@ -110,13 +170,29 @@ final class Endings {
         return List.copyOf(endings.values());
     }
 
-    /** Returns the ranks that have started and not ended, as ranges. */
-    String stillRunning() {
-        var running = new BitSet();
-        for (int rank = 0; rank < pids.length; rank++) {
-            running.set(rank, pids[rank] != 0 && !endings.containsKey(rank));
-        }
-        return Ranges.format(running);
+    /** Returns what stands for the non-zero exits that did not end the job: the status of the lowest such rank. */
+    Optional<Verdict> ofTolerated() {
+        int lowest = tolerated.nextSetBit(0);
+        return lowest < 0
+                ? Optional.empty()
+                : failure(
+                        endingOf(lowest).exitCode(),
+                        lowest,
+                        how(endingOf(lowest).exitCode(), 0),
+                        tolerated.cardinality() + " of " + map.size() + " exited with a status other than 0: "
+                                + Ranges.ofRanks(tolerated),
+                        "");
+    }
+
+    /** Returns what is known of a rank without asking its node. */
+    Inspection.RankState lastKnownOf(int rank) {
+        return new Inspection.RankState(
+                rank,
+                hostOf(rank),
+                pids[rank],
+                endings.containsKey(rank) ? Inspection.Activity.EXITED : Inspection.Activity.UNKNOWN,
+                joinedOnce.get(rank) ? Inspection.Progress.FINALIZED : Inspection.Progress.NEVER_JOINED,
+                List.of());
     }
 
     private Optional<Verdict> checkAbsentee() {
@@ -128,7 +204,7 @@ final class Endings {
                     "it can never complete",
                     "make every rank call the same fences");
         }
-        if (firstAbsentee < 0 || waitingNodes.isEmpty()) {
+        if (firstAbsentee < 0 || (waitingNodes.isEmpty() && !rules.mustJoin())) {
             return Optional.empty();
         }
         return failure(
@@ -140,8 +216,12 @@ final class Endings {
     }
 
     private Optional<Verdict> failure(int status, int rank, String what, String cause, String remedy) {
-        String who = "rank " + rank + " on " + hostOf(rank) + (pids[rank] == 0 ? " " : " (pid " + pids[rank] + ") ");
-        return Optional.of(new Verdict(status, Optional.of(new Problem(who + what, cause, remedy))));
+        return Optional.of(new Verdict(status, Optional.of(new Problem(who(rank) + what, cause, remedy))));
+    }
+
+    private String who(int rank) {
+        return "rank " + rank + (group.index() == 0 ? "" : " of the spawned job " + group.job()) + " on " + hostOf(rank)
+                + (pids[rank] == 0 ? " " : " (pid " + pids[rank] + ") ");
     }
 
     private String hostOf(int rank) {

@@ -25,23 +25,26 @@ import io.orrery.placement.Policy;
 import io.orrery.placement.Request;
 import io.orrery.placement.Usage;
 import io.orrery.ras.AllocationSource;
+import io.orrery.support.Installer;
 import io.orrery.support.Workers;
-import io.orrery.topo.Topology;
 import io.orrery.wireup.Wireup;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
-/** The service behind the embedding API. It makes virtual machines, and closes those that are left when it stops. */
-@Component(service = {Orrery.class, Declarations.class})
+/**
+ * The service behind the embedding API. It makes virtual machines, and closes those that are left when it stops. It is
+ * immediate, so that they outlive the bundle that started them.
+ */
+@Component(
+        service = {Orrery.class, Declarations.class},
+        immediate = true)
 public final class Head implements Orrery, Declarations {
     private static final Variable<String> TOPOLOGY_FILE = Variable.string(
                     "hwloc_base_topo_file", "For plan: hwloc XML to take as every node's hardware")
@@ -49,34 +52,38 @@ public final class Head implements Orrery, Declarations {
 
     private final Selector selector;
     private final Services services;
-    private final Set<VirtualMachine> machines = ConcurrentHashMap.newKeySet();
+    private final List<VirtualMachine> machines = new CopyOnWriteArrayList<>();
+    private boolean stopped;
 
     /** What a virtual machine is built from. */
-    record Services(Selector selector, NodeFactory nodes, Network network) {}
+    record Services(Selector selector, Installer installer, NodeFactory nodes, Network network) {}
 
     @Activate
-    public Head(@Reference Selector selector, @Reference NodeFactory nodes, @Reference Network network) {
+    public Head(
+            @Reference Selector selector,
+            @Reference Installer installer,
+            @Reference NodeFactory nodes,
+            @Reference Network network) {
         this.selector = selector;
-        services = new Services(selector, nodes, network);
+        services = new Services(selector, installer, nodes, network);
     }
 
     @Override
     public Job run(JobSpec job) {
         var events = new JobEvents(job.listener());
         try {
-            JobSettings settings = JobSettings.of(job, Map.of(), selector, events::warn);
+            JobSettings settings = JobSettings.of(job, null, selector, events::warn);
             Workers.daemon("orrery-opener", () -> openWireups(settings.settings()))
                     .start();
-            HostPool pool = poolFor(settings, true);
-            Topology here = Topologies.load(selector, settings.settings(), "");
-            boolean onlyHere = pool.hosts().size() == 1 && pool.hosts().get(0).local();
-            BitSet wanted = onlyHere
-                    ? new BitSet()
-                    : Placer.candidates(settings.request(), Cluster.of(pool, node -> here, settings.settings()));
-            return open(pool, wanted, here, Map.of(), settings.settings()).runAndClose(job, settings, events);
+            boolean launches = !settings.settings().get(RunningJob.DO_NOT_LAUNCH);
+            Site site = siteFor(settings, launches, "");
+            boolean onlyHere = site.pool().hosts().size() == 1
+                    && site.pool().hosts().get(0).local();
+            BitSet wanted =
+                    onlyHere || !launches ? new BitSet() : Placer.candidates(settings.request(), site.assumedCluster());
+            return open(site, wanted, Optional.empty()).run(job, settings, events);
         } catch (ProblemException e) {
-            // A warning may be what explains the refusal.
-            events.deliverOn(Runnable::run);
+            events.deliverBeforeRefusal();
             throw e;
         }
     }
@@ -85,23 +92,28 @@ public final class Head implements Orrery, Declarations {
     public Dvm start(DvmSpec dvm) {
         Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings());
         var lists = new HostLists(settings);
-        HostPool pool = lists.pool(
-                List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, new LocalNames(true, dvm.environment()));
-        var everyNode = new BitSet();
-        everyNode.set(0, pool.hosts().size());
-        return open(pool, everyNode, Topologies.load(selector, settings, ""), dvm.parameters(), settings)
-                .awaitReady();
+        var names = new LocalNames(true, settings);
+        HostPool pool = lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, names);
+        var site = new Site(pool, Topologies.load(selector, settings, ""), names.aliases(), settings);
+        return open(site, site.assumedCluster().available(), Optional.of(dvm)).start();
+    }
+
+    @Override
+    public List<Dvm> machines() {
+        return machines.stream()
+                .filter(machine -> !machine.isForOneJob())
+                .map(Dvm.class::cast)
+                .toList();
     }
 
     @Override
     public Plan plan(JobSpec job) {
-        JobSettings settings = JobSettings.of(
-                job, Map.of(), selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
-        HostPool pool = poolFor(settings, false);
-        Topology topology = Topologies.load(
-                selector, settings.settings(), settings.settings().get(TOPOLOGY_FILE));
-        Plan plan =
-                Placer.place(settings.request(), Cluster.of(pool, node -> topology, settings.settings()), new Usage());
+        JobSettings settings =
+                JobSettings.of(job, null, selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
+        Plan plan = Placer.place(
+                settings.request(),
+                siteFor(settings, false, settings.settings().get(TOPOLOGY_FILE)).assumedCluster(),
+                new Usage());
         PlacementReports.warnOfStarvedThreads(plan, settings);
         return plan;
     }
@@ -115,22 +127,30 @@ public final class Head implements Orrery, Declarations {
         }
     }
 
-    private HostPool poolFor(JobSettings job, boolean mayResolve) {
+    private Site siteFor(JobSettings job, boolean mayResolve, String topologyFile) {
         var wishes = new ArrayList<HostWish>();
         for (Request.Part program : job.request().programs()) {
             wishes.add(program.hosts());
         }
-        return new HostLists(job.settings())
-                .pool(
-                        wishes,
-                        job.request().rankFile(),
-                        selector,
-                        new LocalNames(mayResolve, job.settings().environment()));
+        var names = new LocalNames(mayResolve, job.settings());
+        HostPool pool = new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, names);
+        return new Site(pool, Topologies.load(selector, job.settings(), topologyFile), names.aliases(), job.settings());
     }
 
-    private VirtualMachine open(
-            HostPool pool, BitSet wanted, Topology here, Map<String, String> defaults, Settings settings) {
-        var machine = new VirtualMachine(pool, wanted, here, defaults, settings, services, this::onClosed);
+    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<DvmSpec> spec) {
+        if (stopped) {
+            throw new ProblemException(
+                    "Orrery has been stopped",
+                    "its bundle, or one that it needs, is not active",
+                    "get the service again");
+        }
+        if (spec.isPresent() && find(spec.get().name()).isPresent()) {
+            throw new ProblemException(
+                    "a virtual machine named '" + spec.get().name() + "' is already running",
+                    "",
+                    "find that one, or choose another name");
+        }
+        var machine = new VirtualMachine(site, wanted, spec, services, this::onClosed);
         machines.add(machine);
         return machine;
     }
@@ -144,6 +164,9 @@ public final class Head implements Orrery, Declarations {
 
     @Deactivate
     void deactivate() {
+        synchronized (this) {
+            stopped = true;
+        }
         for (VirtualMachine machine : machines) {
             machine.close();
         }
@@ -156,12 +179,28 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        var variables = new ArrayList<Variable<?>>(MergedDestination.VARIABLES);
-        variables.addAll(List.of(
-                RunningJob.LINE_BUFFERED, Endings.ALLOW_EXIT_WITHOUT_SYNC, Cluster.DEFAULT_SLOTS, TOPOLOGY_FILE));
-        variables.addAll(Policy.VARIABLES);
-        variables.addAll(HostLists.VARIABLES);
-        variables.addAll(PlacementReports.VARIABLES);
+        var variables = new ArrayList<Variable<?>>(List.of(
+                Endings.ALLOW_EXIT_WITHOUT_SYNC,
+                TOPOLOGY_FILE,
+                Demand.STAGED,
+                JobTable.HISTORY,
+                EventLog.TARGET,
+                World.STARTUP_SECONDS,
+                JobSettings.FORWARDED));
+        for (List<Variable<?>> more : List.of(
+                MergedDestination.VARIABLES,
+                RunningJob.VARIABLES,
+                Cluster.VARIABLES,
+                Policy.VARIABLES,
+                HostLists.VARIABLES,
+                LocalNames.VARIABLES,
+                PlacementReports.VARIABLES,
+                MachineReports.VARIABLES,
+                Timeline.VARIABLES,
+                Notices.VARIABLES,
+                PointlessVariables.VARIABLES)) {
+            variables.addAll(more);
+        }
         return variables;
     }
 }

@@ -1,7 +1,6 @@
 package io.orrery.head;
 
 import io.orrery.api.Hosts;
-import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
@@ -14,6 +13,7 @@ import io.orrery.placement.HostPool;
 import io.orrery.placement.HostSyntax;
 import io.orrery.placement.HostWish;
 import io.orrery.placement.Mapping;
+import io.orrery.placement.NodeRegex;
 import io.orrery.placement.Policy;
 import io.orrery.placement.RankFile;
 import io.orrery.placement.Request;
@@ -38,7 +38,17 @@ final class HostLists {
             .withSynonym("orte_rankfile")
             .atLevel(3);
 
-    static final List<Variable<?>> VARIABLES = List.of(DEFAULT_FILE, RANK_FILE);
+    private static final Variable<String> NODE_REGEX = Variable.string(
+                    "orte_node_regex",
+                    "The nodes to use when no scheduler gives any, in place of the default hostfile, as in nid[3:1-3,7]")
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<Boolean> ALLOCATION_REQUIRED = Variable.flag(
+                    "orte_allocation_required", "Refuse to start outside a scheduler's allocation")
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<Boolean> SOFT = Variable.flag(
+            "orte_soft_locations",
+            "--host neither adds nodes nor rules any out: those that it names are only filled first");
+    static final List<Variable<?>> VARIABLES = List.of(DEFAULT_FILE, RANK_FILE, NODE_REGEX, ALLOCATION_REQUIRED, SOFT);
 
     private final Settings settings;
 
@@ -55,12 +65,36 @@ final class HostLists {
                 hosts.list().isEmpty() ? List.of() : HostSyntax.parseOption(hosts.list()));
     }
 
-    Request request(JobSpec job) {
+    private Request.Part part(int ranks, HostWish wish) {
+        return settings.get(SOFT)
+                ? new Request.Part(ranks, new HostWish(wish.file(), List.of()), wish.option())
+                : new Request.Part(ranks, wish);
+    }
+
+    /** A rankfile, or a hostfile read line by line, has no lines for spawned ranks. */
+    Request requestOfSpawned(List<Program> programs) {
         Policy policy = Policy.of(settings);
+        Mapping mapping = policy.mapping().kind() == Mapping.Kind.SEQ ? Mapping.parse("slot") : policy.mapping();
+        return new Request(
+                programs.stream()
+                        .map(program -> part(program.ranks(), wish(program.hosts())))
+                        .toList(),
+                new Policy(
+                        mapping,
+                        policy.ranking(),
+                        policy.binding(),
+                        policy.oversubscribe(),
+                        policy.hwthreadsAreCpus(),
+                        policy.avoidLocal()),
+                Optional.empty());
+    }
+
+    Request request(List<Program> job) {
+        Policy policy = settings.get(Demand.STAGED) ? Policy.of(settings).staged() : Policy.of(settings);
         boolean byLine = policy.mapping().kind() == Mapping.Kind.SEQ;
         var programs = new ArrayList<Request.Part>();
         HostWish lines = null;
-        for (Program program : job.programs()) {
+        for (Program program : job) {
             HostWish wish = wish(program.hosts());
             if (byLine) {
                 // A program without a list of its own goes on where the one before it stopped.
@@ -69,7 +103,7 @@ final class HostLists {
                         : lines != null ? lines : new HostWish(defaultFile(), List.of());
                 wish = lines;
             }
-            programs.add(new Request.Part(program.ranks(), wish));
+            programs.add(part(program.ranks(), wish));
         }
         String name = settings.get(RANK_FILE);
         if (name.isEmpty()) {
@@ -88,11 +122,37 @@ final class HostLists {
             if (!scheduler.winners().isEmpty()) {
                 return HostPool.of(scheduler.winners().get(0).get().allocation(settings), localNames);
             }
+            if (settings.get(ALLOCATION_REQUIRED)) {
+                throw new ProblemException(
+                        "no scheduler has given any nodes, and " + ALLOCATION_REQUIRED + " is set",
+                        scheduler.declines(),
+                        "run inside an allocation, as from salloc or qsub");
+            }
+            if (settings.get(Notices.SILENT_ERRORS)) {
+                settings.warn("no scheduler has given any nodes: "
+                        + scheduler.declines().replace("\n", "; "));
+            }
         }
         return HostPool.of(defaultFile(), wishes, rankFile, localNames.hostName(), localNames);
     }
 
+    private List<HostEntry> regexNodes() {
+        try {
+            return NodeRegex.expand(settings.get(NODE_REGEX)).stream()
+                    .map(name -> new HostEntry(name, "", 0, 0, NODE_REGEX.name()))
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(
+                    "invalid value for " + NODE_REGEX,
+                    String.valueOf(e.getMessage()),
+                    "write a list such as nid[3:1-3,7],login");
+        }
+    }
+
     private List<HostEntry> defaultFile() {
+        if (!settings.get(NODE_REGEX).isEmpty()) {
+            return regexNodes();
+        }
         String name = settings.get(DEFAULT_FILE);
         if (name.isEmpty() && settings.installation().isPresent()) {
             Path file = settings.installation().get().resolve("etc/default-hostfile");

@@ -1,5 +1,7 @@
 package io.orrery.head;
 
+import io.orrery.linux.DescriptorInput;
+import io.orrery.linux.EventLoop;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.io.IOException;
@@ -9,6 +11,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. */
@@ -19,6 +22,7 @@ final class InputPump {
     private final InputStream in;
     private final Consumer<byte[]> toNodes;
     private final Consumer<String> warnings;
+    private Runnable stopWaiting = () -> {};
 
     /** For each node that still takes input, how much it has been sent and has not taken. */
     private final Map<Integer, Long> untaken = new HashMap<>();
@@ -30,11 +34,17 @@ final class InputPump {
         this.warnings = warnings;
     }
 
-    synchronized void start(Collection<Integer> nodes) {
+    /** Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is. */
+    synchronized void start(Collection<Integer> nodes, EventLoop loop) {
         for (int node : nodes) {
             untaken.put(node, 0L);
         }
-        Workers.daemon("orrery-input", this::run).start();
+        Runnable read = () -> Workers.daemon("orrery-input", this::run).start();
+        if (in instanceof DescriptorInput descriptor) {
+            stopWaiting = descriptor.whenReady(loop, read);
+        } else {
+            read.run();
+        }
     }
 
     synchronized void taken(int node, int count) {
@@ -47,12 +57,15 @@ final class InputPump {
         notifyAll();
     }
 
-    /** Stops reading and closes the stream, which may block. */
-    void close() {
-        synchronized (this) {
-            untaken.clear();
-            notifyAll();
-        }
+    /** Stops reading, on the loop, and closes the stream in the pool, since that may block. */
+    synchronized void close(Executor pool) {
+        stopWaiting.run();
+        untaken.clear();
+        notifyAll();
+        pool.execute(this::closeStream);
+    }
+
+    private void closeStream() {
         try {
             in.close();
         } catch (IOException e) {

@@ -2,7 +2,6 @@ package io.orrery.head;
 
 import io.orrery.api.JobSpec;
 import io.orrery.daemon.Order;
-import io.orrery.mca.Settings;
 import io.orrery.placement.Placement;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
@@ -10,12 +9,11 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The nodes of a launched job, and how far each has come. Confined to the event loop. */
 final class JobNodes {
-    final Placement placement;
     final JobMap map;
-    final Endings endings;
 
     private final int job;
     private final Daemons daemons;
@@ -29,12 +27,12 @@ final class JobNodes {
     /** Those that still hold something of the job. */
     private final BitSet unfinished = new BitSet();
 
-    JobNodes(int job, Placement placement, Daemons daemons, Settings settings) {
+    JobNodes(int job, Placement placement, Daemons daemons) {
         this.job = job;
-        this.placement = placement;
+
         this.daemons = daemons;
         map = placement.toJobMap();
-        endings = new Endings(map, settings.get(Endings.ALLOW_EXIT_WITHOUT_SYNC));
+
         daemonOfNode = daemons.of(placement);
         for (int daemon : daemonOfNode) {
             nodeOfDaemon.put(daemon, nodeOfDaemon.size());
@@ -81,6 +79,10 @@ final class JobNodes {
         return unprepared.isEmpty();
     }
 
+    boolean isDrained() {
+        return running.isEmpty();
+    }
+
     /** A node keeps its ranks' data until the last rank anywhere is gone, since a peer may still fetch it. */
     void onDrained(int node) {
         if (running.get(node)) {
@@ -96,5 +98,9 @@ final class JobNodes {
         unfinished.clear(node);
         onDrained(node);
         return unfinished.isEmpty();
+    }
+
+    IntStream unprepared() {
+        return unprepared.stream();
     }
 }

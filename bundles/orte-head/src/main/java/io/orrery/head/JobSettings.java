@@ -4,8 +4,10 @@ import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Launch;
+import io.orrery.daemon.Recovery;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
 import io.orrery.placement.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,25 +20,35 @@ import org.jspecify.annotations.Nullable;
  * A job's variables, what each of its programs adds to its ranks' environment, and where it asks to run.
  *
  * @param commands one for each program
+ * @param readAt when the reading began, as by {@link System#nanoTime}
  */
-record JobSettings(Settings settings, List<Launch.Command> commands, Request request) {
+record JobSettings(Settings settings, List<Launch.Command> commands, Request request, long readAt) {
+    static final Variable<String> FORWARDED = Variable.string(
+            "orte_forward_envars", "Entries VAR or VAR=VALUE, separated by commas, that all ranks get as by -x");
     private static final String OPEN_MPI_PREFIX = "OMPI_MCA_";
 
-    /** @param defaults the virtual machine's parameters */
-    static JobSettings of(JobSpec spec, Map<String, String> defaults, Selector selector, Consumer<String> warnings) {
-        var shared = new LinkedHashMap<>(defaults);
+    /** @param defaults null for a job that has a virtual machine of its own */
+    static JobSettings of(JobSpec spec, @Nullable JobDefaults defaults, Selector selector, Consumer<String> warnings) {
+        long readAt = System.nanoTime();
+        var shared = new LinkedHashMap<>(defaults == null ? Map.<String, String>of() : defaults.parameters());
         shared.putAll(spec.parameters());
         var all = new LinkedHashMap<>(shared);
         for (Program program : spec.programs()) {
             all.putAll(program.parameters());
         }
+        if (defaults != null) {
+            defaults.enforce(all, warnings);
+        }
         Settings settings = selector.settings(all, spec.environment(), spec.directory(), warnings);
+        Recovery.warnIfImplied(settings);
+        PointlessVariables.warn(settings);
+        Map<String, String> forwarded = forwarded(settings);
 
         var commands = new ArrayList<Launch.Command>();
         for (Program program : spec.programs()) {
             var variables = new LinkedHashMap<>(settings.exports());
-            for (Map.Entry<String, String> parameter : all.entrySet()) {
-                String name = parameter.getKey();
+            variables.putAll(forwarded);
+            for (String name : all.keySet()) {
                 String own = program.parameters().getOrDefault(name, shared.get(name));
                 // Only the names that are not Orrery's are exported, and only those can differ between programs.
                 if (variables.remove(OPEN_MPI_PREFIX + name) == null) {
@@ -44,7 +56,7 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
                             name,
                             program.parameters()
                                     .getOrDefault(name, spec.parameters().get(name)),
-                            parameter.getValue());
+                            lastGiven(spec, name));
                 } else if (own != null) {
                     variables.put(OPEN_MPI_PREFIX + name, own);
                 }
@@ -52,7 +64,45 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
             variables.putAll(program.variables());
             commands.add(new Launch.Command(program.command(), variables, program.directory()));
         }
-        return new JobSettings(settings, commands, new HostLists(settings).request(spec));
+        return new JobSettings(settings, commands, new HostLists(settings).request(spec.programs()), readAt);
+    }
+
+    private static @Nullable String lastGiven(JobSpec spec, String name) {
+        String value = spec.parameters().get(name);
+        for (Program program : spec.programs()) {
+            value = program.parameters().getOrDefault(name, value);
+        }
+        return value;
+    }
+
+    private static Map<String, String> forwarded(Settings settings) {
+        var variables = new LinkedHashMap<String, String>();
+        for (String entry : settings.get(FORWARDED).split(",")) {
+            String[] parts = entry.strip().split("=", 2);
+            String value = parts.length == 2 ? parts[1] : settings.environment().get(parts[0]);
+            if (value != null && !parts[0].isEmpty()) {
+                variables.put(parts[0], value);
+            } else if (!entry.isBlank()) {
+                settings.warn("cannot export " + entry + " to the ranks: it is not set");
+            }
+        }
+        return variables;
+    }
+
+    /**
+     * Returns the settings of programs that a rank spawns. They get what the job's first program got. This may block.
+     */
+    JobSettings forSpawned(List<Program> programs) {
+        var spawned = new ArrayList<Launch.Command>();
+        for (Program program : programs) {
+            var variables = new LinkedHashMap<>(commands.get(0).variables());
+            variables.putAll(program.variables());
+            spawned.add(new Launch.Command(
+                    program.command(),
+                    variables,
+                    program.directory().isEmpty() ? commands.get(0).directory() : program.directory()));
+        }
+        return new JobSettings(settings, spawned, new HostLists(settings).requestOfSpawned(programs), readAt);
     }
 
     /** Returns the commands with more variables, which the user's own beat. */
@@ -66,7 +116,7 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
         return extended;
     }
 
-    private static void requireAgreement(String name, @Nullable String one, String other) {
+    private static void requireAgreement(String name, @Nullable String one, @Nullable String other) {
         if (one != null && !one.equals(other)) {
             throw new ProblemException(
                     name + " is given twice",

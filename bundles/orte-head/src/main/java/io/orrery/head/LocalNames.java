@@ -1,10 +1,14 @@
 package io.orrery.head;
 
 import io.orrery.linux.ThisProcess;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -13,24 +17,56 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells which host names stand for this machine. */
 final class LocalNames implements Predicate<String> {
+    private static final Variable<Boolean> KEEP_DOMAIN = Variable.flag(
+                    "orte_keep_fqdn_hostnames",
+                    "Call this machine by its full name. If not, its name is cut at the first dot; names in host lists stay as written")
+            .with(Variable.Flag.PER_DVM);
+    private static final Variable<Boolean> SHOW_RESOLVED = Variable.flag(
+                    "orte_show_resolved_nodenames",
+                    "--display-allocation shows the other names that were found to stand for this machine")
+            .with(Variable.Flag.PER_DVM);
+    static final List<Variable<?>> VARIABLES = List.of(KEEP_DOMAIN, SHOW_RESOLVED);
+
     private final String hostName = ThisProcess.hostName();
+    private final Settings settings;
+    private final Set<String> resolved = new LinkedHashSet<>();
     private final String schedulersName;
     private final boolean mayResolve;
     private final Map<String, Boolean> answers = new HashMap<>();
     private @Nullable Set<InetAddress> addresses;
 
     /** @param mayResolve whether to ask the name service about a name that starts as ours does */
-    LocalNames(boolean mayResolve, Map<String, String> environment) {
-        schedulersName = environment.getOrDefault("SLURMD_NODENAME", hostName);
+    LocalNames(boolean mayResolve, Settings settings) {
+        this.settings = settings;
+        schedulersName = settings.environment().getOrDefault("SLURMD_NODENAME", hostName);
         this.mayResolve = mayResolve;
     }
 
     String hostName() {
-        return hostName;
+        return settings.get(KEEP_DOMAIN) || isNumeric(hostName) ? hostName : firstLabel(hostName);
+    }
+
+    /** Returns the names that have been found to be this machine's, if those are to be shown. */
+    synchronized List<String> aliases() {
+        return settings.get(SHOW_RESOLVED) ? List.copyOf(resolved) : List.of();
     }
 
     @Override
     public synchronized boolean test(String name) {
+        boolean local = isLocal(name);
+        if (local) {
+            resolved.add(name);
+        }
+        return local;
+    }
+
+    private static boolean isNumeric(String name) {
+        return name.contains("::")
+                || (Character.isDigit(name.charAt(0))
+                        && name.matches("((25[0-5]|(2[0-4]|1?\\d)?\\d)(\\.|$)){4}(?<!\\.)"));
+    }
+
+    private boolean isLocal(String name) {
         if (name.equalsIgnoreCase(hostName)
                 || name.equalsIgnoreCase(schedulersName)
                 || name.equalsIgnoreCase("localhost")
@@ -38,10 +74,7 @@ final class LocalNames implements Predicate<String> {
                 || name.equalsIgnoreCase(firstLabel(hostName))) {
             return true;
         }
-        boolean numeric = name.contains("::")
-                || (Character.isDigit(name.charAt(0))
-                        && name.matches("((25[0-5]|(2[0-4]|1?\\d)?\\d)(\\.|$)){4}(?<!\\.)"));
-        return (numeric || (mayResolve && firstLabel(name).equalsIgnoreCase(firstLabel(hostName))))
+        return (isNumeric(name) || (mayResolve && firstLabel(name).equalsIgnoreCase(firstLabel(hostName))))
                 && answers.computeIfAbsent(name, this::hasLocalAddress);
     }
 

@@ -1,6 +1,8 @@
 package io.orrery.head;
 
+import io.orrery.api.Output;
 import io.orrery.api.Plan;
+import io.orrery.head.output.OutputPump;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -27,11 +29,17 @@ final class PlacementReports {
 
     private PlacementReports() {}
 
-    /** Returns the text for standard output, which is empty unless it was asked for. */
-    static String map(Placement plan, int job, Settings settings) {
-        if (!settings.get(DISPLAY_MAP)) {
-            return "";
+    /** Prints those that are asked for. */
+    static void print(Placement plan, int job, Settings settings, OutputPump output) {
+        if (settings.get(DISPLAY_MAP)) {
+            output.report(Output.Channel.STDOUT, () -> map(plan, job, MachineReports.wantsDetail(settings)));
         }
+        if (settings.get(REPORT_BINDINGS)) {
+            output.report(Output.Channel.STDERR, () -> bindings(plan));
+        }
+    }
+
+    private static String map(Placement plan, int job, boolean detailed) {
         // ORTE numbers a job family after the launcher's pid.
         String id = "[" + (ThisProcess.id() & 0xffff) + "," + job + "]";
         var text = new StringBuilder(" Data for JOB " + id + " offset 0 Total slots allocated "
@@ -46,16 +54,23 @@ final class PlacementReports {
                 CpuSet cpus = plan.cpusOf(rank);
                 String bound = cpus.isEmpty() ? "N/A" : describe(node.topology(), cpus, ":");
                 text.append(" \tProcess OMPI jobid: %s App: %d Process rank: %d Bound: %s\n"
-                        .formatted(id, plan.programOf(rank), rank, bound));
+                        .formatted(
+                                id,
+                                plan.programOf(rank),
+                                rank,
+                                bound
+                                        + (detailed
+                                                ? " Local rank: " + map.localRank(rank) + " CPUs: "
+                                                        + (cpus.isEmpty() ? "any" : cpus)
+                                                : "")));
             }
         }
         return text + "\n =============================================================\n";
     }
 
-    /** Returns the text for standard error, which is empty unless it was asked for. */
-    static String bindings(Plan plan, Settings settings) {
+    private static String bindings(Plan plan) {
         var text = new StringBuilder();
-        for (int rank = 0; rank < (settings.get(REPORT_BINDINGS) ? plan.size() : 0); rank++) {
+        for (int rank = 0; rank < plan.size(); rank++) {
             Plan.Node node = plan.nodes().get(plan.nodeOf(rank));
             if (!plan.cpusOf(rank).isEmpty()) {
                 text.append("[%s:%05d] MCW rank %d bound to %s\n"

@@ -1,99 +1,123 @@
 package io.orrery.head;
 
-import static java.util.Objects.requireNonNull;
-
+import io.orrery.api.Inspection;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
+import io.orrery.api.JobStatus;
 import io.orrery.api.Output;
+import io.orrery.api.Program;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
-import io.orrery.daemon.Launch;
-import io.orrery.daemon.Order;
-import io.orrery.daemon.Report;
+import io.orrery.daemon.Question;
+import io.orrery.head.output.JobFiles;
 import io.orrery.head.output.OutputPump;
+import io.orrery.head.output.Roster;
+import io.orrery.linux.DescriptorInput;
 import io.orrery.linux.EventLoop;
+import io.orrery.linux.Limits;
 import io.orrery.linux.Signals;
 import io.orrery.mca.Variable;
-import io.orrery.placement.Cluster;
-import io.orrery.placement.Placement;
-import io.orrery.placement.Placer;
-import io.orrery.placement.Request;
-import io.orrery.placement.Usage;
 import io.orrery.support.Reasons;
-import io.orrery.support.Secrets;
+import io.orrery.wireup.Universe;
+import java.io.InputStream;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One job at the head: queued, prepared on its nodes, running, then flushed. The methods of {@link Job} are safe from
- * any thread; the rest belongs to the event loop.
+ * One job at the head, with all that it spawns: queued, launched, then flushed. The methods of {@link Job} are safe
+ * from any thread; the rest belongs to the event loop.
  */
 final class RunningJob implements Job {
-    static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
+    private static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
                     "iof_base_line_buffered",
                     "Give each rank a terminal as its standard output, so that C programs flush each line")
             .atLevel(3);
+    static final Variable<Boolean> DO_NOT_LAUNCH = Variable.flag(
+            "orte_do_not_launch",
+            "Allocate and place the job, print the reports that are asked for, and start nothing");
+    private static final Variable<Boolean> CHILDREN_APART = Variable.flag(
+            "orte_report_child_jobs_separately",
+            "Where non-zero exits do not end the job, those of spawned ranks give a warning and not the status");
+    static final List<Variable<?>> VARIABLES = List.of(LINE_BUFFERED, DO_NOT_LAUNCH, CHILDREN_APART);
+    private static final int MAX_COMMAND_CHARACTERS = 200;
 
-    /** What a job needs of its virtual machine. */
-    interface Machine {
-        EventLoop loop();
-
-        Executor callers();
-
-        Daemons daemons();
-
-        /** @param held empty for a job that never left the queue */
-        void onRanksGone(RunningJob job, Optional<Placement> held);
-
-        /** Runs the announcement off the loop, once there is nothing more to clean up. */
-        void onEnded(RunningJob job, Runnable announce);
-    }
+    final Machine machine;
+    final Demand demand;
+    final JobEvents events;
+    final Roster roster = new Roster();
+    final OutputPump output;
+    final Notices notices;
+    /** Completes on the loop, and so before any of the user's code has run. */
+    final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private final int id;
-    private final String name;
     private final JobSpec spec;
     private final JobSettings job;
-    private final JobEvents events;
-    private final Machine machine;
-    private final OutputPump output;
-    private final @Nullable InputPump input;
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final JobFiles files;
+    private final Timeline timeline;
+    private final Optional<EventLog> log;
     private final CompletableFuture<JobResult> result = new CompletableFuture<>();
-    private @Nullable Placement alone;
+    /** The first is the job's own. None while it is queued. */
+    private final List<World> worlds = new ArrayList<>();
 
-    /** Null while the job is queued. */
-    private @Nullable JobNodes nodes;
-
+    private final Set<World> unfinished = new LinkedHashSet<>();
+    private volatile JobStatus status;
+    private @Nullable InputPump input;
     private Endings.@Nullable Verdict verdict;
     private EventLoop.@Nullable Timer timeLimit;
-    private int startedRanks;
     private boolean cancelled;
+    private boolean warnedOfStall;
     private boolean flushing;
 
-    /** @throws ProblemException if the job asks for something invalid */
-    RunningJob(int id, String machineName, JobSpec spec, JobSettings job, JobEvents events, Machine machine) {
-        this.id = id;
-        this.name = machineName + "-" + id;
+    /** It may block. @throws ProblemException if the job asks for something invalid */
+    RunningJob(JobSpec spec, JobSettings job, Demand demand, JobEvents events, Machine machine) {
         this.spec = spec;
         this.job = job;
+        this.demand = demand;
         this.events = events;
         this.machine = machine;
+        files = new JobFiles(spec.directory(), spec.umask().orElse(-1));
         output = new OutputPump(
-                id, spec.output(), job.settings(), machine.loop(), machine.callers(), this::onOutputFailure);
-        input = spec.input().isEmpty()
-                ? null
-                : new InputPump(
-                        spec.input().get(), bytes -> machine.loop().execute(() -> sendInput(bytes)), events::warn);
+                roster, spec.output(), job.settings(), files, machine.loop, machine.callers, this::onOutputFailure);
+        notices = new Notices(job.settings(), events, machine.loop);
+        timeline = new Timeline(job.settings(), job.readAt());
+        timeline.mark("allocate");
+        id = machine.jobs.nextId();
+        log = EventLog.open(id, job.settings(), files, machine.callers);
+        status = new JobStatus(
+                id,
+                commandOf(spec),
+                demand.size(),
+                Instant.now(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
+        events.publish(new JobEvent.Accepted(id, job.settings()));
+        events.deliverOn(machine.callers, log);
+    }
+
+    private static String commandOf(JobSpec spec) {
+        var text = new StringJoiner(" : ");
+        for (Program program : spec.programs()) {
+            text.add(String.join(" ", program.command()));
+        }
+        return text.length() > MAX_COMMAND_CHARACTERS
+                ? text.toString().substring(0, MAX_COMMAND_CHARACTERS) + "..."
+                : text.toString();
     }
 
     @Override
@@ -102,180 +126,158 @@ final class RunningJob implements Job {
     }
 
     @Override
+    public JobStatus status() {
+        return status;
+    }
+
+    @Override
     public CompletableFuture<JobResult> result() {
         return result.copy();
     }
 
     @Override
-    public void signal(int signal) {
-        machine.loop().execute(() -> broadcast(new Order.Signal(id, signal)));
+    public void listen(Consumer<JobEvent> listener) {
+        events.listen(listener);
     }
 
     @Override
-    public void cancel(int signal) {
-        machine.loop().execute(() -> {
-            if (cancelled) {
-                broadcast(new Order.Terminate(id, true));
-                output.abandon();
-            } else {
-                cancelled = true;
-                stop(
-                        ExitStatus.ofSignal(signal),
-                        new Problem("the job was interrupted by " + Signals.describe(signal), "", ""));
+    public CompletableFuture<Inspection> inspect() {
+        var inspection = new CompletableFuture<Inspection>();
+        machine.loop.execute(() -> look(seen -> machine.callers.execute(() -> inspection.complete(seen))));
+        return inspection.applyToEither(result.thenApply(over -> EndedJob.NOTHING_TO_SEE), seen -> seen);
+    }
+
+    private void look(Consumer<Inspection> then) {
+        if (unfinished.isEmpty()) {
+            then.accept(new Inspection(
+                    List.of(),
+                    flushing
+                            ? "its ranks have ended, and it waits for its output to be read"
+                            : machine.queue.explain(this)));
+        } else {
+            Inspector.ofAll(List.copyOf(unfinished), then);
+        }
+    }
+
+    @Override
+    public void signal(int signal) {
+        signal(JobSpec.ALL_RANKS, signal);
+    }
+
+    @Override
+    public void signal(int rank, int signal) {
+        machine.loop.execute(() -> {
+            for (World world : unfinished) {
+                world.signal(rank, signal);
             }
         });
     }
 
-    Request request() {
-        return job.request();
-    }
-
-    /**
-     * Returns what the job would get on an idle machine.
-     *
-     * @throws ProblemException if it does not fit there, and so never will
-     */
-    Placement placementAlone(Cluster cluster) {
-        if (alone == null) {
-            alone = Placer.place(job.request(), cluster, new Usage());
-        }
-        if (spec.inputRank() >= alone.size()) {
-            throw new ProblemException(
-                    "cannot send the input to rank " + spec.inputRank(),
-                    "the job's last rank is " + (alone.size() - 1),
-                    "give --stdin one of its ranks, all or none");
-        }
-        return alone;
-    }
-
-    /** Completes on the loop, and so before any of the user's code has run. */
-    CompletableFuture<Void> ended() {
-        return ended;
+    @Override
+    public void cancel(int signal) {
+        machine.loop.execute(() -> {
+            if (cancelled) {
+                terminate(true);
+                output.abandon();
+            } else {
+                cancelled = true;
+                stop(Endings.Verdict.of(
+                        ExitStatus.ofSignal(signal),
+                        new Problem("the job was interrupted by " + Signals.describe(signal), "", "")));
+            }
+        });
     }
 
     void startClock() {
         if (spec.timeout().isPresent() && timeLimit == null) {
-            timeLimit = machine.loop().after(spec.timeout().get(), this::onTimeout);
+            timeLimit = machine.loop.after(spec.timeout().get(), this::onTimeout);
         }
     }
 
     void refuse(Problem problem) {
-        fail(new Endings.Verdict(ExitStatus.FAILED, Optional.of(problem)));
+        fail(Endings.Verdict.of(ExitStatus.FAILED, problem));
     }
 
-    void launch(Placement placement) {
+    void launch(Slots.Grant grant) {
+        timeline.mark(machine.forOneJob ? "start daemons" : "wait for slots");
         startClock();
-        PlacementReports.warnOfStarvedThreads(placement, job);
-        nodes = new JobNodes(id, placement, machine.daemons(), job.settings());
-        boolean terminal = job.settings().get(LINE_BUFFERED)
-                || (spec.output() instanceof Output.Merged merged && merged.terminal());
-        nodes.broadcast(new Order.Prepare(
+        status = new JobStatus(
                 id,
-                new Launch(
-                        name,
-                        Secrets.hex(16),
-                        nodes.map,
-                        nodes.daemons(),
-                        -1,
-                        placement::cpusOf,
-                        job.commandsWith(machine.daemons().rankVariables()),
-                        job.settings(),
-                        input == null ? Launch.NO_INPUT : spec.inputRank(),
-                        terminal)));
-    }
-
-    void onReport(int daemon, Report report) {
-        JobNodes launched = requireNonNull(nodes);
-        Endings endings = launched.endings;
-        int node = launched.nodeOf(daemon);
-        if (node < 0) {
+                status.command(),
+                grant.placement().size(),
+                status.submitted(),
+                Optional.of(Instant.now()),
+                Optional.empty(),
+                Optional.empty());
+        events.publish(new JobEvent.Placed(grant.placement()));
+        PlacementReports.warnOfStarvedThreads(grant.placement(), job);
+        MachineReports.printAllocation(machine, grant.placement(), job.settings(), output);
+        if (job.settings().get(DO_NOT_LAUNCH)) {
+            PlacementReports.print(grant.placement(), id, job.settings(), output);
+            machine.release(grant);
+            flush();
             return;
         }
-        if (report instanceof Report.Wrote wrote) {
-            output.write(wrote, () -> launched.send(node, new Order.OutputTaken(id, wrote.cost())));
-        } else if (report instanceof Report.Prepared) {
-            onPrepared(launched, node);
-        } else if (report instanceof Report.Started started) {
-            onStarted(launched, started);
-        } else if (report instanceof Report.Exited exited) {
-            endings.onExited(exited).ifPresent(this::fail);
-            events.publish(new JobEvent.RankEnded(endings.endingOf(exited.rank())));
-        } else if (report instanceof Report.Waiting waiting) {
-            endings.onWaiting(node, waiting.forPeers()).ifPresent(this::fail);
-        } else if (report instanceof Report.StuckInFence stuck) {
-            endings.onStuck(stuck.fence()).ifPresent(this::fail);
-        } else if (report instanceof Report.Aborted aborted) {
-            endings.onAborted(aborted).ifPresent(this::fail);
-        } else if (report instanceof Report.Failed failed) {
-            fail(new Endings.Verdict(failed.status(), Optional.of(failed.problem())));
-        } else if (report instanceof Report.Warned warned) {
-            job.settings().warn(warned.message());
-        } else if (report instanceof Report.InputTaken taken) {
-            requireNonNull(input).taken(node, taken.count());
-        } else {
-            onWindingDown(launched, node, report);
+        var world = new World(id, this, job, grant, false, timeline);
+        InputStream stream = spec.input().orElse(null);
+        if (stream != null && !(stream instanceof DescriptorInput descriptor && descriptor.isEmpty())) {
+            input = world.takeInput(stream, spec.inputRank());
+        }
+        prepare(world, Optional.empty());
+    }
+
+    /** Adds ranks that one of the job's worlds has asked for. @throws ProblemException if they do not fit */
+    World spawn(World parent, Question.Spawn wish, JobSettings child) {
+        if (verdict != null || flushing) {
+            throw new ProblemException("cannot spawn", "the job is ending", "");
+        }
+        Slots.Grant grant = machine.slots.take(child.request());
+        var world = new World(machine.jobs.nextId(), this, child, grant, wish.mustJoin(), Timeline.off(job.settings()));
+        events.publish(new JobEvent.Spawned(
+                world.id(), world.group.firstRank(), grant.placement().size()));
+        prepare(world, Optional.of(new Universe.Parent(parent.identity.name(), wish.handover())));
+        return world;
+    }
+
+    private void prepare(World world, Optional<Universe.Parent> parent) {
+        worlds.add(world);
+        unfinished.add(world);
+        boolean terminal = job.settings().get(LINE_BUFFERED)
+                || (spec.output() instanceof Output.Merged merged && merged.terminal());
+        world.prepare(new Limits(files.umask(), spec.limits()), terminal, parent);
+    }
+
+    void onStalled() {
+        if (!warnedOfStall && verdict == null) {
+            warnedOfStall = true;
+            look(seen -> events.warn("the wire-up of job " + id + " has waited long:\n"
+                    + seen.explanation().indent(2).stripTrailing()));
         }
     }
 
-    private void onPrepared(JobNodes launched, int node) {
-        if (launched.onPrepared(node) && verdict == null) {
-            output.open(
-                    launched.map.size(),
-                    () -> PlacementReports.map(launched.placement, id, job.settings()),
-                    () -> PlacementReports.bindings(launched.placement, job.settings()),
-                    () -> {
-                        if (verdict == null) {
-                            launched.broadcast(new Order.Start(id));
-                        }
-                    });
-        }
-    }
-
-    private void onStarted(JobNodes launched, Report.Started started) {
-        events.publish(launched.endings.onStarted(started.rank(), started.pid()));
-        if (++startedRanks == launched.map.size() && input != null) {
-            input.start(launched.runningWith(spec.inputRank()));
-        }
-    }
-
-    /** A node takes no more input, has no more ranks, or has nothing of the job at all. */
-    private void onWindingDown(JobNodes launched, int node, Report report) {
-        if (input != null) {
-            input.closed(node);
-        }
-        if (report instanceof Report.Drained) {
-            launched.onDrained(node);
-        } else if (report instanceof Report.Finished && launched.onFinished(node)) {
-            flush();
-        }
-    }
-
-    void onDaemonLost(int daemon, Problem problem) {
-        if (nodes != null && nodes.nodeOf(daemon) >= 0) {
-            refuse(problem);
-            onReport(daemon, new Report.Finished(id));
-        }
-    }
-
-    private void sendInput(byte[] bytes) {
-        JobNodes launched = requireNonNull(nodes);
-        for (int node : launched.runningWith(spec.inputRank())) {
-            launched.send(node, new Order.Input(id, ByteBuffer.wrap(bytes)));
-        }
-    }
-
+    /** The ranks are looked at before they are ended. */
     private void onTimeout() {
+        if (verdict != null) {
+            output.abandonIfStalled();
+            return;
+        }
+        verdict = timedOut("");
+        look(seen -> {
+            verdict = timedOut(seen.explanation());
+            terminate(false);
+            output.abandonIfStalled();
+        });
+    }
+
+    private Endings.Verdict timedOut(String cause) {
         String seconds = BigDecimal.valueOf(spec.timeout().orElseThrow().toMillis(), 3)
                 .stripTrailingZeros()
                 .toPlainString();
-        String running = nodes == null ? "" : nodes.endings.stillRunning();
-        stop(
+        return Endings.Verdict.of(
                 ExitStatus.TIMED_OUT,
                 new Problem(
                         "the job passed its time limit of " + seconds + " s",
-                        nodes == null
-                                ? "its daemons were still starting"
-                                : running.isEmpty() ? "" : "still running: rank " + running,
+                        cause,
                         "raise --timeout if it needs longer"));
     }
 
@@ -292,56 +294,97 @@ final class RunningJob implements Job {
     }
 
     void onBug(Problem problem) {
-        stop(ExitStatus.FAILED, problem);
+        stop(Endings.Verdict.of(ExitStatus.FAILED, problem));
         // The nodes may never report again. Closing the machine ends what they have left.
-        machine.loop().after(Duration.ofSeconds(5), this::flush);
+        machine.loop.after(Duration.ofSeconds(5), this::flush);
     }
 
     /** Ends the job from outside, so that not even a stalled reader of its output can keep it. */
-    private void stop(int status, Problem problem) {
-        fail(new Endings.Verdict(status, Optional.of(problem)));
+    private void stop(Endings.Verdict cause) {
+        fail(cause);
         output.abandonIfStalled();
     }
 
-    private void fail(Endings.Verdict cause) {
-        if (verdict == null) {
-            verdict = cause;
-            broadcast(new Order.Terminate(id, false));
-            if (nodes == null) {
-                flush();
-            }
+    void fail(Endings.Verdict cause) {
+        if (verdict != null) {
+            notices.onLaterFailure(cause);
+            return;
+        }
+        // A non-zero exit that was let pass is still the first failure.
+        verdict = cause.status() == ExitStatus.FAILED && !worlds.isEmpty()
+                ? new Endings.Verdict(
+                        worlds.get(0).endings.ofTolerated().orElse(cause).status(), cause.problem())
+                : cause;
+        terminate(false);
+    }
+
+    private void terminate(boolean atOnce) {
+        for (World world : unfinished) {
+            world.terminate(atOnce);
+        }
+        if (unfinished.isEmpty()) {
+            flush();
         }
     }
 
-    private void broadcast(Order order) {
-        if (nodes != null) {
-            nodes.broadcast(order);
+    void onFinished(World world) {
+        unfinished.remove(world);
+        if (unfinished.isEmpty()) {
+            flush();
         }
     }
 
     private void flush() {
         if (!flushing) {
             flushing = true;
-            machine.onRanksGone(this, nodes == null ? Optional.empty() : Optional.of(nodes.placement));
-            output.finish(this::end);
+            machine.dequeue(this);
+            notices.flush();
+            output.finish(() -> timeline.report(id, files), this::end);
         }
+    }
+
+    private JobResult outcome() {
+        var ranks = new ArrayList<JobResult.RankEnding>();
+        Optional<Endings.Verdict> decisive = Optional.ofNullable(verdict);
+        for (World world : worlds) {
+            ranks.addAll(world.endings.all());
+            if (world.group.index() > 0 && job.settings().get(CHILDREN_APART)) {
+                world.endings
+                        .ofTolerated()
+                        .flatMap(Endings.Verdict::problem)
+                        .ifPresent(problem -> events.warn(problem.summary()));
+            } else if (decisive.isEmpty()) {
+                decisive = world.endings.ofTolerated();
+            }
+        }
+        return decisive.isEmpty()
+                ? new JobResult(0, Optional.empty(), ranks)
+                : new JobResult(decisive.get().status(), decisive.get().problem(), ranks);
     }
 
     private void end() {
         if (timeLimit != null) {
             timeLimit.cancel();
         }
-        List<JobResult.RankEnding> ranks = nodes == null ? List.of() : nodes.endings.all();
-        var outcome = verdict == null
-                ? new JobResult(0, Optional.empty(), ranks)
-                : new JobResult(verdict.status(), verdict.problem(), ranks);
-        machine.onEnded(this, () -> {
-            result.complete(outcome);
-            events.publish(new JobEvent.Ended(outcome));
-        });
+        var last = new JobEvent.Ended(outcome());
+        status = new JobStatus(
+                id,
+                status.command(),
+                status.size(),
+                status.submitted(),
+                status.started(),
+                Optional.of(Instant.now()),
+                Optional.of(last.result()));
         if (input != null) {
-            machine.callers().execute(input::close);
+            input.close(machine.callers);
+        } else if (spec.input().isPresent()) {
+            new InputPump(spec.input().get(), bytes -> {}, events::warn).close(machine.callers);
         }
+        machine.onEnded(status, () -> {
+            log.ifPresent(file -> file.finish(last));
+            events.publish(last);
+            result.complete(last.result());
+        });
         ended.complete(null);
     }
 }

@@ -5,7 +5,6 @@ import io.orrery.base.RawText;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.NodeFactory;
-import io.orrery.linux.Limits;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
@@ -42,7 +41,7 @@ public final class DaemonCommand implements Command {
                 ? invocation.in()
                 : Files.newInputStream(RawText.resolve(invocation.directory(), arguments.get(0)))) {
             Wire.Ticket ticket = Tickets.read(in, version);
-            new Limits(ticket.getUmask(), ticket.getLimitsList()).apply();
+            WireValues.limits(ticket.getLimits()).apply();
             Settings settings =
                     WireValues.settings(ticket.getSettings(), invocation.environment(), selector, invocation::warn);
             new RemoteDaemon(

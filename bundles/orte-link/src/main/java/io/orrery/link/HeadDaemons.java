@@ -3,10 +3,12 @@ package io.orrery.link;
 import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
+import io.orrery.daemon.NodeFacts;
 import io.orrery.daemon.Order;
 import io.orrery.daemon.Timeouts;
 import io.orrery.link.mesh.Trees;
 import io.orrery.linux.EventLoop;
+import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.topo.Topology;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +28,10 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     private final Network.Listener listener;
     private final Member member;
     private final Map<String, String> rankVariables;
-    private final SortedMap<Integer, Topology> topologies = new TreeMap<>();
+    private final Consumer<List<Integer>> launch;
+    private final SortedMap<Integer, NodeFacts> reported = new TreeMap<>();
+    /** How many daemons have been started. */
+    private volatile int started;
 
     /** Like nodes share one model. */
     private final Map<Wire.Topology, Topology> models = new HashMap<>();
@@ -45,8 +51,15 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         this.listener = listener;
         rankVariables = launcher.rankVariables();
         member = new Member(loop, membership, selector, this);
+        launch = daemons -> {
+            try (Selection<DaemonLauncher> again =
+                    TreeNetwork.launchers(selector, membership.settings(), membership.nameOf(daemons.get(0)))) {
+                member.startDaemons(daemons, again.winners().get(0).get(), allocatedNodes, version);
+            }
+        };
+        started = membership.firstSpare() - 1;
         try {
-            member.startDaemons(launcher, allocatedNodes, version);
+            member.startDaemons(membership.toStart(), launcher, allocatedNodes, version);
         } catch (RuntimeException e) {
             member.close();
             throw e;
@@ -64,19 +77,25 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     private void onReady(int daemon, Wire.Topology topology) {
         member.onArrived(daemon);
-        topologies.put(daemon, models.computeIfAbsent(topology, WireValues::topology));
+        reported.put(
+                daemon,
+                new NodeFacts(
+                        models.computeIfAbsent(
+                                topology.toBuilder().clearAliases().build(), WireValues::topology),
+                        topology.getAliasesList()));
+        listener.onProgress(reported.size(), started);
         if (deadline != null) {
             deadline.cancel();
         }
-        if (topologies.size() == membership.tree().size() - 1) {
-            member.door.close();
-            listener.onReady(List.copyOf(topologies.values()));
+        if (reported.size() == started) {
+            member.closeDoor();
+            listener.onReady(List.copyOf(reported.values()));
             return;
         }
         // Whoever starts a daemon gives up sooner and can say more. This is for one that hangs itself.
         deadline = loop.after(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
             int missing = IntStream.range(1, membership.tree().size())
-                    .filter(other -> !topologies.containsKey(other))
+                    .filter(other -> !reported.containsKey(other))
                     .findFirst()
                     .orElseThrow();
             member.mesh.reportLoss(
@@ -104,6 +123,13 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     @Override
     public Map<String, String> rankVariables() {
         return rankVariables;
+    }
+
+    @Override
+    public void grow() {
+        started = membership.tree().size() - 1;
+        launch.accept(
+                IntStream.rangeClosed(membership.firstSpare(), started).boxed().toList());
     }
 
     @Override

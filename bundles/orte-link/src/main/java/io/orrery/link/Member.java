@@ -9,8 +9,9 @@ import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.plm.DaemonLauncher;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** What every daemon has, the head included: a door, links, a mesh, and perhaps daemons of its own to start. */
 final class Member implements AutoCloseable {
@@ -26,14 +27,14 @@ final class Member implements AutoCloseable {
     final Mesh<Wire.Payload> mesh;
     final MeshFabric fabric;
     final Neighbours neighbours;
-    final Door door;
 
     private final EventLoop loop;
     private final Membership membership;
     private final Role role;
-    private final Selection<Grpcomm> grpcomm;
+
     private final Introductions introductions;
-    private @Nullable Starter starter;
+    private final List<Starter> starters = new CopyOnWriteArrayList<>();
+    private volatile Door door;
     private int children;
 
     /** This blocks, so it runs off the loop. */
@@ -43,30 +44,40 @@ final class Member implements AutoCloseable {
         this.role = role;
         neighbours = new Neighbours(membership, this::route, this::onBroken);
         introductions = new Introductions(membership, this::adopt);
-        grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings());
-        try {
+        // The mesh only asks where an xcast goes, so it holds no lease that would keep an old version installed.
+        try (Selection<Grpcomm> grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings())) {
             mesh = new Mesh<>(
                     membership.self(),
                     membership.tree(),
                     grpcomm.winners().stream().map(Lease::get).toList(),
                     new MeshHost());
-            door = new Door(loop, membership, introductions::onHello);
-        } catch (RuntimeException e) {
-            grpcomm.close();
-            throw e;
         }
+        door = new Door(loop, membership, introductions::onHello);
         fabric = new MeshFabric(loop, mesh, selector);
     }
 
-    /** Starts the daemons that fall to this one. Call it off the loop, once. */
-    void startDaemons(DaemonLauncher launcher, int allocatedNodes, String version) {
+    List<Wire.Address> addresses() {
+        return door.addresses();
+    }
+
+    /** All that will dial have. */
+    void closeDoor() {
+        door.close();
+    }
+
+    /** Starts daemons that fall to this one. Call it off the loop. */
+    void startDaemons(List<Integer> daemons, DaemonLauncher launcher, int allocatedNodes, String version) {
+        if (!starters.isEmpty()) {
+            door = new Door(loop, membership, introductions::onHello);
+        }
         Wire.Ticket ticket = membership.ticket().toBuilder()
                 .setIntroducer(membership.self())
                 .clearIntroducerAddresses()
                 .addAllIntroducerAddresses(door.addresses())
                 .build();
-        var planned = new Starter(loop, membership, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
-        starter = planned;
+        var planned =
+                new Starter(loop, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
+        starters.add(planned);
         loop.execute(planned::startMore);
     }
 
@@ -83,9 +94,7 @@ final class Member implements AutoCloseable {
     }
 
     void onArrived(int daemon) {
-        if (starter != null) {
-            starter.onArrived(daemon);
-        }
+        starters.forEach(starter -> starter.onArrived(daemon));
     }
 
     private void onBroken(int neighbour, String reason) {
@@ -104,10 +113,11 @@ final class Member implements AutoCloseable {
     }
 
     private void explain(int daemon, Problem problem, Consumer<Problem> then) {
-        if (starter == null) {
+        if (starters.isEmpty()) {
             then.accept(problem);
         } else {
-            starter.explain(daemon, problem, then);
+            starters.get(daemon < membership.firstSpare() ? 0 : starters.size() - 1)
+                    .explain(daemon, problem, then);
         }
     }
 
@@ -115,17 +125,12 @@ final class Member implements AutoCloseable {
     @Override
     public void close() {
         loop.execute(() -> {
-            if (starter != null) {
-                starter.stop();
-            }
+            starters.forEach(Starter::stop);
             door.close();
             introductions.close();
             neighbours.close();
         });
-        if (starter != null) {
-            starter.close();
-        }
-        grpcomm.close();
+        starters.forEach(Starter::close);
     }
 
     private final class MeshHost implements Mesh.Host<Wire.Payload> {

@@ -15,7 +15,14 @@ import java.util.stream.IntStream;
  */
 record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Settings settings) {
     static Membership of(int self, Wire.Ticket ticket, Settings settings) {
-        return new Membership(self, Trees.of(settings, ticket.getHostsCount() + 1), ticket, settings);
+        int size = ticket.getHostsCount() + 1;
+        RoutingTree first = Trees.of(settings, size - ticket.getSpare());
+        return new Membership(self, ticket.getSpare() == 0 ? first : new Trees.Extended(first, size), ticket, settings);
+    }
+
+    /** Returns the number of the first daemon that starts only when the machine grows. */
+    int firstSpare() {
+        return tree.size() - ticket.getSpare();
     }
 
     String secret() {
@@ -30,11 +37,14 @@ record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Settings setti
         return tree.childrenOf(self);
     }
 
-    /** Returns the daemons that this one starts. */
+    /** Returns the daemons that this one starts at first. */
     List<Integer> toStart() {
-        return ticket.getAlongTree()
-                ? children()
-                : self == Mesh.HEAD ? IntStream.range(1, tree.size()).boxed().toList() : List.of();
+        return (ticket.getAlongTree()
+                        ? children().stream()
+                        : IntStream.range(1, self == Mesh.HEAD ? tree.size() : 0)
+                                .boxed())
+                .filter(daemon -> daemon < firstSpare())
+                .toList();
     }
 
     String nameOf(int daemon) {

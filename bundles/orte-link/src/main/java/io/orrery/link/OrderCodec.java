@@ -6,6 +6,7 @@ import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,15 @@ final class OrderCodec {
         if (order instanceof Order.Prepare prepare) {
             wire.setPrepare(encode(prepare.launch()));
         } else if (order instanceof Order.Signal signal) {
-            wire.setSignal(signal.signal());
+            wire.setNumber(signal.rank()).setSignal(signal.signal());
+        } else if (order instanceof Order.Inspect) {
+            wire.setInspect(true);
+        } else if (order instanceof Order.Answered answered) {
+            wire.setNumber(answered.token()).setAnswered(QuestionCodec.encode(answered.answer()));
+        } else if (order instanceof Order.Deliver delivery) {
+            wire.setWord(delivery.channel()).setDeliver(WireValues.bytes(delivery.message()));
+        } else if (order instanceof Order.Swap swap) {
+            wire.setWord(swap.step().name()).setSwap(WireValues.bytes(swap.subject()));
         } else if (order instanceof Order.Terminate terminate) {
             wire.setTerminate(terminate.atOnce());
         } else if (order instanceof Order.Input input) {
@@ -43,7 +52,13 @@ final class OrderCodec {
         return switch (wire.getKindCase()) {
             case PREPARE -> decode(wire.getPrepare(), daemon, settings).map(launch -> new Order.Prepare(job, launch));
             case START -> Optional.of(new Order.Start(job));
-            case SIGNAL -> Optional.of(new Order.Signal(job, wire.getSignal()));
+            case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
+            case INSPECT -> Optional.of(new Order.Inspect(job));
+            case ANSWERED ->
+                Optional.of(new Order.Answered(job, wire.getNumber(), QuestionCodec.decode(wire.getAnswered())));
+            case DELIVER -> Optional.of(new Order.Deliver(job, wire.getWord(), WireValues.buffer(wire.getDeliver())));
+            case SWAP ->
+                Optional.of(new Order.Swap(Order.Swap.Step.valueOf(wire.getWord()), WireValues.buffer(wire.getSwap())));
             case TERMINATE -> Optional.of(new Order.Terminate(job, wire.getTerminate()));
             case INPUT -> Optional.of(new Order.Input(job, WireValues.buffer(wire.getInput())));
             case OUTPUT_TAKEN -> Optional.of(new Order.OutputTaken(job, wire.getOutputTaken()));
@@ -55,16 +70,15 @@ final class OrderCodec {
     private static Wire.Launch encode(Launch launch) {
         JobMap map = launch.map();
         Wire.Launch.Builder wire = Wire.Launch.newBuilder()
-                .setName(launch.name())
-                .setSecret(launch.secret())
-                .setNodeOfRank(ProcessMapping.encode(
-                        IntStream.range(0, map.size()).map(map::nodeOf).toArray()))
-                .addAllProgramSizes(map.programSizes())
-                .setUniverseSize(map.universeSize())
+                .setJob(WireValues.job(new Universe.OtherJob(launch.name(), launch.secret(), map)))
+                .setLimits(WireValues.limits(launch.limits()))
+                .setPortBlock(launch.seats().portBlock())
                 .setSettings(
                         WireValues.settings(launch.settings(), launch.settings().environment()))
                 .setInputRank(launch.inputRank())
                 .setTerminal(launch.terminal());
+        launch.parent()
+                .ifPresent(parent -> wire.setParent(parent.name()).addAllHandover(WireValues.pairs(parent.handover())));
         // Like nodes share one pattern of bindings.
         var cpuSets = new LinkedHashMap<CpuSet, Integer>();
         var patterns = new LinkedHashMap<String, Integer>();
@@ -73,17 +87,11 @@ final class OrderCodec {
                     .map(rank -> indexIn(cpuSets, launch.cpusOf(rank)))
                     .toArray());
             wire.addNodes(Wire.Launch.Node.newBuilder()
-                    .setName(map.nodes().get(node))
+                    .setAtOnce(launch.seats().atOnce().get(node) % Integer.MAX_VALUE)
                     .setDaemon(launch.daemons().get(node))
                     .setBindings(indexIn(patterns, pattern)));
         }
-        for (Launch.Command command : launch.programs()) {
-            wire.addPrograms(Wire.Launch.Command.newBuilder()
-                    .addAllArguments(
-                            command.arguments().stream().map(WireValues::text).toList())
-                    .addAllVariables(WireValues.pairs(command.variables()))
-                    .setDirectory(WireValues.text(command.directory())));
-        }
+        launch.programs().forEach(command -> wire.addPrograms(WireValues.command(command)));
         return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet()))
                 .addAllBindingPatterns(patterns.keySet())
                 .build();
@@ -100,33 +108,27 @@ final class OrderCodec {
         if (node < 0) {
             return Optional.empty();
         }
-        int size = wire.getProgramSizesList().stream().mapToInt(count -> count).sum();
-        var map = new JobMap(
-                wire.getNodesList().stream().map(Wire.Launch.Node::getName).toList(),
-                ProcessMapping.decode(wire.getNodeOfRank(), size),
-                wire.getProgramSizesList(),
-                wire.getUniverseSize());
+        Universe.OtherJob job = WireValues.job(wire.getJob());
+        JobMap map = job.map();
         List<CpuSet> cpuSets = WireValues.sets(wire.getCpuSetsList());
         int[] bindings = ProcessMapping.decode(
                 wire.getBindingPatterns(wire.getNodes(node).getBindings()), map.localSize(node));
-        List<Launch.Command> programs = wire.getProgramsList().stream()
-                .map(command -> new Launch.Command(
-                        command.getArgumentsList().stream()
-                                .map(WireValues::text)
-                                .toList(),
-                        WireValues.map(command.getVariablesList()),
-                        WireValues.text(command.getDirectory())))
+        List<Integer> atOnce = wire.getNodesList().stream()
+                .map(each -> each.getAtOnce() == 0 ? Integer.MAX_VALUE : each.getAtOnce())
                 .toList();
         return Optional.of(new Launch(
-                wire.getName(),
-                wire.getSecret(),
-                map,
-                daemons,
+                job.name(),
+                job.secret(),
+                new Launch.Seats(
+                        map, daemons, atOnce, rank -> cpuSets.get(bindings[map.localRank(rank)]), wire.getPortBlock()),
                 node,
-                rank -> cpuSets.get(bindings[map.localRank(rank)]),
-                programs,
+                wire.getProgramsList().stream().map(WireValues::command).toList(),
                 settings.apply(wire.getSettings()),
+                WireValues.limits(wire.getLimits()),
                 wire.getInputRank(),
-                wire.getTerminal()));
+                wire.getTerminal(),
+                wire.getParent().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(new Universe.Parent(wire.getParent(), WireValues.map(wire.getHandoverList())))));
     }
 }

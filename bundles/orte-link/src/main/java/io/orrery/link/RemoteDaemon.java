@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Invocation;
+import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.daemon.NodeFacts;
 import io.orrery.daemon.NodeVariables;
 import io.orrery.daemon.Report;
 import io.orrery.daemon.Topologies;
 import io.orrery.link.mesh.Mesh;
+import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
@@ -48,16 +51,20 @@ final class RemoteDaemon implements Member.Role {
     }
 
     /** @throws ProblemException if it ends for another reason than its parent's closing the link */
-    void serve(NodeFactory nodes, String version, Invocation invocation) {
+    void serve(NodeFactory nodes, String version, Invocation invocation) throws SystemError {
         Settings settings = membership.settings();
+        announce(nodes);
+        var faults = new DaemonFaults(settings);
+        faults.spinIfAsked(invocation);
         Topology topology = Topologies.load(selector, settings, "");
+        List<String> aliases = NodeFacts.here(topology, settings).aliases();
         // The ranks end first, so that they are gone by the time that the parent hears of it.
         try (loop;
                 var joined = new Member(loop, membership, selector, this);
-                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, this::report)) {
+                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, false, this::report)) {
             member = joined;
             node = started;
-            invocation.onSignal().set(signal -> {
+            invocation.invoker().onSignal(signal -> {
                 // A scheduler sends the user's signals to every process of the job, the ranks included.
                 if (Signals.isEnding(signal)) {
                     ending.complete(Optional.of(new Problem(
@@ -65,10 +72,12 @@ final class RemoteDaemon implements Member.Role {
                 }
             });
             loop.execute(() -> {
+                faults.failIfAsked(membership.self(), loop);
                 joined.mesh.send(
                         Mesh.HEAD,
                         Wire.Payload.newBuilder()
-                                .setReady(WireValues.topology(topology))
+                                .setReady(WireValues.topology(topology).toBuilder()
+                                        .addAllAliases(aliases))
                                 .build());
                 dial(membership.ticket().getIntroducer(), membership.ticket().getIntroducerAddressesList());
             });
@@ -82,6 +91,19 @@ final class RemoteDaemon implements Member.Role {
         }
     }
 
+    private void announce(NodeFactory nodes) throws SystemError {
+        var debug = new DebugLog(membership.settings());
+        String name = membership.nameOf(membership.self());
+        if (debug.wantsFile()) {
+            Descriptors.logTo(nodes.sessionRoot(membership.settings(), false)
+                    .resolve("output-orted-" + ThisProcess.id() + "-" + name + ".log"));
+        }
+        if (debug.tracesDaemons()) {
+            debug.log("daemon " + membership.self() + " checking in as pid " + ThisProcess.id() + " on host " + name);
+        }
+        debug.watch(loop);
+    }
+
     private void startChildren(Member joined, String version) {
         if (membership.toStart().isEmpty()) {
             return;
@@ -93,7 +115,7 @@ final class RemoteDaemon implements Member.Role {
                         launchers.declines(),
                         "pass --mca plm_rsh_no_tree_spawn 1");
             }
-            joined.startDaemons(launchers.winners().get(0).get(), 0, version);
+            joined.startDaemons(membership.toStart(), launchers.winners().get(0).get(), 0, version);
         }
     }
 
@@ -128,7 +150,7 @@ final class RemoteDaemon implements Member.Role {
                     link.send(Wire.Frame.newBuilder()
                             .setHello(Wire.Frame.Hello.newBuilder()
                                     .setDaemon(membership.self())
-                                    .addAllAddresses(joined.door.addresses()))
+                                    .addAllAddresses(joined.addresses()))
                             .build());
                 },
                 problem -> ending.complete(Optional.of(problem)));
@@ -147,8 +169,7 @@ final class RemoteDaemon implements Member.Role {
                         .ifPresent(
                                 order -> loop.execute(() -> requireNonNull(node).obey(order)));
             } catch (RuntimeException e) {
-                ending.complete(
-                        Optional.of(e instanceof ProblemException known ? known.problem() : Problems.internal(e)));
+                ending.complete(Optional.of(Problems.of(e)));
             }
         });
     }

@@ -1,7 +1,14 @@
 package io.orrery.link;
 
+import io.orrery.api.Inspection;
 import io.orrery.api.Output;
 import io.orrery.daemon.Report;
+import io.orrery.support.Ranges;
+import io.orrery.wireup.Wait;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Converts the nodes' reports. */
 final class ReportCodec {
@@ -38,6 +45,21 @@ final class ReportCodec {
             wire.setWarned(WireValues.text(warned.message()));
         } else if (report instanceof Report.Failed failed) {
             wire.setStatus(failed.status()).setFailed(WireValues.problem(failed.problem()));
+        } else if (report instanceof Report.Restarting restart) {
+            wire.setRank(restart.rank())
+                    .setRestarting(Wire.Report.Exited.newBuilder()
+                            .setCode(restart.code())
+                            .setSignal(restart.signal()));
+        } else if (report instanceof Report.Stalled) {
+            wire.setStalled(true);
+        } else if (report instanceof Report.Inspected inspected) {
+            wire.setInspected(encode(inspected));
+        } else if (report instanceof Report.Asked asked) {
+            wire.setRank(asked.token()).setAsked(QuestionCodec.encode(asked.question()));
+        } else if (report instanceof Report.Swapped swapped) {
+            Wire.Report.Swapped.Builder outcome = Wire.Report.Swapped.newBuilder();
+            swapped.failure().ifPresent(problem -> outcome.setFailure(WireValues.problem(problem)));
+            wire.setSwapped(outcome);
         } else if (report instanceof Report.Drained) {
             wire.setDrained(true);
         } else {
@@ -65,14 +87,78 @@ final class ReportCodec {
                         rank,
                         exit.getCode(),
                         exit.getSignal(),
-                        Report.Progress.valueOf(exit.getProgress()),
+                        Inspection.Progress.valueOf(exit.getProgress()),
                         exit.getFences());
             case ABORTED -> new Report.Aborted(job, rank, wire.getStatus(), WireValues.text(wire.getAborted()));
             case WARNED -> new Report.Warned(job, WireValues.text(wire.getWarned()));
             case FAILED -> new Report.Failed(job, wire.getStatus(), WireValues.problem(wire.getFailed()));
+            case RESTARTING ->
+                new Report.Restarting(
+                        job,
+                        rank,
+                        wire.getRestarting().getCode(),
+                        wire.getRestarting().getSignal());
+            case STALLED -> new Report.Stalled(job);
+            case INSPECTED -> decode(job, wire.getInspected());
+            case ASKED -> new Report.Asked(job, rank, QuestionCodec.decode(wire.getAsked()));
+            case SWAPPED ->
+                new Report.Swapped(
+                        wire.getSwapped().hasFailure()
+                                ? Optional.of(
+                                        WireValues.problem(wire.getSwapped().getFailure()))
+                                : Optional.empty());
             case DRAINED -> new Report.Drained(job);
             case FINISHED -> new Report.Finished(job);
             case KIND_NOT_SET -> throw new IllegalArgumentException("a report of no kind");
         };
+    }
+
+    private static Wire.Inspected encode(Report.Inspected inspected) {
+        Wire.Inspected.Builder wire = Wire.Inspected.newBuilder();
+        for (Inspection.RankState rank : inspected.ranks()) {
+            Wire.Inspected.Rank.Builder state = Wire.Inspected.Rank.newBuilder()
+                    .setRank(rank.rank())
+                    .setHost(rank.host())
+                    .setPid(rank.pid())
+                    .setActivity(rank.activity().name())
+                    .setProgress(rank.progress().name());
+            rank.samples()
+                    .forEach(sample -> state.addSamples(sample.time().toEpochMilli())
+                            .addSamples(sample.cpu().toMillis())
+                            .addSamples(sample.residentBytes()));
+            wire.addRanks(state);
+        }
+        inspected
+                .waits()
+                .forEach(wait -> wire.addWaits(Wire.Inspected.Wait.newBuilder()
+                        .setWhat(WireValues.text(wait.what()))
+                        .setMembers(Ranges.format(wait.members()))
+                        .setArrived(Ranges.format(wait.arrived()))));
+        return wire.build();
+    }
+
+    private static Report.Inspected decode(int job, Wire.Inspected wire) {
+        return new Report.Inspected(
+                job,
+                wire.getRanksList().stream()
+                        .map(rank -> new Inspection.RankState(
+                                rank.getRank(),
+                                rank.getHost(),
+                                rank.getPid(),
+                                Inspection.Activity.valueOf(rank.getActivity()),
+                                Inspection.Progress.valueOf(rank.getProgress()),
+                                IntStream.range(0, rank.getSamplesCount() / 3)
+                                        .mapToObj(i -> new Inspection.Sample(
+                                                Instant.ofEpochMilli(rank.getSamples(3 * i)),
+                                                Duration.ofMillis(rank.getSamples(3 * i + 1)),
+                                                rank.getSamples(3 * i + 2)))
+                                        .toList()))
+                        .toList(),
+                wire.getWaitsList().stream()
+                        .map(wait -> new Wait(
+                                WireValues.text(wait.getWhat()),
+                                Ranges.parse(wait.getMembers(), Integer.MAX_VALUE),
+                                Ranges.parse(wait.getArrived(), Integer.MAX_VALUE)))
+                        .toList());
     }
 }

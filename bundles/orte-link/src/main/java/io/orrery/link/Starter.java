@@ -13,10 +13,14 @@ import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.linux.Watchdog;
 import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
+import io.orrery.support.NodeList;
 import io.orrery.support.Reasons;
+import io.orrery.support.TextFile;
+import io.orrery.support.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,10 +42,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the daemons that fall to this one, and says why if one fails. Confined to the loop, but for its close. */
@@ -49,6 +51,13 @@ final class Starter implements AutoCloseable {
     static final Variable<String> PREFIX = Variable.string(
                     "orte_prefix", "Where Orrery is installed on the other nodes. Default: where it is here")
             .atLevel(2)
+            .with(Variable.Flag.PER_DVM);
+
+    static final Variable<String> AGENT = Variable.of(
+                    "orte_launch_agent",
+                    ValueType.STRING,
+                    "orted",
+                    "The daemon's command, split at spaces. The word orted stands for Orrery's own, and a wrapper may come before it")
             .with(Variable.Flag.PER_DVM);
 
     /** How long ssh or srun gets to say what happened to a daemon. */
@@ -76,6 +85,7 @@ final class Starter implements AutoCloseable {
     Starter(
             EventLoop loop,
             Membership membership,
+            List<Integer> toStart,
             DaemonLauncher launcher,
             int allocatedNodes,
             Wire.Ticket ticket,
@@ -87,7 +97,7 @@ final class Starter implements AutoCloseable {
         this.version = version;
         this.onFailure = onFailure;
         Settings settings = membership.settings();
-        membership.toStart().forEach(daemon -> daemonOfTarget.put(membership.targetOf(daemon), daemon));
+        toStart.forEach(daemon -> daemonOfTarget.put(membership.targetOf(daemon), daemon));
         String prefix = !settings.get(PREFIX).isEmpty()
                 ? settings.get(PREFIX)
                 : RawText.of(settings.installation()
@@ -102,7 +112,7 @@ final class Starter implements AutoCloseable {
         waiting = new ArrayDeque<>(launcher.steps(new DaemonLauncher.Request(
                 List.copyOf(daemonOfTarget.keySet()),
                 allocatedNodes,
-                List.of(prefix + "/bin/orrery", DaemonCommand.COMMAND),
+                daemonCommand(settings, prefix),
                 variables,
                 settings)));
         concurrency = launcher.concurrency(settings);
@@ -117,6 +127,15 @@ final class Starter implements AutoCloseable {
             throw new ProblemException(
                     "cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
         }
+    }
+
+    /** An agent that does not name the daemon is a wrapper for it. */
+    private static List<String> daemonCommand(Settings settings, String prefix) {
+        var words = new ArrayList<>(TextFile.words(settings.get(AGENT)));
+        words.removeIf(word -> word.matches("(.*/)?(orted|prted)"));
+        // The script, and not the client: a node of another architecture can run it.
+        words.addAll(List.of(prefix + "/libexec/orrery", DaemonCommand.COMMAND));
+        return words;
     }
 
     void startMore() {
@@ -164,7 +183,7 @@ final class Starter implements AutoCloseable {
                     command,
                     daemons,
                     step.ticketDirectory().isPresent() ? new byte[0] : line,
-                    membership.settings().directory(),
+                    membership.settings(),
                     watchdog,
                     this::onTrouble);
             processes.add(process);
@@ -217,8 +236,8 @@ final class Starter implements AutoCloseable {
 
     private String names(List<Integer> daemons) {
         int shown = 8;
-        return daemons.stream().limit(shown).map(membership::nameOf).collect(Collectors.joining(", "))
-                + (daemons.size() > shown ? " and " + (daemons.size() - shown) + " more" : "");
+        List<String> names = daemons.stream().map(membership::nameOf).toList();
+        return names.size() > shown ? NodeList.abridge(names) : String.join(", ", names);
     }
 
     /** Adds what the command that started a lost daemon has to say, if it was started from here. */
@@ -255,10 +274,9 @@ final class Starter implements AutoCloseable {
         Duration patience = Collections.min(List.of(EXIT_PATIENCE, Timeouts.heartbeat(membership.settings())));
         for (int signal : List.of(0, Signals.TERM, Signals.KILL)) {
             loop.execute(() -> processes.forEach(process -> process.signal(signal)));
-            CompletableFuture.allOf(
-                            processes.stream().map(process -> process.ended).toArray(CompletableFuture<?>[]::new))
-                    .completeOnTimeout(null, signal == 0 ? patience.toMillis() : 500, TimeUnit.MILLISECONDS)
-                    .join();
+            Workers.awaitAll(
+                    processes.stream().map(process -> process.ended).toList(),
+                    signal == 0 ? patience : Duration.ofMillis(500));
         }
         PrivateDirectories.remove(ticketDirectory);
         watchdog.close();

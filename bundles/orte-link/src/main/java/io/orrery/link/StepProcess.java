@@ -1,6 +1,7 @@
 package io.orrery.link;
 
 import io.orrery.base.RawText;
+import io.orrery.daemon.DebugLog;
 import io.orrery.linux.Child;
 import io.orrery.linux.Conduit;
 import io.orrery.linux.Descriptors;
@@ -10,6 +11,7 @@ import io.orrery.linux.Signals;
 import io.orrery.linux.Spawn;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.Watchdog;
+import io.orrery.mca.Settings;
 import io.orrery.plm.Step;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +31,8 @@ final class StepProcess {
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private final Step step;
+    private final DebugLog debug;
+    private final boolean shown;
     private final Child child;
     private final Deque<String> said = new ArrayDeque<>();
     private String unfinished = "";
@@ -41,12 +45,15 @@ final class StepProcess {
             List<String> command,
             List<Integer> daemons,
             byte[] input,
-            Path directory,
+            Settings settings,
             Watchdog watchdog,
             Consumer<StepProcess> onTrouble)
             throws SystemError {
         this.step = step;
         this.daemons = daemons;
+        debug = new DebugLog(settings);
+        shown = debug.staysAttached() || DaemonFaults.spins(settings);
+        Path directory = settings.directory();
         Descriptors.Ends in = Descriptors.pipeToChild();
         var toChild = new Conduit(loop, in.ours(), bytes -> {});
         int outEnd = Descriptors.NONE;
@@ -95,6 +102,9 @@ final class StepProcess {
             if (i < lines.length - 1 && !unfinished.isBlank()) {
                 // A daemon's own message is quoted, and must not read as a second error of ours.
                 said.add(unfinished.stripTrailing().replace("orrery: error: ", ""));
+                if (shown) {
+                    debug.relay(lines[i]);
+                }
                 reportsExit |= step.reportsExit().test(unfinished);
             }
         }

@@ -45,17 +45,13 @@ public final class TreeNetwork implements Network, Declarations {
             EventLoop loop,
             Settings settings,
             List<DaemonLauncher.Target> targets,
+            int spare,
             int allocatedNodes,
             Listener listener) {
-        try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, settings)) {
-            if (launchers.winners().isEmpty()) {
-                throw new ProblemException(
-                        "nothing can start a daemon on " + targets.get(0).host(),
-                        launchers.declines(),
-                        "install ssh, or run inside a scheduler's allocation");
-            }
+        try (Selection<DaemonLauncher> launchers =
+                launchers(selector, settings, targets.get(0).host())) {
             Lease<DaemonLauncher> launcher = launchers.winners().get(0);
-            Limits limits = Limits.ofThisProcess();
+
             Wire.Ticket.Builder ticket = Wire.Ticket.newBuilder()
                     .setSecret(Secrets.hex(32))
                     .setHeadName(ThisProcess.hostName())
@@ -63,8 +59,8 @@ public final class TreeNetwork implements Network, Declarations {
                             .addAllAssignments(
                                     WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name()))))
                     .setAlongTree(launcher.get().launchesAlongTree(settings))
-                    .setUmask(limits.umask())
-                    .addAllLimits(limits.soft());
+                    .setSpare(spare)
+                    .setLimits(WireValues.limits(Limits.ofThisProcess()));
             targets.forEach(target -> ticket.addHosts(
                     Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
             return new HeadDaemons(
@@ -87,9 +83,22 @@ public final class TreeNetwork implements Network, Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        var variables = new ArrayList<Variable<?>>(List.of(Timeouts.HEARTBEAT_SECONDS, Starter.PREFIX));
+        var variables = new ArrayList<Variable<?>>(List.of(Timeouts.HEARTBEAT_SECONDS, Starter.PREFIX, Starter.AGENT));
+        variables.addAll(DaemonFaults.VARIABLES);
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
         return variables;
+    }
+
+    /** Returns a selection that has a winner. */
+    static Selection<DaemonLauncher> launchers(Selector selector, Settings settings, String host) {
+        Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, settings);
+        if (launchers.winners().isEmpty()) {
+            throw new ProblemException(
+                    "nothing can start a daemon on " + host,
+                    launchers.declines(),
+                    "install ssh, or run inside a scheduler's allocation");
+        }
+        return launchers;
     }
 }

@@ -4,11 +4,16 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
+import io.orrery.daemon.Launch;
+import io.orrery.linux.Limits;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.pmi.ProcessMapping;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -16,7 +21,9 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Converts the values that many messages carry. */
 final class WireValues {
@@ -88,8 +95,61 @@ final class WireValues {
         return new Problem(text(wire.getWhat()), text(wire.getCause()), text(wire.getRemedy()));
     }
 
+    static Wire.Limits limits(Limits limits) {
+        return Wire.Limits.newBuilder()
+                .setUmask(limits.umask())
+                .putAllSoft(limits.soft())
+                .build();
+    }
+
+    static Limits limits(Wire.Limits wire) {
+        return new Limits(wire.getUmask(), wire.getSoftMap());
+    }
+
+    static Wire.Job job(Universe.OtherJob job) {
+        JobMap map = job.map();
+        return Wire.Job.newBuilder()
+                .setName(job.name())
+                .setSecret(job.secret())
+                .addAllNodes(map.nodes())
+                .setNodeOfRank(ProcessMapping.encode(
+                        IntStream.range(0, map.size()).map(map::nodeOf).toArray()))
+                .addAllProgramSizes(map.programSizes())
+                .setUniverseSize(map.universeSize())
+                .build();
+    }
+
+    static Universe.OtherJob job(Wire.Job wire) {
+        int size = wire.getProgramSizesList().stream().mapToInt(count -> count).sum();
+        return new Universe.OtherJob(
+                wire.getName(),
+                wire.getSecret(),
+                new JobMap(
+                        wire.getNodesList(),
+                        ProcessMapping.decode(wire.getNodeOfRank(), size),
+                        wire.getProgramSizesList(),
+                        wire.getUniverseSize()));
+    }
+
+    static Wire.Command command(Launch.Command command) {
+        return Wire.Command.newBuilder()
+                .addAllArguments(
+                        command.arguments().stream().map(WireValues::text).toList())
+                .addAllVariables(pairs(command.variables()))
+                .setDirectory(text(command.directory()))
+                .build();
+    }
+
+    static Launch.Command command(Wire.Command wire) {
+        return new Launch.Command(
+                wire.getArgumentsList().stream().map(WireValues::text).toList(),
+                map(wire.getVariablesList()),
+                text(wire.getDirectory()));
+    }
+
     static Wire.Topology topology(Topology topology) {
         Wire.Topology.Builder wire = Wire.Topology.newBuilder()
+                .addAllProcessor(pairs(new TreeMap<>(topology.processor())))
                 .setAllowed(topology.allowed().toString())
                 .addAllCpuKinds(lists(topology.cpuKinds()));
         for (Level level : Level.values()) {
@@ -104,7 +164,8 @@ final class WireValues {
         var objects = new EnumMap<Level, List<CpuSet>>(Level.class);
         wire.getLevelsList()
                 .forEach(level -> objects.put(Level.valueOf(level.getName()), sets(level.getObjectsList())));
-        return new Topology(objects, sets(wire.getCpuKindsList()), CpuSet.parse(wire.getAllowed()));
+        return new Topology(
+                objects, sets(wire.getCpuKindsList()), CpuSet.parse(wire.getAllowed()), map(wire.getProcessorList()));
     }
 
     static List<String> lists(Collection<CpuSet> sets) {

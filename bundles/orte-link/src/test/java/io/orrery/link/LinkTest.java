@@ -2,6 +2,7 @@ package io.orrery.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.api.Inspection;
 import io.orrery.api.Output;
 import io.orrery.daemon.Launch;
 import io.orrery.daemon.Order;
@@ -9,6 +10,7 @@ import io.orrery.daemon.Report;
 import io.orrery.link.mesh.Envelope;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
+import io.orrery.linux.Limits;
 import io.orrery.linux.Tcp;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,7 +37,7 @@ class LinkTest {
     @Test
     void controlOvertakesOutputAndDrainedDoesNot() throws Exception {
         var received = new LinkedBlockingQueue<Object>();
-        var exit = new Report.Exited(1, 2, 3, 0, Report.Progress.JOINED, 4);
+        var exit = new Report.Exited(1, 2, 3, 0, Inspection.Progress.JOINED, 4);
         var wrote = new Report.Wrote(1, 2, Output.Channel.STDERR, ByteBuffer.allocate(65536));
         class Side implements Link.Owner {
             @Override
@@ -94,14 +97,19 @@ class LinkTest {
         var launch = new Launch(
                 "j",
                 "s",
-                map,
-                IntStream.range(0, nodes).boxed().toList(),
+                new Launch.Seats(
+                        map,
+                        IntStream.range(0, nodes).boxed().toList(),
+                        Collections.nCopies(nodes, Integer.MAX_VALUE),
+                        rank -> CpuSet.parse("" + map.localRank(rank) % 4),
+                        0),
                 -1,
-                rank -> CpuSet.parse("" + map.localRank(rank) % 4),
                 List.of(),
                 settings,
+                Limits.INHERITED,
                 0,
-                false);
+                false,
+                Optional.empty());
         Wire.Order order = OrderCodec.encode(new Order.Prepare(1, launch)).getOrder();
 
         Launch arrived =

@@ -1,17 +1,20 @@
 package io.orrery.node;
 
+import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
 import io.orrery.daemon.Launch;
-import io.orrery.daemon.Report;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -93,12 +96,12 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
 
     @Override
     public void joined(int rank) {
-        job.advance(rank, Report.Progress.JOINED);
+        job.advance(rank, Inspection.Progress.JOINED);
     }
 
     @Override
     public void finalized(int rank) {
-        job.advance(rank, Report.Progress.FINALIZED);
+        job.advance(rank, Inspection.Progress.FINALIZED);
     }
 
     @Override
@@ -109,5 +112,25 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
     @Override
     public void fail(Problem problem) {
         job.fail(problem);
+    }
+
+    @Override
+    public List<Integer> ports() {
+        return job.ports();
+    }
+
+    @Override
+    public Optional<Universe.Parent> parent() {
+        return launch.parent();
+    }
+
+    @Override
+    public Universe universe() {
+        return job.questions.universeOf(component);
+    }
+
+    @Override
+    public void after(Duration delay, Runnable task) {
+        job.after(delay, task);
     }
 }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One program of a job, found and checked on this node.
@@ -37,11 +38,36 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                     "create it, or name another with --wdir");
         }
         Map<String, String> environment = RankEnvironment.common(settings, command, directory);
+        // Even a rank that inherits nothing is sought on the launcher's PATH.
+        Map<String, String> searched = environment.containsKey("PATH") ? environment : settings.environment();
         return new Executable(
-                find(command.arguments().get(0), environment, directory),
-                command.arguments(),
-                environment,
-                directoryName);
+                find(command.arguments().get(0), searched, directory), command.arguments(), environment, directoryName);
+    }
+
+    /**
+     * Returns a command that runs this one.
+     *
+     * @param purpose why it is wanted, for the message if it is missing
+     */
+    Executable behind(List<String> wrapper, String purpose) throws LaunchFailure {
+        Path where = RawText.resolve(Path.of("/"), directory);
+        Optional<Path> found = Programs.find(wrapper.get(0), environment, where)
+                .or(() -> Programs.find(wrapper.get(0), Map.of(), where));
+        if (found.isEmpty()) {
+            throw new LaunchFailure(
+                    ExitStatus.NOT_FOUND,
+                    "cannot find the program '" + wrapper.get(0) + "'",
+                    "it is needed for " + purpose + ", and is not on PATH",
+                    "install it");
+        }
+        var words = new ArrayList<>(wrapper);
+        // The wrapper seeks the program again. Where it will find the same one, argv[0] stays as it was typed.
+        words.add(
+                Programs.find(arguments.get(0), environment, where).equals(Optional.of(file))
+                        ? arguments.get(0)
+                        : RawText.of(file));
+        words.addAll(arguments.subList(1, arguments.size()));
+        return new Executable(found.get(), words, environment, directory);
     }
 
     private static Path find(String name, Map<String, String> environment, Path directory) throws LaunchFailure {

@@ -14,6 +14,8 @@ final class JobInput implements Conduit.Listener {
     private final Consumer<Report> head;
     private final List<Conduit> pipes = new ArrayList<>();
     private long unconfirmed;
+    /** No more will come, so a rank that is restarted now reads end of file. */
+    private boolean over;
 
     JobInput(int job, EventLoop loop, Consumer<Report> head) {
         this.job = job;
@@ -24,6 +26,9 @@ final class JobInput implements Conduit.Listener {
     Conduit writeTo(int fd) {
         var pipe = new Conduit(loop, fd, this);
         pipes.add(pipe);
+        if (over) {
+            pipe.finish();
+        }
         return pipe;
     }
 
@@ -36,6 +41,7 @@ final class JobInput implements Conduit.Listener {
                 pipe.send(bytes);
             }
         }
+        over |= bytes.length == 0;
         unconfirmed += bytes.length;
         confirm();
     }
@@ -52,6 +58,7 @@ final class JobInput implements Conduit.Listener {
         }
         if (pipes.isEmpty()) {
             unconfirmed = 0;
+            over = true;
             head.accept(new Report.InputClosed(job));
         } else if (unsent < unconfirmed) {
             head.accept(new Report.InputTaken(job, (int) (unconfirmed - unsent)));

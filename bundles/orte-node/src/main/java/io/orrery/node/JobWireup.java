@@ -2,6 +2,7 @@ package io.orrery.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.ExitStatus;
@@ -18,14 +19,18 @@ import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
+import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,19 +50,24 @@ final class JobWireup {
     private Fabric.@Nullable Peers peers;
     private int fences;
     final JobListeners listeners;
+    final Questions questions;
+    private final Set<EventLoop.Timer> timers = new HashSet<>();
+    private final Runnable onFirstJoin;
 
     private final int job;
     private final Launch launch;
     private final NodeServices services;
     private final Map<String, Wireup.Session> sessions = new LinkedHashMap<>();
-    private final Map<Integer, Report.Progress> progress = new HashMap<>();
+    private final Map<Integer, Inspection.Progress> progress = new HashMap<>();
     private final SingletonGuard singletonGuard = new SingletonGuard();
     private Selection<Wireup> selection = new Selection<>(List.of(), List.of());
     private boolean oversubscribed;
     private int joinedRanks;
     private volatile boolean closed;
 
-    JobWireup(int job, Launch launch, NodeServices services) {
+    JobWireup(int job, Launch launch, NodeServices services, Runnable onFirstJoin) {
+        this.onFirstJoin = onFirstJoin;
+        questions = new Questions(job, this, services.head);
         this.job = job;
         this.launch = launch;
         this.services = services;
@@ -71,12 +81,18 @@ final class JobWireup {
         for (int rank : ranks) {
             usable = usable.union(launch.cpusOf(rank).isEmpty() ? topology().allowed() : launch.cpusOf(rank));
         }
-        oversubscribed = ranks.length > usable.size();
+        oversubscribed = Math.min(ranks.length, launch.seats().atOnce().get(launch.node())) > usable.size();
         peers = (launch.daemons().size() > 1 ? services.fabric : Fabric.ALONE).open(job, launch, this::onMessage);
         selection = services.selector.select(Wireup.FRAMEWORK, launch.settings());
+        var replaced = new HashSet<String>();
         for (Lease<Wireup> lease : selection.winners()) {
-            lease.onRevoked(this::fail);
-            sessions.put(lease.name(), lease.get().open(new ComponentPort(lease.name(), this, launch)));
+            replaced.addAll(lease.get().replaces(launch.settings()));
+        }
+        for (Lease<Wireup> lease : selection.winners()) {
+            if (!replaced.contains(lease.name())) {
+                lease.onRevoked(this::fail);
+                sessions.put(lease.name(), lease.get().open(new ComponentPort(lease.name(), this, launch)));
+            }
         }
     }
 
@@ -90,6 +106,9 @@ final class JobWireup {
     }
 
     void prepare(Rank rank, Map<String, String> environment) {
+        if (progress.containsKey(rank.rank())) {
+            advance(rank.rank(), Inspection.Progress.NEVER_JOINED);
+        }
         for (Wireup.Session session : sessions.values()) {
             session.prepare(rank);
         }
@@ -100,8 +119,8 @@ final class JobWireup {
 
     /** Reports a rank's exit. Call it as a task of its own, so that what components said before has taken effect. */
     void reportExit(int rank, Child.Exit exit) {
-        Report.Progress reached = progress.getOrDefault(rank, Report.Progress.NEVER_JOINED);
-        if (reached == Report.Progress.NEVER_JOINED && (exit.code() != 0 || exit.signal() != 0)) {
+        Inspection.Progress reached = progressOf(rank);
+        if (reached == Inspection.Progress.NEVER_JOINED && (exit.code() != 0 || exit.signal() != 0)) {
             singletonGuard.takeHint(selection).ifPresent(launch.settings()::warn);
         }
         services.head.accept(new Report.Exited(job, rank, exit.code(), exit.signal(), reached, fences));
@@ -110,9 +129,40 @@ final class JobWireup {
         }
     }
 
+    Inspection.Progress progressOf(int rank) {
+        return progress.getOrDefault(rank, Inspection.Progress.NEVER_JOINED);
+    }
+
+    List<Wait> waits() {
+        var waits = new ArrayList<Wait>();
+        for (Wireup.Session session : sessions.values()) {
+            guarded(() -> waits.addAll(session.waits()));
+        }
+        return waits;
+    }
+
+    List<Integer> ports() {
+        return JobPorts.of(launch.seats().portBlock(), services.settings);
+    }
+
+    /** Safe from any thread. The task is dropped when the job ends. */
+    void after(Duration delay, Runnable task) {
+        onLoop(() -> {
+            var timer = new EventLoop.Timer[1];
+            timer[0] = services.loop.after(delay, () -> {
+                timers.remove(timer[0]);
+                guarded(task);
+            });
+            timers.add(timer[0]);
+        });
+    }
+
     /** Ends the sessions, on the loop. */
     void close() {
         closed = true;
+        for (EventLoop.Timer timer : timers) {
+            timer.cancel();
+        }
         listeners.close();
         for (Wireup.Session session : sessions.values()) {
             guarded(session::close);
@@ -183,18 +233,21 @@ final class JobWireup {
         onLoop(() -> requireNonNull(peers).send(node, component, message));
     }
 
-    private void onMessage(int node, String component, byte[] message) {
+    void onMessage(int node, String component, byte[] message) {
         Wireup.Session session = sessions.get(component);
         if (session != null && !closed) {
             guarded(() -> session.onMessage(node, message));
         }
     }
 
-    void advance(int rank, Report.Progress next) {
+    void advance(int rank, Inspection.Progress next) {
         onLoop(() -> {
+            if (progress.isEmpty()) {
+                onFirstJoin.run();
+            }
             boolean waitedBefore = joinedRanks > 0;
-            joinedRanks += (next == Report.Progress.JOINED ? 1 : 0)
-                    - (progress.put(rank, next) == Report.Progress.JOINED ? 1 : 0);
+            joinedRanks += (next == Inspection.Progress.JOINED ? 1 : 0)
+                    - (progress.put(rank, next) == Inspection.Progress.JOINED ? 1 : 0);
             if (waitedBefore != (joinedRanks > 0)) {
                 services.head.accept(new Report.Waiting(job, joinedRanks > 0));
             }
@@ -209,7 +262,7 @@ final class JobWireup {
         onLoop(() -> services.head.accept(new Report.Failed(job, ExitStatus.FAILED, problem)));
     }
 
-    private void onLoop(Runnable task) {
+    void onLoop(Runnable task) {
         services.loop.execute(() -> {
             if (!closed) {
                 guarded(task);

@@ -43,7 +43,7 @@ final class Leftovers {
     private void look() {
         Set<Integer> groups = Set.copyOf(awaited.keySet());
         worker.execute(() -> {
-            Set<Integer> running = ProcessGroups.stillRunning(groups);
+            Set<Integer> running = ProcessGroups.survey(groups).keySet();
             loop.execute(() -> onScanned(groups, running));
         });
     }

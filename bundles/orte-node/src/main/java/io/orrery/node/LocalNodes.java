@@ -1,7 +1,10 @@
 package io.orrery.node;
 
+import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.daemon.NodeFacts;
+import io.orrery.daemon.Recovery;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Declarations;
@@ -9,9 +12,12 @@ import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Installer;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
 import io.orrery.wireup.Wireup;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Activate;
@@ -22,15 +28,29 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = {NodeFactory.class, Declarations.class})
 public final class LocalNodes implements NodeFactory, Declarations {
     private final Selector selector;
+    private final Installer installer;
 
     @Activate
-    public LocalNodes(@Reference Selector selector) {
+    public LocalNodes(@Reference Selector selector, @Reference Installer installer) {
         this.selector = selector;
+        this.installer = installer;
     }
 
     @Override
-    public Node start(EventLoop loop, Settings settings, Topology topology, Fabric fabric, Consumer<Report> head) {
-        return new LocalNode(new NodeServices(loop, selector, settings, topology, fabric, head));
+    public Node start(
+            EventLoop loop,
+            Settings settings,
+            Topology topology,
+            Fabric fabric,
+            boolean besideHead,
+            Consumer<Report> head) {
+        var services = new NodeServices(loop, selector, settings, topology, fabric, besideHead, head);
+        return new LocalNode(services, new Swapper(installer, services));
+    }
+
+    @Override
+    public Path sessionRoot(Settings settings, boolean besideHead) {
+        return SessionDirectories.root(settings, besideHead);
     }
 
     @Override
@@ -40,6 +60,19 @@ public final class LocalNodes implements NodeFactory, Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        return List.of(NodeJob.GRACE_SECONDS, SessionDirectories.BASE, JobWireup.FULL_MODEX_CUTOFF);
+        var variables = new ArrayList<Variable<?>>(List.of(
+                NodeJob.GRACE_SECONDS,
+                JobWireup.FULL_MODEX_CUTOFF,
+                RankCommands.FORK_AGENT,
+                DaemonBinding.CORES,
+                Rank.TERMINAL_SIZE,
+                NodeFacts.RETAIN_ALIASES));
+        variables.addAll(SessionDirectories.VARIABLES);
+        variables.addAll(RankEnvironment.VARIABLES);
+        variables.addAll(JobMonitor.VARIABLES);
+        variables.addAll(JobPorts.VARIABLES);
+        variables.addAll(Recovery.VARIABLES);
+        variables.addAll(DebugLog.VARIABLES);
+        return variables;
     }
 }

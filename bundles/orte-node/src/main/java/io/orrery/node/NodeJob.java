@@ -1,10 +1,10 @@
 package io.orrery.node;
 
-import static java.util.Objects.requireNonNull;
-
+import io.orrery.api.JobSpec;
 import io.orrery.base.Problem;
 import io.orrery.daemon.ExitStatus;
 import io.orrery.daemon.Launch;
+import io.orrery.daemon.Recovery;
 import io.orrery.daemon.Report;
 import io.orrery.linux.Child;
 import io.orrery.linux.EventLoop;
@@ -16,7 +16,6 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -50,10 +49,18 @@ final class NodeJob {
     private final Runnable onFinished;
     private final Duration grace;
     private final int[] localRanks;
-    private final JobWireup wireup;
+    final JobWireup wireup;
+    final JobMonitor monitor;
+    private final RankCommands commands;
+    private final Recovery recovery;
+    /** Less than all in a staged job. */
+    private final int atOnce;
+
     private final JobInput input;
     private final JobOutput output;
-    private final Map<Integer, Executable> programs = new HashMap<>();
+    private final Map<Integer, Integer> restarts = new HashMap<>();
+    /** Ranks to start again, once nothing is left of their last run. */
+    private final Map<Rank, Child.Exit> toRestart = new HashMap<>();
 
     /** Those being started, running, or with something left in their group. */
     private final Set<Rank> ranks = new LinkedHashSet<>();
@@ -77,7 +84,11 @@ final class NodeJob {
         this.onFinished = onFinished;
         grace = Duration.ofMillis((long) (1000 * Math.min(launch.settings().get(GRACE_SECONDS), Integer.MAX_VALUE)));
         localRanks = launch.map().ranksOn(launch.node());
-        wireup = new JobWireup(job, launch, services);
+        wireup = new JobWireup(job, launch, services, this::onFirstJoin);
+        monitor = new JobMonitor(job, launch, services, wireup);
+        commands = new RankCommands(launch);
+        recovery = Recovery.of(launch.settings());
+        atOnce = Math.min(localRanks.length, launch.seats().atOnce().get(launch.node()));
         input = new JobInput(job, services.loop, services.head);
         output = new JobOutput(job, launch.map().nodes().size(), services.loop, services.head, this::finishIfDone);
     }
@@ -96,18 +107,14 @@ final class NodeJob {
 
     private Report check() {
         try {
-            var used = new BitSet();
             int readers = 0;
             for (int rank : localRanks) {
-                used.set(launch.map().programOf(rank));
                 readers += launch.getsInput(rank) ? 1 : 0;
             }
-            for (int program = used.nextSetBit(0); program >= 0; program = used.nextSetBit(program + 1)) {
-                programs.put(program, Executable.resolve(launch.programs().get(program), launch.settings()));
-            }
+            commands.resolve(localRanks);
             wireup.open();
-            long wanted = (long) localRanks.length * (OWN_DESCRIPTORS_PER_RANK + wireup.descriptorsPerRank()) + readers;
-            services.descriptors.reserve(wanted, localRanks.length);
+            long wanted = (long) atOnce * (OWN_DESCRIPTORS_PER_RANK + wireup.descriptorsPerRank()) + readers;
+            services.descriptors.reserve(wanted, atOnce);
             reservedDescriptors = wanted;
             return new Report.Prepared(job);
         } catch (LaunchFailure e) {
@@ -118,14 +125,15 @@ final class NodeJob {
     }
 
     void start() {
-        while (!terminating && spawning < SPAWNS_AHEAD && nextToStart < localRanks.length) {
+        while (!terminating && spawning < SPAWNS_AHEAD && ranks.size() < atOnce && nextToStart < localRanks.length) {
             start(localRanks[nextToStart++]);
         }
     }
 
     private void start(int number) {
-        Executable program = requireNonNull(programs.get(launch.map().programOf(number)));
-        Map<String, String> environment = RankEnvironment.of(program, job, launch, number);
+        Executable program = commands.of(number);
+        Map<String, String> environment =
+                RankEnvironment.of(program, job, launch, services.topology, number, restarts.getOrDefault(number, 0));
         var rank = new Rank(number, services.loop, wireup, environment);
         ranks.add(rank);
         spawning++;
@@ -145,11 +153,15 @@ final class NodeJob {
 
     private @Nullable Child spawn(Rank rank, Executable program) {
         try {
-            return terminating ? null : rank.spawn(services.spawner, program, launch.cpusOf(rank.rank()));
+            return terminating ? null : rank.spawn(services.spawner, program, launch);
         } catch (LaunchFailure e) {
             services.loop.execute(() -> fail(e.status, e.problem));
             return null;
         }
+    }
+
+    private void onFirstJoin() {
+        wireup.after(Duration.ofMillis(100), monitor::watchForStall);
     }
 
     private void fail(int status, Problem problem) {
@@ -165,6 +177,7 @@ final class NodeJob {
             return;
         }
         rank.started(child.pid());
+        monitor.onStarted(rank.rank(), child.pid());
         services.head.accept(new Report.Started(job, rank.rank(), child.pid()));
         child.onExit(services.loop, exit -> {
             rank.drainSockets();
@@ -180,7 +193,16 @@ final class NodeJob {
         if (!ranks.contains(rank)) {
             return;
         }
-        wireup.reportExit(rank.rank(), exit);
+        monitor.onExited(rank.rank());
+        if (!terminating
+                && recovery.covers(exit.code(), exit.signal())
+                && restarts.getOrDefault(rank.rank(), 0) < recovery.maxRestarts()
+                && !Recovery.isWiredUp(
+                        wireup.progressOf(rank.rank()), launch.map().size())) {
+            toRestart.put(rank, exit);
+        } else {
+            wireup.reportExit(rank.rank(), exit);
+        }
         if (!ProcessGroups.signal(rank.pid(), 0)) {
             forget(rank);
             return;
@@ -189,21 +211,24 @@ final class NodeJob {
         after(grace, () -> kill(List.of(rank)));
     }
 
-    void signal(int signal) {
+    /** @param number a rank, or {@link JobSpec#ALL_RANKS} */
+    void signal(int number, int signal) {
         for (Rank rank : ranks) {
-            rank.signal(signal);
+            if (number == JobSpec.ALL_RANKS || number == rank.rank()) {
+                rank.signal(signal);
+            }
         }
     }
 
-    void terminate(boolean atOnce) {
-        if (atOnce) {
+    void terminate(boolean withoutGrace) {
+        if (withoutGrace) {
             terminating = true;
             killAll();
         } else if (!terminating) {
             terminating = true;
-            signal(Signals.TERM);
+            signal(JobSpec.ALL_RANKS, Signals.TERM);
             // A stopped process does not act on SIGTERM.
-            signal(Signals.CONT);
+            signal(JobSpec.ALL_RANKS, Signals.CONT);
             after(grace, this::killAll);
         }
         finishIfDone();
@@ -252,8 +277,17 @@ final class NodeJob {
             services.leftovers.forget(rank.pid());
             services.watchdog.release(rank.pid());
         }
+        Child.Exit failure = toRestart.remove(rank);
+        if (failure != null && terminating) {
+            wireup.reportExit(rank.rank(), failure);
+        } else if (failure != null) {
+            restarts.merge(rank.rank(), 1, Integer::sum);
+            services.head.accept(new Report.Restarting(job, rank.rank(), failure.code(), failure.signal()));
+            start(rank.rank());
+        }
         rank.disconnect();
         input.confirm();
+        start();
         finishIfDone();
     }
 

@@ -1,6 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.base.ProblemException;
+import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Report;
 import io.orrery.linux.EventLoop;
@@ -13,6 +14,7 @@ import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import io.orrery.topo.Topology;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 
@@ -23,10 +25,12 @@ final class NodeServices implements AutoCloseable {
     final EventLoop loop;
     final Selector selector;
     final Topology topology;
+    final Settings settings;
     final Fabric fabric;
     final Consumer<Report> head;
     final SessionDirectories directories;
     final Watchdog watchdog;
+    final DebugLog debug;
     final Spawner spawner;
     final Leftovers leftovers;
     final DescriptorBudget descriptors = new DescriptorBudget();
@@ -40,20 +44,25 @@ final class NodeServices implements AutoCloseable {
             Settings settings,
             Topology topology,
             Fabric fabric,
+            boolean besideHead,
             Consumer<Report> head) {
         this.fabric = fabric;
+        this.settings = settings;
         this.topology = topology;
         this.loop = loop;
         this.selector = selector;
         this.head = head;
-        directories = new SessionDirectories(settings);
+        directories = new SessionDirectories(settings, besideHead);
+        debug = new DebugLog(settings);
+        BitSet allCpus = ThisProcess.allowedCpus();
+        DaemonBinding.apply(settings, topology);
         try {
             watchdog = new Watchdog(directories.roots());
         } catch (SystemError e) {
             throw new ProblemException(
                     "cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
         }
-        spawner = new Spawner(watchdog);
+        spawner = new Spawner(watchdog, allCpus);
         leftovers = new Leftovers(loop, chores);
     }
 

@@ -9,8 +9,9 @@ import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.ProcessGroups;
 import io.orrery.linux.SystemError;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
-import io.orrery.topo.CpuSet;
 import io.orrery.wireup.RankSetup;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -21,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank on this node: its descriptors, then its process. Confined to the event loop. */
 final class Rank implements RankSetup {
+    static final Variable<Integer> TERMINAL_SIZE = Variable.of(
+                    "iof_base_terminal_size",
+                    ValueType.INT,
+                    0,
+                    "The size of the ranks' terminals, as the first word of a struct winsize")
+            .with(Variable.Flag.INTERNAL);
+
     private final int rank;
     private final EventLoop loop;
     private final JobWireup wireup;
@@ -53,7 +61,7 @@ final class Rank implements RankSetup {
 
     private static Descriptors.Ends terminalOrPipe(Launch launch) throws SystemError {
         try {
-            return Descriptors.terminalFromChild();
+            return Descriptors.terminalFromChild(launch.settings().get(TERMINAL_SIZE));
         } catch (SystemError e) {
             launch.settings()
                     .warn("some ranks write to a pipe, and may buffer their output: no terminal is left: "
@@ -98,8 +106,13 @@ final class Rank implements RankSetup {
     }
 
     /** Starts the process. It runs on the spawner's thread, while the loop leaves this rank alone. */
-    Child spawn(Spawner spawner, Executable program, CpuSet cpus) throws LaunchFailure {
-        return spawner.start(program, environment, childDescriptors, cpus);
+    Child spawn(Spawner spawner, Executable program, Launch launch) throws LaunchFailure {
+        return spawner.start(
+                program,
+                environment,
+                childDescriptors,
+                launch.cpusOf(rank),
+                launch.limits().umask());
     }
 
     /** The process has its ends and its environment now, or never will. */

@@ -4,6 +4,9 @@ import io.orrery.base.RawText;
 import io.orrery.daemon.Launch;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -26,6 +29,7 @@ final class RankEnvironment {
             "OMPI_APP_CTX_",
             "OMPI_NUM_APP_CTX",
             "OMPI_FIRST_RANKS",
+            "OMPI_PARENT_PORT",
             "OMPI_MCA_ess",
             "OMPI_MCA_orte_ess_",
             "OMPI_MCA_orte_launch",
@@ -39,6 +43,29 @@ final class RankEnvironment {
     /** These look like wire-up, but are the user's settings for libpmix. */
     private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
 
+    private static final Variable<String> DIALECT = Variable.of(
+                    "odls_base_dialect",
+                    ValueType.STRING,
+                    "openmpi",
+                    "Whose variables tell a rank who it is, besides Orrery's and PMI's: openmpi, hydra or pals")
+            .with(Variable.Flag.INTERNAL);
+    private static final Variable<String> INHERITED = Variable.of(
+            "odls_base_inherited_envars",
+            ValueType.STRING,
+            "*",
+            "The names of the launcher's variables that the ranks inherit, separated by commas; * for all");
+    private static final Variable<String> CPU_TYPE = Variable.string(
+                    "orte_cpu_type", "What ranks are told is the CPU's type. Default: hwloc's CPUType")
+            .with(Variable.Flag.INTERNAL);
+    private static final Variable<String> CPU_MODEL = Variable.string(
+                    "orte_cpu_model", "What ranks are told is the CPU's model. Default: hwloc's CPUModel")
+            .with(Variable.Flag.INTERNAL);
+    private static final Variable<Boolean> NO_BARRIER = Variable.flag(
+                    "orte_do_not_barrier",
+                    "Tell Open MPI's non-MPI programs to skip the fence that ends their start-up. A restarted rank is always told")
+            .with(Variable.Flag.INTERNAL);
+    static final List<Variable<?>> VARIABLES = List.of(DIALECT, INHERITED, CPU_TYPE, CPU_MODEL, NO_BARRIER);
+
     private RankEnvironment() {}
 
     /** Returns what all ranks of a program get. */
@@ -49,6 +76,9 @@ final class RankEnvironment {
                 environment.put(variable.getKey(), variable.getValue());
             }
         }
+        if (!settings.get(INHERITED).equals("*")) {
+            environment.keySet().retainAll(List.of(settings.get(INHERITED).split(",")));
+        }
         if (!command.directory().isEmpty()) {
             environment.put("PWD", RawText.of(directory.normalize()));
         }
@@ -57,24 +87,64 @@ final class RankEnvironment {
     }
 
     /** Returns the common environment, and who the rank is. */
-    static Map<String, String> of(Executable program, int job, Launch launch, int rank) {
+    static Map<String, String> of(
+            Executable program, int job, Launch launch, Topology machine, int rank, int restarts) {
         var environment = new LinkedHashMap<>(program.environment());
         JobMap map = launch.map();
         String localRank = Integer.toString(map.localRank(rank));
         String localSize = Integer.toString(map.localSize(launch.node()));
-        for (String prefix : List.of("ORRERY_", "OMPI_COMM_WORLD_", "PMI_")) {
+        Settings settings = launch.settings();
+        String dialect = settings.get(DIALECT);
+        // PETSc takes OMPI_COMM_WORLD_SIZE for a sign of Open MPI's launcher.
+        for (String prefix : dialect.equals("openmpi")
+                ? List.of("ORRERY_", "OMPI_COMM_WORLD_", "PMI_")
+                : List.of("ORRERY_", "PMI_")) {
             environment.put(prefix + "RANK", Integer.toString(rank));
             environment.put(prefix + "SIZE", Integer.toString(map.size()));
             environment.put(prefix + "LOCAL_RANK", localRank);
             environment.put(prefix + "LOCAL_SIZE", localSize);
         }
-        environment.put("OMPI_COMM_WORLD_NODE_RANK", localRank);
+        switch (dialect) {
+            case "hydra" -> environment.putIfAbsent("GFORTRAN_UNBUFFERED_PRECONNECTED", "y");
+            case "pals" ->
+                environment.putAll(Map.of(
+                        "PALS_RANKID",
+                        Integer.toString(rank),
+                        "PALS_LOCAL_RANKID",
+                        localRank,
+                        "PALS_LOCAL_SIZE",
+                        localSize,
+                        "PALS_NODEID",
+                        Integer.toString(launch.node())));
+            default -> environment.put("OMPI_COMM_WORLD_NODE_RANK", localRank);
+        }
+        export(
+                environment,
+                CPU_TYPE,
+                settings.get(CPU_TYPE),
+                machine.processor().getOrDefault("CPUType", ""));
+        export(
+                environment,
+                CPU_MODEL,
+                settings.get(CPU_MODEL),
+                machine.processor().getOrDefault("CPUModel", ""));
+        export(environment, NO_BARRIER, settings.get(NO_BARRIER) ? "1" : "", restarts > 0 ? "1" : "");
+        environment.remove("ORRERY_RESTARTS");
+        if (restarts > 0) {
+            environment.put("ORRERY_RESTARTS", Integer.toString(restarts));
+        }
         environment.put("MPI_LOCALRANKID", localRank);
         environment.put("MPI_LOCALNRANKS", localSize);
         environment.put("ORRERY_JOB", Integer.toString(job));
         environment.put(JOB_NAME, launch.name());
         environment.put("ORRERY_DAEMON_PID", Integer.toString(ThisProcess.id()));
         return environment;
+    }
+
+    private static void export(Map<String, String> environment, Variable<?> variable, String given, String otherwise) {
+        if (!given.isEmpty() || !otherwise.isEmpty()) {
+            environment.put("OMPI_MCA_" + variable.name(), given.isEmpty() ? otherwise : given);
+        }
     }
 
     private static boolean startsWithAny(String name, List<String> prefixes) {

@@ -2,6 +2,7 @@ package io.orrery.node;
 
 import io.orrery.daemon.ExitStatus;
 import io.orrery.linux.Child;
+import io.orrery.linux.Limits;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
 import io.orrery.linux.Watchdog;
@@ -14,17 +15,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The thread that starts processes, each under the watchdog's guard from its first instant. */
 final class Spawner {
     private final Watchdog watchdog;
     private final ExecutorService thread = Workers.single("orrery-spawner");
     private final AtomicInteger queued = new AtomicInteger();
-    private final BitSet ownCpus = ThisProcess.allowedCpus();
-    private CpuSet boundTo = CpuSet.EMPTY;
+    private final BitSet ownCpus;
+    /** Null at first, when the thread has whatever binding the daemon was given. */
+    private @Nullable CpuSet boundTo;
+
+    private boolean hasOwnUmask;
     private String mark = "";
 
-    Spawner(Watchdog watchdog) {
+    /** @param ownCpus what an unbound rank gets */
+    Spawner(Watchdog watchdog, BitSet ownCpus) {
+        this.ownCpus = ownCpus;
         this.watchdog = watchdog;
     }
 
@@ -43,13 +50,22 @@ final class Spawner {
     }
 
     /** A child inherits the thread's affinity, so its binding holds from its first instruction. */
-    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus)
+    Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus, int umask)
             throws LaunchFailure {
         announce(RankEnvironment.JOB_NAME + "=" + environment.get(RankEnvironment.JOB_NAME));
         bind(cpus);
-        Child child = program.start(environment, descriptors);
-        watchdog.guard(child.pid());
-        return child;
+        if (umask >= 0 && !hasOwnUmask) {
+            hasOwnUmask = true;
+            Limits.detachUmask();
+        }
+        int before = Limits.swapUmask(umask);
+        try {
+            Child child = program.start(environment, descriptors);
+            watchdog.guard(child.pid());
+            return child;
+        } finally {
+            Limits.swapUmask(before);
+        }
     }
 
     /** The thread starts no other thread and does little else, so it stays bound until the next rank. */

@@ -9,29 +9,39 @@ import io.orrery.support.Ranges;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
  * A pool whose hardware is known.
  *
  * @param nodes one for each host of the pool
+ * @param unavailable why some of them get no rank, by index
  */
-public record Cluster(HostPool pool, List<Plan.Node> nodes) {
+public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String> unavailable) {
     private static final List<String> SLOT_RULES = List.of("cores", "sockets", "numas", "hwthreads", "none");
-
-    public static final Variable<String> DEFAULT_SLOTS = Variable.of(
+    private static final Variable<String> DEFAULT_SLOTS = Variable.of(
                     "orte_set_default_slots",
                     ValueType.parsedBy(String.join(", ", SLOT_RULES) + " or a number", Cluster::slotRule),
                     "cores",
                     "The slots of a node that has no stated count; hwthreads by default where those count as CPUs")
             .with(Variable.Flag.PER_DVM);
+    private static final Variable<Integer> MAX_SIZE = Variable.of(
+                    "orte_max_vm_size", ValueType.INT, -1, "If above 0, use only so many nodes, from the first")
+            .with(Variable.Flag.PER_DVM);
+    public static final List<Variable<?>> VARIABLES = List.of(DEFAULT_SLOTS, MAX_SIZE);
 
     /** @param topologies of each host, by index */
     public static Cluster of(HostPool pool, IntFunction<Topology> topologies, Settings settings) {
         boolean threads = !settings.isSet(DEFAULT_SLOTS) && Policy.of(settings).hwthreadsAreCpus();
-        return of(pool, topologies, threads ? "hwthreads" : settings.get(DEFAULT_SLOTS));
+        Cluster whole = of(pool, topologies, threads ? "hwthreads" : settings.get(DEFAULT_SLOTS));
+        int limit = settings.get(MAX_SIZE);
+        var beyond = new BitSet();
+        beyond.set(limit > 0 ? Math.min(limit, whole.nodes.size()) : whole.nodes.size(), whole.nodes.size());
+        return whole.without(beyond, MAX_SIZE + " leaves it out");
     }
 
     static Cluster of(HostPool pool, IntFunction<Topology> topologies, String slotRule) {
@@ -48,7 +58,29 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes) {
                     host.maxSlots(),
                     machine));
         }
-        return new Cluster(pool, List.copyOf(nodes));
+        return new Cluster(pool, List.copyOf(nodes), Map.of());
+    }
+
+    /** Returns the cluster with some nodes out of use. They keep their indexes, and have no slots. */
+    public Cluster without(BitSet gone, String reason) {
+        var left = new ArrayList<>(nodes);
+        var reasons = new HashMap<>(unavailable);
+        for (int node = gone.nextSetBit(0); node >= 0; node = gone.nextSetBit(node + 1)) {
+            left.set(
+                    node,
+                    new Plan.Node(nodes.get(node).name(), 0, 0, nodes.get(node).topology()));
+            reasons.putIfAbsent(node, reason);
+        }
+        return new Cluster(pool, List.copyOf(left), reasons);
+    }
+
+    public BitSet available() {
+        var available = new BitSet();
+        available.set(0, nodes.size());
+        for (int node : unavailable.keySet()) {
+            available.clear(node);
+        }
+        return available;
     }
 
     private static String slotRule(String text) {

@@ -41,6 +41,18 @@ public final class HostFilter {
         return narrow(narrow(nodes, wish.file()), wish.option());
     }
 
+    /** Returns the same nodes, with those that some entries name first. */
+    Map<Integer, Integer> preferring(List<HostEntry> entries, Map<Integer, Integer> nodes) {
+        var ordered = new LinkedHashMap<Integer, Integer>();
+        for (HostEntry entry : entries) {
+            if (nodes.containsKey(match(entry.name()))) {
+                ordered.put(match(entry.name()), ALL_SLOTS);
+            }
+        }
+        ordered.putAll(nodes);
+        return ordered;
+    }
+
     /** Returns the node of each entry in turn, repeats included. */
     List<Integer> sequence(HostWish wish) {
         Map<Integer, Integer> allowed = apply(wish);

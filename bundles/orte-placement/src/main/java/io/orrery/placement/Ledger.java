@@ -43,6 +43,12 @@ final class Ledger {
         return (int) Math.max(0, Math.min(Placer.MAX_RANKS, Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
     }
 
+    /** Returns how many ranks fitted in a node's slots before this job took any. */
+    int roomBefore(int node) {
+        return (int) Math.max(
+                0, Math.min(Placer.MAX_RANKS, ((long) node(node).slots() * cpusPerSlot - others.unitsOn(node)) / cost));
+    }
+
     /** Returns how many more ranks fit with oversubscription. */
     int roomAtMost(int node) {
         long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];

@@ -13,9 +13,10 @@ public final class Placement implements Plan {
      * What a job holds of one node.
      *
      * @param units slots, times the CPUs that a slot stands for
+     * @param room how many ranks the node's free slots held
      * @param cpus those that no other job's ranks should be bound to
      */
-    public record Share(int node, long units, CpuSet cpus) {}
+    public record Share(int node, long units, int room, CpuSet cpus) {}
 
     private final List<Node> nodes;
     private final int[] nodeOfRank;

@@ -90,7 +90,8 @@ public final class Placer {
 
     private void spread() {
         for (Request.Part program : request.programs()) {
-            var spreader = new Spreader(ledger, policy, nodesFor(program.hosts()));
+            var spreader =
+                    new Spreader(ledger, policy, filter.preferring(program.preferred(), nodesFor(program.hosts())));
             add(
                     policy.mapping().kind() == Mapping.Kind.SEQ
                             ? spreader.check(sequence(program), "seq")
@@ -120,6 +121,14 @@ public final class Placer {
 
     private Map<Integer, Integer> nodesFor(HostWish wish) {
         Map<Integer, Integer> nodes = filter.apply(wish);
+        for (Map.Entry<Integer, String> gone : ledger.cluster.unavailable().entrySet()) {
+            if (nodes.remove(gone.getKey()) != null && nodes.isEmpty()) {
+                throw new ProblemException(
+                        "no node is left for the job",
+                        "it cannot use " + ledger.node(gone.getKey()).name() + ": " + gone.getValue(),
+                        "name another host");
+            }
+        }
         boolean onlyLocal = policy.avoidLocal()
                 && nodes.keySet()
                         .removeIf(
@@ -217,7 +226,8 @@ public final class Placer {
         var shares = new ArrayList<Placement.Share>();
         for (int node = 0; node < ledger.cluster.nodes().size(); node++) {
             if (ledger.ranksOn(node) > 0) {
-                shares.add(new Placement.Share(node, ledger.unitsOn(node), claims.apply(node)));
+                shares.add(
+                        new Placement.Share(node, ledger.unitsOn(node), ledger.roomBefore(node), claims.apply(node)));
             }
         }
         return new Placement(ledger.cluster.nodes(), nodeOfRank, cpusOfRank, sizes, shares, description);

@@ -115,6 +115,11 @@ public record Policy(
         }
     }
 
+    /** Returns this policy for a job whose ranks take turns, and so may outnumber the slots. */
+    public Policy staged() {
+        return new Policy(mapping, ranking, binding, true, hwthreadsAreCpus, avoidLocal);
+    }
+
     /** Returns the level whose objects count as CPUs on a machine. */
     Level cpuLevel(Topology machine) {
         return hwthreadsAreCpus || machine.objects(Level.CORE).isEmpty() ? Level.HWTHREAD : Level.CORE;

@@ -6,14 +6,21 @@ import java.util.Optional;
 
 /** A job, as far as its placement goes. */
 public record Request(List<Part> programs, Policy policy, Optional<RankFile> rankFile) {
-    /** @param ranks 0 to fill the slots */
-    public record Part(int ranks, HostWish hosts) {}
+    /**
+     * @param ranks 0 to fill the slots
+     * @param preferred hosts to fill first, if they are there
+     */
+    public record Part(int ranks, HostWish hosts, List<HostEntry> preferred) {
+        public Part(int ranks, HostWish hosts) {
+            this(ranks, hosts, List.of());
+        }
+    }
 
     /** Returns the request with the sizes of a placement, so that they no longer depend on what is free. */
     public Request withSizesOf(Placement placement) {
         var sized = new ArrayList<Part>();
         for (Part program : programs) {
-            sized.add(new Part(placement.programSizes().get(sized.size()), program.hosts()));
+            sized.add(new Part(placement.programSizes().get(sized.size()), program.hosts(), program.preferred()));
         }
         return new Request(sized, policy, rankFile);
     }

@@ -36,7 +36,7 @@ public final class Usage {
     }
 
     /** Returns the slots in use, times the CPUs that a slot stands for. */
-    long unitsOn(int node) {
+    public long unitsOn(int node) {
         return units.getOrDefault(node, 0L);
     }
 

@@ -5,13 +5,13 @@ import java.io.IOException;
 
 /** Where one job's output goes. It may block, and is called from one thread at a time. */
 interface Destination {
-    /** Creates files, once it is known that the job can start. */
-    default void open(int ranks) throws IOException {}
+    /** Creates files, once it is known that these ranks can start. */
+    default void open(Roster.Group ranks) throws IOException {}
 
     /** Takes a piece of a stream; an empty one is its end. */
     void write(int rank, Output.Channel channel, byte[] bytes) throws IOException;
 
-    /** Prints a report that the user asked for, before any rank has started. */
+    /** Prints a report that the user asked for. */
     default void report(Output.Channel channel, String text) throws IOException {}
 
     /** Returns whether something is held back that {@link #tick} may show later. */

@@ -1,5 +1,7 @@
 package io.orrery.head.output;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
@@ -8,12 +10,18 @@ import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Prints whole lines in the format that the job's variables ask for, and keeps any files. */
@@ -29,82 +37,132 @@ public final class MergedDestination implements Destination {
     private static final Variable<String> FILES = Variable.string(
             "orte_output_filename",
             "DIR[:nojobid,nocopy]: also write each rank's streams to DIR/JOB/rank.R/stdout and stderr");
+    private static final Variable<String> PREFIX =
+            Variable.string("iof_base_prepend_pattern", "Start each line with this. " + RankPattern.HELP);
+    private static final Variable<String> OUT_PATTERN = Variable.string(
+            "iof_base_outfile_pattern", "Send standard output to the files of this pattern, and not to the launcher's");
+    private static final Variable<String> ERR_PATTERN = Variable.string(
+            "iof_base_errfile_pattern", "Send standard error to the files of this pattern, and not to the launcher's");
+    private static final Variable<Boolean> ERR_TO_OUT = Variable.flag(
+            "iof_base_redirect_app_stderr_to_stdout",
+            "Send the ranks' standard error where their standard output goes");
+    public static final List<Variable<?>> VARIABLES =
+            List.of(TAG, TIMESTAMP, XML, XML_FILE, FILES, PREFIX, OUT_PATTERN, ERR_PATTERN, ERR_TO_OUT);
 
-    public static final List<Variable<?>> VARIABLES = List.of(TAG, TIMESTAMP, XML, XML_FILE, FILES);
-
-    private final int job;
+    private final Roster roster;
     private final Output.Merged streams;
     private final Settings settings;
-    private final @Nullable RankFiles files;
-
+    private final JobFiles files;
+    private final @Nullable RankFiles rankFiles;
+    private final OpenFiles patternFiles = new OpenFiles();
+    private final Map<Path, LineMerger> mergerOfFile = new HashMap<>();
+    /** For each channel, where each rank's lines go. */
+    private final Map<Output.Channel, List<LineMerger>> routes = new EnumMap<>(Output.Channel.class);
     /** The first takes standard output, and the last standard error. */
-    private final List<LineMerger> mergers = new ArrayList<>();
+    private final List<LineMerger> launchers = new ArrayList<>();
 
+    private final Set<LineMerger> holding = new LinkedHashSet<>();
     private @Nullable OutputBuffer document;
     private @Nullable OutputStream documentFile;
 
-    MergedDestination(int job, Output.Merged streams, Settings settings) {
-        this.job = job;
+    MergedDestination(Roster roster, Output.Merged streams, Settings settings, JobFiles files) {
+        this.roster = roster;
         this.streams = streams;
         this.settings = settings;
+        this.files = files;
         String option = settings.get(FILES);
-        files = option.isEmpty() ? null : new RankFiles(option, job, settings.directory(), textFormat(job, settings));
+        rankFiles = option.isEmpty() ? null : new RankFiles(option, files, roster, textFormat());
     }
 
-    private static TextFormat textFormat(int job, Settings settings) {
+    private TextFormat textFormat() {
         return new TextFormat(
-                job,
+                roster,
                 settings.get(TAG),
-                settings.get(TIMESTAMP) ? Optional.of(Clock.system(ZoneId.systemDefault())) : Optional.empty());
+                settings.get(TIMESTAMP) ? Optional.of(Clock.system(ZoneId.systemDefault())) : Optional.empty(),
+                settings.get(PREFIX));
     }
 
     @Override
-    public void open(int ranks) throws IOException {
-        if (files != null) {
-            files.create(ranks);
+    public void open(Roster.Group ranks) throws IOException {
+        if (rankFiles != null) {
+            rankFiles.create(ranks);
         }
+        if (launchers.isEmpty()) {
+            openLaunchers();
+        }
+        for (Output.Channel channel : Output.Channel.values()) {
+            boolean toOut = channel == Output.Channel.STDOUT || settings.get(ERR_TO_OUT);
+            String pattern = settings.get(toOut ? OUT_PATTERN : ERR_PATTERN);
+            LineMerger launcher = launchers.get(toOut ? 0 : launchers.size() - 1);
+            List<LineMerger> route = routes.computeIfAbsent(channel, first -> new ArrayList<>());
+            int end = ranks.firstRank() + ranks.map().size();
+            route.addAll(Collections.nCopies(Math.max(0, end - route.size()), launcher));
+            long second = System.currentTimeMillis() / 1000;
+            for (int rank = ranks.firstRank(); rank < end && !pattern.isEmpty(); rank++) {
+                route.set(rank, mergerOf(RankPattern.expand(pattern, ranks, rank, second)));
+            }
+        }
+    }
+
+    private void openLaunchers() throws IOException {
         String xmlFile = settings.get(XML_FILE);
         if (!xmlFile.isEmpty() || settings.get(XML)) {
-            document = new OutputBuffer(xmlFile.isEmpty() ? streams.out() : createDocument(xmlFile));
+            documentFile = xmlFile.isEmpty() ? null : create(xmlFile, "--xml-file");
+            document = new OutputBuffer(documentFile == null ? streams.out() : documentFile);
             document.write(XmlFormat.START);
             document.flush();
-            merge(new XmlFormat(), document);
+            launchers.add(merger(new XmlFormat(), document));
             return;
         }
-        merge(textFormat(job, settings), new OutputBuffer(streams.out()));
+        launchers.add(merger(textFormat(), new OutputBuffer(streams.out())));
         if (streams.err() != streams.out()) {
-            merge(textFormat(job, settings), new OutputBuffer(streams.err()));
+            launchers.add(merger(textFormat(), new OutputBuffer(streams.err())));
         }
     }
 
-    private OutputStream createDocument(String name) {
+    private LineMerger mergerOf(String name) throws IOException {
+        Path file = files.resolve(name).normalize();
+        LineMerger merger = mergerOfFile.get(file);
+        if (merger == null) {
+            create(name, "the pattern").close();
+            merger = merger(textFormat(), new OutputBuffer(patternFiles.appendingTo(file)));
+            mergerOfFile.put(file, merger);
+        }
+        return merger;
+    }
+
+    private OutputStream create(String name, String option) {
         try {
-            documentFile = Files.newOutputStream(RawText.resolve(settings.directory(), name));
-            return documentFile;
+            return files.create(files.resolve(name));
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot write " + name, Reasons.of(e), "give --xml-file a path that you can write to");
+                    "cannot write " + name, Reasons.of(e), "give " + option + " a path that you can write to");
         }
     }
 
-    private void merge(LineFormat format, OutputBuffer out) {
-        mergers.add(new LineMerger(format, out, () -> System.nanoTime() / 1_000_000));
+    private static LineMerger merger(LineFormat format, OutputBuffer out) {
+        return new LineMerger(format, out, () -> System.nanoTime() / 1_000_000);
     }
 
     @Override
     public void write(int rank, Output.Channel channel, byte[] bytes) throws IOException {
-        if (files != null) {
-            files.write(rank, channel, bytes);
+        if (rankFiles != null) {
+            rankFiles.write(rank, channel, bytes);
         }
-        if (files == null || files.alsoPrint()) {
-            mergers.get(channel == Output.Channel.STDOUT ? 0 : mergers.size() - 1)
-                    .accept(rank, channel, bytes);
+        if (rankFiles == null || rankFiles.alsoPrint()) {
+            LineMerger merger = requireNonNull(routes.get(channel)).get(rank);
+            merger.accept(rank, channel, bytes);
+            if (merger.isHolding()) {
+                holding.add(merger);
+            } else {
+                holding.remove(merger);
+            }
         }
     }
 
     @Override
     public void report(Output.Channel channel, String text) throws IOException {
-        boolean inDocument = document != null && documentFile == null;
+        boolean inDocument = settings.get(XML) && settings.get(XML_FILE).isEmpty();
         OutputStream out = channel == Output.Channel.STDOUT && !inDocument ? streams.out() : streams.err();
         out.write(RawText.encode(text));
         out.flush();
@@ -112,23 +170,23 @@ public final class MergedDestination implements Destination {
 
     @Override
     public boolean isHolding() {
-        boolean holding = false;
-        for (LineMerger merger : mergers) {
-            holding |= merger.isHolding();
-        }
-        return holding;
+        return !holding.isEmpty();
     }
 
     @Override
     public void tick() throws IOException {
-        for (LineMerger merger : mergers) {
+        for (LineMerger merger : holding) {
             merger.tick();
         }
+        holding.removeIf(merger -> !merger.isHolding());
     }
 
     @Override
     public void finish() throws IOException {
-        for (LineMerger merger : mergers) {
+        for (LineMerger merger : launchers) {
+            merger.finish();
+        }
+        for (LineMerger merger : mergerOfFile.values()) {
             merger.finish();
         }
         if (document != null) {
@@ -139,8 +197,9 @@ public final class MergedDestination implements Destination {
 
     @Override
     public void close() throws IOException {
-        if (files != null) {
-            files.close();
+        patternFiles.close();
+        if (rankFiles != null) {
+            rankFiles.close();
         }
         if (documentFile != null) {
             documentFile.close();

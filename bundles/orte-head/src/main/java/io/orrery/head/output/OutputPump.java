@@ -1,7 +1,7 @@
 package io.orrery.head.output;
 
 import io.orrery.api.Output;
-import io.orrery.daemon.Report;
+import io.orrery.base.ProblemException;
 import io.orrery.linux.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.support.SerialExecutor;
@@ -45,10 +45,18 @@ public final class OutputPump {
 
     /** @throws ProblemException if the job's variables ask for something invalid */
     public OutputPump(
-            int job, Output output, Settings settings, EventLoop loop, Executor pool, Consumer<Throwable> onFailure) {
+            Roster roster,
+            Output output,
+            Settings settings,
+            JobFiles files,
+            EventLoop loop,
+            Executor pool,
+            Consumer<Throwable> onFailure) {
         this.destination = output instanceof Output.Merged merged
-                ? new MergedDestination(job, merged, settings)
-                : raw(((Output.Raw) output).sink());
+                ? new MergedDestination(roster, merged, settings, files)
+                : output instanceof Output.PerRank perRank
+                        ? new PerRankDestination(perRank.streams())
+                        : raw(((Output.Raw) output).sink());
         this.loop = loop;
         this.writer = new SerialExecutor(pool);
         this.onFailure = onFailure;
@@ -62,28 +70,33 @@ public final class OutputPump {
         };
     }
 
-    /** Opens the destination, and prints reports on its standard output and standard error. */
-    public void open(int ranks, Supplier<String> outReport, Supplier<String> errReport, Runnable then) {
+    /** Gets the destination ready for more ranks. */
+    public void open(Roster.Group ranks, Runnable then) {
+        submit(() -> destination.open(ranks), then);
+    }
+
+    /** Prints a report that the user has asked for. Its text is made off the loop. */
+    public void report(Output.Channel channel, Supplier<String> text) {
+        submit(() -> destination.report(channel, text.get()), () -> {});
+    }
+
+    public void write(int rank, Output.Channel channel, byte[] bytes, Runnable then) {
+        submit(() -> destination.write(rank, channel, bytes), then);
+    }
+
+    /** Writes what is held back, and after that a last report. */
+    public void finish(Supplier<String> report, Runnable then) {
+        finishing = true;
         submit(
                 () -> {
-                    destination.open(ranks);
-                    destination.report(Output.Channel.STDOUT, outReport.get());
-                    destination.report(Output.Channel.STDERR, errReport.get());
+                    destination.finish();
+                    String text = report.get();
+                    if (!text.isEmpty()) {
+                        destination.report(Output.Channel.STDOUT, text);
+                    }
+                    destination.close();
                 },
                 then);
-    }
-
-    public void write(Report.Wrote wrote, Runnable then) {
-        submit(
-                () -> destination.write(
-                        wrote.rank(), wrote.channel(), wrote.bytes().array()),
-                then);
-    }
-
-    public void finish(Runnable then) {
-        finishing = true;
-        submit(destination::finish, () -> {});
-        submit(destination::close, then);
     }
 
     /** From now on, gives the destination up if it stops taking output. */

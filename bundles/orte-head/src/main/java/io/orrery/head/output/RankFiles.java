@@ -1,37 +1,32 @@
 package io.orrery.head.output;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.support.Reasons;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 
 /** A file for each stream of each rank, laid out as by ORTE's {@code --output-filename}. */
 final class RankFiles {
-    private static final int MAX_OPEN_FILES = 8;
 
     private final Path directory;
+    private final boolean byJob;
+    private final JobFiles files;
+    private final Roster roster;
     private final boolean alsoPrint;
     private final LineFormat format;
     private final Set<Path> midLine = new HashSet<>();
-    /** The most recently used, so that a large job needs few descriptors. */
-    private final Map<Path, OutputStream> openFiles = new LinkedHashMap<>(MAX_OPEN_FILES, 1, true);
-
-    private int digits;
+    private final OpenFiles openFiles = new OpenFiles();
 
     /** @param option {@code DIRECTORY[:nojobid,nocopy]} */
-    RankFiles(String option, int job, Path base, LineFormat format) {
+    RankFiles(String option, JobFiles files, Roster roster, LineFormat format) {
         int colon = option.lastIndexOf(':');
         boolean hasDirectives =
                 colon >= 0 && option.indexOf('/', colon) < 0 && option.regionMatches(true, colon + 1, "no", 0, 2);
@@ -46,8 +41,10 @@ final class RankFiles {
                         "use nojobid, nocopy, or both with a comma");
             }
         }
-        Path root = RawText.resolve(base, hasDirectives ? option.substring(0, colon) : option);
-        this.directory = directives.contains("nojobid") ? root : root.resolve(Integer.toString(job));
+        this.directory = files.resolve(hasDirectives ? option.substring(0, colon) : option);
+        this.byJob = !directives.contains("nojobid");
+        this.files = files;
+        this.roster = roster;
         this.alsoPrint = !directives.contains("nocopy");
         this.format = format;
     }
@@ -56,14 +53,13 @@ final class RankFiles {
         return alsoPrint;
     }
 
-    void create(int ranks) {
-        digits = Integer.toString(ranks).length();
+    void create(Roster.Group group) {
         try {
-            for (int rank = 0; rank < ranks; rank++) {
+            for (int rank = group.firstRank(); group.ownRank(rank) < group.map().size(); rank++) {
                 for (Output.Channel channel : Output.Channel.values()) {
                     Path file = fileOf(rank, channel);
-                    Files.createDirectories(file.getParent());
-                    Files.write(file, new byte[0]);
+                    files.createDirectories(requireNonNull(file.getParent()));
+                    files.create(file).close();
                 }
             }
         } catch (IOException e) {
@@ -78,7 +74,7 @@ final class RankFiles {
         Path file = fileOf(rank, channel);
         boolean continues = bytes[bytes.length - 1] == '\n' ? midLine.remove(file) : !midLine.add(file);
         try {
-            var out = new OutputBuffer(open(file));
+            var out = new OutputBuffer(openFiles.appendingTo(file));
             Lines.write(format, rank, channel, bytes, bytes.length, !continues, out);
             out.flush();
         } catch (IOException e) {
@@ -86,29 +82,17 @@ final class RankFiles {
         }
     }
 
-    private OutputStream open(Path file) throws IOException {
-        OutputStream out = openFiles.get(file);
-        if (out == null) {
-            if (openFiles.size() == MAX_OPEN_FILES) {
-                Iterator<OutputStream> oldest = openFiles.values().iterator();
-                oldest.next().close();
-                oldest.remove();
-            }
-            out = Files.newOutputStream(file, StandardOpenOption.APPEND);
-            openFiles.put(file, out);
-        }
-        return out;
-    }
-
     void close() throws IOException {
-        for (OutputStream out : openFiles.values()) {
-            out.close();
-        }
+        openFiles.close();
     }
 
     private Path fileOf(int rank, Output.Channel channel) {
-        String number = Integer.toString(rank);
+        Roster.Group group = roster.groupOf(rank);
+        String number = Integer.toString(group.ownRank(rank));
+        int digits = Integer.toString(group.map().size()).length();
+        // Spawned ranks would overwrite their parents' files.
         return directory
+                .resolve(byJob || group.index() > 0 ? Integer.toString(group.job()) : "")
                 .resolve("rank." + "0".repeat(digits - number.length()) + number)
                 .resolve(TextFormat.nameOf(channel));
     }

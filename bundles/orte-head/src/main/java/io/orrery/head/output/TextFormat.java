@@ -1,8 +1,7 @@
 package io.orrery.head.output;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.orrery.api.Output;
+import io.orrery.base.RawText;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -10,20 +9,24 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Plain lines, behind ORTE's tag and timestamp if those are asked for. */
+/** Plain lines, behind ORTE's tag and timestamp, or Hydra's pattern, if those are asked for. */
 final class TextFormat implements LineFormat {
-    private final int job;
+    private final Roster roster;
+    private final String pattern;
     private final boolean tagged;
+    private final boolean patternHasTime;
     private final Optional<Clock> clock;
     private byte[] prefix = new byte[0];
     private int prefixRank = -1;
     private Output.Channel prefixChannel = Output.Channel.STDOUT;
     private long prefixSecond;
 
-    TextFormat(int job, boolean tagged, Optional<Clock> clock) {
-        this.job = job;
+    TextFormat(Roster roster, boolean tagged, Optional<Clock> clock, String pattern) {
+        this.roster = roster;
+        this.pattern = pattern;
         this.tagged = tagged;
         this.clock = clock;
+        patternHasTime = pattern.contains("%t");
     }
 
     @Override
@@ -31,7 +34,9 @@ final class TextFormat implements LineFormat {
         if (isVerbatim()) {
             return;
         }
-        long second = clock.isPresent() ? clock.get().millis() / 1000 : 0;
+        long second = clock.isPresent()
+                ? clock.get().millis() / 1000
+                : patternHasTime ? System.currentTimeMillis() / 1000 : 0;
         if (rank != prefixRank || channel != prefixChannel || second != prefixSecond) {
             // As C's ctime writes it.
             String time = clock.isPresent()
@@ -39,8 +44,10 @@ final class TextFormat implements LineFormat {
                             .format(Instant.ofEpochSecond(second)
                                     .atZone(clock.get().getZone()))
                     : "";
-            prefix = (time + (tagged ? "[" + job + "," + rank + "]" : "") + "<" + nameOf(channel) + ">:")
-                    .getBytes(US_ASCII);
+            Roster.Group group = roster.groupOf(rank);
+            String tag = time + (tagged ? "[" + group.job() + "," + group.ownRank(rank) + "]" : "");
+            prefix = RawText.encode((tag.isEmpty() ? "" : tag + "<" + nameOf(channel) + ">:")
+                    + RankPattern.expand(pattern, group, rank, second));
             prefixRank = rank;
             prefixChannel = channel;
             prefixSecond = second;
@@ -66,6 +73,6 @@ final class TextFormat implements LineFormat {
 
     @Override
     public boolean isVerbatim() {
-        return !tagged && clock.isEmpty();
+        return !tagged && clock.isEmpty() && pattern.isEmpty();
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.Output;
+import io.orrery.wireup.JobMap;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class LineMergerTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private long now;
-    private LineMerger merger = merger(new TextFormat(1, true, Optional.empty()));
+    private LineMerger merger = merger(text(true, Optional.empty()));
 
     private LineMerger merger(LineFormat format) {
         out.reset();
@@ -33,7 +34,7 @@ class LineMergerTest {
     }
 
     private void untagged() {
-        merger = merger(new TextFormat(1, false, Optional.empty()));
+        merger = merger(text(false, Optional.empty()));
     }
 
     private void write(int rank, String text) throws IOException {
@@ -122,15 +123,14 @@ class LineMergerTest {
 
     @Test
     void timestampsAreCtime() throws IOException {
-        merger = merger(new TextFormat(
-                1, true, Optional.of(Clock.fixed(Instant.parse("2014-09-01T08:14:13Z"), ZoneOffset.UTC))));
+        merger = merger(text(true, Optional.of(Clock.fixed(Instant.parse("2014-09-01T08:14:13Z"), ZoneOffset.UTC))));
         write(0, "hi\n");
         assertThat(after(0)).isEqualTo("Mon Sep  1 08:14:13 2014[1,0]<stdout>:hi\n");
     }
 
     @Property(seed = "1", tries = 300)
     void linesInAnyPiecesArriveWholeAndInOrder(@ForAll long seed) throws IOException {
-        merger = merger(new TextFormat(1, true, Optional.empty()));
+        merger = merger(text(true, Optional.empty()));
         var random = new Random(seed);
         List<StringBuilder> written =
                 Stream.generate(StringBuilder::new).limit(3).toList();
@@ -179,5 +179,11 @@ class LineMergerTest {
         after(200);
         write(0, "\u00bc\u001b\u00ff\n");
         assertThat(out.toString(UTF_8)).isEqualTo("<stdout rank=\"0\">&lt;ż␛&#255;&#010;</stdout>\n");
+    }
+
+    private static TextFormat text(boolean tagged, Optional<Clock> clock) {
+        var roster = new Roster();
+        roster.add(1, new JobMap(List.of("n"), new int[1000], List.of(1000), 0));
+        return new TextFormat(roster, tagged, clock, "");
     }
 }

@@ -7,6 +7,8 @@ import io.orrery.mca.Variable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The shapes of the routing tree, and the ways through it. */
 public final class Trees {
@@ -112,6 +114,25 @@ public final class Trees {
                 children.add((int) (daemon + bit));
             }
             return children;
+        }
+    }
+
+    /** A tree, and more daemons that are all children of the head, so that they can come later. */
+    public record Extended(RoutingTree first, int size) implements RoutingTree {
+        @Override
+        public int parentOf(int daemon) {
+            return daemon < first.size() ? first.parentOf(daemon) : 0;
+        }
+
+        @Override
+        public List<Integer> childrenOf(int daemon) {
+            if (daemon != 0) {
+                return daemon < first.size() ? first.childrenOf(daemon) : List.of();
+            }
+            return Stream.concat(
+                            first.childrenOf(0).stream(),
+                            IntStream.range(first.size(), size).boxed())
+                    .toList();
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.orrery.plm.rsh;
 
 import io.orrery.base.RawText;
+import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Timeouts;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
@@ -11,6 +12,7 @@ import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
 import io.orrery.support.Programs;
 import io.orrery.support.TextFile;
+import java.lang.annotation.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,6 +98,9 @@ public final class RemoteShell implements DaemonLauncher {
             // Nobody could answer a prompt. Of two values ssh takes the first, so the user's own still hold.
             agent.addAll(List.of(
                     "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=" + settings.get(Timeouts.HEARTBEAT_SECONDS)));
+        }
+        if (agent.get(0).endsWith("/ssh") && !settings.get(DebugLog.XTERM).isEmpty()) {
+            agent.add("-X");
         }
         var remote = new StringJoiner(" ", "exec /usr/bin/env ", "");
         request.variables().forEach((name, value) -> remote.add(quote(name + "=" + value)));

@@ -1,6 +1,5 @@
-package io.orrery.head;
+package io.orrery.linux;
 
-import io.orrery.linux.EventLoop;
 import io.orrery.support.Workers;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -10,30 +9,31 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Runs what calls the user's code: sinks, listeners and the stages of futures. Two threads serve any number of jobs.
- * When work waits because the user's code blocks them, more are added, so that one job cannot hold up another.
+ * Runs what may block for as long as a user likes: sinks, listeners, and reading files that they name. Two threads
+ * serve
+ * any number of jobs. When work waits because those are blocked, more are added, so that one job cannot hold up
+ * another.
  */
-final class CallerPool implements Executor {
+public final class ElasticPool implements Executor {
     private static final int THREADS = 2;
     private static final Duration STALL = Duration.ofMillis(100);
     private static final long IDLE_SECONDS = 30;
 
     private final EventLoop loop;
-
-    @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
-    private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
-            THREADS,
-            Integer.MAX_VALUE,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> Workers.daemon("orrery-caller", task),
-            (task, stopped) -> task.run());
-
+    private final ThreadPoolExecutor pool;
     private final AtomicBoolean watching = new AtomicBoolean();
 
-    CallerPool(EventLoop loop) {
+    @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
+    public ElasticPool(String name, EventLoop loop) {
         this.loop = loop;
+        pool = new ThreadPoolExecutor(
+                THREADS,
+                Integer.MAX_VALUE,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> Workers.daemon(name, task),
+                (task, stopped) -> task.run());
     }
 
     @Override
@@ -51,7 +51,7 @@ final class CallerPool implements Executor {
                     first != null && first == pool.getQueue().peek() && pool.getActiveCount() >= pool.getCorePoolSize();
             pool.setCorePoolSize(
                     stalled
-                            ? pool.getActiveCount() + THREADS
+                            ? 2 * Math.max(1, pool.getActiveCount())
                             : Math.min(pool.getCorePoolSize(), pool.getActiveCount() + THREADS));
             watching.set(false);
             if (!pool.getQueue().isEmpty() && !watching.getAndSet(true)) {
@@ -61,7 +61,7 @@ final class CallerPool implements Executor {
     }
 
     /** Lets the threads end when their work is done, without waiting for the user's code. */
-    void close() {
+    public void close() {
         pool.setCorePoolSize(pool.getCorePoolSize() + pool.getQueue().size());
         pool.shutdown();
     }

@@ -1,0 +1,42 @@
+package io.orrery.head.output;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.RawText;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/**
+ * Creates files as the job's owner would: from the job's directory, and with the job's umask. @param umask negative for
+ * this process's
+ */
+public record JobFiles(Path directory, int umask) {
+    public Path resolve(String name) {
+        return RawText.resolve(directory, name);
+    }
+
+    /** Creates or empties a file, and opens it. */
+    public OutputStream create(Path file) throws IOException {
+        if (umask >= 0 && Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
+            Files.setAttribute(Files.createFile(file, ownerOnly("rw-------")), "unix:mode", 0666 & ~umask);
+        }
+        return Files.newOutputStream(file);
+    }
+
+    void createDirectories(Path path) throws IOException {
+        if (umask >= 0 && !Files.exists(path)) {
+            createDirectories(requireNonNull(path.getParent()));
+            Files.setAttribute(Files.createDirectories(path, ownerOnly("rwx------")), "unix:mode", 0777 & ~umask);
+        }
+        Files.createDirectories(path.toFile().isDirectory() ? path.toRealPath() : path);
+    }
+
+    private static FileAttribute<?> ownerOnly(String permissions) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+    }
+}
