@@ -48,8 +48,9 @@ final class Demand {
     }
 
     /**
-     * Returns what the job would get on an idle machine. @throws ProblemException if it does not fit there, and so
-     * never will
+     * Returns what the job would get on an idle machine.
+     *
+     * @throws ProblemException if it does not fit there, and so never will
      */
     @SuppressWarnings("ReferenceEquality") // Comparing two clusters costs as much as placing.
     Placement placementAlone(Cluster cluster) {

@@ -20,7 +20,10 @@ final class Explanation {
 
     private Explanation() {}
 
-    /** @param ranks by rank @param waits as the nodes have reported them */
+    /**
+     * @param ranks by rank
+     * @param waits as the nodes have reported them
+     */
     static String of(List<Inspection.RankState> ranks, List<Wait> waits) {
         var merged = new LinkedHashMap<String, Wait>();
         for (Wait wait : waits) {

@@ -13,7 +13,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The names that running jobs have published, without I/O. @param <J> a launch */
+/**
+ * The names that running jobs have published, without I/O.
+ *
+ * @param <J> a launch
+ */
 final class NameService<J> {
     private static final int MAX_MEBIBYTES_PER_JOB = 64;
     private static final int ENTRY_OVERHEAD_BYTES = 256;

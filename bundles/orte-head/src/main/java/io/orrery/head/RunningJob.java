@@ -83,7 +83,11 @@ final class RunningJob implements Job {
     private boolean warnedOfStall;
     private boolean flushing;
 
-    /** It may block. @throws ProblemException if the job asks for something invalid */
+    /**
+     * It may block.
+     *
+     * @throws ProblemException if the job asks for something invalid
+     */
     RunningJob(JobSpec spec, JobSettings job, Demand demand, JobEvents events, Machine machine) {
         this.spec = spec;
         this.job = job;
@@ -226,7 +230,11 @@ final class RunningJob implements Job {
         prepare(world, Optional.empty());
     }
 
-    /** Adds ranks that one of the job's worlds has asked for. @throws ProblemException if they do not fit */
+    /**
+     * Adds ranks that one of the job's worlds has asked for.
+     *
+     * @throws ProblemException if they do not fit
+     */
     World spawn(World parent, Question.Spawn wish, JobSettings child) {
         if (verdict != null || flushing) {
             throw new ProblemException("cannot spawn", "the job is ending", "");

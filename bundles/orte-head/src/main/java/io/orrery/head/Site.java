@@ -7,8 +7,10 @@ import io.orrery.topo.Topology;
 import java.util.List;
 
 /**
- * Where a virtual machine is to run, as far as that is known before any daemon has reported. @param topology this
- * machine's @param localAliases the names in the host lists that stand for this machine, if those are to be shown
+ * Where a virtual machine is to run, as far as that is known before any daemon has reported.
+ *
+ * @param topology this machine's
+ * @param localAliases the names in the host lists that stand for this machine, if those are to be shown
  */
 record Site(HostPool pool, Topology topology, List<String> localAliases, Settings settings) {
     /** Returns the nodes, all with this machine's hardware. */

@@ -16,7 +16,11 @@ import java.util.stream.IntStream;
 
 /** Which job holds what of a virtual machine. Safe from any thread. */
 final class Slots {
-    /** What one launch holds. @param atOnce for each of its nodes, how many of its ranks may run at one time */
+    /**
+     * What one launch holds.
+     *
+     * @param atOnce for each of its nodes, how many of its ranks may run at one time
+     */
     record Grant(Placement placement, List<Integer> atOnce, int portBlock) {}
 
     private final Supplier<Cluster> cluster;
@@ -27,7 +31,11 @@ final class Slots {
         this.cluster = cluster;
     }
 
-    /** Returns nothing if the job must wait for others to end. @throws ProblemException if it can never fit */
+    /**
+     * Returns nothing if the job must wait for others to end.
+     *
+     * @throws ProblemException if it can never fit
+     */
     synchronized Optional<Grant> tryTake(Demand demand) {
         Placement alone = demand.placementAlone(cluster.get());
         Placement placement;

@@ -27,7 +27,11 @@ final class Timeline {
     static final List<Variable<?>> VARIABLES = List.of(TIMING, DETAILS, FILE);
     private static final String WHOLE_JOB = "job";
 
-    /** In microseconds since the job was submitted. @param track 0 for the whole job, and the nodes from 1 */
+    /**
+     * In microseconds since the job was submitted.
+     *
+     * @param track 0 for the whole job, and the nodes from 1
+     */
     private record Span(String phase, int track, long start, long length) {}
 
     private final Settings settings;

@@ -35,8 +35,8 @@ final class VirtualMachine implements Dvm {
     private boolean closing;
 
     /**
-     * @param wanted the nodes of the pool that get a daemon at once @param spec empty for a machine that runs one job,
-     * and then closes
+     * @param wanted the nodes of the pool that get a daemon at once
+     * @param spec empty for a machine that runs one job, and then closes
      */
     VirtualMachine(
             Site site,

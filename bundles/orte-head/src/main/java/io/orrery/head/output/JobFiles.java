@@ -12,8 +12,9 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /**
- * Creates files as the job's owner would: from the job's directory, and with the job's umask. @param umask negative for
- * this process's
+ * Creates files as the job's owner would: from the job's directory, and with the job's umask.
+ *
+ * @param umask negative for this process's
  */
 public record JobFiles(Path directory, int umask) {
     public Path resolve(String name) {

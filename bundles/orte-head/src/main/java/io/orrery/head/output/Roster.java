@@ -6,7 +6,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The ranks of a job and of all that it spawns, numbered on from each other. Safe from any thread. */
 public final class Roster {
-    /** One launch: the job itself, or one that it has spawned. @param index 0 for the job itself */
+    /**
+     * One launch: the job itself, or one that it has spawned.
+     *
+     * @param index 0 for the job itself
+     */
     public record Group(int job, int index, int firstRank, JobMap map) {
         /** Returns what a rank calls itself. */
         public int ownRank(int rank) {
