@@ -3,6 +3,7 @@ package io.orrery.head;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class NameService<J> {
         Runnable after(Duration delay, Runnable task);
     }
 
-    private record Entry<J>(J publisher, byte[] value, boolean once) {}
+    private record Entry<J>(J publisher, ByteBuffer value, boolean once) {}
 
     private record Waiter<J>(J asker, String name, Consumer<Optional<byte[]>> reply) {}
 
@@ -55,7 +56,8 @@ final class NameService<J> {
                     "unpublish some");
         }
         bytesOf.merge(job, costOf(name, value), Long::sum);
-        entries.computeIfAbsent(name, first -> new LinkedHashMap<>()).put(job, new Entry<>(job, value, once));
+        entries.computeIfAbsent(name, first -> new LinkedHashMap<>())
+                .put(job, new Entry<>(job, ByteBuffer.wrap(value), once));
         for (Waiter<J> waiter : List.copyOf(waiters.keySet())) {
             if (waiter.name().equals(name) && entries.containsKey(name)) {
                 dismiss(waiter);
@@ -83,13 +85,14 @@ final class NameService<J> {
                 .min(Comparator.comparing(
                         entry -> !familyOf.apply(entry.publisher()).equals(familyOf.apply(waiter.asker()))));
         found.filter(Entry::once).ifPresent(entry -> unpublish(entry.publisher(), waiter.name()));
-        waiter.reply().accept(found.map(Entry::value));
+        waiter.reply().accept(found.map(entry -> entry.value().array()));
     }
 
     /** Returns what was published. */
     Optional<byte[]> unpublish(J job, String name) {
         Map<J, Entry<J>> publishers = entries.getOrDefault(name, new HashMap<>());
-        Optional<byte[]> value = Optional.ofNullable(publishers.remove(job)).map(Entry::value);
+        Optional<byte[]> value = Optional.ofNullable(publishers.remove(job))
+                .map(entry -> entry.value().array());
         if (publishers.isEmpty()) {
             entries.remove(name);
         }
