@@ -247,6 +247,7 @@
                 <fileset>
                   <directory>${project.build.directory}/orrery</directory>
                   <includes>
+                    <include>bin/**</include>
                     <include>lib/**</include>
                     <include>bundles/**</include>
                   </includes>
@@ -296,6 +297,16 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>client</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.build.directory}/orrery/libexec/make-client</executable>
+            </configuration>
+          </execution>
           <execution>
             <id>class-archive</id>
             <phase>package</phase>

@@ -15,6 +15,20 @@
       </includes>
     </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>src/dist/compat/mpirun</source>
+      <outputDirectory>compat</outputDirectory>
+      <destName>mpiexec</destName>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>src/dist/compat/mpirun</source>
+      <outputDirectory>compat</outputDirectory>
+      <destName>orterun</destName>
+      <fileMode>0755</fileMode>
+    </file>
+  </files>
   <dependencySets>
     <dependencySet>
       <outputDirectory>bundles</outputDirectory>

@@ -51,14 +51,7 @@ final class Caller {
         for (int part = 0; System.getenv(ENVIRONMENT_PART + part) != null; part++) {
             encoded.append(System.getenv(ENVIRONMENT_PART + part));
         }
-        var environment = new LinkedHashMap<String, String>();
-        for (String entry : RawText.splitAtNul(Base64.getDecoder().decode(encoded.toString()))) {
-            int equals = entry.indexOf('=');
-            if (equals > 0) {
-                environment.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
-            }
-        }
-        return environment;
+        return RawText.environment(RawText.splitAtNul(Base64.getDecoder().decode(encoded.toString())));
     }
 
     static Path directory() {

@@ -35,12 +35,12 @@ final class ThisInvoker implements Invoker {
         IntConsumer taker = receiver;
         if (taker != null) {
             taker.accept(signal);
-        } else if (signal != Signals.TSTP && signal != Signals.CONT) {
+        } else if (signal == Signals.TSTP) {
+suspend();
+} else if (signal != Signals.CONT) {
             exit.accept(ExitStatus.ofSignal(signal));
         }
-        if (signal == Signals.TSTP) {
-            ThisProcess.signal(Signals.STOP);
-        }
+        
     }
 
     @Override
@@ -66,5 +66,13 @@ final class ThisInvoker implements Invoker {
     @Override
     public String localPath(String path) {
         return path;
+    }
+
+    @Override public void suspend() {
+        ThisProcess.signal(Signals.STOP);
+    }
+
+    @Override public boolean errorIsTerminal() {
+        return Descriptors.isTerminal(2);
     }
 }

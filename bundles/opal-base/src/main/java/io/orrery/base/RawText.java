@@ -1,8 +1,5 @@
 package io.orrery.base;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -12,8 +9,13 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Arguments, variables and paths are bytes to Linux, and strings in Orrery. These conversions lose nothing in either
@@ -106,5 +108,17 @@ public final class RawText {
             }
         }
         return true;
+    }
+
+    /** Reads entries such as {@code NAME=VALUE}. Of two with one name the first counts, as for getenv. */
+    public static Map<String, String> environment(Collection<String> entries) {
+        var environment = new LinkedHashMap<String, String>();
+        for (String entry : entries) {
+            int equals = entry.indexOf('=');
+            if (equals > 0) {
+                environment.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+            }
+        }
+        return environment;
     }
 }

@@ -3,12 +3,11 @@ package io.orrery.command;
 import io.orrery.base.ProblemException;
 
 /**
- * A service that runs a command. Its properties give its names, and for the first of those a line each for the list of
- * commands.
+ * A service that runs a command. A property gives its names.
  */
 public interface Command {
     String NAME = "orrery.command";
-    String SUMMARY = "orrery.summary";
+    
 
     /** The name of the command that takes a whole command line, and passes it to the one that it names. */
     String MAIN = "orrery";

@@ -60,4 +60,9 @@ public record Invocation(
             System.getLogger("io.orrery").log(System.Logger.Level.DEBUG, "cannot write to standard error", e);
         }
     }
+
+    /** Returns this with its standard error discarded. */
+    public Invocation silenced() {
+        return new Invocation(command, arguments, environment, directory, in, out, OutputStream.nullOutputStream(), terminal, invoker);
+    }
 }

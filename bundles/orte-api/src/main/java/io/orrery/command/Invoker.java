@@ -16,6 +16,11 @@ public interface Invoker {
     /** From now on SIGTSTP and SIGCONT go to the receiver too. */
     void catchJobControl();
 
+    /** Stops it until it gets SIGCONT. */
+    void suspend();
+
+    boolean errorIsTerminal();
+
     /** Returns what its children would inherit, where that may differ from this process. */
     Limits limits();
 

@@ -6,17 +6,18 @@ import io.orrery.command.Invocation;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** Prints one JSON document, on one line. */
-final class Json {
-    interface Content {
+public final class Json {
+    public interface Content {
         void write(JsonGenerator json) throws IOException;
     }
 
     private Json() {}
 
     /** The content writes the fields of the outermost object. */
-    static void print(Invocation invocation, Content content) {
+    public static void print(Invocation invocation, Content content) {
         write(invocation.out(), content);
     }
 
@@ -30,5 +31,20 @@ final class Json {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public interface Fields<T> {
+        void write(T item) throws IOException;
+    }
+
+    /** Writes a field whose value is an array, with an object for each item. */
+    public static <T> void objects(JsonGenerator json, String field, List<T> items, Fields<T> fields) throws IOException {
+        json.writeArrayFieldStart(field);
+        for (T item : items) {
+            json.writeStartObject();
+            fields.write(item);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 }

@@ -1,18 +1,17 @@
 package io.orrery.cli;
 
 import io.orrery.base.ProblemException;
-import io.orrery.command.Option;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
 /** The MCA variables that a command line sets, each at most once. */
-final class Parameters {
+public final class Parameters {
     private final Map<String, String> values = new LinkedHashMap<>();
 
     /** Returns the options that every command has for naming files of variables. */
-    static <S> List<Option<S>> fileOptions(Function<S, Parameters> parameters) {
+    public static <S> List<Option<S>> fileOptions(Function<S, Parameters> parameters) {
         return List.of(
                 Option.of(
                         "--am FILES",
@@ -27,7 +26,7 @@ final class Parameters {
     }
 
     /** Sets a variable that the user named. */
-    void set(String name, String value) {
+    public void set(String name, String value) {
         if (name.isEmpty() || name.startsWith("-") || name.contains("=")) {
             throw new IllegalArgumentException(
                     "'" + name + "' is not a variable's name; the name and the value are two words");
@@ -42,7 +41,7 @@ final class Parameters {
     }
 
     /** Sets the variable that an option stands for. Repeating the option is harmless. */
-    void imply(String name, String value) {
+    public void imply(String name, String value) {
         if (!value.equals(values.get(name))) {
             set(name, value);
         }
@@ -52,7 +51,7 @@ final class Parameters {
         values.merge(name, value, (earlier, later) -> earlier + separator + later);
     }
 
-    Map<String, String> values() {
+    public Map<String, String> values() {
         return values;
     }
 }

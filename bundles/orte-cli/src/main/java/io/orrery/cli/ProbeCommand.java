@@ -1,12 +1,8 @@
 package io.orrery.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.command.Option;
-import io.orrery.command.OptionTable;
 import io.orrery.linux.ThisProcess;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Scope;
@@ -26,21 +22,19 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** {@code orrery probe}: run as a rank under any launcher, it shows whether wire-up works there. */
 @Component(
-        property = {
-            Command.NAME + "=probe",
-            Command.SUMMARY + "=As a rank under any launcher: exchange data with all peers, and verify it"
-        })
+        property = Command.NAME + "=probe")
 public final class ProbeCommand implements Command {
     private static final String KEY = "orrery.probe";
 
-    private static final class Request {
+    static final class Request {
         final Parameters parameters = new Parameters();
         int bytes = 1024;
         boolean json;
-        boolean help;
+        
     }
 
     private final Ranks ranks;
@@ -50,10 +44,8 @@ public final class ProbeCommand implements Command {
         this.ranks = ranks;
     }
 
-    @Override
-    public int execute(Invocation invocation) {
-        var options = new OptionTable<Request>(
-                "probe",
+    static OptionTable<Request> options() { return new OptionTable<>(Usage.of("orrery probe", "", "As a rank under any launcher: exchange data with all peers, and verify it", "",
+"orrery run -n 2 orrery probe", "srun --mpi=pmi2 -N 2 orrery probe --json --bytes 100000"),
                 List.of(
                         Option.of(
                                 "--bytes N",
@@ -65,21 +57,9 @@ public final class ProbeCommand implements Command {
                         Option.of(
                                 "--mca NAME VALUE",
                                 "Set a variable",
-                                (request, words) -> request.parameters.set(words.get(0), words.get(1))),
-                        Option.of("--help -h", "Show this help", (request, words) -> request.help = true)));
-        var request = new Request();
-        options.parseAll(invocation.arguments(), request);
-        if (request.help) {
-            invocation.print(
-                    "Usage: LAUNCHER orrery probe [options]\n\nEach rank sends data to all, checks what it gets, and reports.\n\n"
-                            + options.help() + """
+                                (request, words) -> request.parameters.set(words.get(0), words.get(1))))); }
 
-                    Examples:
-                      orrery run -n 4 orrery probe
-                      srun --mpi=pmi2 -N 2 orrery probe --json --bytes 100000
-                    """);
-            return 0;
-        }
+@Override public int execute(Invocation invocation) { var request = new Request(); options().parseAll(invocation, request, 0, 0);
         try (Rank rank = ranks.join(request.parameters.values(), invocation.environment(), invocation::warn)) {
             return probe(rank, request, invocation);
         }

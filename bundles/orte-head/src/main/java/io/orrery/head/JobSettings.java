@@ -8,6 +8,7 @@ import io.orrery.daemon.Recovery;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.placement.Policy;
 import io.orrery.placement.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +32,8 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
     static JobSettings of(JobSpec spec, @Nullable JobDefaults defaults, Selector selector, Consumer<String> warnings) {
         long readAt = System.nanoTime();
         var shared = new LinkedHashMap<>(defaults == null ? Map.<String, String>of() : defaults.parameters());
-        shared.putAll(spec.parameters());
+        Policy.removeOverruled(shared, spec.parameters());
+shared.putAll(spec.parameters());
         var all = new LinkedHashMap<>(shared);
         for (Program program : spec.programs()) {
             all.putAll(program.parameters());

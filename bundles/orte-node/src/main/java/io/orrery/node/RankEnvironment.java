@@ -1,6 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.base.RawText;
+import io.orrery.daemon.Dialect;
 import io.orrery.daemon.Launch;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Settings;
@@ -43,12 +44,7 @@ final class RankEnvironment {
     /** These look like wire-up, but are the user's settings for libpmix. */
     private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
 
-    private static final Variable<String> DIALECT = Variable.of(
-                    "odls_base_dialect",
-                    ValueType.STRING,
-                    "openmpi",
-                    "Whose variables tell a rank who it is, besides Orrery's and PMI's: openmpi, hydra or pals")
-            .with(Variable.Flag.INTERNAL);
+    
     private static final Variable<String> INHERITED = Variable.of(
             "odls_base_inherited_envars",
             ValueType.STRING,
@@ -64,7 +60,7 @@ final class RankEnvironment {
                     "orte_do_not_barrier",
                     "Tell Open MPI's non-MPI programs to skip the fence that ends their start-up. A restarted rank is always told")
             .with(Variable.Flag.INTERNAL);
-    static final List<Variable<?>> VARIABLES = List.of(DIALECT, INHERITED, CPU_TYPE, CPU_MODEL, NO_BARRIER);
+    static final List<Variable<?>> VARIABLES = List.of(Dialect.VARIABLE, INHERITED, CPU_TYPE, CPU_MODEL, NO_BARRIER);
 
     private RankEnvironment() {}
 
@@ -94,9 +90,9 @@ final class RankEnvironment {
         String localRank = Integer.toString(map.localRank(rank));
         String localSize = Integer.toString(map.localSize(launch.node()));
         Settings settings = launch.settings();
-        String dialect = settings.get(DIALECT);
+        Dialect dialect = settings.get(Dialect.VARIABLE);
         // PETSc takes OMPI_COMM_WORLD_SIZE for a sign of Open MPI's launcher.
-        for (String prefix : dialect.equals("openmpi")
+        for (String prefix : dialect == Dialect.OPENMPI
                 ? List.of("ORRERY_", "OMPI_COMM_WORLD_", "PMI_")
                 : List.of("ORRERY_", "PMI_")) {
             environment.put(prefix + "RANK", Integer.toString(rank));
@@ -105,8 +101,8 @@ final class RankEnvironment {
             environment.put(prefix + "LOCAL_SIZE", localSize);
         }
         switch (dialect) {
-            case "hydra" -> environment.putIfAbsent("GFORTRAN_UNBUFFERED_PRECONNECTED", "y");
-            case "pals" ->
+            case HYDRA -> environment.putIfAbsent("GFORTRAN_UNBUFFERED_PRECONNECTED", "y");
+            case PALS ->
                 environment.putAll(Map.of(
                         "PALS_RANKID",
                         Integer.toString(rank),
@@ -116,7 +112,7 @@ final class RankEnvironment {
                         localSize,
                         "PALS_NODEID",
                         Integer.toString(launch.node())));
-            default -> environment.put("OMPI_COMM_WORLD_NODE_RANK", localRank);
+            case OPENMPI -> environment.put("OMPI_COMM_WORLD_NODE_RANK", localRank);
         }
         export(
                 environment,

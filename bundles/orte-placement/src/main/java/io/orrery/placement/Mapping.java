@@ -11,7 +11,7 @@ import java.util.Optional;
  * The value of {@code --map-by}.
  *
  * @param level the object that is mapped to; the board stands for a whole node
- * @param perObject the n of {@code ppr}
+ * @param perObject the n of {@code ppr} or {@code round}
  * @param cpusPerRank the n of {@code PE}; 0 if it is not given
  * @param oversubscribe empty if no modifier says
  */
@@ -24,7 +24,7 @@ public record Mapping(
         Optional<Boolean> oversubscribe,
         String text) {
     static final Mapping DEFAULT = new Mapping(Kind.DEFAULT, Level.BOARD, 0, false, 0, Optional.empty(), "");
-    static final String SYNTAX = "slot, node, seq, ppr:N:node, ppr:N:OBJECT or an OBJECT (" + Keywords.OBJECTS
+    static final String SYNTAX = "slot, node, seq, round, round:N, ppr:N:node, ppr:N:OBJECT or an OBJECT (" + Keywords.OBJECTS
             + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
 
     public enum Kind {
@@ -32,7 +32,8 @@ public record Mapping(
         SLOT,
         NODE,
         SEQ,
-        OBJECT,
+/** Hydra's: the nodes take turns, each for so many ranks or else for its stated slots. */
+ROUND, OBJECT,
         PPR
     }
 
@@ -40,8 +41,8 @@ public record Mapping(
     public static Mapping parse(String text) {
         var words = new ArrayDeque<>(Keywords.words(text));
         String first = words.element().contains("=") ? "" : words.remove();
-        String keyword = first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "ppr");
-        Kind kind = List.of("default", "slot", "node", "seq", "ppr").contains(keyword)
+        String keyword = first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "round", "ppr");
+        Kind kind = List.of("default", "slot", "node", "seq", "round", "ppr").contains(keyword)
                 ? Kind.valueOf(keyword.toUpperCase(Locale.ROOT))
                 : Kind.OBJECT;
         Level level = kind == Kind.OBJECT ? Keywords.level(keyword) : Level.BOARD;
@@ -54,7 +55,10 @@ public record Mapping(
             String object = Keywords.keywordOrObject(words.remove(), "node");
             level = object.equals("node") ? Level.BOARD : Keywords.level(object);
         }
-        boolean span = false;
+        if (kind == Kind.ROUND && !words.isEmpty() && words.element().matches("\\d+")) {
+perObject = Allocation.parseCount(words.remove());
+}
+boolean span = false;
         int cpusPerRank = 0;
         Optional<Boolean> oversubscribe = Optional.empty();
         for (String word : words) {
@@ -88,7 +92,7 @@ public record Mapping(
                 ? object
                 : kind == Kind.PPR
                         ? "ppr:" + perObject + ":" + object
-                        : kind.name().toLowerCase(Locale.ROOT);
+                        : kind.name().toLowerCase(Locale.ROOT) + (perObject > 0 ? ":" + perObject : "");
         return policy + (span ? ":span" : "") + (cpusPerRank > 0 ? ":PE=" + cpusPerRank : "");
     }
 

@@ -1,6 +1,7 @@
 package io.orrery.placement;
 
 import io.orrery.base.ProblemException;
+import io.orrery.daemon.Dialect;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
@@ -10,6 +11,7 @@ import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -82,11 +84,13 @@ public record Policy(
         if (weaker == 0) {
             throw new ProblemException("oversubscribe and nooversubscribe conflict", "both are given", "give one");
         }
-        return new Policy(
-                mapping,
-                settings.get(RANK_BY),
-                settings.get(BIND_TO),
-                weaker < 0,
+        Dialect dialect = settings.get(Dialect.VARIABLE);
+// Whoever says how many ranks a node takes in its turn has counted its slots.
+boolean allowedByDefault = dialect != Dialect.OPENMPI || (mapping.kind() == Mapping.Kind.ROUND && mapping.perObject() > 0);
+boolean unbound = dialect == Dialect.HYDRA && !settings.isSet(BIND_TO) && mapping.cpusPerRank() == 0;
+return new Policy(
+dialect == Dialect.HYDRA && !settings.isSet(MAP_BY) ? Mapping.parse("round") : mapping,
+settings.get(RANK_BY), unbound ? Binding.parse("none") : settings.get(BIND_TO), weaker < 0 || (no.isEmpty() && allowedByDefault),
                 settings.get(HWTHREADS),
                 settings.get(AVOID_LOCAL));
     }
@@ -123,5 +127,14 @@ public record Policy(
     /** Returns the level whose objects count as CPUs on a machine. */
     Level cpuLevel(Topology machine) {
         return hwthreadsAreCpus || machine.objects(Level.CORE).isEmpty() ? Level.HWTHREAD : Level.CORE;
+    }
+
+    /** Removes those of a virtual machine's defaults that a job's own variables contradict. */
+    public static void removeOverruled(Map<String, String> defaults, Map<String, String> own) {
+        if (own.containsKey(OVERSUBSCRIBE.name()) || own.containsKey(NO_OVERSUBSCRIBE.name())
+                || own.getOrDefault(MAP_BY.name(), "").toLowerCase(Locale.ROOT).contains("oversub")) {
+            defaults.remove(OVERSUBSCRIBE.name());
+            defaults.remove(NO_OVERSUBSCRIBE.name());
+        }
     }
 }

@@ -49,7 +49,7 @@ public record Ranking(Kind kind, Level level, String text) {
         return switch (mapping.kind()) {
             case NODE -> parse("node");
             case OBJECT -> parse(mapping.level().keyword() + (mapping.span() ? ":span" : ""));
-            case SEQ -> new Ranking(Kind.DEFAULT, Level.BOARD, "line");
+            case SEQ, ROUND -> new Ranking(Kind.DEFAULT, Level.BOARD, "line");
             case DEFAULT, SLOT, PPR -> parse("slot");
         };
     }

@@ -5,6 +5,7 @@ import io.orrery.topo.Topology;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The first step of mapping: how many ranks of one program go on each of its nodes. */
 final class Spreader {
@@ -29,7 +30,7 @@ final class Spreader {
     }
 
     /**
-     * Returns the node of each rank, with those of one node together.
+     * Returns the node of each rank. But for rounds, those of one node come together.
      *
      * @param wanted 0 to fill the slots, or the whole ppr pattern
      */
@@ -39,7 +40,10 @@ final class Spreader {
             perObject(wanted, mapping);
             return toNodes();
         }
-        int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
+        if (mapping.kind() == Mapping.Kind.ROUND) {
+return check(rounds(wanted, mapping.perObject()), mapping.describe());
+}
+int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
         int[] weights = new int[nodes.length];
         for (int i = 0; i < nodes.length; i++) {
             boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
@@ -98,7 +102,26 @@ final class Spreader {
         return left;
     }
 
-    private void perObject(int wanted, Mapping mapping) {
+    /** A later program goes on where the one before it stopped. */
+private int[] rounds(int wanted, int perNode) {
+    int[] turns = new int[nodes.length];
+    Arrays.setAll(turns, i -> perNode > 0 ? perNode : Math.max(1, ledger.cluster.pool().hosts().get(nodes[i]).slots() / ledger.cost));
+    int[] result = new int[Placer.requireWithinLimit(wanted != 0 ? wanted : sum(turns))];
+    int[] taken = new int[nodes.length];
+    Arrays.setAll(taken, i -> ledger.ranksOn(nodes[i]));
+    long firstRound = IntStream.range(0, nodes.length).map(i -> taken[i] / turns[i]).min().orElseThrow();
+    int at = 0;
+    for (long round = firstRound + 1; at < result.length; round++) {
+        for (int i = 0; i < nodes.length; i++) {
+            for (; taken[i] < round * turns[i] && at < result.length; taken[i]++) {
+                result[at++] = nodes[i];
+            }
+        }
+    }
+    return result;
+}
+
+private void perObject(int wanted, Mapping mapping) {
         int[] pattern = new int[nodes.length];
         Arrays.setAll(
                 pattern,

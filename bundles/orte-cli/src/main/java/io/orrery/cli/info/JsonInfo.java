@@ -1,0 +1,59 @@
+package io.orrery.cli.info;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.orrery.cli.Json;
+import io.orrery.command.Invocation;
+import io.orrery.mca.Framework;
+import io.orrery.mca.Inventory;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Selection;
+import java.io.IOException;
+import java.util.List;
+
+/** {@code orrery info --json}. Fields may be added, and are never renamed. */
+public record JsonInfo(Invocation invocation) implements InfoFormat {
+    @Override
+    public void inventory(List<Inventory.Installed> components, List<VariableEntry> variables) {
+        Json.print(invocation, json -> {
+            writeComponents(components, json);
+Json.objects(json, "variables", variables.stream().filter(entry -> !entry.isSynonym()).toList(), entry -> write(entry, json)); }); }
+
+public static void writeComponents(List<Inventory.Installed> components, JsonGenerator json) throws IOException {
+Json.objects(json, "components", components, component -> {
+json.writeStringField("framework", component.framework()); json.writeStringField("name", component.name()); json.writeStringField("version", component.version()); json.writeStringField("location", component.location());
+});
+}
+
+    private static void write(VariableEntry entry, JsonGenerator json) throws IOException {
+        json.writeStringField("name", entry.name());
+        json.writeStringField("framework", entry.framework());
+        json.writeStringField("component", entry.component());
+        json.writeStringField("value", entry.value());
+        json.writeStringField("source", entry.origin().describe());
+        json.writeStringField("type", entry.variable().type().name());
+        json.writeNumberField("level", entry.variable().level());
+        json.writeStringField("help", entry.variable().help());
+        json.writeBooleanField("deprecated", entry.deprecated());
+        writeStrings("synonyms", entry.synonyms(), json);
+    }
+
+    @Override
+    public void selection(Framework<?> framework, Selection<?> selection) {
+        Json.print(invocation, json -> {
+            writeStrings("selected", InfoFormat.winners(selection), json);
+            Json.objects(json, "components", selection.answers(), answer -> {
+                json.writeStringField("name", answer.component());
+                if (answer.offer() instanceof Offer.Accept accept) {
+                    json.writeNumberField("priority", accept.priority());
+                } else {
+                    json.writeStringField("declined", ((Offer.Decline) answer.offer()).reason());
+                }
+                });
+        });
+    }
+
+    private static void writeStrings(String field, List<String> strings, JsonGenerator json) throws IOException {
+        json.writeFieldName(field);
+        json.writeArray(strings.toArray(String[]::new), 0, strings.size());
+    }
+}

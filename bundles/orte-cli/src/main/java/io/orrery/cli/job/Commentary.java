@@ -1,0 +1,77 @@
+package io.orrery.cli.job;
+
+import io.orrery.api.JobEvent;
+import io.orrery.command.Invocation;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What Orrery itself says about a job, on standard error. It takes one event at a time. */
+public final class Commentary implements Consumer<JobEvent> {
+    static final Variable<Boolean> QUIET = Variable.flag("orte_execute_quiet", "Print no warning, and no report of the job's failure").inScope(Variable.Scope.ALL);
+    static final Variable<Boolean> PROGRESS = Variable.flag("orte_report_launch_progress", "Show how many daemons and ranks have started: as a bar on a terminal, and as lines elsewhere");
+
+    private final Invocation invocation;
+    private final ProgressDisplay display;
+    /** Warnings that came before it was known whether they are wanted. */
+    private final Queue<String> held = new ConcurrentLinkedQueue<>();
+    private @Nullable Settings settings;
+    private int size;
+    private int started;
+
+    Commentary(JobLine line, ProgressDisplay display) {
+        invocation = line.invocation;
+        this.display = display;
+        var pinning = new TreeSet<>(invocation.environment().keySet());
+        line.programs().forEach(program -> pinning.addAll(program.variables().keySet()));
+        for (String name : pinning.subSet("I_MPI_PIN", "I_MPI_PIO")) {
+            held.add("ignored " + name + ": only Intel's launcher pins by it; use --bind-to and --map-by");
+        }
+    }
+
+    @Override public void accept(JobEvent event) {
+        if (event instanceof JobEvent.Accepted accepted) {
+            settings = accepted.settings();
+        } else if (event instanceof JobEvent.Warning warning) {
+            held.add(warning.message());
+        }
+        if (settings == null) {
+            return;
+        }
+        if (settings.get(PROGRESS)) {
+            showProgress(event);
+        }
+        if (settings.get(QUIET)) {
+            held.clear();
+            return;
+        }
+        printWarnings();
+        if (event instanceof JobEvent.Ended ended && ended.result().failure().isPresent()) {
+            invocation.printError(ended.result().failure().get().render());
+        }
+    }
+
+    /** Call it too if the job is refused, since a warning may say why. Safe from any thread. */
+    void printWarnings() {
+        for (String message = held.poll(); message != null; message = held.poll()) {
+            display.clear();
+            invocation.warn(message);
+        }
+    }
+
+    private void showProgress(JobEvent event) {
+        if (event instanceof JobEvent.DaemonsReported daemons) {
+            display.show("daemons reported", daemons.reported(), daemons.total());
+        } else if (event instanceof JobEvent.Placed placed) {
+            size = placed.plan().size();
+        } else if (event instanceof JobEvent.RankStarted && started < size) {
+            display.show("ranks launched", ++started, size);
+        } else if (event instanceof JobEvent.Ended) {
+            display.clear();
+        }
+    }
+}

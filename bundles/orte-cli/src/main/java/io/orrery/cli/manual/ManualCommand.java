@@ -1,0 +1,69 @@
+package io.orrery.cli.manual;
+
+import io.orrery.base.ProblemException;
+import io.orrery.cli.Commands;
+import io.orrery.cli.OptionTable;
+import io.orrery.cli.job.CompatCommand;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.Dialect;
+import io.orrery.mca.Inventory;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Variable;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** {@code orrery manual KIND}: prints a generated file. It is for {@code docs/generate}, and no command for users. */
+@Component(property = Command.NAME + "=manual")
+public final class ManualCommand implements Command {
+    private final Selector selector;
+
+    @Activate
+    public ManualCommand(@Reference Selector selector) {
+        this.selector = selector;
+    }
+
+    @Override public int execute(Invocation invocation) {
+        OptionTable<?> compat = CompatCommand.options("mpiexec", Dialect.HYDRA);
+        invocation.print(switch (String.join(" ", invocation.arguments())) {
+            case "bash" -> Completions.bash(Commands.all());
+            case "zsh" -> Completions.zsh(Commands.all());
+            case "man" -> ManPage.of(Commands.all(), compat);
+            case "variables" -> reference(selector.inventory(selector.settings(Map.of(), Map.of(), invocation.directory(), invocation::warn)));
+            default -> throw new ProblemException("unknown kind of manual", "", "give one of bash, zsh, man and variables");
+        });
+        return 0;
+    }
+
+    private static String reference(Inventory inventory) {
+        var page = new StringBuilder("""
+                # All variables
+
+                `docs/generate` makes this page from the declarations. [Variables](variables.md) says how to set them.
+                One marked *DVM* belongs to the virtual machine, so `submit` cannot change it.
+                """);
+        String framework = "";
+        for (Inventory.Declared declared : inventory.variables()) {
+            if (!declared.framework().equals(framework)) {
+                framework = declared.framework();
+                page.append("\n## ").append(framework).append("\n\n| Name | Type | Default | Meaning |\n|---|---|---|---|\n");
+            }
+            page.append(row(declared.variable()));
+        }
+        return page.toString();
+    }
+
+    private static <T> String row(Variable<T> variable) {
+        String value = variable.type().format(variable.defaultValue());
+        return Stream.of(
+                variable.names().stream().map(name -> "`" + name + "`").collect(Collectors.joining(", ")),
+                variable.type().name() + (variable.has(Variable.Flag.PER_DVM) ? ", *DVM*" : "") + (variable.has(Variable.Flag.INTERNAL) ? ", internal" : ""),
+                value.isEmpty() ? "" : "`" + value + "`",
+                variable.help().replaceAll("[<*]", "\\\\$0"))
+                .map(cell -> cell.replace("|", "\\|")).collect(Collectors.joining(" | ", "| ", " |\n"));
+    }
+}

@@ -1,0 +1,62 @@
+package io.orrery.cli.plan;
+
+import io.orrery.api.JobEvent;
+import io.orrery.api.Orrery;
+import io.orrery.api.Plan;
+import io.orrery.base.RawText;
+import io.orrery.cli.Option;
+import io.orrery.cli.OptionTable;
+import io.orrery.cli.Usage;
+import io.orrery.cli.job.JobLine;
+import io.orrery.cli.job.JobLineParser;
+import io.orrery.cli.job.JobOptions;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** {@code orrery plan}: where {@code run} would put each rank. */
+@Component(property = Command.NAME + "=plan")
+public final class PlanCommand implements Command {
+    
+
+    private final Orrery orrery;
+
+    @Activate
+    public PlanCommand(@Reference Orrery orrery) {
+        this.orrery = orrery;
+    }
+
+    public static OptionTable<JobLine> options() {
+    var options = new ArrayList<Option<JobLine>>(List.of(
+        Option.of("--json", "Print JSON", (line, words) -> line.json = true),
+        Option.of("--svg FILE", "Also draw the nodes, with the ranks on them", (line, words) -> line.picture = Option.nonEmpty(words)),
+        JobOptions.value("--topology FILE", "hwloc_base_topo_file", "Take this hwloc XML as every node's hardware. Default: this machine's")));
+    options.addAll(JobOptions.all());
+    return new OptionTable<>(Usage.of("orrery plan", JobOptions.OPERANDS, "Show where run would put each rank", "It starts nothing, and resolves no names.",
+        "orrery plan -n 2 --map-by socket --bind-to core ./app",
+        "orrery plan --hostfile hosts --topology node.xml --map-by numa:PE=4 --svg plan.svg ./app"), options);
+}
+
+@Override public int execute(Invocation invocation) {
+JobLine line = new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI));
+Plan plan = orrery.plan(line.toJob()
+                .listener(event -> invocation.warn(((JobEvent.Warning) event).message()))
+                .build());
+        List<String> programs =
+                line.programs().stream().map(program -> program.command().get(0)).toList();
+        if (!line.picture.isEmpty()) {
+            new PlanPicture(plan, programs).save(RawText.resolve(invocation.directory(), line.picture));
+        }
+        if (line.json) {
+            PlanListing.printJson(plan, invocation);
+        } else {
+            PlanListing.printTable(plan, programs, invocation);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,229 @@
+/*
+ * bin/orrery, where there is a compiler. It hands the commands of a resident DVM to that DVM, with this process's
+ * streams and surroundings, and passes all else to libexec/orrery. ClientRequest.java describes what is sent.
+ */
+#define _GNU_SOURCE
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { RESOURCES = 16, ANSWER_SECONDS = 30, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
+
+static const char *dvm = "default";
+static int server;
+static sigset_t caught;
+static int signals = -1;
+
+/* Job control does not apply to the DVM, so it gets pipes in the place of terminals. These are our ends. */
+static int relays[3] = {-1, -1, -1};
+
+static _Noreturn void fail(const char *what, const char *remedy) {
+    fprintf(stderr, "orrery: error: the DVM '%s' %s\n  try:   %s\n", dvm, what, remedy);
+    exit(1);
+}
+
+static _Noreturn void fail_unanswered(int timed_out) {
+    fail(timed_out ? "does not answer" : "has ended", "see orrery dvm status; orrery dvm start starts another");
+}
+
+static _Noreturn void run_script(char **argv) {
+    char path[PATH_MAX + sizeof "/libexec/orrery"] = "";
+    if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) {
+        *strrchr(path, '/') = '\0';
+        strcpy(strrchr(path, '/') ?: path, "/libexec/orrery");
+        execv(path, argv);
+    }
+    fprintf(stderr, "orrery: error: cannot start %s\n  cause: %m\n  try:   keep bin/ beside libexec/, and link to it\n", path);
+    exit(1);
+}
+
+static int is_for_dvm(int argc, char **argv) {
+    static const char *const commands[] = {"submit", "ps", "wait", "kill", "component"};
+    for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(argv[1], commands[i]) == 0) return 1;
+    }
+    return argc > 2 && strcmp(argv[1], "dvm") == 0 && strcmp(argv[2], "start") != 0;
+}
+
+/* Returns whether our own user's DVM is there. If not, the script says what is wrong. */
+static int connect_to_dvm(void) {
+    const char *name = getenv("ORRERY_DVM");
+    if (name && *name) dvm = name;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = 1 + snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "orrery-dvm-%u-%s", getuid(), dvm);
+    struct timeval patience = {.tv_sec = ANSWER_SECONDS};
+    struct ucred peer;
+    server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return length < sizeof address.sun_path
+        && setsockopt(server, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0
+        && connect(server, (struct sockaddr *) &address, offsetof(struct sockaddr_un, sun_path) + length) == 0
+        && getsockopt(server, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0
+        && peer.uid == getuid();
+}
+
+static int is_same_file(int one, int other) {
+    struct stat a, b;
+    return fstat(one, &a) == 0 && fstat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* Fills in what the DVM gets as each stream, and returns which are terminals. */
+static int replace_terminals(int streams[3]) {
+    int terminals = 0;
+    for (int fd = 0; fd < 3; fd++) {
+        int ends[2];
+        streams[fd] = fd;
+        if (!isatty(fd)) continue;
+        terminals |= fd == 0 ? INPUT_IS_TERMINAL : fd;
+        if (fd == 2 && is_same_file(1, 2)) {
+            streams[2] = streams[1];
+        } else if (pipe(ends) == 0) {
+            streams[fd] = ends[fd != 0];
+            relays[fd] = ends[fd == 0];
+        }
+    }
+    return terminals;
+}
+
+static char *build_request(int argc, char **argv, const char *directory, int terminals, size_t *size) {
+    char *bytes;
+    FILE *request = open_memstream(&bytes, size);
+    struct winsize window = {0};
+    int window_word;
+    if (terminals & 1) ioctl(1, TIOCGWINSZ, &window);
+    memcpy(&window_word, &window, sizeof window_word);
+    fprintf(request, "%5sorrery1%c%d%c%d%c%d%c", "", 0, (int) umask(0), 0, terminals, 0, window_word, 0);
+    for (int resource = 0; resource < RESOURCES; resource++) {
+        struct rlimit limit;
+        getrlimit(resource, &limit);
+        fprintf(request, "%lld%c", (long long) limit.rlim_cur, 0);
+    }
+    fprintf(request, "%s%c%d%c", directory, 0, argc - 1, 0);
+    for (char **word = argv + 1; *word; word++) fwrite(*word, 1, strlen(*word) + 1, request);
+    for (char **entry = environ; *entry; entry++) fwrite(*entry, 1, strlen(*entry) + 1, request);
+    fclose(request);
+    memcpy(bytes + 1, &(uint32_t){htonl(*size - 5)}, 4);
+    return bytes;
+}
+
+static void send_request(int argc, char **argv, const char *directory) {
+    int streams[3];
+    size_t size;
+    char *bytes = build_request(argc, argv, directory, replace_terminals(streams), &size);
+    union { struct cmsghdr header; char space[CMSG_SPACE(sizeof streams)]; } control = {
+        .header = {.cmsg_len = CMSG_LEN(sizeof streams), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&control.header), streams, sizeof streams);
+    struct iovec rest = {bytes, size};
+    struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    while (rest.iov_len > 0) {
+        ssize_t sent = sendmsg(server, &message, 0);
+        if (sent < 0) fail_unanswered(errno == EAGAIN);
+        rest = (struct iovec){(char *) rest.iov_base + sent, rest.iov_len - sent};
+        message.msg_controllen = 0;
+    }
+    for (int fd = 0; fd < 3; fd++) {
+        if (relays[fd] >= 0) close(streams[fd]);
+    }
+}
+
+/* A signal that is ignored, as under nohup, stays so. The list ends in 0. */
+static void catch_signals(const int *numbers) {
+    for (struct sigaction action; *numbers; numbers++) {
+        if (sigaction(*numbers, NULL, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&caught, *numbers);
+    }
+    sigprocmask(SIG_BLOCK, &caught, NULL);
+    signals = signalfd(signals, &caught, 0);
+}
+
+static void forward_signal(void) {
+    struct signalfd_siginfo signal;
+    if (read(signals, &signal, sizeof signal) > 0) send(server, &(char){signal.ssi_signo}, 1, 0);
+}
+
+static int is_in_background(void) {
+    pid_t foreground = tcgetpgrp(0);
+    return foreground > 0 && foreground != getpgrp();
+}
+
+/* Moves one piece, which a pipe that can be written to at all has room for. */
+static void relay(int fd) {
+    char piece[PIPE_BUF];
+    int from = fd == 0 ? 0 : relays[fd], to = fd == 0 ? relays[0] : fd;
+    ssize_t count = read(from, piece, sizeof piece), done = 0;
+    if (count < 0 && (errno == EAGAIN || is_in_background())) return;
+    while (done < count) {
+        ssize_t written = write(to, piece + done, count - done);
+        if (written < 0 && errno != EAGAIN) break;
+        if (written < 0) poll(&(struct pollfd){to, POLLOUT, 0}, 1, -1);
+        else done += written;
+    }
+    if (count <= 0 || done < count) {
+        close(relays[fd]);
+        relays[fd] = -1;
+    }
+}
+
+/* Returns what to wait for before typed input can move. */
+static struct pollfd await_input(int wanted) {
+    struct pollfd room = {wanted && !is_in_background() ? relays[0] : -1, POLLOUT, 0};
+    return room.fd < 0 || poll(&room, 1, 0) == 0 ? room : (struct pollfd){0, POLLIN, 0};
+}
+
+static int obey(void) {
+    int status = -1, wants_input = 0;
+    for (;;) {
+        struct pollfd ready[] = {await_input(wants_input), {relays[1], POLLIN, 0}, {relays[2], POLLIN, 0},
+                                 {signals, POLLIN, 0}, {server, POLLIN, 0}};
+        if (poll(ready, 5, signals < 0 ? 1000 * ANSWER_SECONDS : wants_input ? BACKGROUND_CHECK_MS : -1) == 0 && signals < 0) {
+            fail_unanswered(1);
+        }
+        for (int fd = 0; fd < 3; fd++) {
+            if (ready[fd].revents & ~POLLOUT && ready[fd].events == POLLIN) relay(fd);
+        }
+        if (ready[3].revents) forward_signal();
+        if (!ready[4].revents) continue;
+        unsigned char reply[2];
+        if (recv(server, reply, 2, MSG_WAITALL) != 2) return status;
+        switch (reply[0]) {
+        case 'A': catch_signals((int[]){SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, 0}); break;
+        case 'I': wants_input = 1; break;
+        case 'J': catch_signals((int[]){SIGTSTP, SIGCONT, 0}); break;
+        case 'S': raise(SIGSTOP); break;
+        case 'X': status = status < 0 ? reply[1] : status; break;
+        default: fail("is of another release", "use the orrery that started it");
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    if (!is_for_dvm(argc, argv)) run_script(argv);
+    /* The socket must not take the place of a closed stream. */
+    for (int fd = 0; fd < 3; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
+    }
+    char *directory = getcwd(NULL, 0);
+    if (!directory || !connect_to_dvm()) run_script(argv);
+    signal(SIGPIPE, SIG_IGN);
+    /* So that a read which loses the race with Ctrl-Z and bg fails, and does not stop us. */
+    signal(SIGTTIN, SIG_IGN);
+    send_request(argc, argv, directory);
+    int status = obey();
+    for (int fd = 1; fd < 3; fd++) {
+        while (relays[fd] >= 0) relay(fd);
+    }
+    if (status < 0) fail_unanswered(0);
+    return status;
+}
