@@ -64,6 +64,7 @@
             # The resolver need not wire java.*, and a cold start is faster for it.
             -noimportjava: true
             -noextraheaders: true
+            Implementation-Version: ${project.version}
             -removeheaders: Private-Package
             Import-Package: !org.jspecify.*, *
           ]]></bnd>

@@ -24,7 +24,7 @@ public final class Commands {
     }
 
     public static String version() {
-        return "Orrery " + FrameworkUtil.getBundle(Commands.class).getVersion();
+        return "Orrery " + Commands.class.getPackage().getImplementationVersion();
     }
 
     public static boolean asksForHelp(String word) {
