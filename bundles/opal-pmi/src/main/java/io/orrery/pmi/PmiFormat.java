@@ -1,13 +1,12 @@
 package io.orrery.pmi;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.util.LinkedHashMap;
 import java.util.Map;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** How each version of PMI writes a message. */
 public enum PmiFormat {
-    /** A line of {@code name=value} words. A value that may hold spaces comes last. */
+    /** A line of {@code name=value} words. A value that may hold spaces comes last. A spawn has a line for each field. */
     V1 {
         @Override
         public byte[] encode(PmiMessage message) {
@@ -21,6 +20,12 @@ public enum PmiFormat {
         @Override
         PmiMessage decode(String line) throws PmiException {
             var fields = new LinkedHashMap<String, String>();
+if (line.startsWith(LONG_COMMAND)) {
+    for (String[] pair : line.lines().map(field -> field.split("=", 2)).toList()) {
+        fields.put(pair[0], pair[pair.length - 1]);
+    }
+    return withCommand(fields, "mcmd", line);
+}
             for (int start = 0; start < line.length(); ) {
                 int space = line.indexOf(' ', start);
                 int end = space < 0 ? line.length() : space;
@@ -37,11 +42,11 @@ public enum PmiFormat {
                 }
                 start = end + 1;
             }
-            return withCommand(fields, fields.containsKey("mcmd") ? "mcmd" : "cmd", line);
+            return withCommand(fields, "cmd", line);
         }
     },
 
-    /** A length of six characters, then {@code name=value;} pairs in which a semicolon is doubled. */
+    /** A length of six characters, then {@code name=value;} pairs in which a semicolon is doubled. A spawn repeats its names for each program, so those of program N are read as {@code N.name}, from 1. */
     V2 {
         @Override
         public byte[] encode(PmiMessage message) {
@@ -59,7 +64,8 @@ public enum PmiFormat {
         @Override
         PmiMessage decode(String body) throws PmiException {
             var fields = new LinkedHashMap<String, String>();
-            for (int start = 0; start < body.length(); ) {
+            int programs = 0;
+for (int start = 0; start < body.length(); ) {
                 int equals = body.indexOf('=', start);
                 int end = body.indexOf(';', equals + 1);
                 while (end >= 0 && body.startsWith(";;", end)) {
@@ -68,8 +74,8 @@ public enum PmiFormat {
                 if (equals <= start || end < 0) {
                     throw new PmiException(PmiException.quote(body) + " is not a list of name=value; pairs");
                 }
-                fields.put(
-                        body.substring(start, equals),
+                programs += body.startsWith("subcmd=", start) ? 1 : 0;
+fields.put((programs == 0 ? "" : programs + ".") + body.substring(start, equals),
                         body.substring(equals + 1, end).replace(";;", ";"));
                 start = end + 1;
             }
@@ -78,6 +84,8 @@ public enum PmiFormat {
     };
 
     static final int LENGTH_CHARACTERS = 6;
+static final String LONG_COMMAND = "mcmd=";
+static final String END_OF_LONG_COMMAND = "\nendcmd\n";
 
     public abstract byte[] encode(PmiMessage message);
 

@@ -113,8 +113,7 @@ final class CommitStore {
         }
     }
 
-    /** Returns whether the message was for the store. */
-    boolean onMessage(int node, NativeMessage message) {
+    void onMessage(int node, NativeMessage message) {
         List<Integer> numbers = message.numbers();
         switch (message.kind()) {
             case WANTED ->
@@ -124,11 +123,7 @@ final class CommitStore {
                         () -> supply(node, numbers.get(0), numbers.get(1), numbers.get(2)));
             case COMMIT -> add(numbers.get(0), numbers.get(1), message.blobs().get(0));
             case LEFT -> onEnded(numbers.get(0));
-            default -> {
-                return false;
-            }
-        }
-        return true;
+            default -> throw new IllegalStateException("another node sent " + message.kind()); }
     }
 
     private void supply(int node, int rank, int first, int end) {
@@ -144,7 +139,9 @@ final class CommitStore {
         }
     }
 
-    void onEnded(int rank) {
+    void onStarting(int rank) { logs.remove(rank); }
+
+void onEnded(int rank) {
         logOf(rank).left = true;
         wake(logOf(rank));
     }

@@ -1,11 +1,10 @@
 package io.orrery.wireup.own;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.Problem;
 import io.orrery.pmi.Commits;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.support.Ranges;
+import io.orrery.wireup.Wait;
 import io.orrery.wireup.WireupJob;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -19,6 +18,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
 
 /** The fences that ranks of this node are in, by the set of their ranks; the empty set is the job. */
 final class FenceTable {
@@ -28,7 +28,11 @@ final class FenceTable {
     private final WireupJob job;
     private final CommitStore store;
     private final Map<BitSet, SortedMap<Integer, Arrival>> gathering = new HashMap<>();
-    private final BitSet ended = new BitSet();
+    /** Those that all ranks here have entered. */
+private final Map<BitSet, Set<Integer>> exchanging = new HashMap<>();
+
+private int wholeFencesDone;
+private final BitSet ended = new BitSet();
 
     /** @param commit the index of what the rank brought */
     private record Arrival(int commit, boolean collect, Consumer<NativeMessage> reply) {}
@@ -52,7 +56,12 @@ final class FenceTable {
         store.add(rank, store.count(rank), commit);
         if (missing(ranks).isEmpty()) {
             gathering.remove(ranks);
-            job.allgather(ranks, contribution(arrivals), parts -> complete(arrivals.values(), parts));
+            exchanging.put(ranks, arrivals.keySet());
+job.allgather(ranks, contribution(arrivals), parts -> {
+exchanging.remove(ranks);
+wholeFencesDone += ranks.isEmpty() ? 1 : 0;
+complete(arrivals.values(), parts);
+});
         } else {
             failIfHopeless(ranks);
         }
@@ -105,7 +114,21 @@ final class FenceTable {
         arrivals.forEach(arrival -> arrival.reply().accept(NodeMessages.DONE));
     }
 
-    void onEnded(int rank) {
+    List<Wait> waits() {
+    var entered = new HashMap<>(exchanging);
+    gathering.forEach((ranks, arrivals) -> entered.put(ranks, arrivals.keySet()));
+    var waits = new ArrayList<Wait>();
+    entered.forEach((ranks, here) -> {
+        var arrived = new BitSet();
+        here.forEach(arrived::set);
+        waits.add(ranks.isEmpty() ? Wait.forAll("fence " + (wholeFencesDone + 1), job.map(), arrived) : new Wait("the fence over ranks " + Ranges.format(ranks), ranks, arrived));
+    });
+    return waits;
+}
+
+void onStarting(int rank) { ended.clear(rank); }
+
+void onEnded(int rank) {
         ended.set(rank);
         for (BitSet ranks : gathering.keySet()) {
             failIfHopeless(ranks);

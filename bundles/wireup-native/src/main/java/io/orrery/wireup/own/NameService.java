@@ -1,58 +1,25 @@
 package io.orrery.wireup.own;
 
+import io.orrery.base.RawText;
 import io.orrery.pmi.NativeMessage;
-import io.orrery.wireup.WireupJob;
-import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Queue;
+import io.orrery.support.Reasons;
+import io.orrery.wireup.Universe;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** The names that a job's ranks publish. The job's first node keeps them. */
+/** Passes a rank's requests about published names to the virtual machine, where all its jobs see them. */
 final class NameService {
-    private static final int KEEPER = 0;
-    private static final int MAX_NAMES = 100_000;
+    private NameService() {}
 
-    private final WireupJob job;
-    private final Map<String, String> ports = new HashMap<>();
-
-    /** The keeper answers each node in the order of its requests. */
-    private final Queue<Consumer<NativeMessage>> waiting = new ArrayDeque<>();
-
-    NameService(WireupJob job) {
-        this.job = job;
-    }
-
-    void ask(NativeMessage request, Consumer<NativeMessage> reply) {
-        waiting.add(reply);
-        job.send(KEEPER, request.encode());
-    }
-
-    void onMessage(int node, NativeMessage message) {
-        if (message.kind().equals(NativeMessage.DONE) || message.kind().equals(NativeMessage.REFUSED)) {
-            waiting.remove().accept(message);
-        } else {
-            job.send(node, answer(message.kind(), message.texts()).encode());
-        }
-    }
-
-    private NativeMessage answer(String kind, List<String> words) {
-        String service = words.get(0);
-        String port = ports.get(service);
-        if (kind.equals(NativeMessage.LOOKUP)) {
-            return port == null ? NodeMessages.DONE : NativeMessage.ofTexts(NativeMessage.DONE, 0, port);
-        }
-        if (kind.equals(NativeMessage.UNPUBLISH)) {
-            ports.remove(service);
-        } else if (port != null || ports.size() >= MAX_NAMES) {
-            return NodeMessages.refusal(
-                    port != null
-                            ? "'" + service + "' is already published"
-                            : "a job can publish " + MAX_NAMES + " names");
-        } else {
-            ports.put(service, words.get(1));
-        }
-        return NodeMessages.DONE;
+    static void ask(Universe universe, NativeMessage request, Consumer<NativeMessage> reply) {
+        String service = request.texts().get(0);
+        CompletableFuture<NativeMessage> answer = switch (request.kind()) {
+            case NativeMessage.LOOKUP -> universe.lookup(service, Duration.ZERO).thenApply(port -> port.map(bytes -> NativeMessage.ofTexts(NativeMessage.DONE, 0, RawText.decode(bytes))).orElse(NodeMessages.DONE));
+            case NativeMessage.UNPUBLISH -> universe.unpublish(service).thenApply(known -> NodeMessages.DONE);
+            default -> universe.publish(service, RawText.encode(request.texts().get(1)), false).thenApply(done -> NodeMessages.DONE);
+        };
+        var unused = answer.exceptionally(failure -> NodeMessages.refusal(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure)))).thenAccept(reply);
     }
 }

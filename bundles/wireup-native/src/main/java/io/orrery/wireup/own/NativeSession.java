@@ -6,6 +6,7 @@ import io.orrery.pmi.PmiException;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import java.util.ArrayList;
@@ -22,28 +23,29 @@ final class NativeSession implements Wireup.Session {
     private final String address;
     private final CommitStore store;
     private final FenceTable fences;
-    private final NameService names;
+    
 
     NativeSession(WireupJob job) {
         this.job = job;
         store = new CommitStore(job);
         fences = new FenceTable(job, store);
-        names = new NameService(job);
+        
         address = job.listen(Client::new);
     }
 
     @Override
     public void prepare(RankSetup rank) {
-        rank.set("ORRERY_SERVER", address);
+        fences.onStarting(rank.rank());
+store.onStarting(rank.rank());
+rank.set("ORRERY_SERVER", address);
         rank.set("ORRERY_ID", job.name() + "." + rank.rank());
     }
 
     @Override
     public void onMessage(int node, byte[] bytes) {
-        NativeMessage message = NodeMessages.decode(bytes);
-        if (!store.onMessage(node, message)) {
-            names.onMessage(node, message);
-        }
+        store.onMessage(node, NodeMessages.decode(bytes)); }
+
+@Override public List<Wait> waits() { return fences.waits();
     }
 
     @Override
@@ -129,7 +131,7 @@ final class NativeSession implements Wireup.Session {
                             reply);
                 case NativeMessage.FETCH ->
                     store.fetch(request.numbers().get(0), request.numbers().get(1), reply);
-                case NativeMessage.PUBLISH, NativeMessage.LOOKUP, NativeMessage.UNPUBLISH -> names.ask(request, reply);
+                case NativeMessage.PUBLISH, NativeMessage.LOOKUP, NativeMessage.UNPUBLISH -> NameService.ask(job.universe(), request, reply);
                 case NativeMessage.ABORT -> {
                     job.abort(rank, request.numbers().get(0), request.texts().get(0));
                     reply.accept(NodeMessages.DONE);

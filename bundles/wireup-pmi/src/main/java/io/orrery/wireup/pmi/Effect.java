@@ -3,7 +3,10 @@ package io.orrery.wireup.pmi;
 import io.orrery.base.Problem;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
+import io.orrery.wireup.Universe;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** What the {@link PmiServer} wants done. */
 sealed interface Effect {
@@ -21,4 +24,7 @@ sealed interface Effect {
     record Exchange(List<PmiMessage> puts) implements Effect {}
 
     record Send(int node, PmiMessage message) implements Effect {}
+
+    /** Ask the rest of the virtual machine, and then reply. */
+    record Consult(Function<Universe, CompletableFuture<Reply>> question) implements Effect {}
 }

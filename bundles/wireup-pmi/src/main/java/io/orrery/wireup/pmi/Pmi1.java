@@ -1,8 +1,10 @@
 package io.orrery.wireup.pmi;
 
+import io.orrery.api.Program;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The commands of PMI-1 after init. */
@@ -49,14 +51,39 @@ final class Pmi1 {
                         rank,
                         request.requireInt("exitcode"),
                         request.optional("message").replace("\\ ", " ")));
-            case "publish_name", "unpublish_name", "lookup_name" ->
-                List.of(reply(rank, request.command().replace("_name", "_result"), "rc", 1, "msg", "no_name_service"));
-            case "spawn" -> throw SharedState.unsupported(rank, "MPI_Comm_spawn");
+            case "publish_name" -> Dynamics.publish(request.require("service"), request.require("port"), new Result(rank, "publish_result"));
+case "unpublish_name" -> Dynamics.unpublish(request.require("service"), new Result(rank, "unpublish_result"));
+case "lookup_name" -> Dynamics.lookUp(request.require("service"), new Result(rank, "lookup_result"));
+case "spawn" -> spawn(rank, request, state);
             default -> throw new PmiException(PmiException.quote(request.command()) + " is not a PMI-1 command");
         };
     }
 
-    static Effect.Reply reply(int rank, String command, Object... fields) {
+    /** Each program comes in a message of its own, and only the last is answered. */
+private static List<Effect> spawn(int rank, PmiMessage request, SharedState state) throws PmiException {
+    var command = new ArrayList<>(List.of(request.require("execname")));
+    command.addAll(Dynamics.numbered(request, "argcnt", "arg", 1));
+    List<Program> programs = state.partialSpawns.computeIfAbsent(rank, first -> new ArrayList<>());
+    programs.add(Dynamics.program(command, request.requireInt("nprocs"), Dynamics.pairs(request, "info_num", "info_key_", "info_val_")));
+    Dynamics.requireFewPrograms(request.requireInt("totspawns"));
+    if (programs.size() < request.requireInt("totspawns")) {
+        return List.of();
+    }
+    state.partialSpawns.remove(rank);
+    return Dynamics.spawn(programs, Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"), new Result(rank, "spawn_result"));
+}
+
+private record Result(int rank, String command) implements Dynamics.Replies {
+    @Override public Effect.Reply done(String value) {
+        return command.equals("lookup_result") ? reply(rank, command, "rc", 0, "info", "ok", "port", value) : reply(rank, command, "rc", 0, "info", "ok");
+    }
+
+    @Override public Effect.Reply failed(String reason) {
+        return reply(rank, command, "rc", 1, "msg", reason.substring(0, Math.min(reason.length(), MAX_NAME_BYTES)).replaceAll("\\W+", "_"));
+    }
+}
+
+static Effect.Reply reply(int rank, String command, Object... fields) {
         return new Effect.Reply(rank, PmiFormat.V1, PmiMessage.of(command, fields));
     }
 }

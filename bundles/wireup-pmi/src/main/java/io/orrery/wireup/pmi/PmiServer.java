@@ -8,6 +8,8 @@ import io.orrery.pmi.PmiMessage;
 import io.orrery.pmi.PmiReader;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
+import io.orrery.wireup.Wait;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,7 +37,24 @@ final class PmiServer {
         state = new SharedState(jobName, map, node, onDemand);
     }
 
-    List<Effect> onBytes(int rank, byte[] bytes) {
+    void onSpawnedBy(Universe.Parent parent) {
+    state.parentName = parent.name();
+    parent.handover().forEach(state.keys::merge);
+}
+
+/** A rank that is restarted begins anew. */
+void onStarting(int rank) {
+    endedRanks.clear(rank);
+    connections.remove(rank);
+    state.awaitedAttribute.remove(rank);
+    state.partialSpawns.remove(rank);
+}
+
+List<Wait> waits() {
+    return state.waits();
+}
+
+List<Effect> onBytes(int rank, byte[] bytes) {
         var effects = new ArrayList<Effect>();
         if (failed) {
             return effects;
@@ -52,9 +71,7 @@ final class PmiServer {
                     "rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message",
                     String.valueOf(e.getMessage()),
                     "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
-        } catch (ProblemException e) {
-            effects.add(fail(e.problem()));
-        }
+        } 
         return effects;
     }
 
@@ -62,6 +79,7 @@ final class PmiServer {
     List<Effect> onExchanged(List<PmiMessage> puts) {
         puts.forEach(state.remote::onMessage);
         exchanging = false;
+state.barriersDone++;
         List<Effect> releases = List.copyOf(state.inBarrier.values());
         state.inBarrier.clear();
         return releases;

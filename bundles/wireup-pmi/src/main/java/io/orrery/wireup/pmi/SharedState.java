@@ -1,9 +1,15 @@
 package io.orrery.wireup.pmi;
 
+import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
+import io.orrery.pmi.PmiException;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Wait;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,7 +32,14 @@ final class SharedState {
     /** The node attribute that each of these ranks waits for. */
     final Map<Integer, String> awaitedAttribute = new TreeMap<>();
 
-    private @Nullable String mapping;
+    /** The programs so far of a spawn that each of these ranks is sending. */
+final Map<Integer, List<Program>> partialSpawns = new HashMap<>();
+
+/** Empty unless the job was spawned. */
+String parentName = "";
+
+int barriersDone;
+private @Nullable String mapping;
 
     final RemoteKeys remote;
 
@@ -60,10 +73,16 @@ final class SharedState {
         return mapping.length() < KeyValueSpace.MAX_VALUE_BYTES - 64 ? mapping : null;
     }
 
-    static ProblemException unsupported(int rank, String feature) {
-        return new ProblemException(
-                "rank " + rank + " asked for " + feature,
-                "Orrery does not serve it",
-                "start all programs together, as in: orrery run -n 1 a : -n 4 b");
+    List<Wait> waits() {
+    var waits = new ArrayList<Wait>();
+    if (!inBarrier.isEmpty()) {
+        var arrived = new BitSet();
+        inBarrier.keySet().forEach(arrived::set);
+        waits.add(Wait.forAll("PMI barrier " + (barriersDone + 1), map, arrived));
     }
+    var byKey = new TreeMap<String, BitSet>();
+    awaitedAttribute.forEach((rank, key) -> byKey.computeIfAbsent(key, first -> new BitSet()).set(rank));
+    byKey.forEach((key, ranks) -> waits.add(new Wait("a read of the PMI node attribute " + PmiException.quote(key), new BitSet(), ranks)));
+    return waits;
+}
 }

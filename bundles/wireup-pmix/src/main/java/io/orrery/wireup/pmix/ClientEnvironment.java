@@ -12,7 +12,9 @@ import java.util.List;
  * here because the ranks start before the server does.
  */
 final class ClientEnvironment {
-    private final WireupJob job;
+    static final String TRANSPORT_KEY = "OMPI_MCA_orte_precondition_transports";
+
+private final WireupJob job;
     private final String sharedMemory;
 
     ClientEnvironment(WireupJob job) {
@@ -20,13 +22,10 @@ final class ClientEnvironment {
         sharedMemory = RawText.of(job.sharedMemoryDirectory());
     }
 
-    /** libpmix believes whatever user a TCP client claims to be, so the namespace's name is the secret. */
-    String namespace() {
-        return "orrery-" + job.secret();
-    }
+    
 
     void apply(RankSetup rank, int port) {
-        rank.set("PMIX_NAMESPACE", namespace());
+        rank.set("PMIX_NAMESPACE", Namespaces.of(job));
         rank.set("PMIX_RANK", Integer.toString(rank.rank()));
         for (String version : List.of("2", "21", "3", "4", "41")) {
             rank.set("PMIX_SERVER_URI" + version, ServerMain.NAMESPACE + ".0;tcp4://127.0.0.1:" + port);
@@ -43,14 +42,19 @@ final class ClientEnvironment {
         // So that the segments of a rank that is killed go with the job's directory.
         rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
         rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);
-        // The job key of PSM and libfabric. Other users may see it, so it is not made from the secret.
-        String key = HexFormat.of().toHexDigits((long) job.name().hashCode());
-        rank.setDefault("OMPI_MCA_orte_precondition_transports", key + "-" + key);
+        
+        rank.setDefault(TRANSPORT_KEY, transportKey(job));
         if (job.fetchesOnDemand()) {
             rank.setDefault("OMPI_MCA_pmix_base_collect_data", "0");
         }
         if (job.isOversubscribed()) {
             rank.setDefault("OMPI_MCA_mpi_yield_when_idle", "1");
         }
+    }
+
+    /** The job key of PSM and libfabric, which a spawned job shares. Other users may see it, so it is no secret's. */
+    static String transportKey(WireupJob job) {
+        String half = HexFormat.of().toHexDigits((long) job.name().hashCode());
+        return job.parent().map(parent -> parent.handover().get(TRANSPORT_KEY)).orElse(half + "-" + half);
     }
 }

@@ -1,7 +1,5 @@
 package io.orrery.wireup.pmix;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.Descriptors;
@@ -11,16 +9,22 @@ import io.orrery.linux.Tcp;
 import io.orrery.linux.ThisProcess;
 import io.orrery.support.Reasons;
 import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /** One job's PMIx clients. But for the methods of a session, it is confined to the component's loop. */
 final class PmixSession implements Wireup.Session {
@@ -31,10 +35,11 @@ final class PmixSession implements Wireup.Session {
     private final Servers servers;
     private final Tcp.Listener listener;
     private final ClientEnvironment clientEnvironment;
-    private final RemoteData remote;
+    final RemoteData remote;
     private final List<Control> untilRegistered = new ArrayList<>();
     private final Set<Relay> strangers = new LinkedHashSet<>();
-    private final Set<Relay> clients = new HashSet<>();
+    private final Names names;
+private final Set<Relay> clients = ConcurrentHashMap.newKeySet();
     private EventLoop.@Nullable Watch accepting;
     private @Nullable ServerProcess server;
     private int serverPort;
@@ -44,7 +49,8 @@ final class PmixSession implements Wireup.Session {
         this.servers = servers;
         clientEnvironment = new ClientEnvironment(job);
         remote = new RemoteData(job, servers.loop, this::answer);
-        listener = Tcp.listen(Tcp.LOOPBACK);
+        names = new Names(job.universe());
+listener = Tcp.listen(Tcp.LOOPBACK);
         servers.loop.execute(() -> {
             servers.opened(this);
             accepting = servers.loop.onReadable(listener.fd(), this::accept);
@@ -56,7 +62,7 @@ final class PmixSession implements Wireup.Session {
     }
 
     String namespace() {
-        return clientEnvironment.namespace();
+        return Namespaces.of(job);
     }
 
     @Override
@@ -88,7 +94,7 @@ final class PmixSession implements Wireup.Session {
                 relay.connect(serverPort);
             } else if (server == null) {
                 server = servers.serverFor(job);
-                server.register(this, Registration.of(job, namespace()));
+                server.register(this, Registration.of(job));
                 untilRegistered.forEach(server::send);
                 untilRegistered.clear();
             }
@@ -119,14 +125,21 @@ final class PmixSession implements Wireup.Session {
                 job.abort(message.rank(), message.value(), message.text().equals("N/A") ? "" : message.text());
                 answer(message.answer(0, new byte[0]));
             }
-            case FENCE -> remote.fence(message);
+            case PUBLISH -> answer(names.publish(message));
+case SEEK -> answer(names.seek(message));
+case UNPUBLISH -> answer(names.unpublish(message));
+case SPAWN -> answer(Spawns.spawn(job, message));
             case FETCH -> remote.fetch(message);
             case FOUND -> remote.found(message);
             default -> throw new IllegalStateException("the server sent " + message.kind());
         }
     }
 
-    /** Another node may ask for a rank's data before any rank here has connected. */
+    private void answer(CompletableFuture<Control> later) {
+var unused = later.thenAcceptAsync(this::answer, servers.loop);
+}
+
+/** Another node may ask for a rank's data before any rank here has connected. */
     private void answer(Control message) {
         if (server == null) {
             untilRegistered.add(message);
@@ -140,7 +153,19 @@ final class PmixSession implements Wireup.Session {
         servers.loop.execute(() -> remote.onMessage(message));
     }
 
-    private void onRegistered(int port) {
+    @Override public List<Wait> waits() {
+    var arrivals = new HashMap<CallTracker.Call, BitSet>();
+    for (Relay client : clients) {
+        if (client.rank() >= 0 && client.rank() < job.map().size()) {
+            client.calls.unanswered().forEach(call -> arrivals.computeIfAbsent(call, first -> new BitSet()).set(client.rank()));
+        }
+    }
+    var waits = new ArrayList<Wait>();
+    arrivals.forEach((call, ranks) -> waits.add(call.overWholeJob() ? Wait.forAll(call.name(), job.map(), ranks) : new Wait(call.name(), new BitSet(), ranks)));
+    return waits;
+}
+
+private void onRegistered(int port) {
         serverPort = port;
         try {
             for (Relay relay : List.copyOf(clients)) {

@@ -1,14 +1,15 @@
 package io.orrery.wireup.pmix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.orrery.linux.Conduit;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.Tcp;
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Copies bytes between a client and libpmix's server. A client must first name the job's namespace, which is a
@@ -22,23 +23,28 @@ final class Relay {
     private final PmixSession session;
     private final Conduit client;
     private final ByteArrayOutputStream greeting = new ByteArrayOutputStream();
-    private @Nullable Conduit server;
+    final CallTracker calls = new CallTracker();
+private @Nullable Conduit server;
+private volatile int rank = -1;
 
     Relay(EventLoop loop, int fd, PmixSession session) {
         this.loop = loop;
         this.session = session;
-        client = new Conduit(loop, fd, new Side(() -> server));
+        client = new Conduit(loop, fd, new Side(() -> server, calls::fromClient));
         client.setReading(true);
     }
 
     void connect(int port) throws SystemError {
-        server = new Conduit(loop, Tcp.connect(Tcp.LOOPBACK, port), new Side(() -> client));
+        server = new Conduit(loop, Tcp.connect(Tcp.LOOPBACK, port), new Side(() -> client, calls::fromServer));
         server.send(greeting.toByteArray());
         server.setReading(true);
         client.setReading(true);
     }
 
-    void close() {
+    /** Returns the rank that the client says it is. */
+int rank() { return rank; }
+
+void close() {
         client.close();
         if (server != null) {
             server.close();
@@ -47,7 +53,10 @@ final class Relay {
 
     private void onGreeting(byte[] bytes) {
         greeting.writeBytes(bytes);
-        if (greeting.toString(ISO_8859_1).contains(session.namespace())) {
+        int name = greeting.toString(ISO_8859_1).indexOf(session.namespace());
+int afterName = name + session.namespace().length() + 1;
+if (name >= 0 && greeting.size() >= afterName + Integer.BYTES) {
+rank = ByteBuffer.wrap(greeting.toByteArray()).getInt(afterName);
             client.setReading(false);
             session.onGreeted(this);
         } else if (greeting.size() > MAX_GREETING_BYTES) {
@@ -60,7 +69,9 @@ final class Relay {
     private final class Side implements Conduit.Listener {
         private final Supplier<@Nullable Conduit> other;
 
-        Side(Supplier<@Nullable Conduit> other) {
+        private final Consumer<byte[]> observer;
+
+Side(Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) { this.observer = observer;
             this.other = other;
         }
 
@@ -76,7 +87,7 @@ final class Relay {
             if (to == null) {
                 onGreeting(bytes);
             } else {
-                to.send(bytes);
+                observer.accept(bytes); to.send(bytes);
             }
         }
 

@@ -1,80 +1,129 @@
 package io.orrery.wireup.pmix;
 
+import io.orrery.base.RawText;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
 
 /**
- * Carries one job's fences, and its ranks' requests for a peer's data, between the libpmix servers of its nodes.
- * Confined to the component's loop.
+ * Carries fences, and requests for a peer's data, between libpmix servers: those of one job's nodes, and those of the
+ * jobs that it connects to. Confined to the component's loop.
  */
 final class RemoteData {
-    private static final int NOT_FOUND = -46;
-
     private final WireupJob job;
     private final Executor loop;
     private final Consumer<Control> toServer;
+    private final Map<String, Universe.OtherJob> connected = new HashMap<>();
+    /** Other servers' requests, while this one seeks the data. Each payload names the job to answer, unless it is ours. */
+    private final Map<Long, Control> lookUps = new HashMap<>();
+    private long lastLookUp;
 
-    /** @param toServer holds messages until the job is registered there */
+    /** The server's side holds messages until the job is registered there. */
     RemoteData(WireupJob job, Executor loop, Consumer<Control> toServer) {
         this.job = job;
         this.loop = loop;
         this.toServer = toServer;
     }
 
-    /** The payload starts with the ranks, of which there are {@code value}; none for the whole job. */
-    void fence(Control request) {
-        ByteBuffer payload = ByteBuffer.wrap(request.bytes());
-        var ranks = new BitSet();
-        for (int i = 0; i < request.value(); i++) {
-            int rank = payload.getInt();
-            if (!isRank(rank)) {
-                toServer.accept(request.answer(NOT_FOUND, new byte[0]));
-                return;
-            }
-            ranks.set(rank);
+    /**
+     * Completes a gathering.
+     *
+     * @param represented the jobs whose ranks have entered it at this server
+     * @param introduce tells the server of another job
+     */
+    void gather(Gathering gathering, Set<String> represented, Consumer<Universe.OtherJob> introduce) {
+        Control request = gathering.request();
+        BitSet own = requireNonNull(gathering.ranks().get(Namespaces.of(job)));
+        if (own.length() > job.map().size()) {
+            refuse(request, Status.NOT_FOUND);
+        } else if (gathering.ranks().size() == 1) {
+            job.allgather(own, gathering.data().bytes(), parts -> loop.execute(() -> complete(request, parts)));
+        } else {
+            var byJob = new HashMap<String, BitSet>();
+            gathering.ranks().forEach((namespace, ranks) -> byJob.put(Namespaces.jobOf(namespace), ranks));
+            // Nobody has left yet, so all the jobs can still be described.
+            var unused = CompletableFuture.allOf(gathering.ranks().keySet().stream().filter(namespace -> request.kind() == Control.Kind.CONNECT || gathering.data().bytes().length > 0)
+                    .map(namespace -> job.universe().describe(Namespaces.jobOf(namespace)).thenAcceptAsync(introduce, loop)).toArray(CompletableFuture<?>[]::new))
+                .thenCompose(described -> job.universe().meet(byJob, represented, gathering.data().bytes()))
+                .whenCompleteAsync((parts, failure) -> {
+                    if (failure == null) {
+                        complete(request, parts);
+                    } else {
+                        refuse(request, Status.UNREACHABLE);
+                    }
+                }, loop);
         }
-        job.allgather(ranks, Arrays.copyOfRange(request.bytes(), payload.position(), payload.limit()), parts -> {
-            var all = new ByteArrayOutputStream();
-            parts.forEach(all::writeBytes);
-            loop.execute(() -> toServer.accept(request.answer(0, all.toByteArray())));
-        });
+    }
+
+    private void complete(Control request, List<byte[]> parts) {
+        var all = new ByteArrayOutputStream();
+        parts.forEach(all::writeBytes);
+        toServer.accept(request.answer(Status.SUCCESS, all.toByteArray()));
+    }
+
+    void onIntroduced(Universe.OtherJob other) {
+        connected.put(Namespaces.of(other), other);
+    }
+
+    boolean knows(String namespace) {
+        return connected.containsKey(namespace);
     }
 
     /** A rank here wants a remote peer's data. libpmix asks once for each peer, and keeps the answer. */
     void fetch(Control request) {
-        if (isRank(request.rank())) {
-            job.send(
-                    job.map().nodeOf(request.rank()),
-                    new Control(
-                                    Control.Kind.LOOK_UP,
-                                    request.namespace(),
-                                    request.rank(),
-                                    job.node(),
-                                    request.token(),
-                                    request.payload())
-                            .encode());
+        Universe.OtherJob other = request.namespace().equals(Namespaces.of(job)) ? null : connected.get(request.namespace());
+        JobMap map = other == null ? job.map() : other.map();
+        if (request.rank() < 0 || request.rank() >= map.size()) {
+            refuse(request, Status.NOT_FOUND);
+            return;
+        }
+        byte[] lookUp = new Control(Control.Kind.LOOK_UP, request.namespace(), request.rank(), job.node(), request.token(), ByteBuffer.wrap(RawText.encode(other == null ? "" : job.name()))).encode();
+        if (other == null) {
+            job.send(map.nodeOf(request.rank()), lookUp);
         } else {
-            toServer.accept(request.answer(NOT_FOUND, new byte[0]));
+            var unused = job.universe().send(other.name(), map.nodeOf(request.rank()), lookUp).exceptionallyAsync(ended -> {
+                refuse(request, Status.NOT_FOUND);
+                return null;
+            }, loop);
         }
     }
 
-    /** The server here has found what another node asked for. */
+    /** Takes another server's request or answer. */
+    void onMessage(byte[] bytes) {
+        for (Control message : new Control.Reader().feed(bytes)) {
+            if (message.kind() == Control.Kind.LOOK_UP) {
+                lookUps.put(++lastLookUp, message);
+                toServer.accept(new Control(message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.payload()));
+            } else {
+                toServer.accept(message);
+            }
+        }
+    }
+
+    /** The server here has found what another asked for. */
     void found(Control found) {
-        job.send(found.rank(), found.answer(found.value(), found.bytes()).encode());
+        Control request = requireNonNull(lookUps.remove(found.token()));
+        byte[] answer = request.answer(found.value(), found.bytes()).encode();
+        if (request.text().isEmpty()) {
+            job.send(request.value(), answer);
+        } else {
+            var unused = job.universe().send(request.text(), request.value(), answer);
+        }
     }
 
-    /** A request or an answer from another node, which goes to the server as it is. */
-    void onMessage(byte[] message) {
-        new Control.Reader().feed(message).forEach(toServer);
-    }
-
-    private boolean isRank(int rank) {
-        return rank >= 0 && rank < job.map().size();
+    private void refuse(Control request, int status) {
+        toServer.accept(request.answer(status, new byte[0]));
     }
 }

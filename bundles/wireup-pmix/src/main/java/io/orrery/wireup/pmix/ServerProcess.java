@@ -11,8 +11,13 @@ import io.orrery.linux.ThisProcess;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** One process that hosts libpmix's server, for any number of jobs. Confined to the component's event loop. */
 final class ServerProcess implements Conduit.Listener {
@@ -24,7 +29,10 @@ final class ServerProcess implements Conduit.Listener {
     private final Consumer<ServerProcess> onStopped;
     private final Control.Reader reader = new Control.Reader();
     private final Map<String, PmixSession> sessions = new HashMap<>();
-    private final StringBuilder lastErrors = new StringBuilder();
+    /** The namespaces that are registered only because clients here have connected to them. */
+private final Set<String> guests = new HashSet<>();
+
+private final StringBuilder lastErrors = new StringBuilder();
     private int jobsServed;
     private boolean retired;
     private boolean stopped;
@@ -56,19 +64,46 @@ final class ServerProcess implements Conduit.Listener {
 
     void register(PmixSession session, Control registration) {
         jobsServed++;
+if (guests.remove(registration.namespace())) { forget(registration.namespace()); }
         sessions.put(registration.namespace(), session);
         send(registration);
     }
 
     void deregister(String namespace) {
         sessions.remove(namespace);
-        send(Control.of(Control.Kind.DEREGISTER, namespace, 0, 0));
+        guests.add(namespace);
+for (String guest : List.copyOf(guests)) {
+    if (hostOf(guest).isEmpty()) {
+        guests.remove(guest);
+        forget(guest);
+    }
+}
         if (retired) {
             retire();
         }
     }
 
-    void send(Control message) {
+    private void forget(String namespace) { send(Control.of(Control.Kind.DEREGISTER, namespace, 0, 0)); }
+
+/** Returns a job here that has connected to another. */
+private Optional<PmixSession> hostOf(String guest) {
+    return sessions.values().stream().filter(session -> session.remote.knows(guest)).findAny();
+}
+
+private void gather(Gathering gathering) {
+    List<PmixSession> members = gathering.ranks().keySet().stream().map(sessions::get).filter(session -> session != null && gathering.hasRanksOn(session.job())).toList();
+    if (members.isEmpty()) {
+        return;
+    }
+    members.get(0).remote.gather(gathering, members.stream().map(session -> session.job().name()).collect(Collectors.toSet()), other -> {
+        members.forEach(session -> session.remote.onIntroduced(other));
+        if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
+            send(Registration.of(other));
+        }
+    });
+}
+
+void send(Control message) {
         control.send(message.encode());
     }
 
@@ -105,9 +140,13 @@ final class ServerProcess implements Conduit.Listener {
                         message.text(),
                         "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
                                 + ServerCommand.LIBRARY + " PATH");
-            } else if (session != null) {
+            } else if (message.kind() == Control.Kind.FENCE || message.kind() == Control.Kind.CONNECT) {
+Gathering.of(message).ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
+} else if (session != null) {
                 session.onControl(message);
-            }
+            } else if (message.kind() == Control.Kind.FETCH) {
+hostOf(message.namespace()).ifPresentOrElse(host -> host.remote.fetch(message), () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
+}
         }
     }
 

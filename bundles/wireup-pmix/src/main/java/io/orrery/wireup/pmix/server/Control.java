@@ -1,10 +1,9 @@
 package io.orrery.wireup.pmix.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A message between the node and the server process. Both are the same build, so the format has no version.
@@ -27,12 +26,22 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         CONNECTED,
         FINALIZED,
         ABORT,
-        FENCE,
+        /** The payload lists the participants, as {@link Info#proc} entries, and then has the data in one more. */
+FENCE,
+/** As a fence without data, after which the participants must be able to ask about each other's jobs. */
+CONNECT,
+/** The payload has the keys and the directives, as do the next two. */
+PUBLISH,
+/** The answer has the keys that were found. */
+SEEK,
+UNPUBLISH,
+/** The payload has the job's directives, and an entry for each program. The answer is the namespace. */
+SPAWN,
         /** A rank here wants the data of this one. */
         FETCH,
         /** To the server: the node in the value wants the data of this rank. */
         LOOK_UP,
-        /** What that found, for the node in the rank; the value is a PMIx status. */
+        /** What that found; the value is a PMIx status. */
         FOUND
     }
 
@@ -55,7 +64,9 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         return payload.array();
     }
 
-    public String text() {
+    public List<Info> info() { return Info.decode(bytes()); }
+
+public String text() {
         return new String(bytes(), UTF_8);
     }
 

@@ -1,7 +1,5 @@
 package io.orrery.wireup.pmix.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
@@ -17,7 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The pmix_server_module_t: what libpmix asks of its host. Calls arrive on libpmix's thread, and go to the node. */
 final class HostModule {
@@ -29,57 +29,15 @@ final class HostModule {
     private static final int ABORT_SLOT = 2;
     private static final int FENCE_SLOT = 3;
     private static final int FETCH_SLOT = 4;
-    private static final int JOB_CONTROL_SLOT = 19;
-    private static final int WILDCARD = -2;
-
-    public interface Fetch extends Callback {
-        int invoke(Pointer proc, Pointer info, long infoCount, Pointer callback, Pointer context);
-    }
-
-    public interface Found extends Callback {
-        void invoke(int status, @Nullable Pointer data, long size, Pointer context);
-    }
-
-    public interface ClientEvent extends Callback {
-        int invoke(Pointer proc, Pointer object, @Nullable Pointer callback, Pointer context);
-    }
-
-    public interface Abort extends Callback {
-        int invoke(
-                Pointer proc,
-                Pointer object,
-                int status,
-                @Nullable String message,
-                Pointer procs,
-                long count,
-                Pointer callback,
-                Pointer context);
-    }
-
-    public interface Fence extends Callback {
-        int invoke(
-                Pointer procs,
-                long count,
-                Pointer info,
-                long infoCount,
-                @Nullable Pointer data,
-                long size,
-                Pointer callback,
-                Pointer context);
-    }
-
-    public interface JobControl extends Callback {
-        int invoke(
-                Pointer proc,
-                Pointer targets,
-                long count,
-                Pointer info,
-                long infoCount,
-                Pointer callback,
-                Pointer context);
-    }
-
-    /** A call of libpmix that waits for the node's answer. */
+    private static final int PUBLISH_SLOT = 5;
+private static final int SEEK_SLOT = 6;
+private static final int UNPUBLISH_SLOT = 7;
+private static final int SPAWN_SLOT = 8;
+private static final int CONNECT_SLOT = 9;
+private static final int DISCONNECT_SLOT = 10;
+private static final int JOB_CONTROL_SLOT = 19;
+    
+/** A call of libpmix that waits for the node's answer. */
     private record Pending(String namespace, Consumer<Control> completion) {}
 
     private final Libpmix pmix;
@@ -97,32 +55,31 @@ final class HostModule {
         this.pmix = pmix;
         this.node = node;
         struct.clear();
-        install(CONNECTED_SLOT, (ClientEvent) (proc, object, callback, context) -> {
+        install(CONNECTED_SLOT, (Upcalls.ClientEvent) (proc, object, callback, context) -> {
             node.accept(Control.of(Control.Kind.CONNECTED, proc.getString(0), rankOf(proc), 0));
             return Libpmix.DONE;
         });
         // The rank waits for the answer, so the node knows that it finalized before it can exit.
-        install(FINALIZED_SLOT, (ClientEvent) (proc, object, callback, context) ->
+        install(FINALIZED_SLOT, (Upcalls.ClientEvent) (proc, object, callback, context) ->
                 ask(Control.Kind.FINALIZED, proc, 0, new byte[0], plain(callback, context)));
-        install(ABORT_SLOT, (Abort) (proc, object, status, message, procs, count, callback, context) -> ask(
+        install(ABORT_SLOT, (Upcalls.Abort) (proc, object, status, message, procs, count, callback, context) -> ask(
                 Control.Kind.ABORT,
                 proc,
                 status,
                 Objects.requireNonNullElse(message, "").getBytes(UTF_8),
                 plain(callback, context)));
-        install(FENCE_SLOT, (Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
-            int[] ranks = ranksOf(procs, (int) count);
-            ByteBuffer payload = ByteBuffer.allocate(Integer.BYTES * ranks.length + (int) size);
-            IntStream.of(ranks).forEach(payload::putInt);
-            if (data != null) {
-                payload.put(data.getByteArray(0, (int) size));
-                pmix.free(data);
-            }
-            return ask(Control.Kind.FENCE, procs, ranks.length, payload.array(), withData(callback, context));
-        });
-        install(FETCH_SLOT, (Fetch) (proc, info, infoCount, callback, context) ->
+        install(FENCE_SLOT, (Upcalls.Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
+byte[] contribution = new byte[0];
+if (data != null) {
+contribution = data.getByteArray(0, (int) size);
+pmix.free(data);
+}
+return gather(Control.Kind.FENCE, procs, count, contribution, withData(callback, context));
+});
+installDynamics();
+        install(FETCH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) ->
                 ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
-        found = keep((Found) (status, data, size, context) -> {
+        found = keep((Upcalls.Found) (status, data, size, context) -> {
             Control request = lookUps.remove(Pointer.nativeValue(context));
             if (request != null) {
                 node.accept(new Control(
@@ -135,11 +92,35 @@ final class HostModule {
             }
         });
         // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
-        install(JOB_CONTROL_SLOT, (JobControl)
+        install(JOB_CONTROL_SLOT, (Upcalls.TwoArrays)
                 (proc, targets, count, info, infoCount, callback, context) -> Libpmix.NOT_SUPPORTED);
     }
 
-    Pointer struct() {
+    private void installDynamics() {
+install(PUBLISH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) -> {
+    List<Info> entries = Structs.infos(info, infoCount);
+    return entries.stream().anyMatch(entry -> entry.type() == Structs.UNKNOWN && !entry.isDirective())
+        ? Libpmix.NOT_SUPPORTED : ask(Control.Kind.PUBLISH, proc, 0, Info.encode(entries), plain(callback, context));
+});
+install(SEEK_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) ->
+    ask(Control.Kind.SEEK, proc, 0, both(Structs.strings("key", keys), Structs.infos(info, infoCount)), answer -> pmix.completeWithEntries(callback, answer.value(), answer.info(), context)));
+install(UNPUBLISH_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) ->
+    ask(Control.Kind.UNPUBLISH, proc, 0, Info.encode(Structs.strings("key", keys)), plain(callback, context)));
+install(SPAWN_SLOT, (Upcalls.TwoArrays) (proc, info, infoCount, apps, appCount, callback, context) ->
+    ask(Control.Kind.SPAWN, proc, 0, both(Structs.infos(info, infoCount), Structs.apps(apps, appCount)), answer -> pmix.completeWithNamespace(callback, answer.value(), answer.text(), context)));
+install(CONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) -> gather(Control.Kind.CONNECT, procs, count, new byte[0], plain(callback, context)));
+install(DISCONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) -> gather(Control.Kind.FENCE, procs, count, new byte[0], plain(callback, context)));
+}
+
+private int gather(Control.Kind kind, Pointer procs, long count, byte[] data, Consumer<Control> completion) {
+    return ask(kind, procs, 0, both(Structs.procs(procs, count), List.of(Info.bytes("", data))), completion);
+}
+
+private static byte[] both(List<Info> first, List<Info> second) {
+    return Info.encode(Stream.concat(first.stream(), second.stream()).toList());
+}
+
+Pointer struct() {
         return struct;
     }
 
@@ -161,13 +142,7 @@ final class HostModule {
         }
     }
 
-    /** Returns none for the whole job. */
-    private static int[] ranksOf(Pointer procs, int count) {
-        int[] ranks = IntStream.range(0, count)
-                .map(i -> rankOf(procs.share((long) i * Libpmix.PROC_BYTES)))
-                .toArray();
-        return IntStream.of(ranks).anyMatch(rank -> rank == WILDCARD) ? new int[0] : ranks;
-    }
+    
 
     private Consumer<Control> withData(Pointer callback, Pointer context) {
         return answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context);

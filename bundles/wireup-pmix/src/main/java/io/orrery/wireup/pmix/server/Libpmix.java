@@ -1,7 +1,5 @@
 package io.orrery.wireup.pmix.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -9,6 +7,7 @@ import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The calls into libpmix. It uses only functions and layouts that versions 4 and 5 share. */
 final class Libpmix {
@@ -112,7 +111,19 @@ final class Libpmix {
                 .invokeVoid(new Object[] {status, copy, (long) data.length, context, release, copy});
     }
 
-    void free(Pointer memory) {
+    /** Calls a pmix_lookup_cbfunc_t, which copies the entries. */
+void completeWithEntries(Pointer callback, int status, List<Info> entries, Pointer context) {
+    try (Memory array = Structs.published(entries)) {
+        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, entries.isEmpty() ? null : array, (long) entries.size(), context});
+    }
+}
+
+/** Calls a pmix_spawn_cbfunc_t. */
+void completeWithNamespace(Pointer callback, int status, String namespace, Pointer context) {
+    com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, proc(namespace, 0), context});
+}
+
+void free(Pointer memory) {
         Native.free(Pointer.nativeValue(memory));
     }
 
@@ -132,10 +143,11 @@ final class Libpmix {
                 case Info.UINT16 -> new short[] {(short) info.number()};
                 case Info.STRING -> Native.toByteArray(info.text(), UTF_8);
                 case Info.DATA_ARRAY -> dataArray(info.entries());
-                default -> new int[] {info.number()};
+                case Info.PROC -> proc(info.text(), info.number());
+default -> new int[] {info.number()};
             };
             call("PMIx_Info_list_add", list, info.key(), value, info.type());
-            if (value instanceof Pointer copied) {
+            if (value instanceof Pointer copied && info.type() == Info.DATA_ARRAY) {
                 destruct(copied);
             }
         }

@@ -86,9 +86,8 @@ public final class ServerMain {
         }
     }
 
-    private void register(Libpmix pmix, Control message) throws IOException {
-        String namespace = message.namespace();
-        List<Info> info = Info.read(new DataInputStream(new ByteArrayInputStream(message.bytes())));
+    private void register(Libpmix pmix, Control message) { String namespace = message.namespace();
+        List<Info> info = message.info();
         var localRanks = new ArrayList<Integer>();
         for (Info entry : info) {
             if (entry.key().equals(Info.PROCESS_DATA)) {
@@ -100,7 +99,7 @@ public final class ServerMain {
             for (int rank : localRanks) {
                 pmix.registerClient(namespace, rank);
             }
-            send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0))));
+            if (!localRanks.isEmpty()) { send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0)))); }
         } catch (Libpmix.Refusal e) {
             send(Control.saying(Control.Kind.REFUSED, namespace, String.valueOf(e.getMessage())));
         }
