@@ -1,7 +1,5 @@
 package io.orrery.itests;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.orrery.base.RawText;
@@ -18,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs the distribution from bash, as a user would. Each test has an empty home, and must leave no session file. */
 abstract class ShellTest {
@@ -95,7 +94,7 @@ abstract class ShellTest {
                         directory.toString(),
                         "TMPDIR",
                         directory + "/tmp",
-                        "RESOURCES",
+                        "DISTRIBUTION", DISTRIBUTION.toString(), "RESOURCES",
                         RESOURCES.toString()));
         builder.environment().putAll(environment);
         Process process = builder.start();
@@ -112,7 +111,18 @@ abstract class ShellTest {
         return start(script).finish();
     }
 
-    /** Runs {@code orrery run --oversubscribe} with these words. */
+    /** Starts a resident DVM with a name of this test's own, which is stopped after it. */
+void startDvm(String options) throws Exception {
+    environment.put("ORRERY_DVM", directory.getFileName().toString());
+    sh("orrery dvm start " + options).ok();
+}
+
+/** Returns the state of each of the DVM's jobs that has not ended. */
+List<String> jobStates() throws Exception {
+    return sh("orrery ps --json").json().get("jobs").findValuesAsText("state");
+}
+
+/** Runs {@code orrery run --oversubscribe} with these words. */
     Result run(String words) throws Exception {
         return sh("orrery run --oversubscribe " + words);
     }
@@ -159,6 +169,7 @@ abstract class ShellTest {
 
     @AfterEach
     void nothingIsLeft() throws Exception {
+if (environment.containsKey("ORRERY_DVM")) { sh("orrery dvm stop"); }
         for (ProcessHandle process : started) {
             process.descendants()
                     .filter(child -> !child.info().commandLine().orElse("").contains("orrery-watchdog"))

@@ -1,19 +1,29 @@
 package io.orrery.itests;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An interactive bash on a real terminal, which tmux provides. */
+@ParameterizedClass
+@ValueSource(strings = {"orrery run", "orrery submit", "$DISTRIBUTION/libexec/orrery submit"})
 class TerminalIT extends ShellTest {
     private static final String TMUX = "tmux -S tmux.socket ";
 
     private boolean opened;
 
-    @BeforeEach
+    @Parameter String launcher;
+
+@BeforeEach
     void openTerminal() throws Exception {
         Needs.programs("tmux");
+if (launcher.endsWith("submit")) { startDvm("--host localhost:2"); }
         sh(TMUX + "-f /dev/null new -d -x 200 -y 50 'exec bash --norc'").ok();
         opened = true;
     }
@@ -39,7 +49,7 @@ class TerminalIT extends ShellTest {
     @Test
     void rankZeroIsInteractive() throws Exception {
         type(
-                "orrery run -n 1 sh -c '[ -t 1 ] && printf \"name%s \" ?; read n; echo \"hello $n\"; cat'; echo status $?");
+                launcher + " -n 1 sh -c '[ -t 1 ] && printf \"name%s \" ?; read n; echo \"hello $n\"; cat'; echo status $?");
         awaitScreen("name?");
         type("you");
         awaitScreen("hello you");
@@ -49,7 +59,7 @@ class TerminalIT extends ShellTest {
 
     @Test
     void controlCEndsTheJob() throws Exception {
-        type("orrery run --oversubscribe -n 2 sh -c '" + SLEEP + "'");
+        type(launcher + " --oversubscribe -n 2 sh -c '" + SLEEP + "'");
         List<Long> pids = rankPids(2);
         sh(TMUX + "send-keys C-c").ok();
         awaitScreen("interrupted by signal 2");
@@ -60,7 +70,7 @@ class TerminalIT extends ShellTest {
 
     @Test
     void aRunInTheBackgroundTakesNoInputUntilItIsInFront() throws Exception {
-        type("orrery run -n 1 sh -c 'echo $$ >new; mv new pid.0; read line; echo \"rank got $line\"' &");
+        type(launcher + " -n 1 sh -c 'echo $$ >new; mv new pid.0; read line; echo \"rank got $line\"' &");
         rankPids(1);
         type("sleep 0.5");
         type("echo shell $((6 * 7)); jobs");
@@ -69,5 +79,32 @@ class TerminalIT extends ShellTest {
         type("fg");
         type("this");
         awaitScreen("rank got this");
+    }
+
+    @Test void theRanksTerminalHasTheSizeOfOurs() throws Exception {
+        type(launcher + " -n 1 sh -c 'stty size <&1'");
+        awaitScreen("50 200");
+    }
+
+    @Test void progressIsABar() throws Exception {
+        type(launcher + " --oversubscribe -n 2 --show-progress true");
+        awaitScreen("[" + "#".repeat(30) + "] 2/2 ranks launched");
+    }
+
+    @Test void controlZStopsTheRanksOnlyIfAsked() throws Exception {
+        for (int forwarded = 0; forwarded <= 1; forwarded++) {
+            type("clear; rm -f pid.0; touch cleared." + forwarded + "; " + launcher + " -n 1 --mca orte_forward_job_control " + forwarded + " sh -c 'sleep 0.5; " + SLEEP + "'");
+            Path cleared = directory.resolve("cleared." + forwarded);
+            await("the shell is there", () -> Files.exists(cleared));
+            Path stat = Path.of("/proc/" + rankPids(1).get(0) + "/stat");
+            sh(TMUX + "send-keys C-z").ok();
+            awaitScreen("Stopped");
+            String state = forwarded == 1 ? ") T " : ") S ";
+            await("the rank's state is" + state, () -> read(stat).contains(state));
+            type("bg");
+            await("the rank goes on", () -> read(stat).contains(") S "));
+            type("kill %%; wait");
+            awaitScreen("interrupted by signal 15");
+        }
     }
 }

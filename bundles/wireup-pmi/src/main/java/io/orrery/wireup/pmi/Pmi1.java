@@ -5,13 +5,18 @@ import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The commands of PMI-1 after init. */
 final class Pmi1 {
     private static final int MAX_NAME_BYTES = 256;
 
-    private Pmi1() {}
+    /** What the messages of a spawn have said so far. MPICH 5 has the pairs in the first alone. */
+record PartialSpawn(List<Program> programs, Map<String, String> pairs) {}
+
+private Pmi1() {}
 
     static List<Effect> handle(int rank, PmiMessage request, SharedState state) throws PmiException {
         return switch (request.command()) {
@@ -63,14 +68,16 @@ case "spawn" -> spawn(rank, request, state);
 private static List<Effect> spawn(int rank, PmiMessage request, SharedState state) throws PmiException {
     var command = new ArrayList<>(List.of(request.require("execname")));
     command.addAll(Dynamics.numbered(request, "argcnt", "arg", 1));
-    List<Program> programs = state.partialSpawns.computeIfAbsent(rank, first -> new ArrayList<>());
+    PartialSpawn spawn = state.partialSpawns.computeIfAbsent(rank, first -> new PartialSpawn(new ArrayList<>(), new HashMap<>()));
+spawn.pairs().putAll(Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"));
+List<Program> programs = spawn.programs();
     programs.add(Dynamics.program(command, request.requireInt("nprocs"), Dynamics.pairs(request, "info_num", "info_key_", "info_val_")));
     Dynamics.requireFewPrograms(request.requireInt("totspawns"));
     if (programs.size() < request.requireInt("totspawns")) {
         return List.of();
     }
     state.partialSpawns.remove(rank);
-    return Dynamics.spawn(programs, Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"), new Result(rank, "spawn_result"));
+    return Dynamics.spawn(programs, spawn.pairs(), new Result(rank, "spawn_result"));
 }
 
 private record Result(int rank, String command) implements Dynamics.Replies {

@@ -32,8 +32,7 @@ final class SharedState {
     /** The node attribute that each of these ranks waits for. */
     final Map<Integer, String> awaitedAttribute = new TreeMap<>();
 
-    /** The programs so far of a spawn that each of these ranks is sending. */
-final Map<Integer, List<Program>> partialSpawns = new HashMap<>();
+    final Map<Integer, Pmi1.PartialSpawn> partialSpawns = new HashMap<>();
 
 /** Empty unless the job was spawned. */
 String parentName = "";
