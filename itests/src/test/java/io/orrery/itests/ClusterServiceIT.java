@@ -33,7 +33,7 @@ class ClusterServiceIT extends ClusterTest {
     @ParameterizedTest @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
     void jobsSpawnAndConnectAcrossNodes(Mpi mpi) throws Exception {
         mpi.build(this, "dynamic.c");
-        environment.putAll(Map.of("UCX_TLS", "tcp,self", "FI_PROVIDER", "tcp"));
+        environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "eth0"));
         assertThat(sh("orrery run --host n1,n2,n3,n4 -n 2" + TCP + "./app spawn child").sortedLines()).containsExactly(DynamicIT.CHILD, DynamicIT.PARENT);
         startDvm("--host n1,n2:2,n3 --map-by node" + TCP);
         Running client = start("orrery submit --host n1,n2 ./app call");

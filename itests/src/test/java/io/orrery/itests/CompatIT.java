@@ -22,7 +22,7 @@ class CompatIT extends ShellTest {
             V1=1 V2=2 orterun -np 1 -x 'V*' sh -c 'echo $V1$V2'                | 12
             mpiexec -prepend-pattern '<%r> ' -n2 echo x                        | <0> x,<1> x
             mpiexec -n 2 -outfile-pattern o.%r echo x; grep x o.*              | o.0:x,o.1:x
-            echo -n 2 echo x >c; echo -n 1 echo y >>c; mpiexec -configfile c   | x,x,y
+            echo -np 2 echo x >c; echo -np 1 echo y >>c; mpiexec -configfile c   | x,x,y
             echo localhost:3 >h; mpiexec -f h echo x                           | x,x,x
             echo localhost:3 >h; HYDRA_HOST_FILE=h mpiexec echo x              | x,x,x
             mpirun -hosts localhost -perhost 5 sh -c 'echo $PMI_SIZE' : -n 1 true | 6,6,6,6,6
@@ -30,7 +30,7 @@ class CompatIT extends ShellTest {
             [ $(mpiexec -n 1 nproc) = $(nproc) ] && mpiexec -bind-to hwthread nproc | 1
             ORRERY_DIALECT=pals mpiexec -n 1 -d 1 --cpu-bind depth sh -c 'echo $PALS_RANKID $(nproc)' | 0 1
             mpiexec -n 1 sh -c 'echo ${OMPI_COMM_WORLD_SIZE-none}'; mpirun -n 1 printenv OMPI_COMM_WORLD_SIZE | 1,none
-            mpirun -n 9 --map-by :OVERSUBSCRIBE true; mpirun -n 1 --output tag,merge sh -c 'echo x >&2' | [1;0]<stdout>:x
+            mpirun -n 9 --map-by :OVERSUBSCRIBE true; mpirun -n 1 --output tag,merge sh -c 'echo x >&2' | [1;0]<stderr>:x
             mpirun -np 1 -bynode -wd / --allow-run-as-root pwd                 | /
             mkdir b; ln -s /bin/echo b/say; mpiexec -n 1 -path $PWD/b say x    | x
             echo x >in; mpiexec -n 2 -s all cat <in                            | x,x

@@ -36,7 +36,7 @@ class DvmIT extends ShellTest {
     void streamsAndFilesAreTheClients(String client) throws Exception {
         startDvm("--host localhost:2");
         assertThat(sh("head -c 30000000 /dev/urandom >in; " + client + " submit -n 1 cat <in | cmp - in").ok()).isEmpty();
-        assertThat(sh(client + " submit --app <(echo -n 1 echo x) --hostfile <(echo localhost) <&- 2>&-").ok()).isEqualTo("x\n");
+        assertThat(sh(client + " submit --app <(echo -np 1 echo x) --hostfile <(echo localhost) <&- 2>&-").ok()).isEqualTo("x\n");
         assertThat(sh(client + " submit -n 2 yes | head -1").status()).isEqualTo(141);
         assertThat(sh(client + " submit -n 2 sh -c 'seq -f o%.0f 50000 & seq -f e%.0f 50000 >&2; wait' 2>&1 | grep -cEx '[oe][0-9]+'").ok()).isEqualTo("200000\n");
         sh(client + " submit --timeot 1 true").failedWith(1, "unknown option", "--timeout");
@@ -189,7 +189,7 @@ class DvmIT extends ShellTest {
                 body = "".join(f + "\\0" for f in ["orrery1", "18", "0", "0"] + ["-1"] * 16 + ["/", str(len(sys.argv) - 1)] + sys.argv[1:]).encode()
                 try:
                     socket.send_fds(s, [b"\\0" + len(body).to_bytes(4, "big") + body], [0, 1, 2]); print(s.makefile("rb").read().decode()[:1])
-                except OSError: print()' """;
+                except OSError: print()'\s""";
         assertThat(sh(client + "ps | cat").ok()).contains("sleep 100").endsWith("A\n");
         for (String command : List.of("ps", "kill 1", "submit /bin/true", "dvm stop")) {
             assertThat(sh("cd /; " + AS_NOBODY + client + command + " | cat").ok()).isEqualTo("\n");

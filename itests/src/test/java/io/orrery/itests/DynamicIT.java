@@ -2,6 +2,7 @@ package io.orrery.itests;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -24,7 +25,9 @@ class DynamicIT extends ShellTest {
     @ParameterizedTest @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
     void twoJobsOfADvmFindEachOtherByName(Mpi mpi) throws Exception {
         mpi.build(this, "dynamic.c");
-        startDvm("--host localhost:4" + OPTIONS);
+        // With more transports, MPICH's own port names are too long for it.
+environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"));
+startDvm("--host localhost:4" + OPTIONS);
         Running client = start("orrery submit -n 2 ./app call");
         assertThat(sh("orrery submit -n 2 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
         assertThat(client.finish().ok()).isEqualTo("client: remote 2 size 4 sum 6\n");

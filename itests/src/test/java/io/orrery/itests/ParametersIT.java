@@ -57,7 +57,7 @@ class ParametersIT extends ShellTest {
             --mca orte_daemon_cores 9999                             | 9999
             --default-hostfile absent                                | absent
             --report-events unix:absent                              | absent
-            --xterm 5                                                | rank 5
+            --xterm 5                                                | up to 0
             --debug --debugger 'absent @np@ : missing'               | absent, missing
             """)
     void aBadValueStartsNothing(String options, String named) throws Exception {
@@ -77,7 +77,9 @@ class ParametersIT extends ShellTest {
         String listing = " -n 1 sh -c './app >/dev/null; ls base'; echo -; ls base";
         assertThat(sh("mkdir base; orrery run --mca orte_tmpdir_base base" + listing).ok()).matches("orrery-\\S+\n-\n");
         assertThat(run("--mca orte_local_tmpdir_base base" + listing).ok()).matches("orrery-\\S+\n-\n");
-        assertThat(run("--mca orte_tmpdir_base base --mca orte_create_session_dirs 0" + listing).ok()).doesNotContain("orrery-");
+        write("base/precious", "");
+assertThat(run("--mca orte_tmpdir_base base --mca orte_create_session_dirs 0 -n 2 sh -c 'ls base; ./app >/dev/null'").ok()).startsWith("precious\n");
+assertThat(directory.resolve("base/precious")).exists();
     }
 
     @Test void aRankIsNotRestartedOncePeersKnowIt() throws Exception {
@@ -123,8 +125,7 @@ class ParametersIT extends ShellTest {
     }
 
     @Test void aDebuggerTakesTheLaunchersPlace() throws Exception {
-        Needs.programs("gdb");
-        assertThat(run("--debug --debugger 'absent : gdb -q -batch -ex run --args sh @mpirun@ @mpirun_args@' -n 2 echo -tv").ok()).contains("-tv\n-tv\n", "exited normally");
+        assertThat(run("--debug --debugger 'absent : env A=1 @mpirun@ @mpirun_args@' -n 2 sh -c 'echo $A $0' -tv").ok()).isEqualTo("1 -tv\n1 -tv\n");
         String template = "-tv --debugger 'echo @np@ @executable@ @executable_argv@ @single_app@' -n 3 ./app a";
         assertThat(run(template).ok()).isEqualTo("3 ./app a\n");
         run(template + " : -n 1 b").failedWith(1, "one program");

@@ -49,7 +49,8 @@ abstract class ShellTest {
         }
 
         void failedWith(int wanted, String... words) {
-            assertThat(err).contains(words).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
+            for (String word : words) { assertThat(err).contains(word); }
+assertThat(err).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
             assertThat(status).as("status, after: %s", err).isEqualTo(wanted);
         }
     }

@@ -51,6 +51,7 @@ final class DeferredCache extends BundleCache {
             long id, int startLevel, String location, @Nullable InputStream content, ModuleConnector connector)
             throws Exception {
         configuration.put(Constants.FRAMEWORK_STORAGE, storage.await().toString());
-        return super.create(id, startLevel, location, content, connector);
+        // A bundle that is installed as the process exits must not bring the directory back.
+synchronized (storage) { return super.create(id, startLevel, location, content, connector); }
     }
 }

@@ -1,7 +1,5 @@
 package io.orrery.launcher;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.ProblemException;
 import io.orrery.linux.PrivateDirectories;
 import io.orrery.linux.SystemError;
@@ -18,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. The watchdog
@@ -80,7 +79,7 @@ final class Storage {
         }
         PrivateDirectories.remove(directory);
         // After a signal, Felix may still be writing there, and the watchdog must have the last word.
-        if (!Thread.currentThread().isDaemon()) {
+        if (!Thread.currentThread().isDaemon() && Files.notExists(directory)) {
             watchdog.close();
         }
         ThisProcess.exit(status);

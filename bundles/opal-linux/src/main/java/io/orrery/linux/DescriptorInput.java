@@ -53,7 +53,8 @@ public final class DescriptorInput extends InputStream {
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
-        if (!source.enter()) {
+        if (length == 0) { return 0; }
+if (!source.enter()) {
             return -1;
         }
         try {

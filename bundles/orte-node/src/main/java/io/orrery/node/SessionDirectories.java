@@ -1,7 +1,5 @@
 package io.orrery.node;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.DebugLog;
@@ -15,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import static java.util.Objects.requireNonNull;
 
 /** The node's private directories. Each is made when a job first needs it. Safe from any thread. */
 final class SessionDirectories {
@@ -33,7 +32,7 @@ final class SessionDirectories {
                     "orte_create_session_dirs",
                     ValueType.BOOL,
                     true,
-                    "If false, jobs use the temporary directory itself, and nothing in it is removed")
+                    "If false, Orrery makes no session directory, and does not remove one that an MPI library makes")
             .inScope(Variable.Scope.ALL)
             .with(Variable.Flag.PER_DVM);
     static final List<Variable<?>> VARIABLES = List.of(BASE, LOCAL_BASE, REMOTE_BASE, FORBIDDEN, CREATE);
@@ -100,10 +99,10 @@ final class SessionDirectories {
     }
 
     private synchronized Path create(Path root, int job) {
-        if (!create) {
-            return requireNonNull(root.getParent());
-        }
         Path directory = root.resolve(Integer.toString(job));
+if (!create) {
+// Still a path of its own, because Open MPI 4 deletes all that is in the one that it is given.
+return directory; }
         for (Path path : List.of(root, directory)) {
             if (!created.contains(path)) {
                 PrivateDirectories.create(path);

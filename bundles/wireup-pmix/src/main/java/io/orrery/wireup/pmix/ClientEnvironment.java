@@ -4,6 +4,7 @@ import io.orrery.base.RawText;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.ServerMain;
+import java.nio.file.Files;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -19,7 +20,7 @@ private final WireupJob job;
 
     ClientEnvironment(WireupJob job) {
         this.job = job;
-        sharedMemory = RawText.of(job.sharedMemoryDirectory());
+        sharedMemory = Files.isDirectory(job.sharedMemoryDirectory()) ? RawText.of(job.sharedMemoryDirectory()) : "";
     }
 
     
@@ -39,9 +40,10 @@ private final WireupJob job;
         rank.setDefault("OMPI_MCA_schizo", "ompi");
         // Otherwise it may bind itself anew, by a policy in its own files.
         rank.setDefault("OMPI_MCA_orte_bound_at_launch", "1");
-        // So that the segments of a rank that is killed go with the job's directory.
+        if (!sharedMemory.isEmpty()) {
+// So that the segments of a rank that is killed go with the job's directory.
         rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
-        rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);
+        rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory); }
         
         rank.setDefault(TRANSPORT_KEY, transportKey(job));
         if (job.fetchesOnDemand()) {
