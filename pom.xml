@@ -15,7 +15,11 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>features</module>
+    <module>testkit</module>
+    <module>benchmarks</module>
     <module>examples/ring</module>
+    <module>examples/workflow</module>
     <module>itests</module>
   </modules>
 

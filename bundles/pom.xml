@@ -42,6 +42,9 @@
     <module>pmix-ext</module>
     <module>pmix-cray</module>
     <module>pmix-cnos</module>
+    <module>wireup-fault</module>
+    <module>pmix-fault</module>
+    <module>gogo</module>
   </modules>
 
   <dependencies>

@@ -207,6 +207,19 @@
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- For extras/. A program that embeds Orrery does not get them. -->
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>wireup-fault</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>pmix-fault</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>
@@ -250,6 +263,7 @@
                     <include>bin/**</include>
                     <include>lib/**</include>
                     <include>bundles/**</include>
+                    <include>extras/**</include>
                   </includes>
                 </fileset>
               </filesets>

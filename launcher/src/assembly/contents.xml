@@ -37,6 +37,15 @@
         <include>io.orrery:*</include>
         <include>org.apache.felix:org.apache.felix.scr</include>
       </includes>
+      <excludes>
+        <exclude>io.orrery:*-fault</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>extras</outputDirectory>
+      <includes>
+        <include>io.orrery:*-fault</include>
+      </includes>
     </dependencySet>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

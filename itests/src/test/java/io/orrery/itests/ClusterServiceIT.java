@@ -33,11 +33,11 @@ class ClusterServiceIT extends ClusterTest {
     @ParameterizedTest @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
     void jobsSpawnAndConnectAcrossNodes(Mpi mpi) throws Exception {
         mpi.build(this, "dynamic.c");
-        environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "eth0"));
+        environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_LOG_LEVEL", "error", "UCX_NET_DEVICES", "eth0"));
         assertThat(sh("orrery run --host n1,n2,n3,n4 -n 2" + TCP + "./app spawn child").sortedLines()).containsExactly(DynamicIT.CHILD, DynamicIT.PARENT);
         startDvm("--host n1,n2:2,n3 --map-by node" + TCP);
-        Running client = start("orrery submit --host n1,n2 ./app call");
-        assertThat(sh("orrery submit --host n2,n3 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
+        Running client = start("orrery submit --host n1,n2  -n 2 ./app call");
+        assertThat(sh("orrery submit --host n2,n3 -n 2 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
         client.finish().ok();
     }
 
@@ -70,7 +70,7 @@ class ClusterServiceIT extends ClusterTest {
 
     @Test void aSpinningDaemonWaitsForItsSignal() throws Exception {
         Running job = start("orrery run --host n1 --mca orte_daemon_spin 1 --leave-session-attached hostname");
-        await("it says so", () -> read(job.err()).contains("SIGUSR1"));
+        await("it says so", () -> read(job.err()).contains("kill -USR1"));
         assertThat(read(job.out())).isEmpty();
         sh("kill -USR1 " + daemons("n1").get(0)).ok();
         assertThat(job.finish().ok()).isEqualTo("n1\n");

@@ -1,12 +1,5 @@
 package io.orrery.itests;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ops4j.pax.exam.CoreOptions.bundle;
-import static org.ops4j.pax.exam.CoreOptions.junitBundles;
-import static org.ops4j.pax.exam.CoreOptions.systemProperty;
-
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -18,6 +11,9 @@ import io.orrery.api.Output;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.itests.stamp.StampWireup;
+import io.orrery.rank.Rank;
+import io.orrery.pmix.Scope;
+import io.orrery.rank.Ranks;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -27,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -42,6 +39,12 @@ import org.ops4j.pax.exam.junit.PaxExam;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.ops4j.pax.exam.CoreOptions.bundle;
+import static org.ops4j.pax.exam.CoreOptions.junitBundles;
+import static org.ops4j.pax.exam.CoreOptions.systemProperty;
 
 /** Orrery as a guest: ordinary bundles in someone else's Felix, which starts them all. */
 @RunWith(PaxExam.class)
@@ -51,6 +54,8 @@ public class ContainerIT {
 
     @Inject
     Orrery orrery;
+
+@Inject Ranks ranks;
 
     private Dvm dvm;
 
@@ -80,7 +85,8 @@ public class ContainerIT {
                     Path.of("target/stamp-" + version + ".jar").toAbsolutePath(), StampWireup.class, version);
             options.add(systemProperty("stamp." + version).value(jar.toUri().toString()));
         }
-        return options.toArray(Option[]::new);
+        options.add(systemProperty("extras").value(System.getProperty("distribution") + "/extras"));
+return options.toArray(Option[]::new);
     }
 
     @Before
@@ -220,5 +226,24 @@ public class ContainerIT {
                         .children()
                         .map(child -> child.info().commandLine().orElse("")))
                 .noneMatch(command -> command.contains("ServerMain"));
+    }
+
+    @Test public void aRunningRankMovesToAComponentThatIsInstalledAndBackWhenThatIsToGo() throws Exception {
+        try (Rank me = ranks.join(Map.of(), Map.of(), warning -> {})) {
+            me.put(Scope.GLOBAL, "kept", new byte[] {7});
+            assertThat(me.component()).isEqualTo("native");
+            Bundle wrapper = context.installBundle(new File(System.getProperty("extras")).listFiles((folder, name) -> name.startsWith("pmix-"))[0].toURI().toString());
+            wrapper.start();
+            Path log = Files.createTempFile("operations", "");
+            me.reselect(Map.of("pmix_fault_action", "record", "pmix_fault_log", log.toString()));
+            assertThat(me.component()).isEqualTo("fault");
+            me.reselect(Map.of());
+            wrapper.uninstall();
+            me.fence();
+            assertThat(me.component()).isEqualTo("native");
+            assertThat(me.get(0, "kept").orElseThrow()).containsExactly(7);
+            assertThat(Files.readAllLines(log)).contains("0 fence").endsWith("0 close");
+            Files.delete(log);
+        }
     }
 }

@@ -1,8 +1,7 @@
 package io.orrery.itests;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.orrery.examples.ring.Ring;
+import io.orrery.testkit.PmixContract;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -10,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** One contract for every pmix component, each under its real launcher or Cray's doubles. A new one adds a row. */
 class PmixContractIT extends ClusterTest {
@@ -53,7 +53,7 @@ class PmixContractIT extends ClusterTest {
                 .mapToObj(rank -> setting.component + " " + rank + "/3 "
                         + (setting.oneNode ? "[0, 1, 2]" : rank < 2 ? "[0, 1]" : "[2]"))
                 .toList();
-        assertThat(launch(setting, JavaRanks.java(ContractRank.class) + LARGE).sortedLines())
+        assertThat(launch(setting, JavaRanks.java(PmixContract.class) + LARGE).sortedLines())
                 .isEqualTo(wanted);
     }
 
@@ -62,7 +62,7 @@ class PmixContractIT extends ClusterTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"ORRERY", "ORRERY_ON_DEMAND", "CNOS_YOD"})
     void anAbortEndsTheJob(Setting setting) throws Exception {
-        Result result = launch(setting, JavaRanks.java(ContractRank.class) + "abort");
+        Result result = launch(setting, JavaRanks.java(PmixContract.class) + "abort");
         // 124 is the status of the time limit.
         assertThat(result.status()).isNotIn(0, 124);
         assertThat(result.out()).doesNotContain("/3");

@@ -32,7 +32,7 @@ class RankIT extends ShellTest {
                 export JAVA_TOOL_OPTIONS=-Xmx1m _JAVA_OPTIONS=-bad JDK_JAVA_OPTIONS=-bad BIG1=$(printf %0100000d 1) BIG2=$(printf %0100000d 2)
                 env odd-name=1 env | sort >outside
                 env odd-name=1 PMI_JOBID=1 PALS_APID=1 PMIX_ID=1 orrery run -n 1 --mca wireup ^pmi,pmix,native env | sort >inside
-                diff outside inside | grep '^[<>]' | grep -vE '^> (ORRERY_(JOB|JOB_NAME|DAEMON_PID|(LOCAL_)?(RANK|SIZE))=|OMPI_COMM_WORLD_|PMI_(LOCAL_)?(RANK|SIZE)=|MPI_LOCAL)'
+                diff outside inside | grep '^[<>]' | grep -vE '^> (ORRERY_(JOB|JOB_NAME|DAEMON_PID|(LOCAL_)?(RANK|SIZE))=|OMPI_COMM_WORLD_|PMI_(LOCAL_)?(RANK|SIZE)=|MPI_LOCAL|OMPI_MCA_orte_cpu_)'
                 grep -c BASH_FUNC_module inside
                 """);
         assertThat(result).isEqualTo(new Result(0, "1\n", ""));

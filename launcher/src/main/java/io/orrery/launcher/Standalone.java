@@ -9,13 +9,22 @@ import io.orrery.topo.TopologySource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
 
 /**
- * The rank library for a plain program, which needs only this artifact on its class path:
+ * Orrery for a plain program, which needs only this artifact and its dependencies on its class path. To run jobs:
+ *
+ * <pre>{@code
+ * try (EmbeddedOrrery orrery = Standalone.start()) {
+ *     JobResult result = orrery.run(JobSpec.of(Program.of("./app").withRanks(4))).result().join();
+ * }
+ * }</pre>
+ *
+ * <p>To be a rank:
  *
  * <pre>{@code
  * try (Rank rank = Standalone.join()) {
@@ -42,28 +51,52 @@ public final class Standalone {
         Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(Shortcuts::setForJna);
         var storage = new Storage(System.getenv());
         try {
-            // Felix's threads are daemons only if the one that starts them is.
-            var boot = new FutureTask<>(() -> boot(storage));
-            Workers.daemon("orrery-boot", boot).start();
-            ranks = boot.get();
-            return ranks.join();
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
-        } finally {
+ranks = asDaemon(() -> {
+    Container container = boot(storage, Container.Profile.RANK);
+    container.install(Pmix.FRAMEWORK.name());
+    container.install(TopologySource.FRAMEWORK.name());
+    return container.service(Ranks.class, null);
+});
+return ranks.join();
+} finally {
             // All bundles are installed by now. Later, a scheduler could kill the watchdog along with the rank.
             storage.remove();
         }
     }
 
-    private static Ranks boot(Storage storage) throws IOException, BundleException {
-        BuiltInBundles bundles = BuiltInBundles.onClassPath();
-        var container = new Container(bundles.installation(), bundles);
-        container.start(storage, Container.Profile.RANK);
-        container.install(Pmix.FRAMEWORK.name());
-        container.install(TopologySource.FRAMEWORK.name());
-        return container.service(Ranks.class, null);
+    /**
+ * Starts the service that runs jobs. It does not keep the process alive, and no job outlives that.
+ *
+ * @throws ProblemException if it cannot start
+ */
+public static EmbeddedOrrery start() {
+    var storage = new Storage(System.getenv());
+    try {
+        return asDaemon(() -> new EmbeddedOrrery(boot(storage, Container.Profile.ALL), storage));
+    } catch (RuntimeException e) {
+        storage.remove();
+        throw e;
     }
+}
+
+/** Felix's threads are daemons only if the one that starts them is. */
+private static <T> T asDaemon(Callable<T> work) {
+    var task = new FutureTask<>(work);
+    Workers.daemon("orrery-boot", task).start();
+    try {
+        return task.get();
+    } catch (ExecutionException e) {
+        throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
+    } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new IllegalStateException(e);
+    }
+}
+
+private static Container boot(Storage storage, Container.Profile profile) throws IOException, BundleException {
+    BuiltInBundles bundles = BuiltInBundles.onClassPath();
+    var container = new Container(bundles.installation(), bundles);
+    container.start(storage, profile);
+    return container;
+}
 }

@@ -4,6 +4,7 @@ import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
 import io.orrery.pmix.Scope;
 import io.orrery.topo.Locality;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -94,4 +95,13 @@ public interface Rank extends AutoCloseable {
     /** Waits for the fences that are under way, and leaves the job. Repeating it does nothing. */
     @Override
     void close();
+
+    /**
+     * Selects the pmix component anew, and moves to the winner. All ranks must call it, each with no other call under
+     * way. It is a fence, and all that was put can still be read after it. Published names are not carried over.
+     *
+     * @param parameters MCA variables that are added to those of the join, such as {@code pmix=s1}
+     * @throws io.orrery.base.ProblemException if the ranks do not agree on the winner; then all keep what they had
+     */
+    void reselect(Map<String, String> parameters);
 }

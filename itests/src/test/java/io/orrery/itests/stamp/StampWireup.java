@@ -8,6 +8,9 @@ import io.orrery.mca.Variable;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -23,9 +26,9 @@ public final class StampWireup implements Wireup {
     private final String version;
 
     @Activate
-    public StampWireup(BundleContext context) {
+    public StampWireup(BundleContext context) throws IOException {
         version = context.getBundle().getVersion().toString();
-        if (version.startsWith("6")) {
+        if (version.startsWith("6") || (version.startsWith("8") && Files.readString(Path.of("/proc/sys/kernel/hostname")).startsWith("n2"))) {
             throw new IllegalStateException("no licence");
         }
     }

@@ -21,7 +21,9 @@ final class Caller implements AutoCloseable {
         lease.onRevoked(revoked::complete);
     }
 
-    String component() {
+    boolean holds(Lease<Pmix> other) { return other.get().equals(lease.get()); }
+
+String component() {
         return lease.name();
     }
 

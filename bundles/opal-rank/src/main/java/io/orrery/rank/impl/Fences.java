@@ -1,7 +1,5 @@
 package io.orrery.rank.impl;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
@@ -15,9 +13,11 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import static java.util.Objects.requireNonNull;
 
 /** This rank's puts, and the fences that publish them. Safe from any thread. */
 final class Fences {
@@ -35,7 +35,10 @@ final class Fences {
     private final Caller caller;
     private final boolean collect;
     private final Map<String, ByteBuffer> own = new HashMap<>();
-    private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
+    /** The last put of each scope and key, oldest first. */
+private final Map<String, Commits.Put> all = new LinkedHashMap<>();
+
+private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
 
     /** The latest fence over each set of ranks; the empty set is the job. */
     private final Map<BitSet, CompletableFuture<Void>> latest = new HashMap<>();
@@ -49,22 +52,41 @@ final class Fences {
         collect = settings.get(COLLECT_DATA) || !connection.abilities().contains(Connection.Ability.ON_DEMAND);
     }
 
-    synchronized void put(Scope scope, String key, byte[] value) {
-        long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.length + PUT_OVERHEAD_BYTES);
-        if (value.length > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
+    void put(Scope scope, String key, byte[] value) { put(scope, key, ByteBuffer.wrap(value.clone())); }
+
+/** Keeps the buffer, which wraps a whole array. */
+synchronized void put(Scope scope, String key, ByteBuffer value) {
+        long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.capacity() + PUT_OVERHEAD_BYTES);
+        if (value.capacity() > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
             throw new ProblemException(
-                    "cannot put " + value.length + " bytes under '" + key + "'",
+                    "cannot put " + value.capacity() + " bytes under '" + key + "'",
                     "a value has at most " + (Rank.MAX_VALUE_BYTES >> 20) + " MiB, and all between two fences "
                             + (Commits.MAX_BYTES >> 20),
                     "split it over several fences");
         }
         unpublishedBytes = bytes;
-        ByteBuffer copy = ByteBuffer.wrap(value.clone());
-        own.put(key, copy);
-        if (scope != Scope.INTERNAL) {
-            unpublished.put(scope + " " + key, new Commits.Put(scope, key, copy));
-        }
+        var put = new Commits.Put(scope, key, value);
+own.put(key, value);
+all.remove(scope + " " + key);
+all.put(scope + " " + key, put);
+if (scope != Scope.INTERNAL) { unpublished.put(scope + " " + key, put); }
+}
+
+/** Returns all that was ever put and still counts, in batches that each fit a fence beside a few small values. */
+synchronized List<List<Commits.Put>> allInBatches() {
+var batches = new ArrayList<List<Commits.Put>>();
+long room = 0;
+for (Commits.Put put : all.values()) {
+    long bytes = put.value().capacity() + PUT_OVERHEAD_BYTES;
+    if (bytes > room) {
+        batches.add(new ArrayList<>());
+        room = Commits.MAX_BYTES - (1 << 20);
     }
+    batches.get(batches.size() - 1).add(put);
+    room -= bytes;
+}
+return batches;
+}
 
     synchronized Optional<ByteBuffer> own(String key) {
         return Optional.ofNullable(own.get(key));

@@ -8,6 +8,7 @@ import io.orrery.rank.Rank;
 import io.orrery.support.Workers;
 import io.orrery.topo.Locality;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -15,32 +16,29 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
-/** One user's view of the session. It checks what is asked, so that every component refuses alike. */
+/** One user's view of the membership. It checks what is asked, so that every component refuses alike. */
 final class Handle implements Rank {
-    private final Session session;
-    private final Connection connection;
+    private final Membership membership;
     private final Runnable leave;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Handle(Session session, Runnable leave) {
-        this.session = session;
-        this.connection = session.connection;
+    Handle(Membership membership, Runnable leave) { this.membership = membership;
         this.leave = leave;
     }
 
     @Override
     public Identity identity() {
-        return connection.identity();
+        return membership.session().connection.identity();
     }
 
     @Override
     public String component() {
-        return session.caller.component();
+        return membership.session().caller.component();
     }
 
     @Override
     public boolean can(Connection.Ability ability) {
-        return connection.abilities().contains(ability);
+        return membership.session().connection.abilities().contains(ability);
     }
 
     @Override
@@ -71,7 +69,7 @@ final class Handle implements Rank {
         if (scope != Scope.INTERNAL) {
             require(Connection.Ability.DATA, "send data to other ranks");
         }
-        session.fences.put(scope, key, value);
+        membership.session().fences.put(scope, key, value);
     }
 
     @Override
@@ -87,7 +85,7 @@ final class Handle implements Rank {
     @Override
     public CompletableFuture<Void> fenceAsync() {
         requireOpen();
-        return forUser(session.fences.start(new BitSet()));
+        return forUser(membership.session().fences.start(new BitSet()));
     }
 
     @Override
@@ -101,7 +99,7 @@ final class Handle implements Rank {
             return fenceAsync();
         }
         require(Connection.Ability.OPEN_FENCES, "fence among some ranks only");
-        return forUser(session.fences.start(members));
+        return forUser(membership.session().fences.start(members));
     }
 
     /** What a user chains to it may call us again, so it must not run on a thread that the connection needs. */
@@ -117,7 +115,7 @@ final class Handle implements Rank {
         if (Objects.checkIndex(peer, size()) != rank()) {
             require(Connection.Ability.DATA, "get data from other ranks");
         }
-        return (peer == rank() ? session.fences.own(key) : session.peers.get(peer, key)).map(value -> {
+        return (peer == rank() ? membership.session().fences.own(key) : membership.session().peers.get(peer, key)).map(value -> {
             byte[] copy = new byte[value.capacity()];
             value.get(0, copy);
             return copy;
@@ -127,13 +125,13 @@ final class Handle implements Rank {
     @Override
     public void send(String key, byte[] value, boolean synchronous) {
         put(Scope.GLOBAL, key, value);
-        session.synchronousExchange.compareAndSet(false, synchronous);
+        membership.session().synchronousExchange.compareAndSet(false, synchronous);
     }
 
     @Override
     public void exchange() {
         CompletableFuture<Void> fence = fenceAsync();
-        if (session.synchronousExchange.getAndSet(false) || !can(Connection.Ability.OPEN_FENCES)) {
+        if (membership.session().synchronousExchange.getAndSet(false) || !can(Connection.Ability.OPEN_FENCES)) {
             Caller.await(fence);
         }
     }
@@ -141,32 +139,37 @@ final class Handle implements Rank {
     @Override
     public Locality locality(int peer) {
         requireOpen();
-        return session.peers.locality(peer);
+        return membership.session().peers.locality(peer);
     }
 
     @Override
     public void publish(String service, String port) {
         requireNameService(service, port);
-        session.caller.run(() -> connection.publish(service, port));
+        membership.session().caller.run(() -> membership.session().connection.publish(service, port));
     }
 
     @Override
     public Optional<String> lookup(String service) {
         requireNameService(service);
-        return session.caller.call(() -> connection.lookup(service));
+        return membership.session().caller.call(() -> membership.session().connection.lookup(service));
     }
 
     @Override
     public void unpublish(String service) {
         requireNameService(service);
-        session.caller.run(() -> connection.unpublish(service));
+        membership.session().caller.run(() -> membership.session().connection.unpublish(service));
     }
 
-    /** It does not queue, since the connection's thread may be in a fence that will never end. */
+    @Override public void reselect(Map<String, String> parameters) {
+require(Connection.Ability.DATA, "agree on another component");
+membership.reselect(parameters);
+}
+
+/** It does not queue, since the connection's thread may be in a fence that will never end. */
     @Override
     public void abort(int status, String message) {
         requireOpen();
-        connection.abort(status, message);
+        membership.session().connection.abort(status, message);
     }
 
     @Override

@@ -23,7 +23,7 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = {Ranks.class, Declarations.class})
 public final class RankService implements Ranks, Declarations {
     private final Selector selector;
-    private @Nullable Session session;
+    private @Nullable Membership membership;
     private int joined;
 
     @Activate
@@ -34,35 +34,14 @@ public final class RankService implements Ranks, Declarations {
     @Override
     public synchronized Rank join(
             Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
-        if (session == null) {
-            session =
-                    open(selector.settings(parameters, environment, Path.of("").toAbsolutePath(), warnings));
-        }
-        joined++;
-        return new Handle(session, this::leave);
-    }
-
-    private Session open(Settings settings) {
-        Selection<Pmix> selection = selector.select(Pmix.FRAMEWORK, settings);
-        try {
-            if (selection.winners().isEmpty()) {
-                throw new ProblemException(
-                        "this process cannot reach its launcher",
-                        selection.declines(),
-                        "mend the reason of the component that is meant for it");
-            }
-            return new Session(selection.winners().get(0), settings, selector);
-        } catch (RuntimeException e) {
-            selection.close();
-            throw e;
-        }
-    }
+        if (membership == null) { membership = new Membership(selector, parameters, environment, warnings); }
+joined++;
+return new Handle(membership, this::leave); }
 
     private synchronized void leave() {
-        Session last = session;
+        Membership last = membership;
         if (--joined == 0 && last != null) {
-            session = null;
-            last.close();
+            membership = null; last.session().close();
         }
     }
 

@@ -1,7 +1,5 @@
 package io.orrery.rank.impl;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.orrery.base.RawText;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Lease;
@@ -17,8 +15,9 @@ import io.orrery.topo.TopologySource;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
-/** One membership of the job, which all handles share. */
+/** The connection through one component, with the data that has gone over it. */
 final class Session {
     final Caller caller;
     final Connection connection;

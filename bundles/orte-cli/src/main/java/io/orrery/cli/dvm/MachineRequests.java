@@ -7,11 +7,11 @@ import io.orrery.base.RawText;
 import io.orrery.cli.Commands;
 import io.orrery.cli.Json;
 import io.orrery.cli.OptionTable;
-import io.orrery.cli.Table;
 import io.orrery.cli.Usage;
 import io.orrery.cli.info.JsonInfo;
 import io.orrery.command.Invocation;
 import io.orrery.linux.ThisProcess;
+import io.orrery.support.Table;
 import java.util.Collections;
 import java.util.List;
 

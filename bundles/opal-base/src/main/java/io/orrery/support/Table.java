@@ -1,4 +1,4 @@
-package io.orrery.cli;
+package io.orrery.support;
 
 import java.util.ArrayList;
 import java.util.Arrays;

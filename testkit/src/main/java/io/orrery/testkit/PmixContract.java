@@ -1,6 +1,4 @@
-package io.orrery.itests;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package io.orrery.testkit;
 
 import io.orrery.base.ProblemException;
 import io.orrery.launcher.Standalone;
@@ -12,30 +10,32 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** What every pmix component must do, as a plain program of three or more ranks. It prints one line if all holds. */
-public final class ContractRank {
+public final class PmixContract {
     private final Rank me;
     private final int next;
 
-    private ContractRank(Rank me) {
+    private PmixContract(Rank me) {
         this.me = me;
         next = (me.rank() + 1) % me.size();
     }
 
-    /** The argument is the size of a large value, or "abort". */
-    public static void main(String[] arguments) {
+    /** The argument is the size of a large value, by default 1 MiB; or "abort", to make rank 1 end the job. */
+public static void main(String[] arguments) {
+String argument = arguments.length == 0 ? "1048576" : arguments[0];
         try (Rank me = Standalone.join()) {
-            me.fence();
-            if (arguments[0].equals("abort") && me.rank() == 1) {
+            check(me.size() >= 3, "the job has three ranks or more"); me.fence(); if (argument.equals("abort") && me.rank() == 1) {
                 me.abort(7, "on purpose");
                 System.exit(7);
             }
             me.fence();
-            var contract = new ContractRank(me);
+            var contract = new PmixContract(me);
             contract.identity();
             if (me.can(Connection.Ability.DATA)) {
-                contract.values(Integer.parseInt(arguments[0]));
+                contract.values(Integer.parseInt(argument));
                 contract.scopes();
                 contract.modex();
             } else {
@@ -142,7 +142,7 @@ public final class ContractRank {
         check(me.lookup("service" + next).isEmpty(), "unpublish");
     }
 
-    private void expect(int peer, String key, byte[] wanted) {
+    private void expect(int peer, String key, byte @Nullable [] wanted) {
         check(
                 Arrays.equals(me.get(peer, key).orElse(null), wanted),
                 "'" + key + "' of rank " + peer + " at rank " + me.rank());

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>wireup-fault</artifactId>
+  <description>For testers: wraps a wireup component, and records or disturbs its operations</description>
+  <dependencies>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orte-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>opal-pmi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

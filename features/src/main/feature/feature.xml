@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<features xmlns="http://karaf.apache.org/xmlns/features/v1.6.0" name="orrery-${project.version}">
+  <feature name="orrery-kernel" version="${project.version}" install="manual" description="The selector, and what both sides need">
+    <feature>scr</feature>
+    <bundle dependency="true">mvn:net.java.dev.jna/jna/5.19.1</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-configuration2/2.15.1</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-lang3/3.20.0</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-text/1.15.0</bundle>
+    <bundle dependency="true">mvn:commons-io/commons-io/2.22.0</bundle>
+    <bundle>mvn:io.orrery/opal-base/${project.version}</bundle>
+    <bundle>mvn:io.orrery/opal-linux/${project.version}</bundle>
+    <bundle>mvn:io.orrery/opal-pmi/${project.version}</bundle>
+    <bundle>mvn:io.orrery/mca-selector/${project.version}</bundle>
+    <bundle>mvn:io.orrery/hwloc/${project.version}</bundle>
+  </feature>
+  <feature name="orrery" version="${project.version}" install="auto" description="Runs jobs, on this machine and through ssh">
+    <feature version="${project.version}">orrery-kernel</feature>
+    <bundle dependency="true">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
+    <bundle dependency="true">mvn:com.google.protobuf/protobuf-javalite/4.33.5</bundle>
+    <bundle>mvn:io.orrery/orte-api/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-placement/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-head/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-node/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-link/${project.version}</bundle>
+    <bundle>mvn:io.orrery/wireup-pmi/${project.version}</bundle>
+    <bundle>mvn:io.orrery/wireup-pmix/${project.version}</bundle>
+    <bundle>mvn:io.orrery/wireup-native/${project.version}</bundle>
+    <bundle>mvn:io.orrery/grpcomm-direct/${project.version}</bundle>
+    <bundle>mvn:io.orrery/grpcomm-rcd/${project.version}</bundle>
+    <bundle>mvn:io.orrery/grpcomm-brks/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-rsh/${project.version}</bundle>
+    <bundle>mvn:io.orrery/gogo/${project.version}</bundle>
+  </feature>
+  <feature name="orrery-slurm" version="${project.version}" install="manual" description="Takes nodes from Slurm, and starts daemons with srun">
+    <feature version="${project.version}">orrery</feature>
+    <bundle>mvn:io.orrery/ras-slurm/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-slurm/${project.version}</bundle>
+  </feature>
+  <feature name="orrery-cray" version="${project.version}" install="manual" description="Takes nodes from PBS, and starts daemons with aprun">
+    <feature version="${project.version}">orrery</feature>
+    <bundle>mvn:io.orrery/ras-pbs/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-alps/${project.version}</bundle>
+  </feature>
+  <feature name="orrery-batch" version="${project.version}" install="manual" description="Takes nodes from PBS, LSF or Grid Engine">
+    <feature version="${project.version}">orrery</feature>
+    <bundle>mvn:io.orrery/ras-pbs/${project.version}</bundle>
+    <bundle>mvn:io.orrery/ras-lsf/${project.version}</bundle>
+    <bundle>mvn:io.orrery/ras-sge/${project.version}</bundle>
+  </feature>
+  <feature name="orrery-rank" version="${project.version}" install="manual" description="Makes the container a rank, under any launcher">
+    <feature version="${project.version}">orrery-kernel</feature>
+    <bundle>mvn:io.orrery/opal-rank/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-native/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-simple/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-ext/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-s1/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-s2/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-cray/${project.version}</bundle>
+    <bundle>mvn:io.orrery/pmix-cnos/${project.version}</bundle>
+  </feature>
+</features>

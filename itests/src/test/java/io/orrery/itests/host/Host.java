@@ -1,0 +1,81 @@
+package io.orrery.itests.host;
+
+import java.io.File;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.concurrent.CountDownLatch;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.launch.Framework;
+import org.osgi.framework.launch.FrameworkFactory;
+import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.framework.wiring.FrameworkWiring;
+
+/**
+ * {@code Host ROUNDS JAR... -- JAR...} is someone else's OSGi container. It keeps the first jars. In each round it
+ * installs the others, runs the example study, and removes them; then it prints its threads, descriptors, children,
+ * and how many class loaders of earlier rounds are alive.
+ */
+public final class Host {
+    public static void main(String[] arguments) throws Exception {
+        List<String> words = List.of(arguments);
+        Framework framework = ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(Map.of(Constants.FRAMEWORK_STORAGE, "storage"));
+        framework.start();
+        BundleContext context = framework.getBundleContext();
+        for (Bundle library : start(context, words.subList(1, words.indexOf("--")))) {
+            if (library.getSymbolicName().equals("com.sun.jna")) {
+                Object libc = library.loadClass("com.sun.jna.NativeLibrary").getMethod("getInstance", String.class).invoke(null, "c");
+                System.out.println("JNA " + library.getVersion() + " has " + libc);
+            }
+        }
+        var loaders = new ArrayList<WeakReference<ClassLoader>>();
+        for (int round = Integer.parseInt(arguments[0]); round > 0; round--) {
+            runAndRemove(context, start(context, words.subList(words.indexOf("--") + 1, words.size())), loaders);
+            var refreshed = new CountDownLatch(1);
+            framework.adapt(FrameworkWiring.class).refreshBundles(null, event -> refreshed.countDown());
+            refreshed.await();
+        }
+        for (int tries = 0; tries < 50 && loaders.stream().anyMatch(loader -> loader.get() != null); tries++) {
+            System.gc();
+            Thread.sleep(100);
+        }
+        System.out.println("threads " + Thread.getAllStackTraces().keySet().stream().map(Thread::getName).filter(name -> name.contains("orrery")).toList());
+        System.out.println("children " + ProcessHandle.current().children().count());
+        System.out.println("loaders " + loaders.stream().map(WeakReference::get).filter(Objects::nonNull).toList());
+        System.out.println("descriptors " + new File("/proc/self/fd").list().length);
+        Thread.sleep(Long.getLong("linger", 0));
+        framework.stop();
+        framework.waitForStop(0);
+    }
+
+    private static List<Bundle> start(BundleContext context, List<String> jars) throws BundleException {
+        var bundles = new ArrayList<Bundle>();
+        for (String jar : jars) {
+            bundles.add(context.installBundle("file:" + jar));
+        }
+        for (Bundle bundle : bundles) {
+            bundle.start();
+        }
+        return bundles;
+    }
+
+    private static void runAndRemove(BundleContext context, List<Bundle> bundles, List<WeakReference<ClassLoader>> loaders) throws Exception {
+        ServiceReference<?> reference = context.getAllServiceReferences(null, "(osgi.command.scope=study)")[0];
+        Object study = context.getService(reference);
+        System.out.println(study.getClass().getMethod("run", String.class).invoke(study, "."));
+        context.ungetService(reference);
+        for (Bundle bundle : bundles) {
+            loaders.add(new WeakReference<>(bundle.adapt(BundleWiring.class).getClassLoader()));
+        }
+        for (Bundle bundle : bundles) {
+            bundle.uninstall();
+        }
+    }
+}

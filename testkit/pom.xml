@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>testkit</artifactId>
+  <description>The contracts of pmix and wireup components, for a vendor to run on real hardware</description>
+  <dependencies>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>launcher</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
