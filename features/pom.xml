@@ -73,7 +73,7 @@
             <configuration>
               <featuresFile>${descriptor}</featuresFile>
               <finalName>orrery-${project.version}</finalName>
-              <attach>true</attach>
+              
               <classifier>all</classifier>
             </configuration>
           </execution>

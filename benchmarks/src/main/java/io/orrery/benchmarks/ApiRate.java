@@ -1,5 +1,7 @@
 package io.orrery.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -12,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** For each number that it reads, runs so many one-rank jobs through the API, 8 at a time, and prints their time in ms. */
 public final class ApiRate {
@@ -23,7 +24,8 @@ public final class ApiRate {
     public static void main(String[] arguments) throws IOException {
         JobSpec job = JobSpec.of(Program.of("true").withRanks(1));
         var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        try (EmbeddedOrrery orrery = Standalone.start(); Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:256")))) {
+        try (EmbeddedOrrery orrery = Standalone.start();
+                Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:256")))) {
             for (String count = input.readLine(); count != null; count = input.readLine()) {
                 long began = System.nanoTime();
                 var room = new Semaphore(AT_ONCE);

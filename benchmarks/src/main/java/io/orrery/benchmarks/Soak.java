@@ -1,5 +1,8 @@
 package io.orrery.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -23,8 +26,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /**
  * {@code Soak JOBS MPI-PROGRAM...} runs a seeded mix of jobs through one DVM, and checks each result. After each tenth it
@@ -49,7 +50,9 @@ public final class Soak {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         int jobs = Integer.parseInt(arguments[0]);
         try (EmbeddedOrrery orrery = Standalone.start();
-                Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:12")).withParameter("orte_job_history_size", "100").withParameter("btl", "self,vader"))) {
+                Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:12"))
+                        .withParameter("orte_job_history_size", "100")
+                        .withParameter("btl", "self,vader"))) {
             var soak = new Soak(dvm, List.of(arguments).subList(1, arguments.length));
             for (int job = 1; job <= jobs; job++) {
                 soak.await(1);
@@ -65,7 +68,8 @@ public final class Soak {
 
     private void await(int permits) throws InterruptedException {
         if (!room.tryAcquire(permits, HANG_SECONDS, TimeUnit.SECONDS)) {
-            wrong.add("a hang: " + dvm.jobs().stream().filter(job -> job.result().isEmpty()).toList());
+            wrong.add("a hang: "
+                    + dvm.jobs().stream().filter(job -> job.result().isEmpty()).toList());
         }
         if (!wrong.isEmpty()) {
             throw new IllegalStateException(String.join("\n", wrong));
@@ -75,11 +79,20 @@ public final class Soak {
     private void submit(int number) {
         int size = 1 + random.nextInt(random.nextInt(10) == 0 ? 12 : 2);
         if (number % JOBS_PER_MPI_JOB == 1) {
-            expect(Program.of(mpiPrograms.get(number / JOBS_PER_MPI_JOB % mpiPrograms.size())).withRanks(2), 0, "size 2 ranks 1 programs 0 local 2\n");
+            expect(
+                    Program.of(mpiPrograms.get(number / JOBS_PER_MPI_JOB % mpiPrograms.size()))
+                            .withRanks(2),
+                    0,
+                    "size 2 ranks 1 programs 0 local 2\n");
             return;
         }
         switch (random.nextInt(12)) {
-            case 0 -> expect(Program.of("sh", "-c", "[ $PMI_RANK = 0 ] && exit 3; exec sleep 100").withRanks(size), 3, "");
+            case 0 ->
+                expect(
+                        Program.of("sh", "-c", "[ $PMI_RANK = 0 ] && exit 3; exec sleep 100")
+                                .withRanks(size),
+                        3,
+                        "");
             case 1 -> expect(Program.of("sh", "-c", "kill -9 $$").withRanks(size), 137, "");
             case 2 -> expect(Program.of("./absent").withRanks(size), 127, "");
             case 3, 4 -> {
@@ -94,7 +107,10 @@ public final class Soak {
 
     private Job expect(Program program, int status, String output) {
         var out = new ByteArrayOutputStream();
-        Job job = dvm.submit(JobSpec.builder().program(program).output(new Output.Merged(out, out, false)).build());
+        Job job = dvm.submit(JobSpec.builder()
+                .program(program)
+                .output(new Output.Merged(out, out, false))
+                .build());
         var unused = job.result().thenAccept(result -> {
             if (result.status() != status || !out.toString(UTF_8).equals(output)) {
                 wrong.add(program.command() + " printed '" + out.toString(UTF_8) + "' and gave " + result);
@@ -108,7 +124,9 @@ public final class Soak {
         System.gc();
         long files = 0;
         for (String root : List.of(System.getenv().getOrDefault("TMPDIR", "/tmp"), "/dev/shm")) {
-            for (File own : requireNonNull(new File(root).listFiles((parent, name) -> name.matches("orrery-.*-" + ProcessHandle.current().pid() + "-.*")))) {
+            for (File own : requireNonNull(new File(root)
+                    .listFiles((parent, name) ->
+                            name.matches("orrery-.*-" + ProcessHandle.current().pid() + "-.*")))) {
                 try (Stream<Path> tree = Files.walk(own.toPath())) {
                     files += tree.count();
                 }
@@ -119,6 +137,10 @@ public final class Soak {
     }
 
     private static String status(String field) throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/status")).stream().filter(line -> line.startsWith(field + ":")).findAny().orElseThrow().replaceAll("\\D", "");
+        return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith(field + ":"))
+                .findAny()
+                .orElseThrow()
+                .replaceAll("\\D", "");
     }
 }

@@ -3,4 +3,3 @@
 package io.orrery.benchmarks;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.orrery.itests.stamp.StampWireup;
 import java.util.List;
 import java.util.Map;
@@ -7,15 +9,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The DVM, dynamic processes and the daemons' parameters, on many nodes. */
 class ClusterServiceIT extends ClusterTest {
     private static final String TCP = " --timeout 80 --mca btl self,tcp ";
 
-    @Test void aLostNodeFailsItsJobsAndTheDvmGoesOn() throws Exception {
+    @Test
+    void aLostNodeFailsItsJobsAndTheDvmGoesOn() throws Exception {
         startDvm("--host n1,n2,n3");
-        sh("for n in n1 n2; do orrery submit --detach --host $n sleep 100; done; orrery submit --detach -n 3 true").ok();
+        sh("for n in n1 n2; do orrery submit --detach --host $n sleep 100; done; orrery submit --detach -n 3 true")
+                .ok();
         await("two run", () -> jobStates().equals(List.of("running", "running", "queued")));
         ProcessHandle.of(daemons("n2").get(0)).orElseThrow().destroyForcibly();
         sh("orrery wait 2").failedWith(1, "lost the daemon on n2");
@@ -25,30 +28,42 @@ class ClusterServiceIT extends ClusterTest {
         assertThat(sh("orrery dvm status").ok()).containsPattern("n2 .*lost");
     }
 
-    @Test void aDvmLivesInASlurmAllocationAndEachJobHasItsClientsSurroundings() throws Exception {
-        write("job", "orrery dvm start; trap 'orrery dvm stop' EXIT; mkdir d; cd d; umask 027; V=v orrery submit --pernode sh -c 'echo $(hostname) $V ${PWD##*/} $(umask)'");
+    @Test
+    void aDvmLivesInASlurmAllocationAndEachJobHasItsClientsSurroundings() throws Exception {
+        write(
+                "job",
+                "orrery dvm start; trap 'orrery dvm stop' EXIT; mkdir d; cd d; umask 027; V=v orrery submit --pernode sh -c 'echo $(hostname) $V ${PWD##*/} $(umask)'");
         assertThat(sh("salloc -Q -N2 bash -e job").sortedLines()).containsExactly("n1 v d 0027", "n2 v d 0027");
     }
 
-    @ParameterizedTest @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
     void jobsSpawnAndConnectAcrossNodes(Mpi mpi) throws Exception {
         mpi.build(this, "dynamic.c");
         environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_LOG_LEVEL", "error", "UCX_NET_DEVICES", "eth0"));
-        assertThat(sh("orrery run --host n1,n2,n3,n4 -n 2" + TCP + "./app spawn child").sortedLines()).containsExactly(DynamicIT.CHILD, DynamicIT.PARENT);
+        assertThat(sh("orrery run --host n1,n2,n3,n4 -n 2" + TCP + "./app spawn child")
+                        .sortedLines())
+                .containsExactly(DynamicIT.CHILD, DynamicIT.PARENT);
         startDvm("--host n1,n2:2,n3 --map-by node" + TCP);
         Running client = start("orrery submit --host n1,n2  -n 2 ./app call");
         assertThat(sh("orrery submit --host n2,n3 -n 2 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
         client.finish().ok();
     }
 
-    @Test void aHangIsExplainedWithItsHosts() throws Exception {
+    @Test
+    void aHangIsExplainedWithItsHosts() throws Exception {
         Mpi.OPEN_MPI_4.build(this, "world.c");
         startDvm("--host n1:2,n2:2");
         sh("orrery submit --detach -n 3 ./app : -n 1 sleep 100").ok();
-        await("three wait", () -> sh("orrery ps --why 1").ok().matches("(?s).*ranks 0-2 wait in PMIx fence 1.*rank 3 on n2: sleeping, never spoke PMI.*"));
+        await(
+                "three wait",
+                () -> sh("orrery ps --why 1")
+                        .ok()
+                        .matches("(?s).*ranks 0-2 wait in PMIx fence 1.*rank 3 on n2: sleeping, never spoke PMI.*"));
     }
 
-    @ParameterizedTest @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             --debug-daemons true                                              | .*\\[n1:\\d+\\] got the order Start.*
             --debug-daemons-file --mca orte_debug_daemons 0 --tmpdir $PWD true; cat output-orted-*-n1.log | .*\\[n1:\\d+\\] got the order Start.*
             --leave-session-attached --launch-agent "sh $PWD/noisy orted" true | .*noise.*
@@ -65,10 +80,15 @@ class ClusterServiceIT extends ClusterTest {
         write("noisy", "echo noise >&2; hostname >>" + directory + "/wrapped; exec \"$@\"");
         write("ssh", "#!/bin/sh\necho \"$@\" >>asked; exec /usr/bin/ssh \"$@\"");
         write("xterm", "#!/bin/sh\necho \"$@\"");
-        assertThat(sh("chmod +x ssh xterm; exec 2>&1; orrery run --host n1,n2 " + words).ok().strip().replaceAll("\\s+", " ")).matches(pattern);
+        assertThat(sh("chmod +x ssh xterm; exec 2>&1; orrery run --host n1,n2 " + words)
+                        .ok()
+                        .strip()
+                        .replaceAll("\\s+", " "))
+                .matches(pattern);
     }
 
-    @Test void aSpinningDaemonWaitsForItsSignal() throws Exception {
+    @Test
+    void aSpinningDaemonWaitsForItsSignal() throws Exception {
         Running job = start("orrery run --host n1 --mca orte_daemon_spin 1 --leave-session-attached hostname");
         await("it says so", () -> read(job.err()).contains("kill -USR1"));
         assertThat(read(job.out())).isEmpty();
@@ -76,17 +96,23 @@ class ClusterServiceIT extends ClusterTest {
         assertThat(job.finish().ok()).isEqualTo("n1\n");
     }
 
-    @Test void aJobThatDoesNotStartInTimeFails() throws Exception {
+    @Test
+    void aJobThatDoesNotStartInTimeFails() throws Exception {
         startDvm("--host n1,n2");
         long daemon = daemons("n2").get(0);
-        Running job = start("kill -STOP " + daemon + "; orrery submit --mca orte_startup_timeout 1 true & sleep 3; kill -CONT " + daemon + "; wait $!");
+        Running job = start("kill -STOP " + daemon
+                + "; orrery submit --mca orte_startup_timeout 1 true & sleep 3; kill -CONT " + daemon + "; wait $!");
         job.finish().failedWith(1, "orte_startup_timeout", "n2");
     }
 
-    @Test void aWarningOfManyNodesIsShownOnceUnlessAsked() throws Exception {
+    @Test
+    void aWarningOfManyNodesIsShownOnceUnlessAsked() throws Exception {
         VendorJars.build(directory.resolve("site/stamp.jar"), StampWireup.class, "1");
-        String job = "orrery run --host n1,n2,n3 --mca mca_base_component_path $PWD/site --mca wireup_stamp_mood buggy ";
+        String job =
+                "orrery run --host n1,n2,n3 --mca mca_base_component_path $PWD/site --mca wireup_stamp_mood buggy ";
         assertThat(sh(job + "true").err()).containsPattern("2 more .* gave the warning");
-        assertThat(sh(job + "--mca orte_base_help_aggregate 0 true").err()).contains("n1: ", "n2: ", "n3: ").doesNotContain("more (");
+        assertThat(sh(job + "--mca orte_base_help_aggregate 0 true").err())
+                .contains("n1: ", "n2: ", "n3: ")
+                .doesNotContain("more (");
     }
 }

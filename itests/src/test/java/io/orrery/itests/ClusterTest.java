@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Has a cluster of namespaces, with real sshd and Slurm: the hosts head and n1 to n4. Scripts run on the head. */
 abstract class ClusterTest extends ShellTest {
@@ -58,7 +59,9 @@ abstract class ClusterTest extends ShellTest {
 
     @AfterEach
     void noDaemonSurvives() throws Exception {
-if (environment.containsKey("ORRERY_DVM")) { sh("orrery dvm stop"); }
+        if (environment.containsKey("ORRERY_DVM")) {
+            sh("orrery dvm stop");
+        }
         await("the daemons have ended", () -> daemons("").isEmpty());
     }
 }

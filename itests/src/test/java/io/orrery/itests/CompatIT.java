@@ -1,11 +1,12 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Other launchers' command lines, and what is generated from the option tables. */
 class CompatIT extends ShellTest {
@@ -13,7 +14,8 @@ class CompatIT extends ShellTest {
         return sh("PATH=$DISTRIBUTION/compat:$PATH; " + script);
     }
 
-    @ParameterizedTest @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             mpiexec -n 2 -genv V a -l printenv V                               | [0] a,[1] a
             mpiexec -genv V=a=b -n 1 printenv V : -env V c -n 1 printenv V     | a=b,c
             mpiexec -n 1 --env V=a printenv V : -n 1 sh -c 'echo ${V-none}'    | a,none
@@ -37,10 +39,16 @@ class CompatIT extends ShellTest {
             f() { echo fn; }; export -f f; ln -s $DISTRIBUTION/compat/mpiexec link; ./link bash -c f | fn
             """)
     void aCommandLineMeansWhatItDoesAtHome(String script, String lines) throws Exception {
-        assertThat(String.join(",", compat("set -e; " + script).sortedLines().stream().map(line -> line.replace(',', ';')).toList())).isEqualTo(lines);
+        assertThat(String.join(
+                        ",",
+                        compat("set -e; " + script).sortedLines().stream()
+                                .map(line -> line.replace(',', ';'))
+                                .toList()))
+                .isEqualTo(lines);
     }
 
-    @ParameterizedTest @CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             mpirun --host localhost:1 -n 2         | cannot place 2 ranks
             mpiexec -membind interleave            | -membind is not supported
             mpirun --preload-binary                | --preload-binary is not supported
@@ -57,14 +65,19 @@ class CompatIT extends ShellTest {
         assertThat(directory.resolve("ran")).doesNotExist();
     }
 
-    @Test void nothingIsDroppedInSilence() throws Exception {
-        assertThat(compat("I_MPI_PIN_DOMAIN=omp mpiexec -demux poll -genv I_MPI_PIN 1 true").err()).contains("ignored I_MPI_PIN_DOMAIN:", "ignored I_MPI_PIN:", "ignored -demux");
+    @Test
+    void nothingIsDroppedInSilence() throws Exception {
+        assertThat(compat("I_MPI_PIN_DOMAIN=omp mpiexec -demux poll -genv I_MPI_PIN 1 true")
+                        .err())
+                .contains("ignored I_MPI_PIN_DOMAIN:", "ignored I_MPI_PIN:", "ignored -demux");
         compat("MPIEXEC_TIMEOUT=1 mpiexec sleep 100").failedWith(110, "time limit of 1 s");
-        assertThat(compat("mpirun --version; mpiexec --version").ok()).matches("Orrery \\d.*Open MPI.*\nOrrery \\d.*HYDRA.*\n");
+        assertThat(compat("mpirun --version; mpiexec --version").ok())
+                .matches("Orrery \\d.*Open MPI.*\nOrrery \\d.*HYDRA.*\n");
         assertThat(compat("mpirun -n 1 --display map,allocation true").ok()).contains("JOB MAP", "ALLOCATED NODES");
     }
 
-    @ParameterizedTest @ValueSource(strings = {"mpich", "openmpi"})
+    @ParameterizedTest
+    @ValueSource(strings = {"mpich", "openmpi"})
     void cmakeFindsItAndRunsItsTestsThroughIt(String mpi) throws Exception {
         Needs.programs("cmake", "make", "mpicc." + mpi);
         write("CMakeLists.txt", """
@@ -77,37 +90,67 @@ class CompatIT extends ShellTest {
                 add_test(NAME three COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:world>)
                 set_tests_properties(three PROPERTIES PASS_REGULAR_EXPRESSION "size 3 ranks 3")
                 """);
-        assertThat(compat("cmake -B build -DMPI_C_COMPILER=mpicc." + mpi + " && cmake --build build && ctest --test-dir build -V").ok()).contains(DISTRIBUTION + "/compat/mpiexec", "100% tests passed");
+        assertThat(compat("cmake -B build -DMPI_C_COMPILER=mpicc." + mpi
+                                + " && cmake --build build && ctest --test-dir build -V")
+                        .ok())
+                .contains(DISTRIBUTION + "/compat/mpiexec", "100% tests passed");
     }
 
-    @ParameterizedTest @CsvSource({"bash,share/bash-completion/completions/orrery", "zsh,share/zsh/site-functions/_orrery", "man,share/man/man1/orrery.1", "variables,docs/all-variables.md"})
+    @ParameterizedTest
+    @CsvSource({
+        "bash,share/bash-completion/completions/orrery",
+        "zsh,share/zsh/site-functions/_orrery",
+        "man,share/man/man1/orrery.1",
+        "variables,docs/all-variables.md"
+    })
     void aGeneratedFileIsUpToDate(String kind, String file) throws Exception {
-        assertThat(read(DISTRIBUTION.resolve(file)).strip()).as("run docs/generate").isEqualTo(sh("orrery manual " + kind).ok().strip());
+        assertThat(read(DISTRIBUTION.resolve(file)).strip())
+                .as("run docs/generate")
+                .isEqualTo(sh("orrery manual " + kind).ok().strip());
     }
 
-    @ParameterizedTest @ValueSource(strings = {"bash --norc", "zsh -f"})
+    @ParameterizedTest
+    @ValueSource(strings = {"bash --norc", "zsh -f"})
     void theShellCompletesCommandsAndOptionsButNotAProgramsArguments(String shell) throws Exception {
         Needs.programs("tmux", shell.substring(0, shell.indexOf(' ')));
         write("--report-card", "");
-        write("load", shell.startsWith("bash") ? ". $DISTRIBUTION/share/bash-completion/completions/orrery" : "fpath+=$DISTRIBUTION/share/zsh/site-functions; autoload compinit; compinit -u -D");
+        write(
+                "load",
+                shell.startsWith("bash")
+                        ? ". $DISTRIBUTION/share/bash-completion/completions/orrery"
+                        : "fpath+=$DISTRIBUTION/share/zsh/site-functions; autoload compinit; compinit -u -D");
         String tmux = "tmux -S socket ";
-        sh(tmux + "-f /dev/null new -d -x 200 'exec " + shell + "' \\; send-keys '. ./load' Enter '#' C-u 'orrery dv' Tab star Tab '-n 2 --mca a b --overs' Tab C-a 'echo ' Enter 'orrery ru' Tab './app --report-' Tab").ok();
+        sh(tmux + "-f /dev/null new -d -x 200 'exec " + shell
+                        + "' \\; send-keys '. ./load' Enter '#' C-u 'orrery dv' Tab star Tab '-n 2 --mca a b --overs' Tab C-a 'echo ' Enter 'orrery ru' Tab './app --report-' Tab")
+                .ok();
         try {
-            await("both are completed", () -> sh(tmux + "capture-pane -p").ok().matches("(?s).*dvm start -n 2 --mca a b --oversubscribe.*run ./app --report-card.*"));
+            await(
+                    "both are completed",
+                    () -> sh(tmux + "capture-pane -p")
+                            .ok()
+                            .matches("(?s).*dvm start -n 2 --mca a b --oversubscribe.*run ./app --report-card.*"));
         } finally {
             sh(tmux + "kill-server");
         }
     }
 
-    @Test void manFindsThePageAndEveryCommandHasHelp() throws Exception {
+    @Test
+    void manFindsThePageAndEveryCommandHasHelp() throws Exception {
         Needs.programs("man");
         Result page = sh("MANWIDTH=120 man --warnings -l $DISTRIBUTION/share/man/man1/orrery.1");
         assertThat(page.err()).isEmpty();
-        List<String> commands = sh("orrery --help").ok().lines().filter(line -> line.matches("  (?!orrery).*   .*|  component .*")).map(line -> line.substring(2, 20).strip()).toList();
+        List<String> commands = sh("orrery --help")
+                .ok()
+                .lines()
+                .filter(line -> line.matches("  (?!orrery).*   .*|  component .*"))
+                .map(line -> line.substring(2, 20).strip())
+                .toList();
         assertThat(commands).hasSize(15);
         for (String command : commands) {
             assertThat(page.ok()).contains("orrery " + command + " [options]");
-            assertThat(sh("orrery " + command + " --help").ok()).startsWith("Usage: orrery " + command).contains("Examples:");
+            assertThat(sh("orrery " + command + " --help").ok())
+                    .startsWith("Usage: orrery " + command)
+                    .contains("Examples:");
         }
     }
 }

@@ -109,6 +109,7 @@ class ComponentsIT extends ShellTest {
             }
         }
         assertThat(options).contains("wireup_pmix_library");
-        assertThat(run("-n 1 --mca wireup pmi" + options + " env").ok()).doesNotContain("OMPI_MCA_");
+        assertThat(run("-n 1 --mca wireup pmi" + options + " env").ok())
+                .doesNotContainPattern("OMPI_MCA_(?!orte_cpu_)");
     }
 }

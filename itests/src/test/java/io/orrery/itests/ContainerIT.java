@@ -1,5 +1,12 @@
 package io.orrery.itests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.ops4j.pax.exam.CoreOptions.bundle;
+import static org.ops4j.pax.exam.CoreOptions.junitBundles;
+import static org.ops4j.pax.exam.CoreOptions.systemProperty;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -11,8 +18,8 @@ import io.orrery.api.Output;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.itests.stamp.StampWireup;
-import io.orrery.rank.Rank;
 import io.orrery.pmix.Scope;
+import io.orrery.rank.Rank;
 import io.orrery.rank.Ranks;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -39,12 +46,6 @@ import org.ops4j.pax.exam.junit.PaxExam;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ops4j.pax.exam.CoreOptions.bundle;
-import static org.ops4j.pax.exam.CoreOptions.junitBundles;
-import static org.ops4j.pax.exam.CoreOptions.systemProperty;
 
 /** Orrery as a guest: ordinary bundles in someone else's Felix, which starts them all. */
 @RunWith(PaxExam.class)
@@ -55,7 +56,8 @@ public class ContainerIT {
     @Inject
     Orrery orrery;
 
-@Inject Ranks ranks;
+    @Inject
+    Ranks ranks;
 
     private Dvm dvm;
 
@@ -86,7 +88,7 @@ public class ContainerIT {
             options.add(systemProperty("stamp." + version).value(jar.toUri().toString()));
         }
         options.add(systemProperty("extras").value(System.getProperty("distribution") + "/extras"));
-return options.toArray(Option[]::new);
+        return options.toArray(Option[]::new);
     }
 
     @Before
@@ -228,11 +230,15 @@ return options.toArray(Option[]::new);
                 .noneMatch(command -> command.contains("ServerMain"));
     }
 
-    @Test public void aRunningRankMovesToAComponentThatIsInstalledAndBackWhenThatIsToGo() throws Exception {
+    @Test
+    public void aRunningRankMovesToAComponentThatIsInstalledAndBackWhenThatIsToGo() throws Exception {
         try (Rank me = ranks.join(Map.of(), Map.of(), warning -> {})) {
             me.put(Scope.GLOBAL, "kept", new byte[] {7});
             assertThat(me.component()).isEqualTo("native");
-            Bundle wrapper = context.installBundle(new File(System.getProperty("extras")).listFiles((folder, name) -> name.startsWith("pmix-"))[0].toURI().toString());
+            Bundle wrapper = context.installBundle(new File(System.getProperty("extras"))
+                    .listFiles((folder, name) -> name.startsWith("pmix-"))[0]
+                    .toURI()
+                    .toString());
             wrapper.start();
             Path log = Files.createTempFile("operations", "");
             me.reselect(Map.of("pmix_fault_action", "record", "pmix_fault_log", log.toString()));

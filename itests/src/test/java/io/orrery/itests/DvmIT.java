@@ -1,12 +1,13 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The resident DVM on one machine. */
 class DvmIT extends ShellTest {
@@ -17,7 +18,8 @@ class DvmIT extends ShellTest {
         return sh("orrery dvm status --json").json().get("pid").asLong();
     }
 
-    @ParameterizedTest @ValueSource(strings = {"orrery", JAVA_CLIENT})
+    @ParameterizedTest
+    @ValueSource(strings = {"orrery", JAVA_CLIENT})
     void aJobGetsWhatItWouldFromRun(String client) throws Exception {
         environment.put("ONLY_AT_START", "1");
         startDvm("");
@@ -25,27 +27,39 @@ class DvmIT extends ShellTest {
         write("report", """
                 echo "$V ${ONLY_AT_START-unset} $PWD $(umask) $(ulimit -s) $(ulimit -c) $(cat) $(f)"
                 printf '[%s]' "$@" | od -An -tx1; ls /proc/$$/fd; echo err >&2; exit 5""");
-        String caller = "mkdir -p 'a b'; cd 'a b'; umask 027; ulimit -Ss 4000 -Sc 7; f() { echo fn; }; export -f f; echo in | V=$'\\xff' %s -n 1 bash ../report '' $'\\xfe\\n' -n";
+        String caller =
+                "mkdir -p 'a b'; cd 'a b'; umask 027; ulimit -Ss 4000 -Sc 7; f() { echo fn; }; export -f f; echo in | V=$'\\xff' %s -n 1 bash ../report '' $'\\xfe\\n' -n";
         Result submitted = sh(caller.formatted(client + " submit"));
         Result ran = sh(caller.formatted("orrery run"));
         assertThat(submitted.out()).isEqualTo(ran.out()).contains("unset " + directory + "/a b 0027 4000 7 in fn");
         submitted.failedWith(5, "err\n", "exited with status 5");
     }
 
-    @ParameterizedTest @ValueSource(strings = {"orrery", JAVA_CLIENT})
+    @ParameterizedTest
+    @ValueSource(strings = {"orrery", JAVA_CLIENT})
     void streamsAndFilesAreTheClients(String client) throws Exception {
         startDvm("--host localhost:2");
-        assertThat(sh("head -c 30000000 /dev/urandom >in; " + client + " submit -n 1 cat <in | cmp - in").ok()).isEmpty();
-        assertThat(sh(client + " submit --app <(echo -np 1 echo x) --hostfile <(echo localhost) <&- 2>&-").ok()).isEqualTo("x\n");
+        assertThat(sh("head -c 30000000 /dev/urandom >in; " + client + " submit -n 1 cat <in | cmp - in")
+                        .ok())
+                .isEmpty();
+        assertThat(sh(client + " submit --app <(echo -np 1 echo x) --hostfile <(echo localhost) <&- 2>&-")
+                        .ok())
+                .isEqualTo("x\n");
         assertThat(sh(client + " submit -n 2 yes | head -1").status()).isEqualTo(141);
-        assertThat(sh(client + " submit -n 2 sh -c 'seq -f o%.0f 50000 & seq -f e%.0f 50000 >&2; wait' 2>&1 | grep -cEx '[oe][0-9]+'").ok()).isEqualTo("200000\n");
+        assertThat(sh(client
+                                + " submit -n 2 sh -c 'seq -f o%.0f 50000 & seq -f e%.0f 50000 >&2; wait' 2>&1 | grep -cEx '[oe][0-9]+'")
+                        .ok())
+                .isEqualTo("200000\n");
         sh(client + " submit --timeot 1 true").failedWith(1, "unknown option", "--timeout");
     }
 
-    @ParameterizedTest @ValueSource(strings = {"orrery", JAVA_CLIENT})
+    @ParameterizedTest
+    @ValueSource(strings = {"orrery", JAVA_CLIENT})
     void signalsReachTheJob(String client) throws Exception {
         startDvm("");
-        Running job = start("exec " + client + " submit -n 1 sh -c 'trap \"echo got; touch got\" USR1; echo $$ >new; mv new pid.0; while :; do sleep 0.05; done' 2>err");
+        Running job = start(
+                "exec " + client
+                        + " submit -n 1 sh -c 'trap \"echo got; touch got\" USR1; echo $$ >new; mv new pid.0; while :; do sleep 0.05; done' 2>err");
         List<Long> pids = rankPids(1);
         job.signal("USR1");
         await("the rank has it", () -> Files.exists(directory.resolve("got")));
@@ -54,9 +68,11 @@ class DvmIT extends ShellTest {
         awaitGone(pids);
     }
 
-    @Test void jobsStartInOrderAndEveryEndingFreesItsSlots() throws Exception {
+    @Test
+    void jobsStartInOrderAndEveryEndingFreesItsSlots() throws Exception {
         startDvm("--host localhost:2");
-        sh("orrery submit --detach -n 1 sleep 100; orrery submit --detach -n 2 sh -c 'echo wide >>order'; orrery submit --detach -n 1 sh -c 'echo narrow >>order; exit 3'; orrery submit --detach -n 2 true").ok();
+        sh("orrery submit --detach -n 1 sleep 100; orrery submit --detach -n 2 sh -c 'echo wide >>order'; orrery submit --detach -n 1 sh -c 'echo narrow >>order; exit 3'; orrery submit --detach -n 2 true")
+                .ok();
         await("the first runs", () -> jobStates().equals(List.of("running", "queued", "queued", "queued")));
         sh("orrery submit -n 3 true").failedWith(1, "cannot place 3 ranks");
         assertThat(sh("orrery ps --why 3").ok()).contains("queue");
@@ -64,55 +80,87 @@ class DvmIT extends ShellTest {
         sh("orrery kill 4 && orrery kill 1").ok();
         sh("orrery wait 3").failedWith(3, "rank 0");
         assertThat(read(directory.resolve("order"))).isEqualTo("wide\nwide\nnarrow\n");
-        assertThat(sh("orrery ps --all --json").json().get("jobs").findValuesAsText("status")).containsExactly("143", "0", "3", "143");
+        assertThat(sh("orrery ps --all --json").json().get("jobs").findValuesAsText("status"))
+                .containsExactly("143", "0", "3", "143");
         sh("orrery submit -n 2 ./missing").failedWith(127, "missing");
-        assertThat(sh("orrery dvm status --json").json().at("/nodes/0/used_slots").asInt(-1)).isZero();
+        assertThat(sh("orrery dvm status --json")
+                        .json()
+                        .at("/nodes/0/used_slots")
+                        .asInt(-1))
+                .isZero();
     }
 
-    @Test void concurrentJobsGetDifferentCpus() throws Exception {
+    @Test
+    void concurrentJobsGetDifferentCpus() throws Exception {
         Needs.that(Runtime.getRuntime().availableProcessors() > 1, "two CPUs");
         startDvm("--use-hwthread-cpus --bind-to hwthread");
-        assertThat(sh("for i in 0 1; do orrery submit -n 1 sh -c \"grep Cpus_allowed_list /proc/self/status; touch $i; until [ -e $((1 - i)) ]; do sleep 0.02; done\" & done; wait").sortedLines())
-                .hasSize(2).doesNotHaveDuplicates();
+        assertThat(
+                        sh("for i in 0 1; do orrery submit -n 1 sh -c \"grep Cpus_allowed_list /proc/self/status; touch $i; until [ -e $((1 - i)) ]; do sleep 0.02; done\" & done; wait")
+                                .sortedLines())
+                .hasSize(2)
+                .doesNotHaveDuplicates();
     }
 
-    @Test void aDetachedJobIsFoundAgainWhileTheHistoryLasts() throws Exception {
+    @Test
+    void aDetachedJobIsFoundAgainWhileTheHistoryLasts() throws Exception {
         startDvm("--mca orte_job_history_size 2");
-        assertThat(sh("umask 077; orrery submit --detach -n 1 sh -c 'echo out; echo err >&2; exit 4'").ok()).isEqualTo("1\n");
+        assertThat(sh("umask 077; orrery submit --detach -n 1 sh -c 'echo out; echo err >&2; exit 4'")
+                        .ok())
+                .isEqualTo("1\n");
         sh("orrery wait 1").failedWith(4, "exited with status 4");
-        assertThat(sh("stat -c %a orrery-$ORRERY_DVM-1.out; sort orrery-$ORRERY_DVM-1.out").ok()).isEqualTo("600\nerr\nout\n");
-        assertThat(sh("orrery wait 1 --json || true").json().at("/ranks/0/exit_code").asInt()).isEqualTo(4);
+        assertThat(sh("stat -c %a orrery-$ORRERY_DVM-1.out; sort orrery-$ORRERY_DVM-1.out")
+                        .ok())
+                .isEqualTo("600\nerr\nout\n");
+        assertThat(sh("orrery wait 1 --json || true")
+                        .json()
+                        .at("/ranks/0/exit_code")
+                        .asInt())
+                .isEqualTo(4);
         assertThat(sh("orrery ps 1").ok()).contains("failed", "status 4");
         assertThat(sh("orrery kill 1").err()).contains("already ended");
-        sh("orrery submit true && orrery submit true && orrery wait 1").failedWith(1, "has no job 1", "orte_job_history_size");
+        sh("orrery submit true && orrery submit true && orrery wait 1")
+                .failedWith(1, "has no job 1", "orte_job_history_size");
         sh("orrery wait one").failedWith(1, "not a job's id");
     }
 
-    @Test void psShowsRanksWithTheirSamplesAndKillPicksOne() throws Exception {
+    @Test
+    void psShowsRanksWithTheirSamplesAndKillPicksOne() throws Exception {
         startDvm("--host localhost:2");
-        sh("orrery submit --detach --mca orte_stat_history_size 2 sh -c '" + SLEEP + "'").ok();
+        sh("orrery submit --detach --mca orte_stat_history_size 2 sh -c '" + SLEEP + "'")
+                .ok();
         List<Long> pids = rankPids(2);
         sh("orrery kill 1 --rank 2").failedWith(1, "no rank 2");
         sh("orrery kill 1 --rank 1 --signal stop").ok();
-        await("two samples", () -> sh("orrery ps 1 --json").json().at("/ranks/0/samples").size() == 2);
+        await(
+                "two samples",
+                () -> sh("orrery ps 1 --json").json().at("/ranks/0/samples").size() == 2);
         JsonNode ranks = sh("sleep 1.5; orrery ps 1 --json").json().get("ranks");
         assertThat(ranks.findValuesAsText("state")).containsExactly("sleeping", "stopped");
-        assertThat(ranks.at("/0/samples")).hasSize(2).allMatch(sample -> sample.get("resident_bytes").asLong() > 100_000);
-        assertThat(sh("orrery ps 1").ok()).containsPattern("1 +\\S+ +" + pids.get(1) + " +stopped +never-joined +\\S+ \\S+ +\\S+ \\S+\n");
+        assertThat(ranks.at("/0/samples"))
+                .hasSize(2)
+                .allMatch(sample -> sample.get("resident_bytes").asLong() > 100_000);
+        assertThat(sh("orrery ps 1").ok())
+                .containsPattern("1 +\\S+ +" + pids.get(1) + " +stopped +never-joined +\\S+ \\S+ +\\S+ \\S+\n");
         assertThat(sh("orrery ps --why 1").ok()).contains("stopped");
         sh("orrery kill 1 --rank 0 --signal 9; orrery wait 1").failedWith(137, "rank 0");
     }
 
-    @Test void theOptionsOfStartAreDefaults() throws Exception {
+    @Test
+    void theOptionsOfStartAreDefaults() throws Exception {
         write("site.conf", "orte_tag_output = 1\n");
         startDvm("--host localhost:1 --oversubscribe -n 2 -x A=dvm --am site.conf");
-        assertThat(sh("cd /; orrery submit printenv A").sortedLines()).containsExactly("[1,0]<stdout>:dvm", "[1,1]<stdout>:dvm");
-        assertThat(sh("orrery submit -n 1 -x A=own --mca orte_tag_output 0 printenv A").ok()).isEqualTo("own\n");
+        assertThat(sh("cd /; orrery submit printenv A").sortedLines())
+                .containsExactly("[1,0]<stdout>:dvm", "[1,1]<stdout>:dvm");
+        assertThat(sh("orrery submit -n 1 -x A=own --mca orte_tag_output 0 printenv A")
+                        .ok())
+                .isEqualTo("own\n");
         sh("orrery submit --nooversubscribe true").failedWith(1, "cannot place 2 ranks");
-        assertThat(sh("orrery submit --mca routed_radix 2 true").err()).contains("ignored routed_radix", "belongs to the DVM");
+        assertThat(sh("orrery submit --mca routed_radix 2 true").err())
+                .contains("ignored routed_radix", "belongs to the DVM");
     }
 
-    @Test void aKilledOrStalledClientHarmsOnlyItsJob() throws Exception {
+    @Test
+    void aKilledOrStalledClientHarmsOnlyItsJob() throws Exception {
         startDvm("--host localhost:12");
         for (int i = 0; i < 6; i++) {
             start("orrery submit -n 1 yes | sleep 100");
@@ -129,21 +177,26 @@ class DvmIT extends ShellTest {
         sh("orrery dvm stop").ok();
     }
 
-    @Test void waitingClientsCostNoThreadsAndLeaveNoDescriptors() throws Exception {
+    @Test
+    void waitingClientsCostNoThreadsAndLeaveNoDescriptors() throws Exception {
         startDvm("--host localhost:1");
         String count = "ls /proc/" + dvmPid() + "/%s | wc -l";
         sh("orrery submit true; orrery submit --detach sleep 100").ok();
         await("it runs", () -> jobStates().equals(List.of("running")));
         int descriptors = Integer.parseInt(sh(count.formatted("fd")).ok().strip());
-        Running burst = start("for i in $(seq 200); do (sleep 100 | orrery submit echo $i) & done; until [ $(wc -l </proc/$$/fd/1) = 200 ]; do sleep 0.1; done; kill $(pgrep -P $(jobs -p | paste -sd,) -x sleep)");
+        Running burst = start(
+                "for i in $(seq 200); do (sleep 100 | orrery submit echo $i) & done; until [ $(wc -l </proc/$$/fd/1) = 200 ]; do sleep 0.1; done; kill $(pgrep -P $(jobs -p | paste -sd,) -x sleep)");
         await("all wait", () -> jobStates().size() == 201);
         assertThat(Integer.parseInt(sh(count.formatted("task")).ok().strip())).isLessThan(70);
         sh("orrery kill 2").ok();
         assertThat(burst.finish().out().lines()).hasSize(200).doesNotHaveDuplicates();
-        await("the descriptors are closed", () -> Integer.parseInt(sh(count.formatted("fd")).ok().strip()) <= descriptors);
+        await(
+                "the descriptors are closed",
+                () -> Integer.parseInt(sh(count.formatted("fd")).ok().strip()) <= descriptors);
     }
 
-    @ParameterizedTest @ValueSource(strings = {"orrery", JAVA_CLIENT})
+    @ParameterizedTest
+    @ValueSource(strings = {"orrery", JAVA_CLIENT})
     void withoutADvmTheClientSaysWhatToDo(String client) throws Exception {
         startDvm("");
         sh("orrery dvm start").failedWith(1, "already running", "orrery dvm stop");
@@ -161,7 +214,8 @@ class DvmIT extends ShellTest {
         sh("TMPDIR=/nowhere " + client + " ps").ok();
     }
 
-    @Test void stoppingEndsTheJobsAndTellsTheirClients() throws Exception {
+    @Test
+    void stoppingEndsTheJobsAndTellsTheirClients() throws Exception {
         startDvm("--host localhost:1");
         long dvm = dvmPid();
         Running running = start("orrery submit sh -c '" + SLEEP + "'");
@@ -176,7 +230,8 @@ class DvmIT extends ShellTest {
         awaitGone(List.of(dvm));
     }
 
-    @Test void anotherUserCanNeitherUseItNorStandInForIt() throws Exception {
+    @Test
+    void anotherUserCanNeitherUseItNorStandInForIt() throws Exception {
         Needs.root();
         Needs.programs("setpriv", "python3");
         startDvm("");
@@ -192,28 +247,40 @@ class DvmIT extends ShellTest {
                 except OSError: print()'\s""";
         assertThat(sh(client + "ps | cat").ok()).contains("sleep 100").endsWith("A\n");
         for (String command : List.of("ps", "kill 1", "submit /bin/true", "dvm stop")) {
-            assertThat(sh("cd /; " + AS_NOBODY + client + command + " | cat").ok()).isEqualTo("\n");
+            assertThat(sh("cd /; " + AS_NOBODY + client + command + " | cat").ok())
+                    .isEqualTo("\n");
         }
-        assertThat(sh("orrery ps --all --json").json().get("jobs").findValuesAsText("state")).containsExactly("running");
-        Running squatter = start("cd /; exec " + AS_NOBODY + "python3 -uc 'import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(\"\\0orrery-dvm-0-'$ORRERY_DVM'x\"); s.listen(); print(); time.sleep(100)'");
+        assertThat(sh("orrery ps --all --json").json().get("jobs").findValuesAsText("state"))
+                .containsExactly("running");
+        Running squatter = start(
+                "cd /; exec " + AS_NOBODY
+                        + "python3 -uc 'import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(\"\\0orrery-dvm-0-'$ORRERY_DVM'x\"); s.listen(); print(); time.sleep(100)'");
         await("it listens", () -> !read(squatter.out()).isEmpty());
         sh("ORRERY_DVM+=x; orrery submit true").failedWith(1, "another user");
         sh("ORRERY_DVM+=x; orrery dvm start").failedWith(1, "another user");
     }
 
-    @Test void cleanRemovesOnlyWhatDeadRunsLeft() throws Exception {
+    @Test
+    void cleanRemovesOnlyWhatDeadRunsLeft() throws Exception {
         startDvm("");
-        Running job = start("exec orrery run -n 1 sh -c 'setsid sleep 100 >/dev/null 2>&1 & echo $! >pid.1; " + SLEEP + "'");
+        Running job =
+                start("exec orrery run -n 1 sh -c 'setsid sleep 100 >/dev/null 2>&1 & echo $! >pid.1; " + SLEEP + "'");
         List<Long> pids = rankPids(2);
         assertThat(sh("orrery clean").ok()).doesNotContain(directory.toString(), "pid " + pids.get(0));
-        List<ProcessHandle> watchdogs = job.process().children().filter(child -> child.info().commandLine().orElse("").contains("orrery-watchdog")).toList();
+        List<ProcessHandle> watchdogs = job.process()
+                .children()
+                .filter(child -> child.info().commandLine().orElse("").contains("orrery-watchdog"))
+                .toList();
         job.signal("STOP");
         watchdogs.forEach(ProcessHandle::destroyForcibly);
         job.signal("KILL");
         job.finish();
-        assertThat(sh("orrery clean --dry-run").ok()).contains("would remove " + directory, "would end the rank with pid " + pids.get(0));
+        assertThat(sh("orrery clean --dry-run").ok())
+                .contains("would remove " + directory, "would end the rank with pid " + pids.get(0));
         assertThat(pids).allMatch(ShellTest::isAlive);
-        assertThat(sh("orrery clean; ls tmp | grep -c -- -" + job.process().pid() + "- || true").ok()).endsWith("\n0\n");
+        assertThat(sh("orrery clean; ls tmp | grep -c -- -" + job.process().pid() + "- || true")
+                        .ok())
+                .endsWith("\n0\n");
         awaitGone(pids.subList(0, 1));
         assertThat(isAlive(pids.get(1))).isTrue();
         sh("orrery submit true").ok();

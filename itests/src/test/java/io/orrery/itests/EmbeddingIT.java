@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
@@ -20,27 +22,34 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The API, in a plain program. */
 class EmbeddingIT extends ShellTest {
     private static JobSpec.Builder shell(int ranks, String script) {
-        return JobSpec.builder().program(Program.of("sh", "-c", script).withRanks(ranks)).parameter("rmaps_base_oversubscribe", "1");
+        return JobSpec.builder()
+                .program(Program.of("sh", "-c", script).withRanks(ranks))
+                .parameter("rmaps_base_oversubscribe", "1");
     }
 
-    @Test void eachRankHasItsStreamsAndItsEndingWhateverTheListenersDo() throws Exception {
+    @Test
+    void eachRankHasItsStreamsAndItsEndingWhateverTheListenersDo() throws Exception {
         var streams = new ConcurrentHashMap<String, ByteArrayOutputStream>();
         var events = new LinkedBlockingQueue<JobEvent>();
         try (EmbeddedOrrery orrery = Standalone.start()) {
-            Job job = orrery.run(shell(2, "echo out$PMI_RANK; printf err >&2; exit $((PMI_RANK * 4))").parameter("orte_abort_on_non_zero_status", "0")
-                    .output(new Output.PerRank((rank, channel) -> streams.computeIfAbsent(rank + " " + channel, first -> new ByteArrayOutputStream())))
+            Job job = orrery.run(shell(2, "echo out$PMI_RANK; printf err >&2; exit $((PMI_RANK * 4))")
+                    .parameter("orte_abort_on_non_zero_status", "0")
+                    .output(new Output.PerRank((rank, channel) ->
+                            streams.computeIfAbsent(rank + " " + channel, first -> new ByteArrayOutputStream())))
                     .listener(event -> {
                         events.add(event);
                         throw new IllegalStateException("a listener's bug");
-                    }).build());
+                    })
+                    .build());
             JobResult result = job.result().join();
             assertThat(result.status()).isEqualTo(4);
-            assertThat(result.ranks()).extracting(JobResult.RankEnding::exitCode).containsExactly(0, 4);
+            assertThat(result.ranks())
+                    .extracting(JobResult.RankEnding::exitCode)
+                    .containsExactly(0, 4);
             assertThat(streams.get("1 STDOUT")).hasToString("out1\n");
             assertThat(streams.get("0 STDERR")).hasToString("err");
             await("the last event", () -> events.contains(new JobEvent.Ended(result)));
@@ -49,9 +58,12 @@ class EmbeddingIT extends ShellTest {
         }
     }
 
-    @Test void twoRuntimesShareAProgramAndJobsAreFoundAgainById() throws Exception {
+    @Test
+    void twoRuntimesShareAProgramAndJobsAreFoundAgainById() throws Exception {
         try (EmbeddedOrrery lasting = Standalone.start()) {
-            int id = lasting.start(DvmSpec.on(Hosts.of("localhost:2")).withName("kept")).submit(shell(1, SLEEP).directory(directory).build()).id();
+            int id = lasting.start(DvmSpec.on(Hosts.of("localhost:2")).withName("kept"))
+                    .submit(shell(1, SLEEP).directory(directory).build())
+                    .id();
             Job doomed;
             try (EmbeddedOrrery brief = Standalone.start()) {
                 doomed = brief.run(shell(1, "sleep 100").build());
@@ -61,23 +73,39 @@ class EmbeddingIT extends ShellTest {
             rankPids(1);
             Job again = lasting.find("kept").orElseThrow().attach(id).orElseThrow();
             again.signal(0, 10);
-            assertThat(again.result().join().ranks()).extracting(JobResult.RankEnding::signal).containsExactly(10);
+            assertThat(again.result().join().ranks())
+                    .extracting(JobResult.RankEnding::signal)
+                    .containsExactly(10);
         }
     }
 
-    @Test void manyThreadsSubmitAtOnce() {
-        try (EmbeddedOrrery orrery = Standalone.start(); Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:3")))) {
+    @Test
+    void manyThreadsSubmitAtOnce() {
+        try (EmbeddedOrrery orrery = Standalone.start();
+                Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:3")))) {
             List<CompletableFuture<JobResult>> results = IntStream.range(0, 100)
-                    .mapToObj(code -> CompletableFuture.supplyAsync(() -> dvm.submit(shell(1, "exit " + code).build()), task -> new Thread(task).start()).thenCompose(Job::result)).toList();
-            assertThat(results).map(result -> result.join().status()).isEqualTo(IntStream.range(0, 100).boxed().toList());
+                    .mapToObj(code -> CompletableFuture.supplyAsync(
+                                    () -> dvm.submit(shell(1, "exit " + code).build()),
+                                    task -> new Thread(task).start())
+                            .thenCompose(Job::result))
+                    .toList();
+            assertThat(results)
+                    .map(result -> result.join().status())
+                    .isEqualTo(IntStream.range(0, 100).boxed().toList());
         }
     }
 
-    @Test void aShortSoakHasNoWrongResultAndStaysFlat() throws Exception {
+    @Test
+    void aShortSoakHasNoWrongResultAndStaysFlat() throws Exception {
         Mpi.MPICH_4.build(this, "world.c");
         sh("mv app other").ok();
         Mpi.OPEN_MPI_4.build(this, "world.c");
-        List<long[]> samples = sh(JavaRanks.java(Soak.class) + "4000 ./app ./other").ok().lines().map(line -> Stream.of(line.split(" ")).mapToLong(Long::parseLong).toArray()).toList();
+        List<long[]> samples = sh(JavaRanks.java(Soak.class) + "4000 ./app ./other")
+                .ok()
+                .lines()
+                .map(line ->
+                        Stream.of(line.split(" ")).mapToLong(Long::parseLong).toArray())
+                .toList();
         long[] early = samples.get(2);
         long[] last = samples.get(9);
         assertThat(last[1]).as("threads").isLessThanOrEqualTo(early[1] + 8);

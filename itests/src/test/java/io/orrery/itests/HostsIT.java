@@ -1,12 +1,13 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Orrery and the example workflow manager, in other people's containers. */
 class HostsIT extends ShellTest {
@@ -15,39 +16,50 @@ class HostsIT extends ShellTest {
     private static final String STUDY = ROOT + "/examples/workflow/target/workflow-*[0-9].jar";
     private static final String SUMMARY = "size 1 ranks 0 programs 0 local 1\nsize 2 ranks 1 programs 0 local 2\n";
 
-    @BeforeEach void prepareFailsOnce() throws Exception {
+    @BeforeEach
+    void prepareFailsOnce() throws Exception {
         write("prepare", "#!/bin/sh\n[ -e tried ] || { touch tried; exit 9; }");
         sh("chmod +x prepare").ok();
         environment.putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "OMPI_MCA_btl", "self,vader"));
     }
 
     private String host(String framework, int rounds, String ownBundles) throws Exception {
-        return sh("rm -rf storage; $JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 -cp " + ROOT + "/itests/target/test-classes:$(ls " + framework + ") "
-                + "io.orrery.itests.host.Host " + rounds + " " + ownBundles + " $(ls $DISTRIBUTION/lib/*.jar | grep -v 'launcher-\\|felix.framework') $DISTRIBUTION/bundles/org.apache.felix.scr-* -- "
-                + "$DISTRIBUTION/bundles/!(org.apache*) " + STUDY).ok();
+        return sh("rm -rf storage; $JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 -cp "
+                        + ROOT + "/itests/target/test-classes:$(ls " + framework + ") "
+                        + "io.orrery.itests.host.Host " + rounds + " " + ownBundles
+                        + " $(ls $DISTRIBUTION/lib/*.jar | grep -v 'launcher-\\|felix.framework') $DISTRIBUTION/bundles/org.apache.felix.scr-* -- "
+                        + "$DISTRIBUTION/bundles/!(org.apache*) " + STUDY)
+                .ok();
     }
 
-    @Override List<String> wrapper() {
+    @Override
+    List<String> wrapper() {
         return List.of("env", "BASHOPTS=extglob");
     }
 
-    @Test void inEquinoxBesideTheHostsOwnJna() throws Exception {
+    @Test
+    void inEquinoxBesideTheHostsOwnJna() throws Exception {
         Mpi.OPEN_MPI_4.build(this, "world.c");
-        assertThat(host(HOSTS + "org.eclipse.osgi.jar", 1, HOSTS + "jna.jar")).contains("JNA 5.13.0 has", "JNA 5.19.1 has", "exited with status 9", "prepare: done", "summary: done");
+        assertThat(host(HOSTS + "org.eclipse.osgi.jar", 1, HOSTS + "jna.jar"))
+                .contains("JNA 5.13.0 has", "JNA 5.19.1 has", "exited with status 9", "prepare: done", "summary: done");
         assertThat(read(directory.resolve("summary.out"))).isEqualTo(SUMMARY);
     }
 
-    @Test void fiftyRestartsLeakNothing() throws Exception {
+    @Test
+    void fiftyRestartsLeakNothing() throws Exception {
         Mpi.MPICH_4.build(this, "world.c");
         String felix = "$DISTRIBUTION/lib/org.apache.felix.framework-*";
         List<String> many = host(felix, 50, "").lines().toList();
         assertThat(many).filteredOn("summary: done"::equals).hasSize(50);
         Mpi.OPEN_MPI_4.build(this, "world.c");
         List<String> one = host(felix, 1, "").lines().toList();
-        assertThat(many.subList(many.size() - 4, many.size())).startsWith("threads []", "children 0", "loaders []").isEqualTo(one.subList(one.size() - 4, one.size()));
+        assertThat(many.subList(many.size() - 4, many.size()))
+                .startsWith("threads []", "children 0", "loaders []")
+                .isEqualTo(one.subList(one.size() - 4, one.size()));
     }
 
-    @Test void inKarafFromTheKar() throws Exception {
+    @Test
+    void inKarafFromTheKar() throws Exception {
         Needs.root();
         Assumptions.assumeTrue(Runtime.version().feature() < 23, "Karaf 4.4 does not start on this Java");
         Mpi.MPICH_4.build(this, "world.c");
@@ -60,8 +72,12 @@ class HostsIT extends ShellTest {
                 printf '%%s\\n' "kar:install file:$(ls %s/features/target/*.kar)" 'feature:install orrery-slurm orrery-cray orrery-batch orrery-rank' \\
                     "bundle:install -s file:$(ls %s)" "study:run $PWD" orrery:jobs orrery:components 'orrery:select wireup' 'system:shutdown -f' | karaf/bin/karaf
                 """.formatted(HOSTS, ROOT, STUDY));
-        assertThat(sh("timeout 85 unshare -n bash session").ok()).contains("summary: done")
-                .containsPattern("study +\\d+ +succeeded +2 +./app").containsPattern("plm +alps").containsPattern("pmix +s2").containsPattern("wireup +pmi +priority 50, selected");
+        assertThat(sh("timeout 85 unshare -n bash session").ok())
+                .contains("summary: done")
+                .containsPattern("study +\\d+ +succeeded +2 +./app")
+                .containsPattern("plm +alps")
+                .containsPattern("pmix +s2")
+                .containsPattern("wireup +pmi +priority 50, selected");
         assertThat(read(directory.resolve("summary.out"))).isEqualTo(SUMMARY);
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Files;
@@ -9,12 +11,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The effects of ORTE's run-time parameters that one machine can show, and the rules between them. */
 class ParametersIT extends ShellTest {
     /** Each row is the words after {@code orrery run}, and a pattern for all that it prints. */
-    @ParameterizedTest @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             --mca orte_fork_agent 'env A=1' -n 1 printenv A                          | 1
             --mca orte_forward_envars A=1,HOME --mca odls_base_inherited_envars PATH -n 1 printenv A HOME | 1 /.*
             --mca orte_cpu_type t --mca orte_cpu_model m -n 1 printenv OMPI_MCA_orte_cpu_type OMPI_MCA_orte_cpu_model | t m
@@ -45,10 +47,15 @@ class ParametersIT extends ShellTest {
             --max-restarts 1 --mca orte_abort_on_non_zero_status 0 -n 1 sh -c 'echo once; exit 3'; echo $? | .*once.*once.* 3
             """)
     void aParameterHasItsEffect(String words, String pattern) throws Exception {
-        assertThat(sh("exec 2>&1; { orrery run " + words + "; } | cat").ok().strip().replaceAll("\\s+", " ")).matches(pattern);
+        assertThat(sh("exec 2>&1; { orrery run " + words + "; } | cat")
+                        .ok()
+                        .strip()
+                        .replaceAll("\\s+", " "))
+                .matches(pattern);
     }
 
-    @ParameterizedTest @CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             --mca orte_tmpdir_base . --mca orte_local_tmpdir_base .  | orte_local_tmpdir_base
             --mca orte_tmpdir_base . --mca orte_remote_tmpdir_base . | orte_remote_tmpdir_base
             --mca orte_no_session_dirs /nfs,$PWD/t                   | orte_no_session_dirs
@@ -61,89 +68,140 @@ class ParametersIT extends ShellTest {
             --debug --debugger 'absent @np@ : missing'               | absent, missing
             """)
     void aBadValueStartsNothing(String options, String named) throws Exception {
-        assertThat(run(options + " -n 1 touch ran")).matches(result -> result.status() != 0).extracting(Result::err).asString().contains("orrery: error:", named);
+        assertThat(run(options + " -n 1 touch ran"))
+                .matches(result -> result.status() != 0)
+                .extracting(Result::err)
+                .asString()
+                .contains("orrery: error:", named);
         assertThat(directory.resolve("ran")).doesNotExist();
     }
 
-    @Test void sevenHaveNoMeaningAndSayWhy() throws Exception {
-        List<String> names = List.of("in_parallel_debugger", "debugger_test_daemon", "debugger_test_attach", "debugger_check_rate", "hostname_alias_index", "hetero_nodes", "map_stddiag_to_stderr");
-        String warnings = run(names.stream().map(name -> "--mca orte_" + name + " 1 ").collect(Collectors.joining()) + "true").err();
+    @Test
+    void sevenHaveNoMeaningAndSayWhy() throws Exception {
+        List<String> names = List.of(
+                "in_parallel_debugger",
+                "debugger_test_daemon",
+                "debugger_test_attach",
+                "debugger_check_rate",
+                "hostname_alias_index",
+                "hetero_nodes",
+                "map_stddiag_to_stderr");
+        String warnings = run(names.stream()
+                                .map(name -> "--mca orte_" + name + " 1 ")
+                                .collect(Collectors.joining()) + "true")
+                .err();
         assertThat(warnings.lines()).hasSize(7);
         assertThat(names).allMatch(name -> warnings.contains("orte_" + name + " has no effect: "));
     }
 
-    @Test void sessionDirectoriesGoWhereTheyAreToldOrNowhere() throws Exception {
+    @Test
+    void sessionDirectoriesGoWhereTheyAreToldOrNowhere() throws Exception {
         Mpi.OPEN_MPI_4.build(this, "world.c");
         String listing = " -n 1 sh -c './app >/dev/null; ls base'; echo -; ls base";
-        assertThat(sh("mkdir base; orrery run --mca orte_tmpdir_base base" + listing).ok()).matches("orrery-\\S+\n-\n");
+        assertThat(sh("mkdir base; orrery run --mca orte_tmpdir_base base" + listing)
+                        .ok())
+                .matches("orrery-\\S+\n-\n");
         assertThat(run("--mca orte_local_tmpdir_base base" + listing).ok()).matches("orrery-\\S+\n-\n");
         write("base/precious", "");
-assertThat(run("--mca orte_tmpdir_base base --mca orte_create_session_dirs 0 -n 2 sh -c 'ls base; ./app >/dev/null'").ok()).startsWith("precious\n");
-assertThat(directory.resolve("base/precious")).exists();
+        assertThat(
+                        run("--mca orte_tmpdir_base base --mca orte_create_session_dirs 0 -n 2 sh -c 'ls base; ./app >/dev/null'")
+                                .ok())
+                .startsWith("precious\n");
+        assertThat(directory.resolve("base/precious")).exists();
     }
 
-    @Test void aRankIsNotRestartedOncePeersKnowIt() throws Exception {
+    @Test
+    void aRankIsNotRestartedOncePeersKnowIt() throws Exception {
         Mpi.MPICH_4.build(this, "world.c");
         String recovery = "--enable-recovery --max-restarts 3 -n 2 ";
-        assertThat(run(recovery + "sh -c '[ $PMI_RANK$ORRERY_RESTARTS = 1 ] && kill -9 $$; exec ./app'").ok()).startsWith("size 2");
+        assertThat(run(recovery + "sh -c '[ $PMI_RANK$ORRERY_RESTARTS = 1 ] && kill -9 $$; exec ./app'")
+                        .ok())
+                .startsWith("size 2");
         run(recovery + "sh -c './app leave; kill -9 $$'").failedWith(137, "peers");
         environment.put("ORRERY_MCA_orte_max_restarts", "5");
-        assertThat(run("--disable-recovery -n 1 sh -c 'echo x; kill -9 $$'").out()).isEqualTo("x\n");
+        assertThat(run("--disable-recovery -n 1 sh -c 'echo x; kill -9 $$'").out())
+                .isEqualTo("x\n");
     }
 
-    @ParameterizedTest @EnumSource(names = {"MPICH_4", "OPEN_MPI_4"})
+    @ParameterizedTest
+    @EnumSource(names = {"MPICH_4", "OPEN_MPI_4"})
     void aLoneMpiRankIsRestartedAfterItsWireUp(Mpi mpi) throws Exception {
         mpi.build(this, "world.c");
-        assertThat(run("--enable-recovery --max-restarts 1 -n 1 sh -c './app; [ $ORRERY_RESTARTS ] || kill -9 $$'").sortedLines()).hasSize(2);
+        assertThat(run("--enable-recovery --max-restarts 1 -n 1 sh -c './app; [ $ORRERY_RESTARTS ] || kill -9 $$'")
+                        .sortedLines())
+                .hasSize(2);
     }
 
-    @Test void stagedExecutionRefusesAnMpiProgramThatDoesNotFit() throws Exception {
+    @Test
+    void stagedExecutionRefusesAnMpiProgramThatDoesNotFit() throws Exception {
         Mpi.MPICH_4.build(this, "world.c");
         sh("orrery run --staged --host localhost:2 -n 3 ./app").failedWith(1, "staged");
     }
 
-    @Test void eventsGoToAFileOrASocketAsVersionedLines() throws Exception {
+    @Test
+    void eventsGoToAFileOrASocketAsVersionedLines() throws Exception {
         Needs.programs("python3");
         run("--report-events file -n 1 false").failedWith(1);
-        start("python3 -c 'import socket, os; s = socket.socket(socket.AF_UNIX); s.bind(\"new\"); s.listen(); os.rename(\"new\", \"socket\"); print(s.accept()[0].makefile().read(), end=\"\")' >part; mv part heard");
+        start(
+                "python3 -c 'import socket, os; s = socket.socket(socket.AF_UNIX); s.bind(\"new\"); s.listen(); os.rename(\"new\", \"socket\"); print(s.accept()[0].makefile().read(), end=\"\")' >part; mv part heard");
         await("it listens", () -> Files.exists(directory.resolve("socket")));
         run("--report-events unix:socket -n 1 false").failedWith(1);
         await("it has heard all", () -> Files.exists(directory.resolve("heard")));
         for (String name : List.of("file", "heard")) {
-            List<JsonNode> events = new ObjectMapper().readerFor(JsonNode.class).<JsonNode>readValues(read(directory.resolve(name))).readAll();
-            assertThat(events).allMatch(event -> event.get("version").asInt() == 1).extracting(event -> event.get("event").asText())
+            List<JsonNode> events = new ObjectMapper()
+                    .readerFor(JsonNode.class)
+                    .<JsonNode>readValues(read(directory.resolve(name)))
+                    .readAll();
+            assertThat(events)
+                    .allMatch(event -> event.get("version").asInt() == 1)
+                    .extracting(event -> event.get("event").asText())
                     .containsExactly("accepted", "daemons_reported", "placed", "rank_started", "rank_ended", "ended");
             assertThat(events.get(4).get("exit_code").asInt()).isOne();
         }
     }
 
-    @Test void aTimingFileInJsonIsATraceOfCompleteEvents() throws Exception {
-        JsonNode trace = run("--mca orte_timing_file t.json --mca orte_timing_details 1 -n 1 sleep 0.3; cat t.json").json().get("traceEvents");
-        assertThat(trace).filteredOn(event -> event.get("ph").asText().equals("X")).allMatch(event -> event.get("dur").asLong(-1) >= 0 && event.has("ts"))
-                .anyMatch(event -> event.get("name").asText().equals("run") && event.get("dur").asLong() > 200_000)
+    @Test
+    void aTimingFileInJsonIsATraceOfCompleteEvents() throws Exception {
+        JsonNode trace = run("--mca orte_timing_file t.json --mca orte_timing_details 1 -n 1 sleep 0.3; cat t.json")
+                .json()
+                .get("traceEvents");
+        assertThat(trace)
+                .filteredOn(event -> event.get("ph").asText().equals("X"))
+                .allMatch(event -> event.get("dur").asLong(-1) >= 0 && event.has("ts"))
+                .anyMatch(event -> event.get("name").asText().equals("run")
+                        && event.get("dur").asLong() > 200_000)
                 .anyMatch(event -> event.get("tid").asInt() > 1);
     }
 
-    @Test void aDebuggerTakesTheLaunchersPlace() throws Exception {
-        assertThat(run("--debug --debugger 'absent : env A=1 @mpirun@ @mpirun_args@' -n 2 sh -c 'echo $A $0' -tv").ok()).isEqualTo("1 -tv\n1 -tv\n");
+    @Test
+    void aDebuggerTakesTheLaunchersPlace() throws Exception {
+        assertThat(run("--debug --debugger 'absent : env A=1 @mpirun@ @mpirun_args@' -n 2 sh -c 'echo $A $0' -tv")
+                        .ok())
+                .isEqualTo("1 -tv\n1 -tv\n");
         String template = "-tv --debugger 'echo @np@ @executable@ @executable_argv@ @single_app@' -n 3 ./app a";
         assertThat(run(template).ok()).isEqualTo("3 ./app a\n");
         run(template + " : -n 1 b").failedWith(1, "one program");
     }
 
-    @Test void chosenRanksRunInAnXtermAndBypassTheForkAgent() throws Exception {
+    @Test
+    void chosenRanksRunInAnXtermAndBypassTheForkAgent() throws Exception {
         Needs.programs("xterm", "xvfb-run");
-        sh("xvfb-run -a orrery run --oversubscribe --xterm 1 --mca orte_fork_agent 'env A=agent' -n 2 sh -c 'echo $A${XTERM_VERSION:+xterm} >>$PMI_RANK'").ok();
+        sh("xvfb-run -a orrery run --oversubscribe --xterm 1 --mca orte_fork_agent 'env A=agent' -n 2 sh -c 'echo $A${XTERM_VERSION:+xterm} >>$PMI_RANK'")
+                .ok();
         assertThat(sh("cat 0 1").ok()).isEqualTo("agent\nxterm\n");
     }
 
-    @Test void theHostsNameIsCutAtTheDotUnlessKept() throws Exception {
+    @Test
+    void theHostsNameIsCutAtTheDotUnlessKept() throws Exception {
         Needs.root();
-        assertThat(sh("unshare -u sh -c 'hostname a.example; for keep in 0 1; do orrery plan --json --mca orte_keep_fqdn_hostnames $keep -n 1 true; done'").ok())
+        assertThat(
+                        sh("unshare -u sh -c 'hostname a.example; for keep in 0 1; do orrery plan --json --mca orte_keep_fqdn_hostnames $keep -n 1 true; done'")
+                                .ok())
                 .containsSubsequence("\"name\":\"a\"", "\"name\":\"a.example\"");
     }
 
-    @ParameterizedTest @CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             --mca orte_node_regex n[1:1-3] --map-by node -n 3                     | n1 n2 n3
             --host a,b,c --max-vm-size 2 --oversubscribe --map-by node -n 3       | a b a
             --default-hostfile <(printf 'a:1\\nb:1') --mca orte_soft_locations 1 --host b,z -n 2 | b a
@@ -151,15 +209,22 @@ assertThat(directory.resolve("base/precious")).exists();
             --host a,b --map-by round:2 -n 3 true : --host a,b -n 3               | a a b b a a
             """)
     void aParameterChoosesTheNodes(String options, String nodes) throws Exception {
-        assertThat(String.join(" ", sh("orrery plan --json " + options + " true").json().findValuesAsText("node"))).isEqualTo(nodes);
+        assertThat(String.join(
+                        " ",
+                        sh("orrery plan --json " + options + " true").json().findValuesAsText("node")))
+                .isEqualTo(nodes);
     }
 
-    @Test void stagedRanksTakeTurnsInTheSlots() throws Exception {
-        List<String> together = sh("mkdir in; orrery run --staged --host localhost:2 -n 7 sh -c 'touch in/$PMI_RANK; sleep 0.2; ls in | wc -l; rm in/$PMI_RANK'").sortedLines();
+    @Test
+    void stagedRanksTakeTurnsInTheSlots() throws Exception {
+        List<String> together =
+                sh("mkdir in; orrery run --staged --host localhost:2 -n 7 sh -c 'touch in/$PMI_RANK; sleep 0.2; ls in | wc -l; rm in/$PMI_RANK'")
+                        .sortedLines();
         assertThat(together).hasSize(7).contains("2").isSubsetOf("1", "2");
     }
 
-    @Test void silentErrorsAreOnlyAdded() throws Exception {
+    @Test
+    void silentErrorsAreOnlyAdded() throws Exception {
         run("--mca orte_report_silent_errors 1 -n 1 ./absent").failedWith(127, "absent", "SLURM");
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.orrery.examples.ring.Ring;
 import io.orrery.testkit.PmixContract;
 import java.util.List;
@@ -9,7 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One contract for every pmix component, each under its real launcher or Cray's doubles. A new one adds a row. */
 class PmixContractIT extends ClusterTest {

@@ -1,12 +1,13 @@
 package io.orrery.itests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.base.ProblemException;
 import io.orrery.launcher.Standalone;
-import io.orrery.rank.Rank;
 import io.orrery.pmix.Scope;
+import io.orrery.rank.Rank;
 import java.util.ArrayList;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Goes through the components in its arguments, and prints those in which all earlier data could be read. */
 public final class ReselectingRank {
@@ -21,7 +22,8 @@ public final class ReselectingRank {
                 for (int peer = 0; peer < me.size(); peer++) {
                     // No peer's first value is read before the first move, so it cannot come from a cache.
                     for (int step = 0; step < used.size(); step++) {
-                        require(new String(me.get(peer, "step " + step).orElseThrow(), UTF_8).equals(components[step] + peer));
+                        require(new String(me.get(peer, "step " + step).orElseThrow(), UTF_8)
+                                .equals(components[step] + peer));
                         require(me.get(peer, "latest").orElseThrow().length == used.size());
                     }
                 }

@@ -1,5 +1,7 @@
 package io.orrery.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.orrery.base.RawText;
@@ -16,7 +18,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs the distribution from bash, as a user would. Each test has an empty home, and must leave no session file. */
 abstract class ShellTest {
@@ -49,8 +50,10 @@ abstract class ShellTest {
         }
 
         void failedWith(int wanted, String... words) {
-            for (String word : words) { assertThat(err).contains(word); }
-assertThat(err).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
+            for (String word : words) {
+                assertThat(err).contains(word);
+            }
+            assertThat(err).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
             assertThat(status).as("status, after: %s", err).isEqualTo(wanted);
         }
     }
@@ -95,7 +98,9 @@ assertThat(err).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
                         directory.toString(),
                         "TMPDIR",
                         directory + "/tmp",
-                        "DISTRIBUTION", DISTRIBUTION.toString(), "RESOURCES",
+                        "DISTRIBUTION",
+                        DISTRIBUTION.toString(),
+                        "RESOURCES",
                         RESOURCES.toString()));
         builder.environment().putAll(environment);
         Process process = builder.start();
@@ -113,17 +118,17 @@ assertThat(err).containsOnlyOnce("orrery: error:").doesNotContain("\tat ");
     }
 
     /** Starts a resident DVM with a name of this test's own, which is stopped after it. */
-void startDvm(String options) throws Exception {
-    environment.put("ORRERY_DVM", directory.getFileName().toString());
-    sh("orrery dvm start " + options).ok();
-}
+    void startDvm(String options) throws Exception {
+        environment.put("ORRERY_DVM", directory.getFileName().toString());
+        sh("orrery dvm start " + options).ok();
+    }
 
-/** Returns the state of each of the DVM's jobs that has not ended. */
-List<String> jobStates() throws Exception {
-    return sh("orrery ps --json").json().get("jobs").findValuesAsText("state");
-}
+    /** Returns the state of each of the DVM's jobs that has not ended. */
+    List<String> jobStates() throws Exception {
+        return sh("orrery ps --json").json().get("jobs").findValuesAsText("state");
+    }
 
-/** Runs {@code orrery run --oversubscribe} with these words. */
+    /** Runs {@code orrery run --oversubscribe} with these words. */
     Result run(String words) throws Exception {
         return sh("orrery run --oversubscribe " + words);
     }
@@ -170,7 +175,9 @@ List<String> jobStates() throws Exception {
 
     @AfterEach
     void nothingIsLeft() throws Exception {
-if (environment.containsKey("ORRERY_DVM")) { sh("orrery dvm stop"); }
+        if (environment.containsKey("ORRERY_DVM")) {
+            sh("orrery dvm stop");
+        }
         for (ProcessHandle process : started) {
             process.descendants()
                     .filter(child -> !child.info().commandLine().orElse("").contains("orrery-watchdog"))

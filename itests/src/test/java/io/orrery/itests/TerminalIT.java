@@ -18,12 +18,15 @@ class TerminalIT extends ShellTest {
 
     private boolean opened;
 
-    @Parameter String launcher;
+    @Parameter
+    String launcher;
 
-@BeforeEach
+    @BeforeEach
     void openTerminal() throws Exception {
         Needs.programs("tmux");
-if (launcher.endsWith("submit")) { startDvm("--host localhost:2"); }
+        if (launcher.endsWith("submit")) {
+            startDvm("--host localhost:2");
+        }
         sh(TMUX + "-f /dev/null new -d -x 200 -y 50 'exec bash --norc'").ok();
         opened = true;
     }
@@ -48,8 +51,8 @@ if (launcher.endsWith("submit")) { startDvm("--host localhost:2"); }
 
     @Test
     void rankZeroIsInteractive() throws Exception {
-        type(
-                launcher + " -n 1 sh -c '[ -t 1 ] && printf \"name%s \" ?; read n; echo \"hello $n\"; cat'; echo status $?");
+        type(launcher
+                + " -n 1 sh -c '[ -t 1 ] && printf \"name%s \" ?; read n; echo \"hello $n\"; cat'; echo status $?");
         awaitScreen("name?");
         type("you");
         awaitScreen("hello you");
@@ -81,19 +84,23 @@ if (launcher.endsWith("submit")) { startDvm("--host localhost:2"); }
         awaitScreen("rank got this");
     }
 
-    @Test void theRanksTerminalHasTheSizeOfOurs() throws Exception {
+    @Test
+    void theRanksTerminalHasTheSizeOfOurs() throws Exception {
         type(launcher + " -n 1 sh -c 'stty size <&1'");
         awaitScreen("50 200");
     }
 
-    @Test void progressIsABar() throws Exception {
+    @Test
+    void progressIsABar() throws Exception {
         type(launcher + " --oversubscribe -n 2 --show-progress true");
         awaitScreen("[" + "#".repeat(30) + "] 2/2 ranks launched");
     }
 
-    @Test void controlZStopsTheRanksOnlyIfAsked() throws Exception {
+    @Test
+    void controlZStopsTheRanksOnlyIfAsked() throws Exception {
         for (int forwarded = 0; forwarded <= 1; forwarded++) {
-            type("clear; rm -f pid.0; touch cleared." + forwarded + "; " + launcher + " -n 1 --mca orte_forward_job_control " + forwarded + " sh -c 'sleep 0.5; " + SLEEP + "'");
+            type("clear; rm -f pid.0; touch cleared." + forwarded + "; " + launcher
+                    + " -n 1 --mca orte_forward_job_control " + forwarded + " sh -c 'sleep 0.5; " + SLEEP + "'");
             Path cleared = directory.resolve("cleared." + forwarded);
             await("the shell is there", () -> Files.exists(cleared));
             Path stat = Path.of("/proc/" + rankPids(1).get(0) + "/stat");

@@ -1,5 +1,8 @@
 package io.orrery.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.ProblemException;
 import io.orrery.support.Shelf;
 import io.orrery.topo.TopologySource;
@@ -24,8 +27,6 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.FrameworkWiring;
 import org.xml.sax.SAXException;
 import org.xml.sax.helpers.DefaultHandler;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container implements Shelf {
@@ -66,7 +67,7 @@ final class Container implements Shelf {
     private final BuiltInBundles builtIn;
     private final List<String> shelved = new ArrayList<>();
     private @Nullable Felix framework;
-private @Nullable BundleContext context;
+    private @Nullable BundleContext context;
 
     Container(Optional<Path> home, BuiltInBundles builtIn) {
         this.home = home;
@@ -106,7 +107,7 @@ private @Nullable BundleContext context;
 
         var felix = new Felix(properties, builtIn);
         framework = felix;
-felix.start();
+        felix.start();
         // A failure is clearer from here than wrapped in Felix's exception.
         storage.await();
         context = felix.getBundleContext();
@@ -128,17 +129,17 @@ felix.start();
     }
 
     void stop() {
-    try {
-        requireNonNull(framework).stop();
-        framework.waitForStop(0);
-    } catch (BundleException e) {
-        throw new IllegalStateException(e);
-    } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
+        try {
+            requireNonNull(framework).stop();
+            framework.waitForStop(0);
+        } catch (BundleException e) {
+            throw new IllegalStateException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
-}
 
-/** A component's jar is named after its framework, but for hwloc's. */
+    /** A component's jar is named after its framework, but for hwloc's. */
     @Override
     public void install(String framework) {
         installStartingWith(framework.equals(TopologySource.FRAMEWORK.name()) ? "hwloc-" : framework + "-");

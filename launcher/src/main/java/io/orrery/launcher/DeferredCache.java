@@ -52,6 +52,8 @@ final class DeferredCache extends BundleCache {
             throws Exception {
         configuration.put(Constants.FRAMEWORK_STORAGE, storage.await().toString());
         // A bundle that is installed as the process exits must not bring the directory back.
-synchronized (storage) { return super.create(id, startLevel, location, content, connector); }
+        synchronized (storage) {
+            return super.create(id, startLevel, location, content, connector);
+        }
     }
 }

@@ -20,16 +20,29 @@ public final class EmbeddedOrrery implements Orrery, AutoCloseable {
         service = container.service(Orrery.class, null);
     }
 
-    @Override public Job run(JobSpec job) { return service.run(job); }
+    @Override
+    public Job run(JobSpec job) {
+        return service.run(job);
+    }
 
-    @Override public Dvm start(DvmSpec dvm) { return service.start(dvm); }
+    @Override
+    public Dvm start(DvmSpec dvm) {
+        return service.start(dvm);
+    }
 
-    @Override public List<Dvm> machines() { return service.machines(); }
+    @Override
+    public List<Dvm> machines() {
+        return service.machines();
+    }
 
-    @Override public Plan plan(JobSpec job) { return service.plan(job); }
+    @Override
+    public Plan plan(JobSpec job) {
+        return service.plan(job);
+    }
 
     /** Cancels the jobs that are left, closes the virtual machines, and frees everything. */
-    @Override public void close() {
+    @Override
+    public void close() {
         container.stop();
         storage.remove();
     }

@@ -51,52 +51,52 @@ public final class Standalone {
         Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(Shortcuts::setForJna);
         var storage = new Storage(System.getenv());
         try {
-ranks = asDaemon(() -> {
-    Container container = boot(storage, Container.Profile.RANK);
-    container.install(Pmix.FRAMEWORK.name());
-    container.install(TopologySource.FRAMEWORK.name());
-    return container.service(Ranks.class, null);
-});
-return ranks.join();
-} finally {
+            ranks = asDaemon(() -> {
+                Container container = boot(storage, Container.Profile.RANK);
+                container.install(Pmix.FRAMEWORK.name());
+                container.install(TopologySource.FRAMEWORK.name());
+                return container.service(Ranks.class, null);
+            });
+            return ranks.join();
+        } finally {
             // All bundles are installed by now. Later, a scheduler could kill the watchdog along with the rank.
             storage.remove();
         }
     }
 
     /**
- * Starts the service that runs jobs. It does not keep the process alive, and no job outlives that.
- *
- * @throws ProblemException if it cannot start
- */
-public static EmbeddedOrrery start() {
-    var storage = new Storage(System.getenv());
-    try {
-        return asDaemon(() -> new EmbeddedOrrery(boot(storage, Container.Profile.ALL), storage));
-    } catch (RuntimeException e) {
-        storage.remove();
-        throw e;
+     * Starts the service that runs jobs. It does not keep the process alive, and no job outlives that.
+     *
+     * @throws ProblemException if it cannot start
+     */
+    public static EmbeddedOrrery start() {
+        var storage = new Storage(System.getenv());
+        try {
+            return asDaemon(() -> new EmbeddedOrrery(boot(storage, Container.Profile.ALL), storage));
+        } catch (RuntimeException e) {
+            storage.remove();
+            throw e;
+        }
     }
-}
 
-/** Felix's threads are daemons only if the one that starts them is. */
-private static <T> T asDaemon(Callable<T> work) {
-    var task = new FutureTask<>(work);
-    Workers.daemon("orrery-boot", task).start();
-    try {
-        return task.get();
-    } catch (ExecutionException e) {
-        throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
-    } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new IllegalStateException(e);
+    /** Felix's threads are daemons only if the one that starts them is. */
+    private static <T> T asDaemon(Callable<T> work) {
+        var task = new FutureTask<>(work);
+        Workers.daemon("orrery-boot", task).start();
+        try {
+            return task.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof ProblemException known ? known : new IllegalStateException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
     }
-}
 
-private static Container boot(Storage storage, Container.Profile profile) throws IOException, BundleException {
-    BuiltInBundles bundles = BuiltInBundles.onClassPath();
-    var container = new Container(bundles.installation(), bundles);
-    container.start(storage, profile);
-    return container;
-}
+    private static Container boot(Storage storage, Container.Profile profile) throws IOException, BundleException {
+        BuiltInBundles bundles = BuiltInBundles.onClassPath();
+        var container = new Container(bundles.installation(), bundles);
+        container.start(storage, profile);
+        return container;
+    }
 }

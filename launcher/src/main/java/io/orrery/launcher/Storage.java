@@ -1,5 +1,7 @@
 package io.orrery.launcher;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.ProblemException;
 import io.orrery.linux.PrivateDirectories;
 import io.orrery.linux.SystemError;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. The watchdog

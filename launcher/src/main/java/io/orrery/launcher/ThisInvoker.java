@@ -36,11 +36,10 @@ final class ThisInvoker implements Invoker {
         if (taker != null) {
             taker.accept(signal);
         } else if (signal == Signals.TSTP) {
-suspend();
-} else if (signal != Signals.CONT) {
+            suspend();
+        } else if (signal != Signals.CONT) {
             exit.accept(ExitStatus.ofSignal(signal));
         }
-        
     }
 
     @Override
@@ -68,11 +67,13 @@ suspend();
         return path;
     }
 
-    @Override public void suspend() {
+    @Override
+    public void suspend() {
         ThisProcess.signal(Signals.STOP);
     }
 
-    @Override public boolean errorIsTerminal() {
+    @Override
+    public boolean errorIsTerminal() {
         return Descriptors.isTerminal(2);
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.base.ProblemException;
 import io.orrery.launcher.Standalone;
 import io.orrery.pmix.Connection;
@@ -11,7 +13,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** What every pmix component must do, as a plain program of three or more ranks. It prints one line if all holds. */
 public final class PmixContract {
@@ -24,10 +25,12 @@ public final class PmixContract {
     }
 
     /** The argument is the size of a large value, by default 1 MiB; or "abort", to make rank 1 end the job. */
-public static void main(String[] arguments) {
-String argument = arguments.length == 0 ? "1048576" : arguments[0];
+    public static void main(String[] arguments) {
+        String argument = arguments.length == 0 ? "1048576" : arguments[0];
         try (Rank me = Standalone.join()) {
-            check(me.size() >= 3, "the job has three ranks or more"); me.fence(); if (argument.equals("abort") && me.rank() == 1) {
+            check(me.size() >= 3, "the job has three ranks or more");
+            me.fence();
+            if (argument.equals("abort") && me.rank() == 1) {
                 me.abort(7, "on purpose");
                 System.exit(7);
             }

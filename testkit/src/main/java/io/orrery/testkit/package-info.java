@@ -3,4 +3,3 @@
 package io.orrery.testkit;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -18,7 +18,14 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** {@code orrery:jobs}, {@code orrery:components} and {@code orrery:select}. Gogo prints what each returns. */
-@Component(service = ShellCommands.class, property = {"osgi.command.scope=orrery", "osgi.command.function=jobs", "osgi.command.function=components", "osgi.command.function=select"})
+@Component(
+        service = ShellCommands.class,
+        property = {
+            "osgi.command.scope=orrery",
+            "osgi.command.function=jobs",
+            "osgi.command.function=components",
+            "osgi.command.function=select"
+        })
 public final class ShellCommands {
     private final Orrery orrery;
     private final Selector selector;
@@ -33,14 +40,22 @@ public final class ShellCommands {
     public String jobs() {
         var table = new Table("DVM", "JOB", "STATE", "RANKS", "COMMAND");
         for (Dvm dvm : orrery.machines()) {
-            dvm.jobs().forEach(job -> table.add(dvm.name(), job.id(), job.state().name().toLowerCase(Locale.ROOT), job.size(), job.command()));
+            dvm.jobs()
+                    .forEach(job -> table.add(
+                            dvm.name(),
+                            job.id(),
+                            job.state().name().toLowerCase(Locale.ROOT),
+                            job.size(),
+                            job.command()));
         }
         return table.toString();
     }
 
     public String components() {
         var table = new Table("FRAMEWORK", "NAME", "VERSION");
-        selector.inventory(settings()).components().forEach(component -> table.add(component.framework(), component.name(), component.version()));
+        selector.inventory(settings())
+                .components()
+                .forEach(component -> table.add(component.framework(), component.name(), component.version()));
         return table.toString();
     }
 
@@ -63,14 +78,22 @@ public final class ShellCommands {
         try (Selection<?> selection = selector.select(framework, settings())) {
             List<String> winners = selection.winners().stream().map(Lease::name).toList();
             for (Selection.Answer answer : selection.answers()) {
-                table.add(framework.name(), answer.component(), answer.offer() instanceof Offer.Accept accept
-                        ? "priority " + accept.priority() + (winners.contains(answer.component()) ? ", selected" : "")
-                        : "declined: " + ((Offer.Decline) answer.offer()).reason());
+                table.add(
+                        framework.name(),
+                        answer.component(),
+                        answer.offer() instanceof Offer.Accept accept
+                                ? "priority " + accept.priority()
+                                        + (winners.contains(answer.component()) ? ", selected" : "")
+                                : "declined: " + ((Offer.Decline) answer.offer()).reason());
             }
         }
     }
 
     private Settings settings() {
-        return selector.settings(Map.of(), System.getenv(), Path.of("").toAbsolutePath(), warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
+        return selector.settings(
+                Map.of(),
+                System.getenv(),
+                Path.of("").toAbsolutePath(),
+                warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
     }
 }

@@ -3,4 +3,3 @@
 package io.orrery.gogo;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Native;
 import java.util.function.Consumer;
 
@@ -27,7 +29,7 @@ public final class Child {
 
     static Child adopt(int pid) throws SystemError {
         try {
-            return new Child(pid, Libc.check("pidfd_open", (int) Libc.syscall(SYS_PIDFD_OPEN, pid, 0)));
+            return new Child(pid, Libc.check("pidfd_open", (int) GLIBC.syscall(SYS_PIDFD_OPEN, pid, 0)));
         } catch (SystemError e) {
             ProcessGroups.signal(pid, Signals.KILL);
             reap(pid);
@@ -58,7 +60,7 @@ public final class Child {
     /** Waits for this one child: waiting for any would steal those of the JDK, and of a host. */
     private static Exit reap(int pid) {
         int[] info = new int[32];
-        while (Libc.waitid(P_PID, pid, info, WEXITED) < 0) {
+        while (GLIBC.waitid(P_PID, pid, info, WEXITED) < 0) {
             if (Native.getLastError() != SystemError.EINTR) {
                 // Someone else reaped it, and its status is lost. That must not pass for success.
                 return new Exit(255, 0);

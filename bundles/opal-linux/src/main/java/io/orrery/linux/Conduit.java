@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Locale;
@@ -95,7 +97,7 @@ public final class Conduit {
 
     /** Returns why a read ended the stream. */
     public String endReason() {
-        return errno == 0 ? "the connection was closed" : Libc.strerror(errno).toLowerCase(Locale.ROOT);
+        return errno == 0 ? "the connection was closed" : GLIBC.strerror(errno).toLowerCase(Locale.ROOT);
     }
 
     public boolean isClosed() {

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -53,8 +55,10 @@ public final class DescriptorInput extends InputStream {
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
-        if (length == 0) { return 0; }
-if (!source.enter()) {
+        if (length == 0) {
+            return 0;
+        }
+        if (!source.enter()) {
             return -1;
         }
         try {
@@ -68,7 +72,7 @@ if (!source.enter()) {
         // With SIGTTIN blocked, a read that loses the race with Ctrl-Z and bg fails, and does not stop us.
         long[] signals = new long[16];
         signals[0] = 1L << (Signals.TTIN - 1);
-        Libc.pthread_sigmask(SIG_BLOCK, signals, 0);
+        GLIBC.pthread_sigmask(SIG_BLOCK, signals, 0);
         while (!source.isClosed()) {
             if (!source.await(inBackground()) || source.isClosed() || inBackground()) {
                 continue;
@@ -88,8 +92,8 @@ if (!source.enter()) {
     }
 
     private boolean inBackground() {
-        int foreground = Libc.tcgetpgrp(source.fd);
-        return foreground > 0 && foreground != Libc.getpgrp();
+        int foreground = GLIBC.tcgetpgrp(source.fd);
+        return foreground > 0 && foreground != GLIBC.getpgrp();
     }
 
     @Override

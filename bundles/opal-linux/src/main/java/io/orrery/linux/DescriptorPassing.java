@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 
@@ -25,14 +27,14 @@ public final class DescriptorPassing {
             message.write(CONTROL + Long.BYTES, new int[] {SOL_SOCKET, SCM_RIGHTS}, 0, 2);
             message.write(CONTROL + CONTROL_HEADER_BYTES, descriptors, 0, descriptors.length);
             message.setByte(DATA, value);
-            Libc.check("sendmsg", (int) Libc.sendmsg(socket, Pointer.nativeValue(message), 0));
+            Libc.check("sendmsg", (int) GLIBC.sendmsg(socket, Pointer.nativeValue(message), 0));
         }
     }
 
     /** Takes one byte from a socket that has one, and returns what came with it; nothing at the end of the stream. */
     public static int[] receive(int socket) {
         try (Memory message = message(DATA - CONTROL)) {
-            boolean received = Libc.recvmsg(socket, Pointer.nativeValue(message), MSG_CMSG_CLOEXEC) > 0;
+            boolean received = GLIBC.recvmsg(socket, Pointer.nativeValue(message), MSG_CMSG_CLOEXEC) > 0;
             int count = (int) (message.getLong(CONTROL) - CONTROL_HEADER_BYTES) / Integer.BYTES;
             return received && count > 0 ? message.getIntArray(CONTROL + CONTROL_HEADER_BYTES, count) : new int[0];
         }

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Platform;
 import io.orrery.base.RawText;
 import java.nio.ByteBuffer;
@@ -40,7 +42,7 @@ public final class Descriptors {
 
     public static Ends socketPair() throws SystemError {
         int[] fds = new int[2];
-        Libc.check("socketpair", Libc.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, fds));
+        Libc.check("socketpair", GLIBC.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, fds));
         return ends(fds[0], fds[1]);
     }
 
@@ -51,20 +53,20 @@ public final class Descriptors {
      */
     public static Ends terminalFromChild(int size) throws SystemError {
         int flags = Libc.O_RDWR | Libc.O_NOCTTY | Libc.O_CLOEXEC;
-        int master = Libc.check("open /dev/ptmx", Libc.open(Libc.cString("/dev/ptmx"), flags, 0));
+        int master = Libc.check("open /dev/ptmx", GLIBC.open(Libc.cString("/dev/ptmx"), flags, 0));
         try {
             byte[] number = new byte[4];
-            Libc.check("unlockpt", Libc.ioctl(master, TIOCSPTLCK, number));
-            Libc.check("ptsname", Libc.ioctl(master, TIOCGPTN, number));
+            Libc.check("unlockpt", GLIBC.ioctl(master, TIOCSPTLCK, number));
+            Libc.check("ptsname", GLIBC.ioctl(master, TIOCGPTN, number));
             String name = "/dev/pts/"
                     + ByteBuffer.wrap(number).order(ByteOrder.nativeOrder()).getInt();
-            int slave = Libc.check("open " + name, Libc.open(Libc.cString(name), flags, 0));
+            int slave = Libc.check("open " + name, GLIBC.open(Libc.cString(name), flags, 0));
             byte[] termios = new byte[64];
-            Libc.ioctl(slave, TCGETS, termios);
+            GLIBC.ioctl(slave, TCGETS, termios);
             // Without output flags, LF does not become CR LF.
             Arrays.fill(termios, 4, 8, (byte) 0);
-            Libc.ioctl(slave, TCSETS, termios);
-            Libc.ioctl(
+            GLIBC.ioctl(slave, TCSETS, termios);
+            GLIBC.ioctl(
                     slave,
                     TIOCSWINSZ,
                     ByteBuffer.allocate(8)
@@ -81,44 +83,44 @@ public final class Descriptors {
     /** Returns the rows and columns of a terminal, as the first four bytes of a struct winsize; 0 if it has none. */
     public static int terminalSize(int fd) {
         byte[] size = new byte[8];
-        Libc.ioctl(fd, TIOCGWINSZ, size);
+        GLIBC.ioctl(fd, TIOCGWINSZ, size);
         return ByteBuffer.wrap(size).order(ByteOrder.nativeOrder()).getInt();
     }
 
     /** Returns {@link #NONE} if there is no descriptor left. */
     static int duplicate(int fd) {
-        return Math.max(NONE, Libc.fcntl(fd, F_DUPFD_CLOEXEC, 0));
+        return Math.max(NONE, GLIBC.fcntl(fd, F_DUPFD_CLOEXEC, 0));
     }
 
     /** Makes standard output and standard error the end of a file, which only its owner can read. */
     public static void logTo(Path file) throws SystemError {
         int appendOrCreate = 0x441;
         int noFollow = Platform.isIntel() ? 0x20000 : 0x8000;
-        int fd = Libc.check("open", Libc.open(Libc.cString(RawText.of(file)), appendOrCreate | noFollow, 0600));
-        Libc.dup2(fd, 1);
-        Libc.dup2(fd, 2);
+        int fd = Libc.check("open", GLIBC.open(Libc.cString(RawText.of(file)), appendOrCreate | noFollow, 0600));
+        GLIBC.dup2(fd, 1);
+        GLIBC.dup2(fd, 2);
         close(fd);
     }
 
     public static boolean isTerminal(int fd) {
-        return Libc.isatty(fd) == 1;
+        return GLIBC.isatty(fd) == 1;
     }
 
     public static void close(int fd) {
         if (fd != NONE) {
-            Libc.close(fd);
+            GLIBC.close(fd);
         }
     }
 
     /** Returns the end to read and the end to write. Both block. */
     public static int[] pipe() throws SystemError {
         int[] fds = new int[2];
-        Libc.check("pipe", Libc.pipe2(fds, Libc.O_CLOEXEC));
+        Libc.check("pipe", GLIBC.pipe2(fds, Libc.O_CLOEXEC));
         return fds;
     }
 
     static void stopBlocking(int fd) {
-        Libc.fcntl(fd, F_SETFL, Libc.O_NONBLOCK);
+        GLIBC.fcntl(fd, F_SETFL, Libc.O_NONBLOCK);
     }
 
     private static Ends ends(int ours, int theirs) {

@@ -1,5 +1,6 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.Memory;
@@ -57,9 +58,9 @@ public final class EventLoop implements Executor, AutoCloseable {
     /** @param onBug gets whatever a task or handler throws, on the loop's thread; the loop goes on */
     public EventLoop(String name, Consumer<Throwable> onBug) throws SystemError {
         this.onBug = onBug;
-        epoll = Libc.check("epoll_create", Libc.epoll_create1(Libc.O_CLOEXEC));
+        epoll = Libc.check("epoll_create", GLIBC.epoll_create1(Libc.O_CLOEXEC));
         try {
-            wake = Libc.check("eventfd", Libc.eventfd(0, Libc.O_CLOEXEC | Libc.O_NONBLOCK));
+            wake = Libc.check("eventfd", GLIBC.eventfd(0, Libc.O_CLOEXEC | Libc.O_NONBLOCK));
         } catch (SystemError e) {
             Descriptors.close(epoll);
             throw e;
@@ -76,7 +77,7 @@ public final class EventLoop implements Executor, AutoCloseable {
             if (!closed) {
                 tasks.add(task);
                 if (tasks.size() == 1 && Thread.currentThread() != thread) {
-                    Libc.eventfd_write(wake, 1);
+                    GLIBC.eventfd_write(wake, 1);
                 }
             }
         }
@@ -136,7 +137,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         synchronized (lock) {
             if (!closed) {
                 closed = true;
-                Libc.eventfd_write(wake, 1);
+                GLIBC.eventfd_write(wake, 1);
             }
         }
         try {
@@ -155,7 +156,7 @@ public final class EventLoop implements Executor, AutoCloseable {
             if (tracer != null) {
                 tracer.accept(timeout);
             }
-            int count = Libc.epoll_wait(epoll, Pointer.nativeValue(events), BATCH, timeout);
+            int count = GLIBC.epoll_wait(epoll, Pointer.nativeValue(events), BATCH, timeout);
             for (long at = 0; at < (long) count * EVENT_BYTES; at += EVENT_BYTES) {
                 dispatch(events.getLong(at + EVENT_BYTES - Long.BYTES), events.getInt(at));
             }
@@ -219,7 +220,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private void control(int operation, int fd, int interest, long token) {
         change.setInt(0, interest);
         change.setLong(EVENT_BYTES - Long.BYTES, token);
-        if (Libc.epoll_ctl(epoll, operation, fd, Pointer.nativeValue(change)) < 0) {
+        if (GLIBC.epoll_ctl(epoll, operation, fd, Pointer.nativeValue(change)) < 0) {
             throw new UncheckedIOException(new SystemError("epoll_ctl", Native.getLastError()));
         }
     }

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import java.util.Arrays;
 
 /** What kind of file a descriptor leads to, and which one. */
@@ -15,7 +17,7 @@ public final class FileIdentity {
 
     public static FileIdentity of(int fd) {
         var identity = new FileIdentity();
-        Libc.statx(fd, new byte[1], AT_EMPTY_PATH, TYPE_AND_INODE, identity.status);
+        GLIBC.statx(fd, new byte[1], AT_EMPTY_PATH, TYPE_AND_INODE, identity.status);
         return identity;
     }
 

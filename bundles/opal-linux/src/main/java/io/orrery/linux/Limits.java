@@ -1,5 +1,6 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -56,7 +57,7 @@ public record Limits(int umask, Map<String, Long> soft) {
         swapUmask(umask);
         differences()
                 .forEach((resource, limit) ->
-                        Libc.setrlimit(RESOURCES.indexOf(resource), new long[] {limit, own(resource)[1]}));
+                        GLIBC.setrlimit(RESOURCES.indexOf(resource), new long[] {limit, own(resource)[1]}));
     }
 
     /**
@@ -79,17 +80,17 @@ public record Limits(int umask, Map<String, Long> soft) {
      * Gives the calling thread a umask of its own. Under a container's filter that forbids this, all go on sharing one.
      */
     public static void detachUmask() {
-        Libc.unshare(CLONE_FS);
+        GLIBC.unshare(CLONE_FS);
     }
 
     /** Sets the umask and returns the last; or, given a negative one, returns that. */
     public static int swapUmask(int umask) {
-        return umask < 0 ? umask : Libc.umask(umask);
+        return umask < 0 ? umask : GLIBC.umask(umask);
     }
 
     private static long[] own(String resource) {
         long[] limits = new long[2];
-        Libc.getrlimit(RESOURCES.indexOf(resource), limits);
+        GLIBC.getrlimit(RESOURCES.indexOf(resource), limits);
         return limits;
     }
 }

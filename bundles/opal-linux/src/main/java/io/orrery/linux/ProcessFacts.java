@@ -1,5 +1,6 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
@@ -71,6 +72,6 @@ public final class ProcessFacts {
     }
 
     long residentBytes() {
-        return Long.parseLong(fields[21]) * Libc.getpagesize();
+        return Long.parseLong(fields[21]) * GLIBC.getpagesize();
     }
 }

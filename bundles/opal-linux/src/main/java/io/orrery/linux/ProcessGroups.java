@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +15,7 @@ public final class ProcessGroups {
         if (group <= 1) {
             throw new IllegalArgumentException("not the group of a child: " + group);
         }
-        return Libc.kill(-group, signal) == 0;
+        return GLIBC.kill(-group, signal) == 0;
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 
@@ -20,7 +22,7 @@ final class Scratch implements AutoCloseable {
 
     /** Returns the number of bytes read, or minus the error number. */
     int read(int fd, int max) {
-        return outcome(Libc.read(fd, address, Math.min(max, SIZE)));
+        return outcome(GLIBC.read(fd, address, Math.min(max, SIZE)));
     }
 
     void copyTo(byte[] bytes, int offset, int length) {
@@ -29,12 +31,12 @@ final class Scratch implements AutoCloseable {
 
     /** Returns the number of bytes written, or minus the error number. */
     int write(int fd, byte[] bytes, int offset, int length) {
-        return outcome(Libc.write(fd, address, fill(bytes, offset, length)));
+        return outcome(GLIBC.write(fd, address, fill(bytes, offset, length)));
     }
 
     /** As {@link #write}, to a socket, and without waiting. */
     int send(int fd, byte[] bytes, int offset, int length) {
-        return outcome(Libc.send(fd, address, fill(bytes, offset, length), MSG_DONTWAIT));
+        return outcome(GLIBC.send(fd, address, fill(bytes, offset, length), MSG_DONTWAIT));
     }
 
     private int fill(byte[] bytes, int offset, int length) {

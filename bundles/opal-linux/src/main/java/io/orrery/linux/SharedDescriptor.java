@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +57,7 @@ final class SharedDescriptor {
 
     /** Waits a short while for it to be ready, or only waits. Returns whether it is. */
     boolean await(boolean onlyWait) {
-        return Libc.poll(new int[] {onlyWait ? Descriptors.NONE : fd, writes ? POLLOUT : POLLIN}, 1, RECHECK_MILLIS)
+        return GLIBC.poll(new int[] {onlyWait ? Descriptors.NONE : fd, writes ? POLLOUT : POLLIN}, 1, RECHECK_MILLIS)
                 > 0;
     }
 
@@ -64,7 +66,7 @@ final class SharedDescriptor {
             identity = FileIdentity.of(fd);
             if (identity.isPipe()) {
                 int flags = (writes ? 1 : 0) | Libc.O_NONBLOCK | Libc.O_CLOEXEC;
-                privateCopy = Math.max(Descriptors.NONE, Libc.open(Libc.cString("/proc/self/fd/" + fd), flags, 0));
+                privateCopy = Math.max(Descriptors.NONE, GLIBC.open(Libc.cString("/proc/self/fd/" + fd), flags, 0));
             }
         }
         return identity;

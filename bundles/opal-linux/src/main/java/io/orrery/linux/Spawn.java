@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import io.orrery.base.RawText;
@@ -44,9 +46,10 @@ public record Spawn(
         int setMask = 2;
         try (Memory argv = stringArray(arguments);
                 Memory envp = stringArray(variables())) {
-            Libc.pthread_sigmask(setMask, new long[16], 0);
+            GLIBC.pthread_sigmask(setMask, new long[16], 0);
             Libc.check(
-                    "execve", Libc.execve(Libc.cString(program), Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
+                    "execve",
+                    GLIBC.execve(Libc.cString(program), Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
         }
     }
 
@@ -68,15 +71,15 @@ public record Spawn(
             // All ones, because sigfillset leaves out two signals that the JVM's threads library ignores.
             long[] everySignal = new long[16];
             Arrays.fill(everySignal, -1);
-            Libc.posix_spawnattr_init(attributes);
-            Libc.posix_spawnattr_setflags(attributes, (short) (grouping | SET_DEFAULT_SIGNALS | SET_SIGNAL_MASK));
-            Libc.posix_spawnattr_setsigdefault(attributes, everySignal);
-            Libc.posix_spawn_file_actions_init(actions);
+            GLIBC.posix_spawnattr_init(attributes);
+            GLIBC.posix_spawnattr_setflags(attributes, (short) (grouping | SET_DEFAULT_SIGNALS | SET_SIGNAL_MASK));
+            GLIBC.posix_spawnattr_setsigdefault(attributes, everySignal);
+            GLIBC.posix_spawn_file_actions_init(actions);
             try {
                 addDescriptors(actions, copies);
-                require(Libc.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
+                require(GLIBC.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
                 int[] pid = new int[1];
-                require(Libc.posix_spawn(
+                require(GLIBC.posix_spawn(
                         pid,
                         Libc.cString(program),
                         actions,
@@ -85,7 +88,7 @@ public record Spawn(
                         Pointer.nativeValue(envp)));
                 return Child.adopt(pid[0]);
             } finally {
-                Libc.posix_spawn_file_actions_destroy(actions);
+                GLIBC.posix_spawn_file_actions_destroy(actions);
                 for (int copy : copies) {
                     Descriptors.close(copy);
                 }
@@ -97,18 +100,18 @@ public record Spawn(
         for (int target = 0; target < descriptors.size(); target++) {
             int source = descriptors.get(target);
             if (source == Descriptors.NONE) {
-                require(Libc.posix_spawn_file_actions_addopen(
+                require(GLIBC.posix_spawn_file_actions_addopen(
                         actions, target, Libc.cString("/dev/null"), Libc.O_RDWR, 0));
                 continue;
             }
             if (source < target) {
                 // An earlier action has replaced it by now.
-                source = Libc.check("dup", Libc.fcntl(source, F_DUPFD_CLOEXEC, descriptors.size()));
+                source = Libc.check("dup", GLIBC.fcntl(source, F_DUPFD_CLOEXEC, descriptors.size()));
                 copies.add(source);
             }
-            require(Libc.posix_spawn_file_actions_adddup2(actions, source, target));
+            require(GLIBC.posix_spawn_file_actions_adddup2(actions, source, target));
         }
-        require(Libc.posix_spawn_file_actions_addclosefrom_np(actions, descriptors.size()));
+        require(GLIBC.posix_spawn_file_actions_addclosefrom_np(actions, descriptors.size()));
     }
 
     private static void require(int errno) throws SystemError {

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import java.io.IOException;
 
 /** A system call failed. The message is the C library's wording of the error number. */
@@ -21,7 +23,7 @@ public final class SystemError extends IOException {
     private final int errno;
 
     SystemError(String call, int errno) {
-        super(Libc.strerror(errno) + " (" + call + ")");
+        super(GLIBC.strerror(errno) + " (" + call + ")");
         this.errno = errno;
     }
 

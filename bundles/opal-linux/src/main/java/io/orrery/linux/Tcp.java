@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Native;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -27,9 +29,9 @@ public final class Tcp {
         int fd = socket(address);
         try {
             byte[] name = socketName(address, 0);
-            Libc.check("bind", Libc.bind(fd, name, name.length));
-            Libc.check("listen", Libc.listen(fd, BACKLOG));
-            Libc.check("getsockname", Libc.getsockname(fd, name, new int[] {name.length}));
+            Libc.check("bind", GLIBC.bind(fd, name, name.length));
+            Libc.check("listen", GLIBC.listen(fd, BACKLOG));
+            Libc.check("getsockname", GLIBC.getsockname(fd, name, new int[] {name.length}));
             return new Listener(fd, ByteBuffer.wrap(name).getChar(2));
         } catch (SystemError e) {
             Descriptors.close(fd);
@@ -39,7 +41,7 @@ public final class Tcp {
 
     /** Returns a waiting connection, or {@link Descriptors#NONE}. */
     public static int accept(Listener listener) throws SystemError {
-        int fd = Libc.accept4(listener.fd(), 0, 0, Libc.O_CLOEXEC | Libc.O_NONBLOCK);
+        int fd = GLIBC.accept4(listener.fd(), 0, 0, Libc.O_CLOEXEC | Libc.O_NONBLOCK);
         int errno = Native.getLastError();
         if (fd < 0 && (errno == SystemError.EMFILE || errno == SystemError.ENFILE)) {
             throw new SystemError("accept", errno);
@@ -51,7 +53,7 @@ public final class Tcp {
     public static int connect(String address, int port) throws SystemError {
         int fd = withoutDelay(socket(address));
         byte[] name = socketName(address, port);
-        int errno = Libc.connect(fd, name, name.length) == 0 ? EINPROGRESS : Native.getLastError();
+        int errno = GLIBC.connect(fd, name, name.length) == 0 ? EINPROGRESS : Native.getLastError();
         if (errno != EINPROGRESS) {
             Descriptors.close(fd);
             throw new SystemError("connect", errno);
@@ -64,11 +66,11 @@ public final class Tcp {
     }
 
     private static int socket(String address) throws SystemError {
-        return Libc.check("socket", Libc.socket(isVersion4(address) ? AF_INET : AF_INET6, STREAM, 0));
+        return Libc.check("socket", GLIBC.socket(isVersion4(address) ? AF_INET : AF_INET6, STREAM, 0));
     }
 
     private static int withoutDelay(int fd) {
-        Libc.setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, new int[] {1}, Integer.BYTES);
+        GLIBC.setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, new int[] {1}, Integer.BYTES);
         return fd;
     }
 

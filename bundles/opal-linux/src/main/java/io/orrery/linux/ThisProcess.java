@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import io.orrery.base.RawText;
 import java.io.File;
 import java.util.Arrays;
@@ -15,47 +17,47 @@ public final class ThisProcess {
     private ThisProcess() {}
 
     public static int id() {
-        return Libc.getpid();
+        return GLIBC.getpid();
     }
 
     public static int userId() {
-        return Libc.getuid();
+        return GLIBC.getuid();
     }
 
     public static String hostName() {
         byte[] name = new byte[256];
-        Libc.gethostname(name, name.length - 1);
+        GLIBC.gethostname(name, name.length - 1);
         return RawText.splitAtNul(name).get(0);
     }
 
     /** Returns the CPUs that the calling thread may run on, by OS number. The kernel applies the cgroup's set. */
     public static BitSet allowedCpus() {
         long[] mask = new long[MASK_WORDS];
-        Libc.sched_getaffinity(0, (long) MASK_WORDS * Long.BYTES, mask);
+        GLIBC.sched_getaffinity(0, (long) MASK_WORDS * Long.BYTES, mask);
         return BitSet.valueOf(mask);
     }
 
     /** Binds the calling thread, and so the processes that it starts from then on. */
     public static void bindThread(BitSet cpus) throws SystemError {
         long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
-        Libc.check("sched_setaffinity", Libc.sched_setaffinity(0, (long) MASK_WORDS * Long.BYTES, mask));
+        Libc.check("sched_setaffinity", GLIBC.sched_setaffinity(0, (long) MASK_WORDS * Long.BYTES, mask));
     }
 
     /** Binds all threads, and so those that they start. */
     public static void bindAllThreads(BitSet cpus) {
         long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
         for (String thread : Objects.requireNonNullElse(new File("/proc/self/task").list(), new String[0])) {
-            Libc.sched_setaffinity(Integer.parseInt(thread), (long) MASK_WORDS * Long.BYTES, mask);
+            GLIBC.sched_setaffinity(Integer.parseInt(thread), (long) MASK_WORDS * Long.BYTES, mask);
         }
     }
 
     public static void signal(int signal) {
-        Libc.kill(id(), signal);
+        GLIBC.kill(id(), signal);
     }
 
     public static long descriptorLimit() {
         long[] limits = new long[2];
-        Libc.getrlimit(RLIMIT_NOFILE, limits);
+        GLIBC.getrlimit(RLIMIT_NOFILE, limits);
         return limits[0];
     }
 
@@ -66,6 +68,6 @@ public final class ThisProcess {
 
     /** Ends the process at once. The JVM's own exit waits 300 ms for any thread that is in a system call. */
     public static void exit(int status) {
-        Libc._exit(status);
+        GLIBC._exit(status);
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.linux;
 
+import static io.orrery.linux.Libc.GLIBC;
+
 import com.sun.jna.Native;
 import io.orrery.base.RawText;
 import java.nio.ByteBuffer;
@@ -21,9 +23,9 @@ public final class UnixSockets {
 
     /** Returns a listener that does not block. Anyone can connect to it, so check the {@link #peerOf peer}. */
     public static Tcp.Listener listen(String name) throws SystemError {
-        int fd = Libc.check("socket", Libc.socket(AF_UNIX, STREAM | Libc.O_NONBLOCK, 0));
+        int fd = Libc.check("socket", GLIBC.socket(AF_UNIX, STREAM | Libc.O_NONBLOCK, 0));
         byte[] address = address(name);
-        if (Libc.bind(fd, address, address.length) < 0 || Libc.listen(fd, BACKLOG) < 0) {
+        if (GLIBC.bind(fd, address, address.length) < 0 || GLIBC.listen(fd, BACKLOG) < 0) {
             throw closing(fd, "listen");
         }
         return new Tcp.Listener(fd, 0);
@@ -31,9 +33,9 @@ public final class UnixSockets {
 
     /** Returns a socket that blocks. */
     public static int connect(String name) throws SystemError {
-        int fd = Libc.check("socket", Libc.socket(AF_UNIX, STREAM, 0));
+        int fd = Libc.check("socket", GLIBC.socket(AF_UNIX, STREAM, 0));
         byte[] address = address(name);
-        if (Libc.connect(fd, address, address.length) < 0) {
+        if (GLIBC.connect(fd, address, address.length) < 0) {
             throw closing(fd, "connect");
         }
         return fd;
@@ -42,7 +44,7 @@ public final class UnixSockets {
     /** Returns nothing if the descriptor is not an open socket. */
     public static Optional<Peer> peerOf(int fd) {
         int[] credentials = new int[3];
-        boolean known = Libc.getsockopt(
+        boolean known = GLIBC.getsockopt(
                         fd, SOL_SOCKET, SO_PEERCRED, credentials, new int[] {credentials.length * Integer.BYTES})
                 == 0;
         return known ? Optional.of(new Peer(credentials[0], credentials[1])) : Optional.empty();

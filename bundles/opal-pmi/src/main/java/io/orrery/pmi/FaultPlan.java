@@ -23,7 +23,12 @@ import java.util.Optional;
 
 /** What a tester's wrapper does to the operations of the component inside it. Safe from any thread. */
 public final class FaultPlan {
-    public enum Action { RECORD, DELAY, FAIL, DROP }
+    public enum Action {
+        RECORD,
+        DELAY,
+        FAIL,
+        DROP
+    }
 
     /** The variables of one framework's wrapper. */
     public static final class Variables {
@@ -38,12 +43,20 @@ public final class FaultPlan {
         public Variables(String framework, String... operations) {
             String prefix = framework + "_fault_";
             this.operations = List.of(operations);
-            action = Variable.string(prefix + "action", "record, delay, fail or drop. Without it, the wrapper declines");
-            operation = Variable.string(prefix + "operation", "Count only this one of " + String.join(", ", operations));
-            nth = Variable.of(prefix + "nth", ValueType.intBetween(1, Integer.MAX_VALUE), 1, "Which of each rank's operations gets the action");
+            action =
+                    Variable.string(prefix + "action", "record, delay, fail or drop. Without it, the wrapper declines");
+            operation =
+                    Variable.string(prefix + "operation", "Count only this one of " + String.join(", ", operations));
+            nth = Variable.of(
+                    prefix + "nth",
+                    ValueType.intBetween(1, Integer.MAX_VALUE),
+                    1,
+                    "Which of each rank's operations gets the action");
             ranks = Variable.string(prefix + "ranks", "The ranks that get it, as in 0,2-3. Default: all");
-            delay = Variable.of(prefix + "delay", ValueType.intBetween(0, Integer.MAX_VALUE), 1000, "The delay, in milliseconds");
-            log = Variable.string(prefix + "log", "Append a line for each operation to this file: rank, operation, and any action");
+            delay = Variable.of(
+                    prefix + "delay", ValueType.intBetween(0, Integer.MAX_VALUE), 1000, "The delay, in milliseconds");
+            log = Variable.string(
+                    prefix + "log", "Append a line for each operation to this file: rank, operation, and any action");
         }
 
         public List<Variable<?>> all() {
@@ -51,7 +64,9 @@ public final class FaultPlan {
         }
 
         public Offer offer(Settings settings, int priority) {
-            return settings.get(action).isEmpty() ? new Offer.Decline(action + " is not set") : new Offer.Accept(priority);
+            return settings.get(action).isEmpty()
+                    ? new Offer.Decline(action + " is not set")
+                    : new Offer.Accept(priority);
         }
     }
 
@@ -65,15 +80,21 @@ public final class FaultPlan {
 
     /** @throws ProblemException if a variable is invalid */
     public FaultPlan(Variables variables, Settings settings, int jobSize) {
-        action = Action.valueOf(oneOf(variables.action, settings, List.of("record", "delay", "fail", "drop")).toUpperCase(Locale.ROOT));
+        action = Action.valueOf(oneOf(variables.action, settings, List.of("record", "delay", "fail", "drop"))
+                .toUpperCase(Locale.ROOT));
         operation = oneOf(variables.operation, settings, variables.operations);
         nth = settings.get(variables.nth);
         delay = Duration.ofMillis(settings.get(variables.delay));
-        log = Optional.of(settings.get(variables.log)).filter(name -> !name.isEmpty()).map(name -> RawText.resolve(settings.directory(), name));
+        log = Optional.of(settings.get(variables.log))
+                .filter(name -> !name.isEmpty())
+                .map(name -> RawText.resolve(settings.directory(), name));
         try {
-            ranks = settings.get(variables.ranks).isEmpty() ? new BitSet() : Ranges.parse(settings.get(variables.ranks), jobSize - 1);
+            ranks = settings.get(variables.ranks).isEmpty()
+                    ? new BitSet()
+                    : Ranges.parse(settings.get(variables.ranks), jobSize - 1);
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("invalid value for " + variables.ranks, String.valueOf(e.getMessage()), "name ranks of the job");
+            throw new ProblemException(
+                    "invalid value for " + variables.ranks, String.valueOf(e.getMessage()), "name ranks of the job");
         }
         if (action == Action.RECORD && log.isEmpty()) {
             throw new ProblemException("there is nowhere to record", "", "set " + variables.log);
@@ -83,7 +104,10 @@ public final class FaultPlan {
     private static String oneOf(Variable<String> variable, Settings settings, List<String> words) {
         String word = settings.get(variable).toLowerCase(Locale.ROOT);
         if (!word.isEmpty() && !words.contains(word)) {
-            throw new ProblemException("invalid value for " + variable, "'" + word + "' is unknown", "give one of " + String.join(", ", words));
+            throw new ProblemException(
+                    "invalid value for " + variable,
+                    "'" + word + "' is unknown",
+                    "give one of " + String.join(", ", words));
         }
         return word;
     }
@@ -98,15 +122,24 @@ public final class FaultPlan {
         Action verdict = counted && counts.merge(rank, 1, Integer::sum) == nth ? action : Action.RECORD;
         try {
             if (log.isPresent()) {
-                Files.writeString(log.get(), rank + " " + name + (verdict == Action.RECORD ? "" : " " + verdict.name().toLowerCase(Locale.ROOT)) + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                Files.writeString(
+                        log.get(),
+                        rank + " " + name
+                                + (verdict == Action.RECORD
+                                        ? ""
+                                        : " " + verdict.name().toLowerCase(Locale.ROOT)) + "\n",
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.APPEND);
             }
         } catch (IOException e) {
-            throw new ProblemException("cannot record in " + log.get(), Reasons.of(e), "name a file that you can write to");
+            throw new ProblemException(
+                    "cannot record in " + log.get(), Reasons.of(e), "name a file that you can write to");
         }
         return verdict;
     }
 
     public static Problem failure(int rank, String name) {
-        return new Problem("the " + name + " of rank " + rank + " has failed", "the fault component was told to fail it", "");
+        return new Problem(
+                "the " + name + " of rank " + rank + " has failed", "the fault component was told to fail it", "");
     }
 }

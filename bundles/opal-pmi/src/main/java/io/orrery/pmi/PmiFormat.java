@@ -1,8 +1,9 @@
 package io.orrery.pmi;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** How each version of PMI writes a message. */
 public enum PmiFormat {
@@ -20,12 +21,13 @@ public enum PmiFormat {
         @Override
         PmiMessage decode(String line) throws PmiException {
             var fields = new LinkedHashMap<String, String>();
-if (line.startsWith(LONG_COMMAND)) {
-    for (String[] pair : line.lines().map(field -> field.split("=", 2)).toList()) {
-        fields.put(pair[0], pair[pair.length - 1]);
-    }
-    return withCommand(fields, "mcmd", line);
-}
+            if (line.startsWith(LONG_COMMAND)) {
+                for (String[] pair :
+                        line.lines().map(field -> field.split("=", 2)).toList()) {
+                    fields.put(pair[0], pair[pair.length - 1]);
+                }
+                return withCommand(fields, "mcmd", line);
+            }
             for (int start = 0; start < line.length(); ) {
                 int space = line.indexOf(' ', start);
                 int end = space < 0 ? line.length() : space;
@@ -65,7 +67,7 @@ if (line.startsWith(LONG_COMMAND)) {
         PmiMessage decode(String body) throws PmiException {
             var fields = new LinkedHashMap<String, String>();
             int programs = 0;
-for (int start = 0; start < body.length(); ) {
+            for (int start = 0; start < body.length(); ) {
                 int equals = body.indexOf('=', start);
                 int end = body.indexOf(';', equals + 1);
                 while (end >= 0 && body.startsWith(";;", end)) {
@@ -75,7 +77,8 @@ for (int start = 0; start < body.length(); ) {
                     throw new PmiException(PmiException.quote(body) + " is not a list of name=value; pairs");
                 }
                 programs += body.startsWith("subcmd=", start) ? 1 : 0;
-fields.put((programs == 0 ? "" : programs + ".") + body.substring(start, equals),
+                fields.put(
+                        (programs == 0 ? "" : programs + ".") + body.substring(start, equals),
                         body.substring(equals + 1, end).replace(";;", ";"));
                 start = end + 1;
             }
@@ -84,8 +87,8 @@ fields.put((programs == 0 ? "" : programs + ".") + body.substring(start, equals)
     };
 
     static final int LENGTH_CHARACTERS = 6;
-static final String LONG_COMMAND = "mcmd=";
-static final String END_OF_LONG_COMMAND = "\nendcmd\n";
+    static final String LONG_COMMAND = "mcmd=";
+    static final String END_OF_LONG_COMMAND = "\nendcmd\n";
 
     public abstract byte[] encode(PmiMessage message);
 

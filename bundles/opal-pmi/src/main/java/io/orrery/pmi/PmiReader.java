@@ -1,7 +1,8 @@
 package io.orrery.pmi;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream of bytes into messages, however it arrives. */
 public final class PmiReader {
@@ -22,9 +23,10 @@ public final class PmiReader {
     }
 
     private @Nullable PmiMessage nextLine() throws PmiException {
-        boolean isLong = pending.substring(start, Math.min(pending.length(), start + PmiFormat.LONG_COMMAND.length())).equals(PmiFormat.LONG_COMMAND);
-String ending = isLong ? PmiFormat.END_OF_LONG_COMMAND : "\n";
-int end = pending.indexOf(ending, start);
+        boolean isLong = pending.substring(start, Math.min(pending.length(), start + PmiFormat.LONG_COMMAND.length()))
+                .equals(PmiFormat.LONG_COMMAND);
+        String ending = isLong ? PmiFormat.END_OF_LONG_COMMAND : "\n";
+        int end = pending.indexOf(ending, start);
         requireWithinLimit((end < 0 ? pending.length() : end) - start);
         if (end < 0) {
             return null;

@@ -7,7 +7,6 @@ import io.orrery.base.ProblemException;
  */
 public interface Command {
     String NAME = "orrery.command";
-    
 
     /** The name of the command that takes a whole command line, and passes it to the one that it names. */
     String MAIN = "orrery";

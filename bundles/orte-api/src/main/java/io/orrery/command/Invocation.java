@@ -63,6 +63,15 @@ public record Invocation(
 
     /** Returns this with its standard error discarded. */
     public Invocation silenced() {
-        return new Invocation(command, arguments, environment, directory, in, out, OutputStream.nullOutputStream(), terminal, invoker);
+        return new Invocation(
+                command,
+                arguments,
+                environment,
+                directory,
+                in,
+                out,
+                OutputStream.nullOutputStream(),
+                terminal,
+                invoker);
     }
 }

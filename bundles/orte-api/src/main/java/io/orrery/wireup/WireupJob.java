@@ -39,7 +39,8 @@ public interface WireupJob {
     /** Returns whether the ranks on this node outnumber its CPUs. */
     boolean isOversubscribed();
 
-    /** Returns a private directory for this job, created at the first call and removed when the job ends. If {@code orte_create_session_dirs} is false, it is neither. */ Path directory();
+    /** Returns a private directory for this job, created at the first call and removed when the job ends. If {@code orte_create_session_dirs} is false, it is neither. */
+    Path directory();
 
     /** Returns another such directory, in shared memory where the node has it. */
     Path sharedMemoryDirectory();

@@ -10,14 +10,14 @@ import io.orrery.support.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.osgi.framework.FrameworkUtil;
 
 /** The commands that users are told of. */
 public final class Commands {
     private Commands() {}
 
     public static List<OptionTable<?>> all() {
-        var all = new ArrayList<OptionTable<?>>(List.of(RunCommand.options(), PlanCommand.options(), InfoCommand.options(), ProbeCommand.options()));
+        var all = new ArrayList<OptionTable<?>>(
+                List.of(RunCommand.options(), PlanCommand.options(), InfoCommand.options(), ProbeCommand.options()));
         all.addAll(DvmCommand.options());
         all.add(CleanCommand.options());
         return all;
@@ -40,15 +40,18 @@ public final class Commands {
         var commands = new StringBuilder();
         var examples = new StringBuilder();
         for (OptionTable<?> command : group) {
-            commands.append("  %-18s %s\n".formatted(command.usage().name(), command.usage().summary()));
+            commands.append("  %-18s %s\n"
+                    .formatted(command.usage().name(), command.usage().summary()));
             examples.append("  ").append(command.usage().examples().get(0)).append('\n');
         }
-        return "Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n" + commands
-                + "\nEach has --help, and orrery --version names the release.\n\nExamples:\n" + examples;
+        return "Usage: orrery COMMAND [options]\n\nOrrery starts parallel jobs and wires their processes together.\n\n"
+                + commands + "\nEach has --help, and orrery --version names the release.\n\nExamples:\n" + examples;
     }
 
     private static List<OptionTable<?>> startingWith(String name) {
-        List<OptionTable<?>> group = all().stream().filter(command -> (command.usage().name() + " ").startsWith(name + " ")).toList();
+        List<OptionTable<?>> group = all().stream()
+                .filter(command -> (command.usage().name() + " ").startsWith(name + " "))
+                .toList();
         return group.isEmpty() ? all() : group;
     }
 
@@ -59,9 +62,15 @@ public final class Commands {
      */
     public static ProblemException unknown(String group, List<String> words) {
         String prefix = group.isEmpty() ? "" : group + " ";
-        List<String> known = startingWith(group).stream().map(command -> command.usage().name().substring(prefix.length()).split(" ", 2)[0]).distinct().toList();
+        List<String> known = startingWith(group).stream()
+                .map(command ->
+                        command.usage().name().substring(prefix.length()).split(" ", 2)[0])
+                .distinct()
+                .toList();
         String word = words.isEmpty() ? "" : words.get(0);
-        Optional<String> meant = group.isEmpty() && word.startsWith("-") ? Optional.of("run " + String.join(" ", words)) : Spelling.nearest(word, known, 2);
+        Optional<String> meant = group.isEmpty() && word.startsWith("-")
+                ? Optional.of("run " + String.join(" ", words))
+                : Spelling.nearest(word, known, 2);
         return new ProblemException(
                 words.isEmpty() ? group + " lacks its command" : "unknown command '" + prefix + word + "'",
                 "the commands are " + String.join(", ", known),

@@ -38,7 +38,8 @@ public final class Json {
     }
 
     /** Writes a field whose value is an array, with an object for each item. */
-    public static <T> void objects(JsonGenerator json, String field, List<T> items, Fields<T> fields) throws IOException {
+    public static <T> void objects(JsonGenerator json, String field, List<T> items, Fields<T> fields)
+            throws IOException {
         json.writeArrayFieldStart(field);
         for (T item : items) {
             json.writeStartObject();

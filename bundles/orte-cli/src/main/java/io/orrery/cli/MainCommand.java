@@ -20,7 +20,8 @@ public final class MainCommand implements Command {
         this.context = context;
     }
 
-    @Override public int execute(Invocation invocation) {
+    @Override
+    public int execute(Invocation invocation) {
         try {
             return dispatch(invocation);
         } catch (RuntimeException e) {
@@ -49,7 +50,9 @@ public final class MainCommand implements Command {
             return Optional.empty();
         }
         try {
-            return context.getServiceReferences(Command.class, "(" + NAME + "=" + name + ")").stream().findAny().map(context::getService);
+            return context.getServiceReferences(Command.class, "(" + NAME + "=" + name + ")").stream()
+                    .findAny()
+                    .map(context::getService);
         } catch (InvalidSyntaxException e) {
             throw new IllegalStateException(e);
         }

@@ -13,7 +13,8 @@ import java.util.function.BiConsumer;
  * @param help for one that is refused or ignored, why
  * @param action stores those words in the state, or throws IllegalArgumentException with what is wrong with them
  */
-public record Option<S>(Kind kind, List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
+public record Option<S>(
+        Kind kind, List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
     public enum Kind {
         LISTED,
         /** Another launcher's name for what a listed option does. */

@@ -55,7 +55,9 @@ public final class OptionTable<S> {
 
     /** Applies the options at the start of the words, and removes them. */
     public void parse(Deque<String> words, S state, Invocation invocation) {
-        while (!words.isEmpty() && words.element().startsWith("-") && words.element().length() > 1) {
+        while (!words.isEmpty()
+                && words.element().startsWith("-")
+                && words.element().length() > 1) {
             String word = words.remove();
             if (word.equals("--")) {
                 return;
@@ -72,10 +74,16 @@ public final class OptionTable<S> {
             operands.add(words.remove());
         }
         if (operands.size() > most) {
-            throw new ProblemException("unexpected word '" + operands.get(most) + "'", usage.name() + " takes " + (most == 0 ? "only options" : usage.operands()), seeHelp());
+            throw new ProblemException(
+                    "unexpected word '" + operands.get(most) + "'",
+                    usage.name() + " takes " + (most == 0 ? "only options" : usage.operands()),
+                    seeHelp());
         }
         if (operands.size() < least) {
-            throw new ProblemException(usage.name() + " lacks its " + usage.operands(), "", usage.examples().get(0));
+            throw new ProblemException(
+                    usage.name() + " lacks its " + usage.operands(),
+                    "",
+                    usage.examples().get(0));
         }
         return operands;
     }
@@ -96,7 +104,8 @@ public final class OptionTable<S> {
         try {
             option.action().accept(state, takeOperands(spelling, option, words));
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("invalid value for " + spelling, String.valueOf(e.getMessage()), usageOf(spelling, option));
+            throw new ProblemException(
+                    "invalid value for " + spelling, String.valueOf(e.getMessage()), usageOf(spelling, option));
         }
         if (option.kind() == Option.Kind.IGNORED) {
             invocation.warn("ignored " + spelling + ": " + option.help());
@@ -126,12 +135,19 @@ public final class OptionTable<S> {
             return option;
         }
         List<String> working = byName.entrySet().stream()
-                .filter(known -> known.getValue().kind() == Option.Kind.LISTED).map(Map.Entry::getKey).toList();
+                .filter(known -> known.getValue().kind() == Option.Kind.LISTED)
+                .map(Map.Entry::getKey)
+                .toList();
         Optional<String> meant = working.stream()
                 .filter(known -> name.length() > 3 && known.startsWith(name))
                 .findFirst()
                 .or(() -> Spelling.nearest(name, working, Math.max(1, name.length() / 2)));
-        throw new ProblemException("unknown option " + spelling, "", meant.map(known -> (known.length() > 2 ? "--" : "-") + known + ", or ").orElse("") + seeHelp());
+        throw new ProblemException(
+                "unknown option " + spelling,
+                "",
+                meant.map(known -> (known.length() > 2 ? "--" : "-") + known + ", or ")
+                                .orElse("")
+                        + seeHelp());
     }
 
     /** Case tells -n from -N, but no two longer names. */
@@ -145,12 +161,17 @@ public final class OptionTable<S> {
     }
 
     public String help() {
-        var text = new StringBuilder("Usage: " + usage.synopsis() + "\n\n" + (usage.summary() + ". " + usage.details()).strip() + "\n\nOptions take one dash or two:\n");
+        var text = new StringBuilder("Usage: " + usage.synopsis() + "\n\n"
+                + (usage.summary() + ". " + usage.details()).strip() + "\n\nOptions take one dash or two:\n");
         for (Option<S> option : listed) {
             String left = "  " + option.usage();
             text.append(left)
-                    .append(left.length() + 2 > HELP_COLUMN ? "\n" + " ".repeat(HELP_COLUMN) : " ".repeat(HELP_COLUMN - left.length()))
-                    .append(option.help()).append('\n');
+                    .append(
+                            left.length() + 2 > HELP_COLUMN
+                                    ? "\n" + " ".repeat(HELP_COLUMN)
+                                    : " ".repeat(HELP_COLUMN - left.length()))
+                    .append(option.help())
+                    .append('\n');
         }
         return text + "\nExamples:\n  " + String.join("\n  ", usage.examples()) + "\n";
     }

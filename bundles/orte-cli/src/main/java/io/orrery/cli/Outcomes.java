@@ -1,5 +1,7 @@
 package io.orrery.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Invocation;
@@ -7,7 +9,6 @@ import io.orrery.daemon.ExitStatus;
 import io.orrery.support.Reasons;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
-import static java.util.Objects.requireNonNull;
 
 /** Turns the ways in which a command can end early into a message and an exit status. */
 public final class Outcomes {
@@ -30,7 +31,8 @@ public final class Outcomes {
         } else if (ending.getCause() instanceof ClosedChannelException) {
             return ExitStatus.OUTPUT_CLOSED;
         } else {
-            invocation.printError(new Problem("cannot write the output", Reasons.of(requireNonNull(ending.getCause())), "").render());
+            invocation.printError(
+                    new Problem("cannot write the output", Reasons.of(requireNonNull(ending.getCause())), "").render());
         }
         return ExitStatus.FAILED;
     }

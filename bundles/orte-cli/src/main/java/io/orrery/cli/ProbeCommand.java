@@ -1,5 +1,7 @@
 package io.orrery.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
@@ -22,11 +24,9 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** {@code orrery probe}: run as a rank under any launcher, it shows whether wire-up works there. */
-@Component(
-        property = Command.NAME + "=probe")
+@Component(property = Command.NAME + "=probe")
 public final class ProbeCommand implements Command {
     private static final String KEY = "orrery.probe";
 
@@ -34,7 +34,6 @@ public final class ProbeCommand implements Command {
         final Parameters parameters = new Parameters();
         int bytes = 1024;
         boolean json;
-        
     }
 
     private final Ranks ranks;
@@ -44,8 +43,15 @@ public final class ProbeCommand implements Command {
         this.ranks = ranks;
     }
 
-    static OptionTable<Request> options() { return new OptionTable<>(Usage.of("orrery probe", "", "As a rank under any launcher: exchange data with all peers, and verify it", "",
-"orrery run -n 2 orrery probe", "srun --mpi=pmi2 -N 2 orrery probe --json --bytes 100000"),
+    static OptionTable<Request> options() {
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery probe",
+                        "",
+                        "As a rank under any launcher: exchange data with all peers, and verify it",
+                        "",
+                        "orrery run -n 2 orrery probe",
+                        "srun --mpi=pmi2 -N 2 orrery probe --json --bytes 100000"),
                 List.of(
                         Option.of(
                                 "--bytes N",
@@ -57,9 +63,13 @@ public final class ProbeCommand implements Command {
                         Option.of(
                                 "--mca NAME VALUE",
                                 "Set a variable",
-                                (request, words) -> request.parameters.set(words.get(0), words.get(1))))); }
+                                (request, words) -> request.parameters.set(words.get(0), words.get(1)))));
+    }
 
-@Override public int execute(Invocation invocation) { var request = new Request(); options().parseAll(invocation, request, 0, 0);
+    @Override
+    public int execute(Invocation invocation) {
+        var request = new Request();
+        options().parseAll(invocation, request, 0, 0);
         try (Rank rank = ranks.join(request.parameters.values(), invocation.environment(), invocation::warn)) {
             return probe(rank, request, invocation);
         }

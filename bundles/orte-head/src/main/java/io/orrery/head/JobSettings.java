@@ -33,7 +33,7 @@ record JobSettings(Settings settings, List<Launch.Command> commands, Request req
         long readAt = System.nanoTime();
         var shared = new LinkedHashMap<>(defaults == null ? Map.<String, String>of() : defaults.parameters());
         Policy.removeOverruled(shared, spec.parameters());
-shared.putAll(spec.parameters());
+        shared.putAll(spec.parameters());
         var all = new LinkedHashMap<>(shared);
         for (Program program : spec.programs()) {
             all.putAll(program.parameters());

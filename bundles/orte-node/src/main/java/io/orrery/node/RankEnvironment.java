@@ -44,7 +44,6 @@ final class RankEnvironment {
     /** These look like wire-up, but are the user's settings for libpmix. */
     private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
 
-    
     private static final Variable<String> INHERITED = Variable.of(
             "odls_base_inherited_envars",
             ValueType.STRING,

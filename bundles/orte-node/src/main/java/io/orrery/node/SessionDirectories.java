@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
 
 /** The node's private directories. Each is made when a job first needs it. Safe from any thread. */
 final class SessionDirectories {
@@ -100,9 +99,10 @@ final class SessionDirectories {
 
     private synchronized Path create(Path root, int job) {
         Path directory = root.resolve(Integer.toString(job));
-if (!create) {
-// Still a path of its own, because Open MPI 4 deletes all that is in the one that it is given.
-return directory; }
+        if (!create) {
+            // Still a path of its own, because Open MPI 4 deletes all that is in the one that it is given.
+            return directory;
+        }
         for (Path path : List.of(root, directory)) {
             if (!created.contains(path)) {
                 PrivateDirectories.create(path);

@@ -24,16 +24,17 @@ public record Mapping(
         Optional<Boolean> oversubscribe,
         String text) {
     static final Mapping DEFAULT = new Mapping(Kind.DEFAULT, Level.BOARD, 0, false, 0, Optional.empty(), "");
-    static final String SYNTAX = "slot, node, seq, round, round:N, ppr:N:node, ppr:N:OBJECT or an OBJECT (" + Keywords.OBJECTS
-            + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
+    static final String SYNTAX = "slot, node, seq, round, round:N, ppr:N:node, ppr:N:OBJECT or an OBJECT ("
+            + Keywords.OBJECTS + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
 
     public enum Kind {
         DEFAULT,
         SLOT,
         NODE,
         SEQ,
-/** Hydra's: the nodes take turns, each for so many ranks or else for its stated slots. */
-ROUND, OBJECT,
+        /** Hydra's: the nodes take turns, each for so many ranks or else for its stated slots. */
+        ROUND,
+        OBJECT,
         PPR
     }
 
@@ -41,7 +42,8 @@ ROUND, OBJECT,
     public static Mapping parse(String text) {
         var words = new ArrayDeque<>(Keywords.words(text));
         String first = words.element().contains("=") ? "" : words.remove();
-        String keyword = first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "round", "ppr");
+        String keyword =
+                first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "round", "ppr");
         Kind kind = List.of("default", "slot", "node", "seq", "round", "ppr").contains(keyword)
                 ? Kind.valueOf(keyword.toUpperCase(Locale.ROOT))
                 : Kind.OBJECT;
@@ -56,9 +58,9 @@ ROUND, OBJECT,
             level = object.equals("node") ? Level.BOARD : Keywords.level(object);
         }
         if (kind == Kind.ROUND && !words.isEmpty() && words.element().matches("\\d+")) {
-perObject = Allocation.parseCount(words.remove());
-}
-boolean span = false;
+            perObject = Allocation.parseCount(words.remove());
+        }
+        boolean span = false;
         int cpusPerRank = 0;
         Optional<Boolean> oversubscribe = Optional.empty();
         for (String word : words) {

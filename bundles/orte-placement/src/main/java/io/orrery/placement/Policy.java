@@ -85,12 +85,15 @@ public record Policy(
             throw new ProblemException("oversubscribe and nooversubscribe conflict", "both are given", "give one");
         }
         Dialect dialect = settings.get(Dialect.VARIABLE);
-// Whoever says how many ranks a node takes in its turn has counted its slots.
-boolean allowedByDefault = dialect != Dialect.OPENMPI || (mapping.kind() == Mapping.Kind.ROUND && mapping.perObject() > 0);
-boolean unbound = dialect == Dialect.HYDRA && !settings.isSet(BIND_TO) && mapping.cpusPerRank() == 0;
-return new Policy(
-dialect == Dialect.HYDRA && !settings.isSet(MAP_BY) ? Mapping.parse("round") : mapping,
-settings.get(RANK_BY), unbound ? Binding.parse("none") : settings.get(BIND_TO), weaker < 0 || (no.isEmpty() && allowedByDefault),
+        // Whoever says how many ranks a node takes in its turn has counted its slots.
+        boolean allowedByDefault =
+                dialect != Dialect.OPENMPI || (mapping.kind() == Mapping.Kind.ROUND && mapping.perObject() > 0);
+        boolean unbound = dialect == Dialect.HYDRA && !settings.isSet(BIND_TO) && mapping.cpusPerRank() == 0;
+        return new Policy(
+                dialect == Dialect.HYDRA && !settings.isSet(MAP_BY) ? Mapping.parse("round") : mapping,
+                settings.get(RANK_BY),
+                unbound ? Binding.parse("none") : settings.get(BIND_TO),
+                weaker < 0 || (no.isEmpty() && allowedByDefault),
                 settings.get(HWTHREADS),
                 settings.get(AVOID_LOCAL));
     }
@@ -131,7 +134,8 @@ settings.get(RANK_BY), unbound ? Binding.parse("none") : settings.get(BIND_TO), 
 
     /** Removes those of a virtual machine's defaults that a job's own variables contradict. */
     public static void removeOverruled(Map<String, String> defaults, Map<String, String> own) {
-        if (own.containsKey(OVERSUBSCRIBE.name()) || own.containsKey(NO_OVERSUBSCRIBE.name())
+        if (own.containsKey(OVERSUBSCRIBE.name())
+                || own.containsKey(NO_OVERSUBSCRIBE.name())
                 || own.getOrDefault(MAP_BY.name(), "").toLowerCase(Locale.ROOT).contains("oversub")) {
             defaults.remove(OVERSUBSCRIBE.name());
             defaults.remove(NO_OVERSUBSCRIBE.name());

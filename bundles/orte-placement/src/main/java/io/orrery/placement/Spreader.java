@@ -41,9 +41,9 @@ final class Spreader {
             return toNodes();
         }
         if (mapping.kind() == Mapping.Kind.ROUND) {
-return check(rounds(wanted, mapping.perObject()), mapping.describe());
-}
-int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
+            return check(rounds(wanted, mapping.perObject()), mapping.describe());
+        }
+        int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
         int[] weights = new int[nodes.length];
         for (int i = 0; i < nodes.length; i++) {
             boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
@@ -103,25 +103,33 @@ int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room
     }
 
     /** A later program goes on where the one before it stopped. */
-private int[] rounds(int wanted, int perNode) {
-    int[] turns = new int[nodes.length];
-    Arrays.setAll(turns, i -> perNode > 0 ? perNode : Math.max(1, ledger.cluster.pool().hosts().get(nodes[i]).slots() / ledger.cost));
-    int[] result = new int[Placer.requireWithinLimit(wanted != 0 ? wanted : sum(turns))];
-    int[] taken = new int[nodes.length];
-    Arrays.setAll(taken, i -> ledger.ranksOn(nodes[i]));
-    long firstRound = IntStream.range(0, nodes.length).map(i -> taken[i] / turns[i]).min().orElseThrow();
-    int at = 0;
-    for (long round = firstRound + 1; at < result.length; round++) {
-        for (int i = 0; i < nodes.length; i++) {
-            for (; taken[i] < round * turns[i] && at < result.length; taken[i]++) {
-                result[at++] = nodes[i];
+    private int[] rounds(int wanted, int perNode) {
+        int[] turns = new int[nodes.length];
+        Arrays.setAll(
+                turns,
+                i -> perNode > 0
+                        ? perNode
+                        : Math.max(
+                                1, ledger.cluster.pool().hosts().get(nodes[i]).slots() / ledger.cost));
+        int[] result = new int[Placer.requireWithinLimit(wanted != 0 ? wanted : sum(turns))];
+        int[] taken = new int[nodes.length];
+        Arrays.setAll(taken, i -> ledger.ranksOn(nodes[i]));
+        long firstRound = IntStream.range(0, nodes.length)
+                .map(i -> taken[i] / turns[i])
+                .min()
+                .orElseThrow();
+        int at = 0;
+        for (long round = firstRound + 1; at < result.length; round++) {
+            for (int i = 0; i < nodes.length; i++) {
+                for (; taken[i] < round * turns[i] && at < result.length; taken[i]++) {
+                    result[at++] = nodes[i];
+                }
             }
         }
+        return result;
     }
-    return result;
-}
 
-private void perObject(int wanted, Mapping mapping) {
+    private void perObject(int wanted, Mapping mapping) {
         int[] pattern = new int[nodes.length];
         Arrays.setAll(
                 pattern,

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -26,12 +27,17 @@ import org.osgi.framework.wiring.FrameworkWiring;
 public final class Host {
     public static void main(String[] arguments) throws Exception {
         List<String> words = List.of(arguments);
-        Framework framework = ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(Map.of(Constants.FRAMEWORK_STORAGE, "storage"));
+        Framework framework = ServiceLoader.load(FrameworkFactory.class)
+                .findFirst()
+                .orElseThrow()
+                .newFramework(Map.of(Constants.FRAMEWORK_STORAGE, "storage"));
         framework.start();
         BundleContext context = framework.getBundleContext();
         for (Bundle library : start(context, words.subList(1, words.indexOf("--")))) {
             if (library.getSymbolicName().equals("com.sun.jna")) {
-                Object libc = library.loadClass("com.sun.jna.NativeLibrary").getMethod("getInstance", String.class).invoke(null, "c");
+                Object libc = library.loadClass("com.sun.jna.NativeLibrary")
+                        .getMethod("getInstance", String.class)
+                        .invoke(null, "c");
                 System.out.println("JNA " + library.getVersion() + " has " + libc);
             }
         }
@@ -42,15 +48,27 @@ public final class Host {
             framework.adapt(FrameworkWiring.class).refreshBundles(null, event -> refreshed.countDown());
             refreshed.await();
         }
+        // Java 17 remembers the last record whose methods it has linked, whoever that belongs to.
+        record Own(Own next, long wide, int narrow, boolean flag) {}
+        var unused = Set.of(new Own(null, 0, 0, false)).contains(new Own(null, 0, 0, false)) + " "
+                + new Own(null, 0, 0, false).hashCode() + new Own(null, 0, 0, false);
         for (int tries = 0; tries < 50 && loaders.stream().anyMatch(loader -> loader.get() != null); tries++) {
             System.gc();
             Thread.sleep(100);
         }
-        System.out.println("threads " + Thread.getAllStackTraces().keySet().stream().map(Thread::getName).filter(name -> name.contains("orrery")).toList());
+        System.out.println("threads "
+                + Thread.getAllStackTraces().keySet().stream()
+                        .map(Thread::getName)
+                        .filter(name -> name.contains("orrery"))
+                        .toList());
         System.out.println("children " + ProcessHandle.current().children().count());
-        System.out.println("loaders " + loaders.stream().map(WeakReference::get).filter(Objects::nonNull).toList());
+        System.out.println("loaders "
+                + loaders.stream()
+                        .map(WeakReference::get)
+                        .filter(Objects::nonNull)
+                        .toList());
         System.out.println("descriptors " + new File("/proc/self/fd").list().length);
-        Thread.sleep(Long.getLong("linger", 0));
+
         framework.stop();
         framework.waitForStop(0);
     }
@@ -66,7 +84,8 @@ public final class Host {
         return bundles;
     }
 
-    private static void runAndRemove(BundleContext context, List<Bundle> bundles, List<WeakReference<ClassLoader>> loaders) throws Exception {
+    private static void runAndRemove(
+            BundleContext context, List<Bundle> bundles, List<WeakReference<ClassLoader>> loaders) throws Exception {
         ServiceReference<?> reference = context.getAllServiceReferences(null, "(osgi.command.scope=study)")[0];
         Object study = context.getService(reference);
         System.out.println(study.getClass().getMethod("run", String.class).invoke(study, "."));

@@ -28,7 +28,10 @@ public final class StampWireup implements Wireup {
     @Activate
     public StampWireup(BundleContext context) throws IOException {
         version = context.getBundle().getVersion().toString();
-        if (version.startsWith("6") || (version.startsWith("8") && Files.readString(Path.of("/proc/sys/kernel/hostname")).startsWith("n2"))) {
+        if (version.startsWith("6")
+                || (version.startsWith("8")
+                        && Files.readString(Path.of("/proc/sys/kernel/hostname"))
+                                .startsWith("n2"))) {
             throw new IllegalStateException("no licence");
         }
     }

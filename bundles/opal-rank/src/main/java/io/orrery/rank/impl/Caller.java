@@ -21,9 +21,11 @@ final class Caller implements AutoCloseable {
         lease.onRevoked(revoked::complete);
     }
 
-    boolean holds(Lease<Pmix> other) { return other.get().equals(lease.get()); }
+    boolean holds(Lease<Pmix> other) {
+        return other.get().equals(lease.get());
+    }
 
-String component() {
+    String component() {
         return lease.name();
     }
 

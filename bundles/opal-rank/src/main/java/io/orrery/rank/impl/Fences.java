@@ -1,5 +1,7 @@
 package io.orrery.rank.impl;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import static java.util.Objects.requireNonNull;
 
 /** This rank's puts, and the fences that publish them. Safe from any thread. */
 final class Fences {
@@ -36,9 +37,9 @@ final class Fences {
     private final boolean collect;
     private final Map<String, ByteBuffer> own = new HashMap<>();
     /** The last put of each scope and key, oldest first. */
-private final Map<String, Commits.Put> all = new LinkedHashMap<>();
+    private final Map<String, Commits.Put> all = new LinkedHashMap<>();
 
-private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
+    private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
 
     /** The latest fence over each set of ranks; the empty set is the job. */
     private final Map<BitSet, CompletableFuture<Void>> latest = new HashMap<>();
@@ -52,10 +53,12 @@ private final Map<String, Commits.Put> unpublished = new LinkedHashMap<>();
         collect = settings.get(COLLECT_DATA) || !connection.abilities().contains(Connection.Ability.ON_DEMAND);
     }
 
-    void put(Scope scope, String key, byte[] value) { put(scope, key, ByteBuffer.wrap(value.clone())); }
+    void put(Scope scope, String key, byte[] value) {
+        put(scope, key, ByteBuffer.wrap(value.clone()));
+    }
 
-/** Keeps the buffer, which wraps a whole array. */
-synchronized void put(Scope scope, String key, ByteBuffer value) {
+    /** Keeps the buffer, which wraps a whole array. */
+    synchronized void put(Scope scope, String key, ByteBuffer value) {
         long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.capacity() + PUT_OVERHEAD_BYTES);
         if (value.capacity() > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
             throw new ProblemException(
@@ -66,27 +69,29 @@ synchronized void put(Scope scope, String key, ByteBuffer value) {
         }
         unpublishedBytes = bytes;
         var put = new Commits.Put(scope, key, value);
-own.put(key, value);
-all.remove(scope + " " + key);
-all.put(scope + " " + key, put);
-if (scope != Scope.INTERNAL) { unpublished.put(scope + " " + key, put); }
-}
-
-/** Returns all that was ever put and still counts, in batches that each fit a fence beside a few small values. */
-synchronized List<List<Commits.Put>> allInBatches() {
-var batches = new ArrayList<List<Commits.Put>>();
-long room = 0;
-for (Commits.Put put : all.values()) {
-    long bytes = put.value().capacity() + PUT_OVERHEAD_BYTES;
-    if (bytes > room) {
-        batches.add(new ArrayList<>());
-        room = Commits.MAX_BYTES - (1 << 20);
+        own.put(key, value);
+        all.remove(scope + " " + key);
+        all.put(scope + " " + key, put);
+        if (scope != Scope.INTERNAL) {
+            unpublished.put(scope + " " + key, put);
+        }
     }
-    batches.get(batches.size() - 1).add(put);
-    room -= bytes;
-}
-return batches;
-}
+
+    /** Returns all that was ever put and still counts, in batches that each fit a fence beside a few small values. */
+    synchronized List<List<Commits.Put>> allInBatches() {
+        var batches = new ArrayList<List<Commits.Put>>();
+        long room = 0;
+        for (Commits.Put put : all.values()) {
+            long bytes = (long) put.value().capacity() + PUT_OVERHEAD_BYTES;
+            if (bytes > room) {
+                batches.add(new ArrayList<>());
+                room = Commits.MAX_BYTES - (1 << 20);
+            }
+            batches.get(batches.size() - 1).add(put);
+            room -= bytes;
+        }
+        return batches;
+    }
 
     synchronized Optional<ByteBuffer> own(String key) {
         return Optional.ofNullable(own.get(key));

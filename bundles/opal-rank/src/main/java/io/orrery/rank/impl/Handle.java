@@ -22,7 +22,8 @@ final class Handle implements Rank {
     private final Runnable leave;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Handle(Membership membership, Runnable leave) { this.membership = membership;
+    Handle(Membership membership, Runnable leave) {
+        this.membership = membership;
         this.leave = leave;
     }
 
@@ -115,11 +116,14 @@ final class Handle implements Rank {
         if (Objects.checkIndex(peer, size()) != rank()) {
             require(Connection.Ability.DATA, "get data from other ranks");
         }
-        return (peer == rank() ? membership.session().fences.own(key) : membership.session().peers.get(peer, key)).map(value -> {
-            byte[] copy = new byte[value.capacity()];
-            value.get(0, copy);
-            return copy;
-        });
+        return (peer == rank()
+                        ? membership.session().fences.own(key)
+                        : membership.session().peers.get(peer, key))
+                .map(value -> {
+                    byte[] copy = new byte[value.capacity()];
+                    value.get(0, copy);
+                    return copy;
+                });
     }
 
     @Override
@@ -151,7 +155,10 @@ final class Handle implements Rank {
     @Override
     public Optional<String> lookup(String service) {
         requireNameService(service);
-        return membership.session().caller.call(() -> membership.session().connection.lookup(service));
+        return membership
+                .session()
+                .caller
+                .call(() -> membership.session().connection.lookup(service));
     }
 
     @Override
@@ -160,12 +167,13 @@ final class Handle implements Rank {
         membership.session().caller.run(() -> membership.session().connection.unpublish(service));
     }
 
-    @Override public void reselect(Map<String, String> parameters) {
-require(Connection.Ability.DATA, "agree on another component");
-membership.reselect(parameters);
-}
+    @Override
+    public void reselect(Map<String, String> parameters) {
+        require(Connection.Ability.DATA, "agree on another component");
+        membership.reselect(parameters);
+    }
 
-/** It does not queue, since the connection's thread may be in a fence that will never end. */
+    /** It does not queue, since the connection's thread may be in a fence that will never end. */
     @Override
     public void abort(int status, String message) {
         requireOpen();

@@ -1,5 +1,7 @@
 package io.orrery.rank.impl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.mca.Lease;
@@ -20,7 +22,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** This process's place in its job, which all handles share, and which outlasts a change of component. */
 final class Membership {
@@ -32,7 +33,11 @@ final class Membership {
     private final Consumer<String> warnings;
     private volatile Session session;
 
-    Membership(Selector selector, Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
+    Membership(
+            Selector selector,
+            Map<String, String> parameters,
+            Map<String, String> environment,
+            Consumer<String> warnings) {
         this.selector = selector;
         this.parameters = Map.copyOf(parameters);
         this.environment = environment;
@@ -54,7 +59,10 @@ final class Membership {
     private Lease<Pmix> winner(Settings settings) {
         Selection<Pmix> selection = selector.select(Pmix.FRAMEWORK, settings);
         if (selection.winners().isEmpty()) {
-            throw new ProblemException("this process cannot reach its launcher", selection.declines(), "mend the reason of the component that is meant for it");
+            throw new ProblemException(
+                    "this process cannot reach its launcher",
+                    selection.declines(),
+                    "mend the reason of the component that is meant for it");
         }
         return selection.winners().get(0);
     }
@@ -91,20 +99,31 @@ final class Membership {
     private record Ballot(SortedMap<String, BitSet> choices, int rounds) {
         void requireUnanimous() {
             if (choices.size() > 1) {
-                throw new ProblemException("the ranks do not agree on a pmix component",
-                        choices.entrySet().stream().map(choice -> "rank " + Ranges.format(choice.getValue()) + ": " + choice.getKey()).collect(Collectors.joining("\n")),
+                throw new ProblemException(
+                        "the ranks do not agree on a pmix component",
+                        choices.entrySet().stream()
+                                .map(choice -> "rank " + Ranges.format(choice.getValue()) + ": " + choice.getKey())
+                                .collect(Collectors.joining("\n")),
                         "give all ranks the same components and variables");
             }
         }
     }
 
     private Ballot vote(String choice) {
-        session.fences.put(Scope.GLOBAL, VOTE_KEY, RawText.encode(session.fences.allInBatches().size() + 1 + " " + choice));
+        session.fences.put(
+                Scope.GLOBAL,
+                VOTE_KEY,
+                RawText.encode(session.fences.allInBatches().size() + 1 + " " + choice));
         Caller.await(session.fences.start(new BitSet()));
         var choices = new TreeMap<String, BitSet>();
         int rounds = 0;
         for (int peer = 0; peer < session.connection.identity().size(); peer++) {
-            String[] vote = session.peers.get(peer, VOTE_KEY).map(bytes -> UTF_8.decode(bytes.duplicate()).toString()).orElse("0 it fenced, and did not call reselect").split(" ", 2);
+            String[] vote = (peer == session.connection.identity().rank()
+                            ? session.fences.own(VOTE_KEY)
+                            : session.peers.get(peer, VOTE_KEY))
+                    .map(bytes -> UTF_8.decode(bytes.duplicate()).toString())
+                    .orElse("0 it fenced, and did not call reselect")
+                    .split(" ", 2);
             rounds = Math.max(rounds, Integer.parseInt(vote[0]));
             choices.computeIfAbsent(vote[1], first -> new BitSet()).set(peer);
         }
@@ -122,8 +141,10 @@ final class Membership {
         Identity before = old.connection.identity();
         Identity now = session.connection.identity();
         if (now.rank() != before.rank() || now.size() != before.size()) {
-            throw new ProblemException("the pmix component " + next.name() + " has joined another job",
-                    "there rank " + before.rank() + " of " + before.size() + " is " + now.rank() + " of " + now.size(), "choose one that serves this launcher");
+            throw new ProblemException(
+                    "the pmix component " + next.name() + " has joined another job",
+                    "there rank " + before.rank() + " of " + before.size() + " is " + now.rank() + " of " + now.size(),
+                    "choose one that serves this launcher");
         }
         for (int round = 0; round < rounds; round++) {
             if (round < batches.size()) {

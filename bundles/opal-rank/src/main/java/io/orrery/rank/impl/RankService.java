@@ -1,16 +1,12 @@
 package io.orrery.rank.impl;
 
-import io.orrery.base.ProblemException;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
-import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.pmix.Pmix;
 import io.orrery.rank.Rank;
 import io.orrery.rank.Ranks;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -34,14 +30,18 @@ public final class RankService implements Ranks, Declarations {
     @Override
     public synchronized Rank join(
             Map<String, String> parameters, Map<String, String> environment, Consumer<String> warnings) {
-        if (membership == null) { membership = new Membership(selector, parameters, environment, warnings); }
-joined++;
-return new Handle(membership, this::leave); }
+        if (membership == null) {
+            membership = new Membership(selector, parameters, environment, warnings);
+        }
+        joined++;
+        return new Handle(membership, this::leave);
+    }
 
     private synchronized void leave() {
         Membership last = membership;
         if (--joined == 0 && last != null) {
-            membership = null; last.session().close();
+            membership = null;
+            last.session().close();
         }
     }
 

@@ -1,5 +1,7 @@
 package io.orrery.rank.impl;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.orrery.base.RawText;
 import io.orrery.linux.ThisProcess;
 import io.orrery.mca.Lease;
@@ -15,7 +17,6 @@ import io.orrery.topo.TopologySource;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** The connection through one component, with the data that has gone over it. */
 final class Session {

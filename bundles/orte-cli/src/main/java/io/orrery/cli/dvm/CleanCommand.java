@@ -39,12 +39,19 @@ public final class CleanCommand implements Command {
     }
 
     private static OptionTable<Flags> table() {
-        return new OptionTable<>(Usage.of("orrery clean", "", "Remove what your dead runs left on this machine", "Runs that are alive are not touched.",
-                "orrery clean", "orrery run --hostfile hosts --pernode orrery clean"),
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery clean",
+                        "",
+                        "Remove what your dead runs left on this machine",
+                        "Runs that are alive are not touched.",
+                        "orrery clean",
+                        "orrery run --hostfile hosts --pernode orrery clean"),
                 List.of(Option.of("--dry-run -n", "Only say what would go", (flags, words) -> flags.dryRun = true)));
     }
 
-    @Override public int execute(Invocation invocation) {
+    @Override
+    public int execute(Invocation invocation) {
         var flags = new Flags();
         table().parseAll(invocation, flags, 0, 0);
         var processes = new Orphans(ProcessFacts.all());
@@ -54,9 +61,14 @@ public final class CleanCommand implements Command {
             }
             invocation.print((flags.dryRun ? "would end" : "ended") + " the rank with pid " + rank + "\n");
         }
-        Settings settings = selector.settings(Map.of(), invocation.environment(), invocation.directory(), invocation::warn);
-        var roots = new TreeSet<>(List.of(nodes.sessionRoot(settings, true), nodes.sessionRoot(settings, false),
-                PrivateDirectories.temporaryRoot(invocation.environment(), invocation.directory()), Path.of("/tmp"), Path.of("/dev/shm")));
+        Settings settings =
+                selector.settings(Map.of(), invocation.environment(), invocation.directory(), invocation::warn);
+        var roots = new TreeSet<>(List.of(
+                nodes.sessionRoot(settings, true),
+                nodes.sessionRoot(settings, false),
+                PrivateDirectories.temporaryRoot(invocation.environment(), invocation.directory()),
+                Path.of("/tmp"),
+                Path.of("/dev/shm")));
         for (Path root : roots) {
             for (String name : Objects.requireNonNullElse(root.toFile().list(), new String[0])) {
                 if (PrivateDirectories.makerOf(name).stream().anyMatch(Orphans::isDead)) {

@@ -54,13 +54,24 @@ final class Client implements Invoker {
     /** Returns what names one of a process's descriptors, to another process. */
     static String pathIn(int pid, String path) {
         return path.startsWith("/dev/") || path.startsWith("/proc/self/")
-                ? path.replaceFirst("^/dev/stdin$", "/dev/fd/0").replaceFirst("^/dev/stdout$", "/dev/fd/1").replaceFirst("^/dev/stderr$", "/dev/fd/2")
+                ? path.replaceFirst("^/dev/stdin$", "/dev/fd/0")
+                        .replaceFirst("^/dev/stdout$", "/dev/fd/1")
+                        .replaceFirst("^/dev/stderr$", "/dev/fd/2")
                         .replaceFirst("^/(dev|proc/self)/fd/", "/proc/" + pid + "/fd/")
                 : path;
     }
 
     Invocation invocation() {
-        return new Invocation("", request.arguments(), request.environment(), RawText.resolve(Path.of("/"), request.directory()), in, out, err, (request.terminals() & 1) != 0, this);
+        return new Invocation(
+                "",
+                request.arguments(),
+                request.environment(),
+                RawText.resolve(Path.of("/"), request.directory()),
+                in,
+                out,
+                err,
+                (request.terminals() & 1) != 0,
+                this);
     }
 
     /** Completes when it has been told its status, or has left. */
@@ -95,7 +106,9 @@ final class Client implements Invoker {
      * @param hangUp whether it may leave now. Otherwise it stays until this process has ended.
      */
     void exit(int status, boolean hangUp) {
-        try (in; out; err) {
+        try (in;
+                out;
+                err) {
             // Whoever reads the client's output must see its end no later than the client's own.
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -119,7 +132,8 @@ final class Client implements Invoker {
         loop.execute(() -> conduit.send(new byte[] {what, 0}));
     }
 
-    @Override public void onSignal(@Nullable IntConsumer newReceiver) {
+    @Override
+    public void onSignal(@Nullable IntConsumer newReceiver) {
         int missed;
         synchronized (this) {
             receiver = newReceiver;
@@ -130,27 +144,33 @@ final class Client implements Invoker {
         }
     }
 
-    @Override public void catchJobControl() {
+    @Override
+    public void catchJobControl() {
         tell(ClientRequest.CATCH_JOB_CONTROL);
     }
 
-    @Override public void suspend() {
+    @Override
+    public void suspend() {
         tell(ClientRequest.SUSPEND);
     }
 
-    @Override public boolean errorIsTerminal() {
+    @Override
+    public boolean errorIsTerminal() {
         return (request.terminals() & 2) != 0;
     }
 
-    @Override public Limits limits() {
+    @Override
+    public Limits limits() {
         return request.limits();
     }
 
-    @Override public int terminalSize() {
+    @Override
+    public int terminalSize() {
         return request.terminalSize();
     }
 
-    @Override public String localPath(String path) {
+    @Override
+    public String localPath(String path) {
         return pathIn(pid, path);
     }
 }

@@ -19,7 +19,13 @@ import java.util.stream.Collectors;
  *
  * @param terminals bit 0 if standard output is a terminal, bit 1 for standard error, and bit 2 for standard input
  */
-record ClientRequest(Limits limits, int terminals, int terminalSize, String directory, List<String> arguments, Map<String, String> environment) {
+record ClientRequest(
+        Limits limits,
+        int terminals,
+        int terminalSize,
+        String directory,
+        List<String> arguments,
+        Map<String, String> environment) {
     /** The first field. It changes with the format, or with the replies. */
     private static final String VERSION = "orrery1";
 
@@ -40,7 +46,10 @@ record ClientRequest(Limits limits, int terminals, int terminalSize, String dire
         fields.addAll(arguments);
         environment.forEach((name, value) -> fields.add(name + "=" + value));
         byte[] bytes = RawText.encode(fields.stream().map(field -> field + "\0").collect(Collectors.joining()));
-        return ByteBuffer.allocate(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes).array();
+        return ByteBuffer.allocate(Integer.BYTES + bytes.length)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array();
     }
 
     /** Reads the fields; nothing if they are not this release's. */
@@ -66,6 +75,7 @@ record ClientRequest(Limits limits, int terminals, int terminalSize, String dire
         for (int left = Integer.parseInt(fields.remove()); left > 0; left--) {
             arguments.add(fields.remove());
         }
-        return new ClientRequest(new Limits(umask, soft), terminals, terminalSize, directory, arguments, RawText.environment(fields));
+        return new ClientRequest(
+                new Limits(umask, soft), terminals, terminalSize, directory, arguments, RawText.environment(fields));
     }
 }

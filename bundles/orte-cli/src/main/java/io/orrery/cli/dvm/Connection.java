@@ -37,7 +37,8 @@ final class Connection implements Conduit.Listener {
 
     /** Takes a new connection, and hands the client to the server if its request ever comes. */
     static void open(EventLoop loop, int socket, Consumer<Client> server) {
-        Optional<UnixSockets.Peer> peer = UnixSockets.peerOf(socket).filter(process -> process.user() == ThisProcess.userId());
+        Optional<UnixSockets.Peer> peer =
+                UnixSockets.peerOf(socket).filter(process -> process.user() == ThisProcess.userId());
         if (peer.isEmpty()) {
             Descriptors.close(socket);
             return;
@@ -55,7 +56,8 @@ final class Connection implements Conduit.Listener {
         });
     }
 
-    @Override public void onData(byte[] bytes) {
+    @Override
+    public void onData(byte[] bytes) {
         var data = ByteBuffer.wrap(bytes);
         while (data.hasRemaining() && !conduit.isClosed()) {
             if (client != null) {
@@ -87,7 +89,8 @@ final class Connection implements Conduit.Listener {
         }
     }
 
-    @Override public void onEnd() {
+    @Override
+    public void onEnd() {
         if (client == null) {
             drop();
         } else {

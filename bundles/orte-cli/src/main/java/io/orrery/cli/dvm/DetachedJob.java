@@ -34,9 +34,14 @@ final class DetachedJob extends OutputStream {
 
     CompletableFuture<Integer> submit(JobSpec.Builder job) {
         if (!Files.isWritable(invocation.directory())) {
-            throw new ProblemException("cannot keep the job's output", invocation.directory() + " is not writable", "submit from another directory, and use --wdir");
+            throw new ProblemException(
+                    "cannot keep the job's output",
+                    invocation.directory() + " is not writable",
+                    "submit from another directory, and use --wdir");
         }
-        dvm.submit(job.output(new Output.Merged(this, this, false)).listener(this::onEvent).build());
+        dvm.submit(job.output(new Output.Merged(this, this, false))
+                .listener(this::onEvent)
+                .build());
         return id.thenApply(number -> {
             invocation.print(number + "\n");
             return 0;
@@ -59,14 +64,19 @@ final class DetachedJob extends OutputStream {
         }
     }
 
-    @Override public void write(int value) throws IOException {
+    @Override
+    public void write(int value) throws IOException {
         write(new byte[] {(byte) value});
     }
 
-    @Override public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
+    @Override
+    public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
         if (file == null) {
             Path path = invocation.directory().resolve("orrery-" + dvm.name() + "-" + id.join() + ".out");
-            file = Channels.newOutputStream(Files.newByteChannel(path, Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND), PosixFilePermissions.asFileAttribute(permissions())));
+            file = Channels.newOutputStream(Files.newByteChannel(
+                    path,
+                    Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
+                    PosixFilePermissions.asFileAttribute(permissions())));
         }
         file.write(bytes, offset, length);
     }
@@ -80,7 +90,8 @@ final class DetachedJob extends OutputStream {
         return PosixFilePermissions.fromString(letters.toString());
     }
 
-    @Override public synchronized void close() throws IOException {
+    @Override
+    public synchronized void close() throws IOException {
         if (file != null) {
             file.close();
         }

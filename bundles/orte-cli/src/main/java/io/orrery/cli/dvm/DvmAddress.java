@@ -20,7 +20,11 @@ record DvmAddress(String name) {
     static DvmAddress of(Invocation invocation) {
         String name = invocation.environment().getOrDefault("ORRERY_DVM", "");
         if (name.length() > MAX_NAME_LENGTH || !name.matches("[\\w.-]*")) {
-            throw new ProblemException("invalid value for ORRERY_DVM", "'" + name + "' is not a name of up to " + MAX_NAME_LENGTH + " letters, digits, dots, dashes and underscores", "choose another");
+            throw new ProblemException(
+                    "invalid value for ORRERY_DVM",
+                    "'" + name + "' is not a name of up to " + MAX_NAME_LENGTH
+                            + " letters, digits, dots, dashes and underscores",
+                    "choose another");
         }
         return new DvmAddress(name.isEmpty() ? "default" : name);
     }
@@ -35,7 +39,10 @@ record DvmAddress(String name) {
         } catch (SystemError e) {
             OptionalInt other = connect();
             other.ifPresent(Descriptors::close);
-            throw new ProblemException("cannot start the DVM '" + name + "'", other.isPresent() ? "it is already running" : Reasons.of(e), "stop it with orrery dvm stop, or name another with ORRERY_DVM");
+            throw new ProblemException(
+                    "cannot start the DVM '" + name + "'",
+                    other.isPresent() ? "it is already running" : Reasons.of(e),
+                    "stop it with orrery dvm stop, or name another with ORRERY_DVM");
         }
     }
 
@@ -49,7 +56,10 @@ record DvmAddress(String name) {
         }
         if (!UnixSockets.isOurUsers(socket)) {
             Descriptors.close(socket);
-            throw new ProblemException("cannot use the DVM '" + name + "'", "another user's process has taken its socket", "name another with ORRERY_DVM");
+            throw new ProblemException(
+                    "cannot use the DVM '" + name + "'",
+                    "another user's process has taken its socket",
+                    "name another with ORRERY_DVM");
         }
         return OptionalInt.of(socket);
     }

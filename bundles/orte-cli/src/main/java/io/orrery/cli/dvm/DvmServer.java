@@ -1,5 +1,7 @@
 package io.orrery.cli.dvm;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Dvm;
 import io.orrery.base.Problem;
 import io.orrery.cli.Outcomes;
@@ -22,7 +24,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import static java.util.Objects.requireNonNull;
 
 /** Runs the commands of a resident DVM's clients. A client that waits costs no thread. */
 final class DvmServer {
@@ -35,7 +36,7 @@ final class DvmServer {
     private final ElasticPool pool;
     private final Dvm dvm;
     private final SubmitRequest submit;
-    private final Set<CompletableFuture<Void>> clients = ConcurrentHashMap.newKeySet();
+    private final Set<Client> clients = ConcurrentHashMap.newKeySet();
     private final List<Client> stoppers = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> stopping = new CompletableFuture<>();
 
@@ -60,7 +61,7 @@ final class DvmServer {
         stopping.join();
         dvm.close();
         stoppers.forEach(client -> client.exit(0, false));
-        Workers.awaitAll(clients, FAREWELL);
+        Workers.awaitAll(clients.stream().map(Client::gone).toList(), FAREWELL);
     }
 
     private void listen() {
@@ -80,8 +81,8 @@ final class DvmServer {
     }
 
     private void admit(Client client) {
-        clients.add(client.gone());
-        var unused = client.gone().thenRun(() -> clients.remove(client.gone()));
+        clients.add(client);
+        var unused = client.gone().thenRun(() -> clients.remove(client));
         pool.execute(() -> {
             Invocation invocation = client.invocation();
             CompletableFuture<Integer> status;
@@ -90,7 +91,8 @@ final class DvmServer {
             } catch (RuntimeException e) {
                 status = CompletableFuture.failedFuture(e);
             }
-            var unusedToo = status.exceptionally(failure -> report(failure, invocation)).thenAccept(code -> client.exit(code, true));
+            var unusedToo = status.exceptionally(failure -> report(failure, invocation))
+                    .thenAccept(code -> client.exit(code, true));
         });
     }
 
@@ -119,7 +121,8 @@ final class DvmServer {
     private static int report(Throwable failure, Invocation invocation) {
         Throwable cause = failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
         try {
-            return Outcomes.report(cause instanceof RuntimeException known ? known : new IllegalStateException(cause), invocation);
+            return Outcomes.report(
+                    cause instanceof RuntimeException known ? known : new IllegalStateException(cause), invocation);
         } catch (RuntimeException bug) {
             invocation.printError(describe(bug));
             return ExitStatus.FAILED;

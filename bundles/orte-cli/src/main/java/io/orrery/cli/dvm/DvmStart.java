@@ -1,5 +1,7 @@
 package io.orrery.cli.dvm;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.api.Dvm;
 import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
@@ -30,7 +32,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** {@code orrery dvm start}: becomes the DVM, or starts a process that does and waits until that is ready. */
 final class DvmStart {
@@ -45,20 +46,31 @@ final class DvmStart {
     static OptionTable<JobLine> options() {
         var options = new ArrayList<Option<JobLine>>(List.of(
                 Option.of("--foreground", "Be the DVM, until it is stopped", (line, words) -> line.foreground = true),
-                Option.of("--log FILE", "Append its later warnings and debugging output to a file", (line, words) -> line.log = Option.nonEmpty(words))));
+                Option.of(
+                        "--log FILE",
+                        "Append its later warnings and debugging output to a file",
+                        (line, words) -> line.log = Option.nonEmpty(words))));
         options.addAll(JobOptions.all());
-        return new OptionTable<>(Usage.of("orrery dvm start", "", "Start a resident virtual machine (DVM)",
-                "It returns when the DVM is ready.\nORRERY_DVM names it, and the options are its jobs' defaults.",
-                "orrery dvm start", "ORRERY_DVM=big orrery dvm start --hostfile hosts --bind-to core"), options);
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery dvm start",
+                        "",
+                        "Start a resident virtual machine (DVM)",
+                        "It returns when the DVM is ready.\nORRERY_DVM names it, and the options are its jobs' defaults.",
+                        "orrery dvm start",
+                        "ORRERY_DVM=big orrery dvm start --hostfile hosts --bind-to core"),
+                options);
     }
 
     int execute(Orrery orrery, Path home) throws IOException {
         // Only the process that becomes the DVM gives the options' warnings.
-if (!parse(invocation.silenced()).foreground) {
-    return startInBackground(home);
-}
-JobLine line = parse(invocation);
-        Optional<Path> log = Optional.of(line.log).filter(name -> !name.isEmpty()).map(name -> RawText.resolve(invocation.directory(), name));
+        if (!parse(invocation.silenced()).foreground) {
+            return startInBackground(home);
+        }
+        JobLine line = parse(invocation);
+        Optional<Path> log = Optional.of(line.log)
+                .filter(name -> !name.isEmpty())
+                .map(name -> RawText.resolve(invocation.directory(), name));
         log.ifPresent(DvmStart::requireWritable);
         Tcp.Listener listener = address.listen();
         try (Dvm dvm = orrery.start(line.toMachine().withName(address.name()).withWarnings(invocation::warn))) {
@@ -71,18 +83,21 @@ JobLine line = parse(invocation);
     }
 
     private static JobLine parse(Invocation invocation) {
-var line = new JobLine(invocation, Dialect.OPENMPI);
-options().parseAll(invocation, line, 0, 0);
-return line;
-}
+        var line = new JobLine(invocation, Dialect.OPENMPI);
+        options().parseAll(invocation, line, 0, 0);
+        return line;
+    }
 
-private String readyLine() {
+    private String readyLine() {
         return "orrery: the DVM '" + address.name() + "' is ready";
     }
 
     private static void requireWritable(Path log) {
-        if (Files.isDirectory(log) || Files.isSymbolicLink(log) || !Files.isWritable(Files.exists(log) ? log : log.resolveSibling("."))) {
-            throw new ProblemException("cannot write the log " + log, "", "give --log a file that you can write to, and not a link");
+        if (Files.isDirectory(log)
+                || Files.isSymbolicLink(log)
+                || !Files.isWritable(Files.exists(log) ? log : log.resolveSibling("."))) {
+            throw new ProblemException(
+                    "cannot write the log " + log, "", "give --log a file that you can write to, and not a link");
         }
     }
 
@@ -90,7 +105,8 @@ private String readyLine() {
         try {
             Descriptors.logTo(log);
         } catch (SystemError e) {
-            throw new ProblemException("cannot write the log " + log, Reasons.of(e), "give --log a file that you can write to");
+            throw new ProblemException(
+                    "cannot write the log " + log, Reasons.of(e), "give --log a file that you can write to");
         }
     }
 
@@ -99,7 +115,13 @@ private String readyLine() {
         var command = new ArrayList<>(List.of(script, "dvm", "start", "--foreground", "--log", "/dev/null"));
         invocation.arguments().forEach(word -> command.add(Client.pathIn(ThisProcess.id(), word)));
         int[] pipe = Descriptors.pipe();
-        Child dvm = new Spawn(script, command, invocation.environment(), RawText.of(invocation.directory()), List.of(Descriptors.NONE, pipe[1], pipe[1])).startInOwnSession();
+        Child dvm = new Spawn(
+                        script,
+                        command,
+                        invocation.environment(),
+                        RawText.of(invocation.directory()),
+                        List.of(Descriptors.NONE, pipe[1], pipe[1]))
+                .startInOwnSession();
         Descriptors.close(pipe[1]);
         invocation.invoker().onSignal(signal -> ProcessGroups.signal(dvm.pid(), Signals.TERM));
         try (var said = new BufferedReader(new InputStreamReader(DescriptorInput.owning(pipe[0]), ISO_8859_1))) {

@@ -41,7 +41,13 @@ final class JavaClient {
         int terminals = replaceTerminals();
         var arguments = new ArrayList<>(List.of(invocation.command()));
         arguments.addAll(invocation.arguments());
-        var request = new ClientRequest(Limits.ofThisProcess(), terminals, invocation.invoker().terminalSize(), RawText.of(invocation.directory()), arguments, invocation.environment());
+        var request = new ClientRequest(
+                Limits.ofThisProcess(),
+                terminals,
+                invocation.invoker().terminalSize(),
+                RawText.of(invocation.directory()),
+                arguments,
+                invocation.environment());
         var replies = new DescriptorInput(socket);
         var toServer = new DescriptorOutput(socket);
         var unused = accepted.orTimeout(ANSWER_SECONDS, TimeUnit.SECONDS).exceptionally(late -> {
@@ -84,13 +90,15 @@ final class JavaClient {
     private static CompletableFuture<Void> relay(InputStream from, OutputStream to) {
         var done = new CompletableFuture<Void>();
         Workers.daemon("orrery-relay", () -> {
-            try (from; to) {
-                from.transferTo(to);
-            } catch (IOException e) {
-                // One side has closed, and now the other sees that.
-            }
-            done.complete(null);
-        }).start();
+                    try (from;
+                            to) {
+                        from.transferTo(to);
+                    } catch (IOException e) {
+                        // One side has closed, and now the other sees that.
+                    }
+                    done.complete(null);
+                })
+                .start();
         return done;
     }
 
@@ -109,11 +117,18 @@ final class JavaClient {
                 case ClientRequest.CATCH_JOB_CONTROL -> invocation.invoker().catchJobControl();
                 case ClientRequest.SUSPEND -> invocation.invoker().suspend();
                 case ClientRequest.EXIT -> status = status < 0 ? reply[1] & 0xff : status;
-                default -> throw new ProblemException("the DVM '" + address.name() + "' is of another release", "", "use the orrery that started it");
+                default ->
+                    throw new ProblemException(
+                            "the DVM '" + address.name() + "' is of another release",
+                            "",
+                            "use the orrery that started it");
             }
         }
         if (status < 0) {
-            throw new ProblemException("the DVM '" + address.name() + (accepted.isCompletedExceptionally() ? "' does not answer" : "' has ended"), "",
+            throw new ProblemException(
+                    "the DVM '" + address.name()
+                            + (accepted.isCompletedExceptionally() ? "' does not answer" : "' has ended"),
+                    "",
                     "see orrery dvm status; orrery dvm start starts another");
         }
         return status;

@@ -27,7 +27,9 @@ final class JobFields {
         json.writeStringField("started", job.started().map(Instant::toString).orElse(null));
         json.writeStringField("ended", job.ended().map(Instant::toString).orElse(null));
         json.writeObjectField("status", job.result().map(JobResult::status).orElse(null));
-        json.writeStringField("failure", job.result().flatMap(JobResult::failure).map(Problem::summary).orElse(null));
+        json.writeStringField(
+                "failure",
+                job.result().flatMap(JobResult::failure).map(Problem::summary).orElse(null));
     }
 
     static void writeEnded(JobStatus job, JobResult result, JsonGenerator json) throws IOException {

@@ -24,10 +24,19 @@ import java.util.stream.Collectors;
 
 /** {@code orrery ps}, in the DVM. */
 final class JobListing {
-    static final OptionTable<Flags> OPTIONS = new OptionTable<>(Usage.of("orrery ps", "[JOB]", "List the DVM's jobs, or one job's ranks", "",
-            "orrery ps --all", "orrery ps 3", "orrery ps --why 3"), List.of(
-            Option.of("--all -a", "List the jobs that have ended too", (flags, words) -> flags.all = true),
-            Option.of("--why", "Say what the job waits for", (flags, words) -> flags.why = true), Flags.JSON));
+    static final OptionTable<Flags> OPTIONS = new OptionTable<>(
+            Usage.of(
+                    "orrery ps",
+                    "[JOB]",
+                    "List the DVM's jobs, or one job's ranks",
+                    "",
+                    "orrery ps --all",
+                    "orrery ps 3",
+                    "orrery ps --why 3"),
+            List.of(
+                    Option.of("--all -a", "List the jobs that have ended too", (flags, words) -> flags.all = true),
+                    Option.of("--why", "Say what the job waits for", (flags, words) -> flags.why = true),
+                    Flags.JSON));
 
     private final Dvm dvm;
     private final Invocation invocation;
@@ -42,12 +51,16 @@ final class JobListing {
         List<String> operands = OPTIONS.parseAll(invocation, flags, 0, 1);
         if (!operands.isEmpty()) {
             Job job = JobRequests.find(dvm, operands.get(0));
-            return job.inspect().thenAcceptAsync(inspection -> describe(job.status(), inspection), pool).thenApply(done -> 0);
+            return job.inspect()
+                    .thenAcceptAsync(inspection -> describe(job.status(), inspection), pool)
+                    .thenApply(done -> 0);
         }
         if (flags.why) {
             throw new ProblemException("--why lacks its job", "", "orrery ps --why 3, with an id from orrery ps");
         }
-        List<JobStatus> jobs = dvm.jobs().stream().filter(job -> flags.all || job.result().isEmpty()).toList();
+        List<JobStatus> jobs = dvm.jobs().stream()
+                .filter(job -> flags.all || job.result().isEmpty())
+                .toList();
         if (flags.json) {
             Json.print(invocation, json -> Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json)));
         } else {
@@ -65,16 +78,25 @@ final class JobListing {
         } else if (flags.why) {
             invocation.print(inspection.explanation().strip() + "\n");
         } else {
-            invocation.print(table(List.of(job)) + "\n" + result.map(JobListing::endings).orElseGet(() -> ranks(inspection)));
+            invocation.print(
+                    table(List.of(job)) + "\n" + result.map(JobListing::endings).orElseGet(() -> ranks(inspection)));
         }
     }
 
     private static String table(List<JobStatus> jobs) {
         var table = new Table("JOB", "STATE", "RANKS", "TIME", "STATUS", "COMMAND");
         for (JobStatus job : jobs) {
-            Duration time = Duration.between(job.started().orElse(job.submitted()), job.ended().orElseGet(Instant::now));
-            table.add(job.id(), JobFields.word(job.state()), job.size(), "%d:%02d:%02d".formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart()),
-                    job.result().map(result -> Integer.toString(result.status())).orElse("-"), job.command());
+            Duration time = Duration.between(
+                    job.started().orElse(job.submitted()), job.ended().orElseGet(Instant::now));
+            table.add(
+                    job.id(),
+                    JobFields.word(job.state()),
+                    job.size(),
+                    "%d:%02d:%02d".formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart()),
+                    job.result()
+                            .map(result -> Integer.toString(result.status()))
+                            .orElse("-"),
+                    job.command());
         }
         return table.toString();
     }
@@ -82,7 +104,11 @@ final class JobListing {
     private static String endings(JobResult result) {
         var table = new Table("RANK", "HOST", "PID", "ENDING");
         for (JobResult.RankEnding rank : result.ranks()) {
-            table.add(rank.rank(), rank.host(), rank.pid(), rank.signal() == 0 ? "status " + rank.exitCode() : Signals.describe(rank.signal()));
+            table.add(
+                    rank.rank(),
+                    rank.host(),
+                    rank.pid(),
+                    rank.signal() == 0 ? "status " + rank.exitCode() : Signals.describe(rank.signal()));
         }
         return table.toString();
     }
@@ -91,13 +117,21 @@ final class JobListing {
     private static String ranks(Inspection inspection) {
         var table = new Table("RANK", "HOST", "PID", "STATE", "WIRE-UP", "CPU (s)", "MEMORY (MiB)");
         for (Inspection.RankState rank : inspection.ranks()) {
-            table.add(rank.rank(), rank.host(), rank.pid() == 0 ? "-" : rank.pid(), JobFields.word(rank.activity()), JobFields.word(rank.progress()),
-                    series(rank, sample -> sample.cpu().toMillis() / 1000.0), series(rank, sample -> sample.residentBytes() / (double) (1 << 20)));
+            table.add(
+                    rank.rank(),
+                    rank.host(),
+                    rank.pid() == 0 ? "-" : rank.pid(),
+                    JobFields.word(rank.activity()),
+                    JobFields.word(rank.progress()),
+                    series(rank, sample -> sample.cpu().toMillis() / 1000.0),
+                    series(rank, sample -> sample.residentBytes() / (double) (1 << 20)));
         }
         return table.toString();
     }
 
     private static String series(Inspection.RankState rank, ToDoubleFunction<Inspection.Sample> measure) {
-        return rank.samples().stream().map(sample -> "%.1f".formatted(measure.applyAsDouble(sample))).collect(Collectors.joining(" "));
+        return rank.samples().stream()
+                .map(sample -> "%.1f".formatted(measure.applyAsDouble(sample)))
+                .collect(Collectors.joining(" "));
     }
 }

@@ -24,7 +24,10 @@ final class Orphans {
     }
 
     List<Integer> ranks() {
-        return byPid.values().stream().filter(this::isOrphanedRank).map(ProcessFacts::pid).toList();
+        return byPid.values().stream()
+                .filter(this::isOrphanedRank)
+                .map(ProcessFacts::pid)
+                .toList();
     }
 
     private boolean isOrphanedRank(ProcessFacts process) {
@@ -40,10 +43,14 @@ final class Orphans {
     private static OptionalInt daemonOf(int pid) {
         Path process = Path.of("/proc/" + pid);
         try {
-            String daemon = RawText.environment(RawText.splitAtNul(Files.readAllBytes(process.resolve("environ")))).getOrDefault(DAEMON, "");
+            String daemon = RawText.environment(RawText.splitAtNul(Files.readAllBytes(process.resolve("environ"))))
+                    .getOrDefault(DAEMON, "");
             // In a container, the number would mean another process.
-            return Ranges.isNumber(daemon, 9) && isOurs(process) && Files.isSameFile(process.resolve("ns/pid"), Path.of("/proc/self/ns/pid"))
-                    ? OptionalInt.of(Integer.parseInt(daemon)) : OptionalInt.empty();
+            return Ranges.isNumber(daemon, 9)
+                            && isOurs(process)
+                            && Files.isSameFile(process.resolve("ns/pid"), Path.of("/proc/self/ns/pid"))
+                    ? OptionalInt.of(Integer.parseInt(daemon))
+                    : OptionalInt.empty();
         } catch (IOException e) {
             return OptionalInt.empty();
         }
@@ -56,7 +63,8 @@ final class Orphans {
 
     static boolean isOurs(Path path) {
         try {
-            return Files.getAttribute(path, "unix:uid", LinkOption.NOFOLLOW_LINKS).equals(ThisProcess.userId());
+            return Files.getAttribute(path, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+                    .equals(ThisProcess.userId());
         } catch (IOException e) {
             return false;
         }

@@ -27,16 +27,29 @@ final class SubmitRequest {
 
     private static OptionTable<JobLine> options() {
         var options = new ArrayList<Option<JobLine>>();
-        options.add(Option.of("--detach", "Print the job's id and return. Its output goes to orrery-DVM-ID.out", (line, words) -> line.detach = true));
+        options.add(Option.of(
+                "--detach",
+                "Print the job's id and return. Its output goes to orrery-DVM-ID.out",
+                (line, words) -> line.detach = true));
         options.addAll(JobOptions.all());
-        return new OptionTable<>(Usage.of("orrery submit", JobOptions.OPERANDS, "As run, on the DVM", "The job waits its turn for free slots.",
-                "orrery submit -n 2 ./app input.dat", "job=$(orrery submit --detach -n 2 ./app); orrery wait $job"), options);
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery submit",
+                        JobOptions.OPERANDS,
+                        "As run, on the DVM",
+                        "The job waits its turn for free slots.",
+                        "orrery submit -n 2 ./app input.dat",
+                        "job=$(orrery submit --detach -n 2 ./app); orrery wait $job"),
+                options);
     }
 
     CompletableFuture<Integer> execute(Invocation invocation, Client client) {
         JobLine line = new JobLineParser(OPTIONS).parse(defaults.asDefaultsFor(invocation));
         if (line.debug) {
-            throw new ProblemException("--debug is not supported on a DVM", "the debugger must start the job itself", "give it to orrery run");
+            throw new ProblemException(
+                    "--debug is not supported on a DVM",
+                    "the debugger must start the job itself",
+                    "give it to orrery run");
         }
         if (line.detach) {
             return new DetachedJob(invocation, dvm).submit(line.toJob());

@@ -3,4 +3,3 @@
 package io.orrery.cli.dvm;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -37,7 +37,6 @@ public final class InfoCommand implements Command {
         boolean internal;
         boolean parsable;
         boolean json;
-        
     }
 
     private final Selector selector;
@@ -76,8 +75,16 @@ public final class InfoCommand implements Command {
                         "Set a variable",
                         (request, words) -> request.parameters.set(words.get(0), words.get(1)))));
         options.addAll(Parameters.fileOptions(request -> request.parameters));
-        return new OptionTable<>(Usage.of("orrery info", "", "Show components, variables and selections", "Without options, it shows the variables that are not at their defaults.",
-"orrery info --param orte all --level 9", "orrery info --select wireup --mca wireup ^pmix", "orrery info --all --json"), options);
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery info",
+                        "",
+                        "Show components, variables and selections",
+                        "Without options, it shows the variables that are not at their defaults.",
+                        "orrery info --param orte all --level 9",
+                        "orrery info --select wireup --mca wireup ^pmix",
+                        "orrery info --all --json"),
+                options);
     }
 
     @Override

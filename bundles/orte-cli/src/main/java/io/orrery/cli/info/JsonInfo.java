@@ -16,13 +16,22 @@ public record JsonInfo(Invocation invocation) implements InfoFormat {
     public void inventory(List<Inventory.Installed> components, List<VariableEntry> variables) {
         Json.print(invocation, json -> {
             writeComponents(components, json);
-Json.objects(json, "variables", variables.stream().filter(entry -> !entry.isSynonym()).toList(), entry -> write(entry, json)); }); }
+            Json.objects(
+                    json,
+                    "variables",
+                    variables.stream().filter(entry -> !entry.isSynonym()).toList(),
+                    entry -> write(entry, json));
+        });
+    }
 
-public static void writeComponents(List<Inventory.Installed> components, JsonGenerator json) throws IOException {
-Json.objects(json, "components", components, component -> {
-json.writeStringField("framework", component.framework()); json.writeStringField("name", component.name()); json.writeStringField("version", component.version()); json.writeStringField("location", component.location());
-});
-}
+    public static void writeComponents(List<Inventory.Installed> components, JsonGenerator json) throws IOException {
+        Json.objects(json, "components", components, component -> {
+            json.writeStringField("framework", component.framework());
+            json.writeStringField("name", component.name());
+            json.writeStringField("version", component.version());
+            json.writeStringField("location", component.location());
+        });
+    }
 
     private static void write(VariableEntry entry, JsonGenerator json) throws IOException {
         json.writeStringField("name", entry.name());
@@ -48,7 +57,7 @@ json.writeStringField("framework", component.framework()); json.writeStringField
                 } else {
                     json.writeStringField("declined", ((Offer.Decline) answer.offer()).reason());
                 }
-                });
+            });
         });
     }
 

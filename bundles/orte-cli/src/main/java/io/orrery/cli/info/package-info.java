@@ -3,4 +3,3 @@
 package io.orrery.cli.info;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -9,11 +9,13 @@ import org.osgi.service.component.annotations.Component;
 /** Declares the variables that the command line itself obeys. */
 @Component
 public final class CommandLineVariables implements Declarations {
-    @Override public List<Framework<?>> frameworks() {
+    @Override
+    public List<Framework<?>> frameworks() {
         return List.of();
     }
 
-    @Override public List<Variable<?>> variables() {
+    @Override
+    public List<Variable<?>> variables() {
         return List.of(Commentary.QUIET, Commentary.PROGRESS, Foreground.JOB_CONTROL, Debugger.TEMPLATES);
     }
 }

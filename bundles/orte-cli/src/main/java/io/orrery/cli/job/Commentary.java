@@ -12,13 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What Orrery itself says about a job, on standard error. It takes one event at a time. */
 public final class Commentary implements Consumer<JobEvent> {
-    static final Variable<Boolean> QUIET = Variable.flag("orte_execute_quiet", "Print no warning, and no report of the job's failure").inScope(Variable.Scope.ALL);
-    static final Variable<Boolean> PROGRESS = Variable.flag("orte_report_launch_progress", "Show how many daemons and ranks have started: as a bar on a terminal, and as lines elsewhere");
+    static final Variable<Boolean> QUIET = Variable.flag(
+                    "orte_execute_quiet", "Print no warning, and no report of the job's failure")
+            .inScope(Variable.Scope.ALL);
+    static final Variable<Boolean> PROGRESS = Variable.flag(
+            "orte_report_launch_progress",
+            "Show how many daemons and ranks have started: as a bar on a terminal, and as lines elsewhere");
 
     private final Invocation invocation;
     private final ProgressDisplay display;
     /** Warnings that came before it was known whether they are wanted. */
     private final Queue<String> held = new ConcurrentLinkedQueue<>();
+
     private @Nullable Settings settings;
     private int size;
     private int started;
@@ -33,7 +38,8 @@ public final class Commentary implements Consumer<JobEvent> {
         }
     }
 
-    @Override public void accept(JobEvent event) {
+    @Override
+    public void accept(JobEvent event) {
         if (event instanceof JobEvent.Accepted accepted) {
             settings = accepted.settings();
         } else if (event instanceof JobEvent.Warning warning) {

@@ -32,37 +32,54 @@ public final class CompatCommand implements Command {
         List<Option<JobLine>> options = JobOptions.shared();
         options.addAll(HydraOptions.all());
         options.addAll(dialect == Dialect.OPENMPI ? OpenMpiOptions.disputed() : HydraOptions.disputed());
-        return new OptionTable<>(Usage.of(command, JobOptions.OPERANDS, "Run one job with Orrery",
-                "It takes the options of Open MPI, Hydra, Intel MPI and PALS.\nWhere they disagree, ORRERY_DIALECT decides: openmpi, hydra or pals.",
-                command + " -n 2 ./app", command + " -f hosts -ppn 2 -genv OMP_NUM_THREADS 4 -l ./app"), options);
+        return new OptionTable<>(
+                Usage.of(
+                        command,
+                        JobOptions.OPERANDS,
+                        "Run one job with Orrery",
+                        "It takes the options of Open MPI, Hydra, Intel MPI and PALS.\nWhere they disagree, ORRERY_DIALECT decides: openmpi, hydra or pals.",
+                        command + " -n 2 ./app",
+                        command + " -f hosts -ppn 2 -genv OMP_NUM_THREADS 4 -l ./app"),
+                options);
     }
 
     /** Tools such as Horovod seek these names, and a version that they know. */
     static String version(Dialect dialect) {
-        return Commands.version() + ", standing in for " + switch (dialect) {
-            case OPENMPI -> "mpirun (Open MPI) 4.1.4";
-            case HYDRA -> "mpiexec (HYDRA) 4.0.2";
-            case PALS -> "mpiexec (PALS)";
-        } + "\n";
+        return Commands.version() + ", standing in for "
+                + switch (dialect) {
+                    case OPENMPI -> "mpirun (Open MPI) 4.1.4";
+                    case HYDRA -> "mpiexec (HYDRA) 4.0.2";
+                    case PALS -> "mpiexec (PALS)";
+                }
+                + "\n";
     }
 
-    @Override public int execute(Invocation invocation) {
-        Dialect dialect = read(invocation, "ORRERY_DIALECT", Dialect::parse).orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
+    @Override
+    public int execute(Invocation invocation) {
+        Dialect dialect = read(invocation, "ORRERY_DIALECT", Dialect::parse)
+                .orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
         var line = new JobLine(invocation, dialect);
         // To Hydra, a negative time is no limit.
-        line.timeout = read(invocation, "MPIEXEC_TIMEOUT", value -> JobOptions.seconds(value.replaceFirst("^-\\d+$", "0")))
-                .or(() -> read(invocation, "I_MPI_JOB_TIMEOUT", JobOptions::seconds)).orElse(Duration.ZERO);
+        line.timeout = read(
+                        invocation, "MPIEXEC_TIMEOUT", value -> JobOptions.seconds(value.replaceFirst("^-\\d+$", "0")))
+                .or(() -> read(invocation, "I_MPI_JOB_TIMEOUT", JobOptions::seconds))
+                .orElse(Duration.ZERO);
         new JobLineParser(options(invocation.command(), dialect)).parse(line);
-        read(invocation, "HYDRA_HOST_FILE", name -> name).or(() -> read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
+        read(invocation, "HYDRA_HOST_FILE", name -> name)
+                .or(() -> read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
                 .ifPresent(file -> line.parameters.values().putIfAbsent("orte_default_hostfile", file));
         return run.run(line);
     }
 
     private static <T> Optional<T> read(Invocation invocation, String variable, Function<String, T> parser) {
         try {
-            return Optional.of(invocation.environment().getOrDefault(variable, "").strip()).filter(value -> !value.isEmpty()).map(parser);
+            return Optional.of(
+                            invocation.environment().getOrDefault(variable, "").strip())
+                    .filter(value -> !value.isEmpty())
+                    .map(parser);
         } catch (IllegalArgumentException e) {
-            throw new ProblemException("invalid value for " + variable, String.valueOf(e.getMessage()), "correct it, or unset it");
+            throw new ProblemException(
+                    "invalid value for " + variable, String.valueOf(e.getMessage()), "correct it, or unset it");
         }
     }
 }

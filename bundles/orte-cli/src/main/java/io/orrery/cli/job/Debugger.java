@@ -22,7 +22,9 @@ import java.util.Optional;
 
 /** Hands the command line to a parallel debugger, which then starts the job itself. */
 final class Debugger {
-    static final Variable<String> TEMPLATES = Variable.of("orte_base_user_debugger", ValueType.STRING,
+    static final Variable<String> TEMPLATES = Variable.of(
+            "orte_base_user_debugger",
+            ValueType.STRING,
             "totalview @mpirun@ -a @mpirun_args@ : ddt -n @np@ -start @executable@ @executable_argv@ @single_app@ : fxp @mpirun@ -a @mpirun_args@",
             "Commands, separated by colons. With --debug, the first that is on PATH takes the launcher's place");
 
@@ -33,47 +35,74 @@ final class Debugger {
         Invocation invocation = line.invocation;
         var given = new LinkedHashMap<>(line.jobParameters());
         line.programs().forEach(program -> given.putAll(program.parameters()));
-        Settings settings = selector.settings(given, invocation.environment(), invocation.directory(), invocation::warn);
+        Settings settings =
+                selector.settings(given, invocation.environment(), invocation.directory(), invocation::warn);
         var sought = new ArrayList<String>();
         for (String template : settings.get(TEMPLATES).split(":", -1)) {
             List<String> words = TextFile.words(template);
-            Optional<Path> program = words.stream().findFirst().flatMap(name -> Programs.find(name, invocation.environment(), invocation.directory()));
+            Optional<Path> program = words.stream()
+                    .findFirst()
+                    .flatMap(name -> Programs.find(name, invocation.environment(), invocation.directory()));
             if (program.isPresent()) {
                 var command = new ArrayList<String>();
                 words.forEach(word -> command.addAll(expand(word, line, settings)));
                 try {
-                    new Spawn(RawText.of(program.get()), command, invocation.environment(), RawText.of(invocation.directory()), List.of()).replaceThisProcess();
+                    new Spawn(
+                                    RawText.of(program.get()),
+                                    command,
+                                    invocation.environment(),
+                                    RawText.of(invocation.directory()),
+                                    List.of())
+                            .replaceThisProcess();
                 } catch (SystemError e) {
-                    return new ProblemException("cannot start " + program.get(), Reasons.of(e), "name another debugger with --debugger");
+                    return new ProblemException(
+                            "cannot start " + program.get(), Reasons.of(e), "name another debugger with --debugger");
                 }
             }
             words.stream().findFirst().ifPresent(sought::add);
         }
-        return new ProblemException("no debugger to hand the job to", "none of these is on PATH: " + String.join(", ", sought), "name one with --debugger, or use --xterm with gdb");
+        return new ProblemException(
+                "no debugger to hand the job to",
+                "none of these is on PATH: " + String.join(", ", sought),
+                "name one with --debugger, or use --xterm with gdb");
     }
 
     private static List<String> expand(String word, JobLine line, Settings settings) {
         List<Program> programs = line.programs();
         List<String> command = programs.get(0).command();
         if (word.equals("@single_app@") && programs.size() > 1) {
-            throw new ProblemException("the debugger takes one program", "the job has " + programs.size(), "name another debugger with --debugger");
+            throw new ProblemException(
+                    "the debugger takes one program",
+                    "the job has " + programs.size(),
+                    "name another debugger with --debugger");
         }
         if (word.contains("@np@") && programs.stream().anyMatch(program -> program.ranks() == 0)) {
             throw new ProblemException("the debugger needs the number of ranks", "", "give -n");
         }
         return switch (word) {
-            case "@mpirun@", "@orterun@" -> List.of(settings.installation().orElseThrow() + "/compat/" + (line.dialect == Dialect.OPENMPI ? "mpirun" : "mpiexec"));
+            case "@mpirun@", "@orterun@" ->
+                List.of(settings.installation().orElseThrow() + "/compat/"
+                        + (line.dialect == Dialect.OPENMPI ? "mpirun" : "mpiexec"));
             case "@mpirun_args@", "@orterun_args@" -> withoutDebugOption(line.invocation.arguments());
             case "@executable_argv@" -> command.subList(1, command.size());
             case "@single_app@" -> List.of();
-            default -> List.of(word.replace("@np@", Long.toString(programs.stream().mapToLong(Program::ranks).sum())).replace("@executable@", command.get(0)));
+            default ->
+                List.of(word.replace(
+                                "@np@",
+                                Long.toString(programs.stream()
+                                        .mapToLong(Program::ranks)
+                                        .sum()))
+                        .replace("@executable@", command.get(0)));
         };
     }
 
     /** A later one belongs to the program. */
     private static List<String> withoutDebugOption(List<String> arguments) {
         var rest = new ArrayList<>(arguments);
-        arguments.stream().filter(word -> word.matches("(?i)--?(debug|tv)")).findFirst().ifPresent(rest::remove);
+        arguments.stream()
+                .filter(word -> word.matches("(?i)--?(debug|tv)"))
+                .findFirst()
+                .ifPresent(rest::remove);
         return rest;
     }
 }

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 public final class Foreground {
-    static final Variable<Boolean> JOB_CONTROL = Variable.flag("orte_forward_job_control", "When the launcher gets SIGTSTP, stop the ranks too; when it gets SIGCONT, continue them");
+    static final Variable<Boolean> JOB_CONTROL = Variable.flag(
+            "orte_forward_job_control",
+            "When the launcher gets SIGTSTP, stop the ranks too; when it gets SIGCONT, continue them");
 
     /** How long a job that was told to stop waits to say so, in case standard error is stalled too. */
     private static final long LAST_WORDS_SECONDS = 1;

@@ -47,6 +47,7 @@ public final class JobLine {
     final Parameters parameters = new Parameters();
     /** What every program has where it is silent. */
     final Part everyPart = new Part();
+
     Part part = new Part();
     public OptionalInt inputRank = OptionalInt.of(0);
     Duration timeout = Duration.ZERO;
@@ -55,6 +56,7 @@ public final class JobLine {
     String mapModifiers = "";
     /** An option that was meant for one program, and that Orrery can only apply to all. */
     String onlyIfAlone = "";
+
     public boolean debug;
 
     private final List<Program> programs = new ArrayList<>();
@@ -70,7 +72,8 @@ public final class JobLine {
         line.everyPart.variables.putAll(everyPart.variables);
         line.everyPart.variables.putAll(part.variables);
         line.everyPart.ranks = part.ranks;
-        line.everyPart.directory = part.directory.isEmpty() ? "" : RawText.of(RawText.resolve(invocation.directory(), part.directory));
+        line.everyPart.directory =
+                part.directory.isEmpty() ? "" : RawText.of(RawText.resolve(invocation.directory(), part.directory));
         line.inputRank = inputRank;
         line.timeout = timeout;
         return line;
@@ -112,7 +115,10 @@ public final class JobLine {
      */
     void addProgram(List<String> command, Part defaults) {
         if (!onlyIfAlone.isEmpty() && !programs.isEmpty()) {
-            throw new ProblemException(onlyIfAlone + " is not supported in a job of several programs", "all programs inherit the same variables", "use -genvlist or -genvnone, and -env for what differs");
+            throw new ProblemException(
+                    onlyIfAlone + " is not supported in a job of several programs",
+                    "all programs inherit the same variables",
+                    "use -genvlist or -genvnone, and -env for what differs");
         }
         var all = new Part();
         for (Part source : List.of(everyPart, defaults, part)) {
@@ -124,14 +130,24 @@ public final class JobLine {
             all.parameters.values().putAll(source.parameters.values());
         }
         if (!all.searchPath.isEmpty()) {
-            all.variables.put("PATH", all.searchPath + ":" + all.variables.getOrDefault("PATH", invocation.environment().getOrDefault("PATH", "/usr/bin:/bin")));
+            all.variables.put(
+                    "PATH",
+                    all.searchPath + ":"
+                            + all.variables.getOrDefault(
+                                    "PATH", invocation.environment().getOrDefault("PATH", "/usr/bin:/bin")));
         }
-        Program program = Program.of(command).withRanks(all.ranks).withDirectory(all.directory)
-                .withHosts(new Hosts(either(part.hostList.toString(), programs.isEmpty() ? defaults.hostList.toString() : ""), invocation.invoker().localPath(all.hostFile)));
+        Program program = Program.of(command)
+                .withRanks(all.ranks)
+                .withDirectory(all.directory)
+                .withHosts(new Hosts(
+                        either(part.hostList.toString(), programs.isEmpty() ? defaults.hostList.toString() : ""),
+                        invocation.invoker().localPath(all.hostFile)));
         for (Map.Entry<String, String> variable : all.variables.entrySet()) {
             program = program.withVariable(variable.getKey(), variable.getValue());
         }
-        for (Map.Entry<String, String> parameter : FileVariables.rewrite(all.parameters.values(), invocation.invoker()::localPath).entrySet()) {
+        for (Map.Entry<String, String> parameter : FileVariables.rewrite(
+                        all.parameters.values(), invocation.invoker()::localPath)
+                .entrySet()) {
             program = program.withParameter(parameter.getKey(), parameter.getValue());
         }
         programs.add(program);
@@ -155,7 +171,8 @@ public final class JobLine {
 
     /** Returns the job, without its streams and its listener. */
     public JobSpec.Builder toJob() {
-        JobSpec.Builder job = JobSpec.builder().environment(invocation.environment()).directory(invocation.directory());
+        JobSpec.Builder job =
+                JobSpec.builder().environment(invocation.environment()).directory(invocation.directory());
         for (Program program : programs) {
             job.program(program);
         }
@@ -173,13 +190,19 @@ public final class JobLine {
     /** Returns the virtual machine that the options describe. */
     public DvmSpec toMachine() {
         if (!appFile.isEmpty() || debug) {
-            throw new ProblemException((debug ? "--debug" : "--app") + " cannot be a default", "it is about one job's programs", "give it to orrery run");
+            throw new ProblemException(
+                    (debug ? "--debug" : "--app") + " cannot be a default",
+                    "it is about one job's programs",
+                    "give it to orrery run");
         }
         var all = new LinkedHashMap<>(jobParameters());
         all.putAll(part.parameters.values());
-        DvmSpec machine = DvmSpec.on(new Hosts(part.hostList.toString(), part.hostFile)).withEnvironment(invocation.environment()).withDirectory(invocation.directory());
+        DvmSpec machine = DvmSpec.on(new Hosts(part.hostList.toString(), part.hostFile))
+                .withEnvironment(invocation.environment())
+                .withDirectory(invocation.directory());
         // Its jobs come from other directories.
-        for (Map.Entry<String, String> parameter : FileVariables.rewrite(all, this::absoluteIfHere).entrySet()) {
+        for (Map.Entry<String, String> parameter :
+                FileVariables.rewrite(all, this::absoluteIfHere).entrySet()) {
             machine = machine.withParameter(parameter.getKey(), parameter.getValue());
         }
         return machine;

@@ -16,15 +16,17 @@ public final class JobLineParser {
     private static final String SEPARATOR = ":";
 
     private final OptionTable<JobLine> options;
-    
-public JobLineParser(OptionTable<JobLine> options) { this.options = options; }
 
-/** Fills the line from its invocation's arguments, and returns it. */
-public JobLine parse(JobLine line) {
-Invocation invocation = line.invocation;
-var words = new ArrayDeque<>(invocation.arguments());
-options.parse(words, line, line.invocation);
-if (line.appFile.isEmpty()) {
+    public JobLineParser(OptionTable<JobLine> options) {
+        this.options = options;
+    }
+
+    /** Fills the line from its invocation's arguments, and returns it. */
+    public JobLine parse(JobLine line) {
+        Invocation invocation = line.invocation;
+        var words = new ArrayDeque<>(invocation.arguments());
+        options.parse(words, line, line.invocation);
+        if (line.appFile.isEmpty()) {
             parsePrograms(words, line, new JobLine.Part());
             return line;
         }
@@ -67,7 +69,10 @@ if (line.appFile.isEmpty()) {
         JobLine.Part defaults = line.part;
         line.appFile = "";
         line.part = new JobLine.Part();
-        List<String> lines = TextFile.lines(RawText.resolve(line.invocation.directory(), line.invocation.invoker().localPath(name)), "appfile");
+        List<String> lines = TextFile.lines(
+                RawText.resolve(
+                        line.invocation.directory(), line.invocation.invoker().localPath(name)),
+                "appfile");
         for (int i = 0; i < lines.size(); i++) {
             var words = new ArrayDeque<>(TextFile.words(lines.get(i).split("#|//", 2)[0]));
             try {

@@ -39,80 +39,152 @@ public final class JobOptions {
 
     private static List<Option<JobLine>> placement() {
         return List.of(
-            Option.of("-n -np -c N", "Run N ranks of this program. Default: one for each slot", (line, words) -> line.part.ranks = Option.number(words.get(0), 0, MAX_RANKS)),
-            Option.of("--host -H LIST", "Run this program on these hosts, as in a:2,b:2", (line, words) -> line.part.hostList.add(Option.nonEmpty(words))),
-            Option.of("--hostfile --machinefile FILE", "Run this program on the hosts in a file", (line, words) -> line.part.hostFile = Option.nonEmpty(words)),
-            value("--default-hostfile FILE", "orte_default_hostfile", "The hosts to use where a program names none"),
-            value("--max-vm-size N", "orte_max_vm_size", "Use only the first N nodes"),
-            value("--rankfile -rf FILE", "rmaps_rank_file_path", "Place and bind each rank as a file says"),
-            Option.of("--map-by POLICY", "slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N", (line, words) -> PolicySpellings.mapBy(line, Option.nonEmpty(words))),
-            value("--rank-by POLICY", "rmaps_base_ranking_policy", "slot, node or OBJECT; then :span or :fill"),
-            Option.of("--bind-to OBJECT", "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board", (line, words) -> PolicySpellings.bindTo(line, Option.nonEmpty(words))),
-            fixed("--pernode", JobLine.MAP_BY, "ppr:1:node", "The same as --map-by ppr:1:node"),
-            perObject("--npernode -N N", "node"),
-            perObject("--npersocket N", "socket"),
-            flag("--oversubscribe", "rmaps_base_oversubscribe", "Allow more ranks than slots"),
-            flag("--nooversubscribe", "rmaps_base_no_oversubscribe", "Refuse more ranks than slots"),
-            flag("--staged", "orte_staged_execution", "Start ranks as slots become free. Not for MPI programs"),
-            flag("--use-hwthread-cpus", "hwloc_base_use_hwthreads_as_cpus", "Count a hardware thread, not a core, as a CPU"),
-            flag("--nolocal", "rmaps_base_no_schedule_local", "Keep ranks off this machine"),
-            flag("--display-allocation", "orte_display_alloc", "Print the nodes and their slots"),
-            flag("--display-map", "rmaps_base_display_map", "Print the job's map before it starts"),
-            flag("--report-bindings", "hwloc_base_report_bindings", "Print each bound rank's CPUs on standard error"),
-            flag("--do-not-launch", "orte_do_not_launch", "Place the job, and start nothing"));
+                Option.of(
+                        "-n -np -c N",
+                        "Run N ranks of this program. Default: one for each slot",
+                        (line, words) -> line.part.ranks = Option.number(words.get(0), 0, MAX_RANKS)),
+                Option.of(
+                        "--host -H LIST",
+                        "Run this program on these hosts, as in a:2,b:2",
+                        (line, words) -> line.part.hostList.add(Option.nonEmpty(words))),
+                Option.of(
+                        "--hostfile --machinefile FILE",
+                        "Run this program on the hosts in a file",
+                        (line, words) -> line.part.hostFile = Option.nonEmpty(words)),
+                value(
+                        "--default-hostfile FILE",
+                        "orte_default_hostfile",
+                        "The hosts to use where a program names none"),
+                value("--max-vm-size N", "orte_max_vm_size", "Use only the first N nodes"),
+                value("--rankfile -rf FILE", "rmaps_rank_file_path", "Place and bind each rank as a file says"),
+                Option.of(
+                        "--map-by POLICY",
+                        "slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N",
+                        (line, words) -> PolicySpellings.mapBy(line, Option.nonEmpty(words))),
+                value("--rank-by POLICY", "rmaps_base_ranking_policy", "slot, node or OBJECT; then :span or :fill"),
+                Option.of(
+                        "--bind-to OBJECT",
+                        "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board",
+                        (line, words) -> PolicySpellings.bindTo(line, Option.nonEmpty(words))),
+                fixed("--pernode", JobLine.MAP_BY, "ppr:1:node", "The same as --map-by ppr:1:node"),
+                perObject("--npernode -N N", "node"),
+                perObject("--npersocket N", "socket"),
+                flag("--oversubscribe", "rmaps_base_oversubscribe", "Allow more ranks than slots"),
+                flag("--nooversubscribe", "rmaps_base_no_oversubscribe", "Refuse more ranks than slots"),
+                flag("--staged", "orte_staged_execution", "Start ranks as slots become free. Not for MPI programs"),
+                flag(
+                        "--use-hwthread-cpus",
+                        "hwloc_base_use_hwthreads_as_cpus",
+                        "Count a hardware thread, not a core, as a CPU"),
+                flag("--nolocal", "rmaps_base_no_schedule_local", "Keep ranks off this machine"),
+                flag("--display-allocation", "orte_display_alloc", "Print the nodes and their slots"),
+                flag("--display-map", "rmaps_base_display_map", "Print the job's map before it starts"),
+                flag(
+                        "--report-bindings",
+                        "hwloc_base_report_bindings",
+                        "Print each bound rank's CPUs on standard error"),
+                flag("--do-not-launch", "orte_do_not_launch", "Place the job, and start nothing"));
     }
 
     private static List<Option<JobLine>> programs() {
         return List.of(
-            Option.of("--app FILE", "Read the programs from a file, one to a line", (line, words) -> line.appFile = Option.nonEmpty(words)),
-            Option.of("-x VAR[=VALUE]", "Set an environment variable for this program", (line, words) -> line.export(words.get(0))),
-            Option.of("--wdir -wd DIR", "Start this program in that directory", (line, words) -> line.part.directory = Option.nonEmpty(words)),
-            Option.of("--path DIRS", "Put these directories first on this program's PATH", (line, words) -> line.part.searchPath = Option.nonEmpty(words)),
-            Option.of("--mca NAME VALUE", "Set a variable; one for the MPI library reaches this program only", (line, words) -> line.part.parameters.set(words.get(0), words.get(1))),
-            Option.of("--gmca NAME VALUE", "Set a variable for all programs", (line, words) -> line.parameters.set(words.get(0), words.get(1))));
+                Option.of(
+                        "--app FILE",
+                        "Read the programs from a file, one to a line",
+                        (line, words) -> line.appFile = Option.nonEmpty(words)),
+                Option.of(
+                        "-x VAR[=VALUE]",
+                        "Set an environment variable for this program",
+                        (line, words) -> line.export(words.get(0))),
+                Option.of(
+                        "--wdir -wd DIR",
+                        "Start this program in that directory",
+                        (line, words) -> line.part.directory = Option.nonEmpty(words)),
+                Option.of(
+                        "--path DIRS",
+                        "Put these directories first on this program's PATH",
+                        (line, words) -> line.part.searchPath = Option.nonEmpty(words)),
+                Option.of(
+                        "--mca NAME VALUE",
+                        "Set a variable; one for the MPI library reaches this program only",
+                        (line, words) -> line.part.parameters.set(words.get(0), words.get(1))),
+                Option.of(
+                        "--gmca NAME VALUE",
+                        "Set a variable for all programs",
+                        (line, words) -> line.parameters.set(words.get(0), words.get(1))));
     }
 
     private static List<Option<JobLine>> streams() {
         return List.of(
-            Option.of("--stdin RANK|all|none", "Who gets standard input. Default: 0", (line, words) -> line.inputRank = inputRank(words.get(0))),
-            flag("--tag-output", "orte_tag_output", "Start each line with [job,rank]<stream>:"),
-            flag("--timestamp-output", "orte_timestamp_output", "Start each line with the time"),
-            flag("--merge-stderr-to-stdout", "iof_base_redirect_app_stderr_to_stdout", "Send the ranks' standard error to standard output"),
-            flag("--xml", "orte_xml_output", "Print both streams as one XML document"),
-            value("--xml-file FILE", "orte_xml_file", "Write that document to a file"),
-            value("--output-filename DIR[:nojobid,nocopy]", "orte_output_filename", "Also write DIR/JOB/rank.R/stdout and stderr"),
-            flag("--line-buffered", "iof_base_line_buffered", "Make the ranks flush each line, as on a terminal"),
-            flag("--quiet -q", Commentary.QUIET.name(), "Print no warning, and no report of the job's failure"),
-            flag("--show-progress", Commentary.PROGRESS.name(), "Show how many daemons and ranks have started"),
-            value("--report-events FILE", "orte_report_events", "Write the job's events as JSON Lines, to a file or a Unix socket"));
+                Option.of(
+                        "--stdin RANK|all|none",
+                        "Who gets standard input. Default: 0",
+                        (line, words) -> line.inputRank = inputRank(words.get(0))),
+                flag("--tag-output", "orte_tag_output", "Start each line with [job,rank]<stream>:"),
+                flag("--timestamp-output", "orte_timestamp_output", "Start each line with the time"),
+                flag(
+                        "--merge-stderr-to-stdout",
+                        "iof_base_redirect_app_stderr_to_stdout",
+                        "Send the ranks' standard error to standard output"),
+                flag("--xml", "orte_xml_output", "Print both streams as one XML document"),
+                value("--xml-file FILE", "orte_xml_file", "Write that document to a file"),
+                value(
+                        "--output-filename DIR[:nojobid,nocopy]",
+                        "orte_output_filename",
+                        "Also write DIR/JOB/rank.R/stdout and stderr"),
+                flag("--line-buffered", "iof_base_line_buffered", "Make the ranks flush each line, as on a terminal"),
+                flag("--quiet -q", Commentary.QUIET.name(), "Print no warning, and no report of the job's failure"),
+                flag("--show-progress", Commentary.PROGRESS.name(), "Show how many daemons and ranks have started"),
+                value(
+                        "--report-events FILE",
+                        "orte_report_events",
+                        "Write the job's events as JSON Lines, to a file or a Unix socket"));
     }
 
     private static List<Option<JobLine>> running() {
         return List.of(
-            Option.of("--timeout SECONDS", "End the job with status 110 after this long, and say what it waits for", (line, words) -> line.timeout = seconds(words.get(0))),
-            flag("--enable-recovery", "orte_enable_recovery", "Restart failed ranks, up to --max-restarts"),
-            value("--max-restarts N", "orte_max_restarts", "How often a failed rank is restarted"),
-            Option.of("--disable-recovery", "Restart no rank, whatever a weaker source says", (line, words) -> {
-                line.parameters.imply("orte_enable_recovery", "false");
-                line.parameters.imply("orte_max_restarts", "0");
-            }),
-            flag("--report-child-jobs-separately", "orte_report_child_jobs_separately", "Spawned ranks do not decide the exit status"),
-            value("--prefix DIR", "orte_prefix", "Where Orrery is installed on the other nodes"),
-            value("--launch-agent COMMAND", "orte_launch_agent", "The command that runs a daemon there"),
-            Option.of("--allow-run-as-root", "Accepted for old scripts; root needs no flag", (line, words) -> {}));
+                Option.of(
+                        "--timeout SECONDS",
+                        "End the job with status 110 after this long, and say what it waits for",
+                        (line, words) -> line.timeout = seconds(words.get(0))),
+                flag("--enable-recovery", "orte_enable_recovery", "Restart failed ranks, up to --max-restarts"),
+                value("--max-restarts N", "orte_max_restarts", "How often a failed rank is restarted"),
+                Option.of("--disable-recovery", "Restart no rank, whatever a weaker source says", (line, words) -> {
+                    line.parameters.imply("orte_enable_recovery", "false");
+                    line.parameters.imply("orte_max_restarts", "0");
+                }),
+                flag(
+                        "--report-child-jobs-separately",
+                        "orte_report_child_jobs_separately",
+                        "Spawned ranks do not decide the exit status"),
+                value("--prefix DIR", "orte_prefix", "Where Orrery is installed on the other nodes"),
+                value("--launch-agent COMMAND", "orte_launch_agent", "The command that runs a daemon there"),
+                Option.of("--allow-run-as-root", "Accepted for old scripts; root needs no flag", (line, words) -> {}));
     }
 
     private static List<Option<JobLine>> debugging() {
         return List.of(
-            Option.of("--debug -tv", "Hand the command line to the first debugger of --debugger that is on PATH", (line, words) -> line.debug = true),
-            value("--debugger TEMPLATES", Debugger.TEMPLATES.name(), "The debuggers' commands, separated by colons"),
-            flag("--output-proctable", "orte_output_debugger_proctable", "Print each rank's host, program and pid"),
-            value("--xterm RANKS", "orte_xterm", "Run these ranks, as in 0,2-3 or -1 for all, in an xterm each"),
-            flag("--debug-devel", "orte_debug", "Trace Orrery's own states"),
-            flag("--debug-daemons", "orte_debug_daemons", "Make the daemons log each order"),
-            flag("--debug-daemons-file", "orte_debug_daemons_file", "Make them log to files"),
-            flag("--leave-session-attached", "orte_leave_session_attached", "Show what ssh, srun and the daemons print"),
-            flag("--display-devel-allocation", "orte_display_devel_alloc", "As --display-allocation, with internal detail"));
+                Option.of(
+                        "--debug -tv",
+                        "Hand the command line to the first debugger of --debugger that is on PATH",
+                        (line, words) -> line.debug = true),
+                value(
+                        "--debugger TEMPLATES",
+                        Debugger.TEMPLATES.name(),
+                        "The debuggers' commands, separated by colons"),
+                flag("--output-proctable", "orte_output_debugger_proctable", "Print each rank's host, program and pid"),
+                value("--xterm RANKS", "orte_xterm", "Run these ranks, as in 0,2-3 or -1 for all, in an xterm each"),
+                flag("--debug-devel", "orte_debug", "Trace Orrery's own states"),
+                flag("--debug-daemons", "orte_debug_daemons", "Make the daemons log each order"),
+                flag("--debug-daemons-file", "orte_debug_daemons_file", "Make them log to files"),
+                flag(
+                        "--leave-session-attached",
+                        "orte_leave_session_attached",
+                        "Show what ssh, srun and the daemons print"),
+                flag(
+                        "--display-devel-allocation",
+                        "orte_display_devel_alloc",
+                        "As --display-allocation, with internal detail"));
     }
 
     static Option<JobLine> flag(String usage, String variable, String help) {
@@ -128,7 +200,10 @@ public final class JobOptions {
     }
 
     private static Option<JobLine> perObject(String usage, String object) {
-        return Option.of(usage, "The same as --map-by ppr:N:" + object, (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + count(words.get(0)) + ":" + object));
+        return Option.of(
+                usage,
+                "The same as --map-by ppr:N:" + object,
+                (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + count(words.get(0)) + ":" + object));
     }
 
     static int count(String word) {
@@ -146,7 +221,8 @@ public final class JobOptions {
     /** Zero is no limit. */
     static Duration seconds(String word) {
         if (!word.matches("\\d{1,9}(\\.\\d{1,3})?") || Double.parseDouble(word) > MAX_TIMEOUT_SECONDS) {
-            throw new IllegalArgumentException("'" + word + "' is not a number of seconds from 0 to " + MAX_TIMEOUT_SECONDS);
+            throw new IllegalArgumentException(
+                    "'" + word + "' is not a number of seconds from 0 to " + MAX_TIMEOUT_SECONDS);
         }
         return Duration.ofMillis(Math.round(1000 * Double.parseDouble(word)));
     }

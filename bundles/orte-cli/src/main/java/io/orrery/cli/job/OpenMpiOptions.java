@@ -15,21 +15,61 @@ final class OpenMpiOptions {
     private static final String BIND_TO = "hwloc_base_binding_policy";
 
     /** The words of --output, --display and --runtime-options, and the variables that they set. */
-    private static final Map<String, String> OUTPUTS = Map.of("tag", "orte_tag_output", "timestamp", "orte_timestamp_output", "xml", "orte_xml_output",
-            "merge", "iof_base_redirect_app_stderr_to_stdout", "merge-stderr-to-stdout", "iof_base_redirect_app_stderr_to_stdout",
-            "dir", "orte_output_filename", "directory", "orte_output_filename");
-    private static final Map<String, String> DISPLAYS = Map.of("alloc", "orte_display_alloc", "allocation", "orte_display_alloc", "map", "rmaps_base_display_map",
-            "map-devel", "rmaps_base_display_map", "bind", "hwloc_base_report_bindings", "bindings", "hwloc_base_report_bindings");
-    private static final Map<String, String> RUNTIME = Map.of("error-nonzero-status", "orte_abort_on_non_zero_status", "show-progress", "orte_report_launch_progress",
-            "donotlaunch", "orte_do_not_launch", "recoverable", "orte_enable_recovery", "max-restarts", "orte_max_restarts",
-            "exec-agent", "orte_fork_agent", "aggregate-help", "orte_base_help_aggregate", "output-proctable", "orte_output_debugger_proctable",
-            "report-child-jobs-separately", "orte_report_child_jobs_separately");
+    private static final Map<String, String> OUTPUTS = Map.of(
+            "tag",
+            "orte_tag_output",
+            "timestamp",
+            "orte_timestamp_output",
+            "xml",
+            "orte_xml_output",
+            "merge",
+            "iof_base_redirect_app_stderr_to_stdout",
+            "merge-stderr-to-stdout",
+            "iof_base_redirect_app_stderr_to_stdout",
+            "dir",
+            "orte_output_filename",
+            "directory",
+            "orte_output_filename");
+
+    private static final Map<String, String> DISPLAYS = Map.of(
+            "alloc",
+            "orte_display_alloc",
+            "allocation",
+            "orte_display_alloc",
+            "map",
+            "rmaps_base_display_map",
+            "map-devel",
+            "rmaps_base_display_map",
+            "bind",
+            "hwloc_base_report_bindings",
+            "bindings",
+            "hwloc_base_report_bindings");
+    private static final Map<String, String> RUNTIME = Map.of(
+            "error-nonzero-status",
+            "orte_abort_on_non_zero_status",
+            "show-progress",
+            "orte_report_launch_progress",
+            "donotlaunch",
+            "orte_do_not_launch",
+            "recoverable",
+            "orte_enable_recovery",
+            "max-restarts",
+            "orte_max_restarts",
+            "exec-agent",
+            "orte_fork_agent",
+            "aggregate-help",
+            "orte_base_help_aggregate",
+            "output-proctable",
+            "orte_output_debugger_proctable",
+            "report-child-jobs-separately",
+            "orte_report_child_jobs_separately");
 
     private OpenMpiOptions() {}
 
     /** Returns those whose letters other launchers use for something else. */
     static List<Option<JobLine>> disputed() {
-        return List.of(JobOptions.flag("-d", "orte_debug", "The same as --debug-devel"), Option.refused("-s", NO_COPYING));
+        return List.of(
+                JobOptions.flag("-d", "orte_debug", "The same as --debug-devel"), Option.refused("-s", NO_COPYING));
     }
 
     static List<Option<JobLine>> all() {
@@ -38,38 +78,55 @@ final class OpenMpiOptions {
             options.add(option.unlisted());
         }
         options.addAll(unsupported());
-        options.add(Option.of("--version -V", "Name Orrery's release, and the launcher that it stands in for", (line, words) -> {
-            throw new EarlyAnswer(CompatCommand.version(line.dialect));
-        }));
+        options.add(Option.of(
+                "--version -V", "Name Orrery's release, and the launcher that it stands in for", (line, words) -> {
+                    throw new EarlyAnswer(CompatCommand.version(line.dialect));
+                }));
         return options;
     }
 
     private static List<Option<JobLine>> translated() {
         return List.of(
-            JobOptions.fixed("--bynode", JobLine.MAP_BY, "node", ""),
-            JobOptions.fixed("--byslot", JobLine.MAP_BY, "slot", ""),
-            JobOptions.fixed("--bycore", JobLine.MAP_BY, "core", ""),
-            JobOptions.fixed("--bysocket", JobLine.MAP_BY, "socket", ""),
-            JobOptions.fixed("--loadbalance", JobLine.MAP_BY, "slot:span", ""),
-            JobOptions.fixed("--bind-to-core", BIND_TO, "core", ""),
-            JobOptions.fixed("--bind-to-socket", BIND_TO, "socket", ""),
-            JobOptions.fixed("--bind-to-none", BIND_TO, "none", ""),
-            Option.of("--ppr N:OBJECT", "The same as --map-by ppr:N:OBJECT", (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + words.get(0))),
-            Option.of("--cpus-per-proc --cpus-per-rank N", "The same as --map-by :PE=N", (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
-            JobOptions.flag("--display-devel-map", "rmaps_base_display_map", ""),
-            JobOptions.flag("--hetero-nodes", "orte_hetero_nodes", ""),
-            JobOptions.flag("--verbose -v", Commentary.PROGRESS.name(), ""),
-            JobOptions.value("--tmpdir DIR", "orte_tmpdir_base", "Where session directories go"),
-            JobOptions.value("--exec-agent COMMAND", "orte_fork_agent", "What is put before each rank's command"),
-            JobOptions.value("--spawn-timeout SECONDS", "orte_startup_timeout", "How long the ranks may take to start"),
-            Option.of("--prtemca --omca NAME VALUE", "The same as --gmca", (line, words) -> line.parameters.set(words.get(0).replaceFirst("^prte_", "orte_").replaceFirst("^plm_ssh_", "plm_rsh_"), words.get(1))),
-            Option.of("--pmixmca --gpmixmca NAME VALUE", "Set a variable of the ranks' libpmix", (line, words) -> line.everyPart.variables.put("PMIX_MCA_" + JobLine.requireName(words.get(0), words.get(0)), words.get(1))),
-            Option.of("--set-env VAR=VALUE", "The same as -x", (line, words) -> line.export(words.get(0))),
-            directives("--output LIST", OUTPUTS),
-            directives("--display LIST", DISPLAYS),
-            directives("--runtime-options LIST", RUNTIME),
-            // Each timeout is reported with the ranks' states, and the launcher's environment is always passed on.
-            Option.of("--report-state-on-timeout --fwd-environment", "", (line, words) -> {}));
+                JobOptions.fixed("--bynode", JobLine.MAP_BY, "node", ""),
+                JobOptions.fixed("--byslot", JobLine.MAP_BY, "slot", ""),
+                JobOptions.fixed("--bycore", JobLine.MAP_BY, "core", ""),
+                JobOptions.fixed("--bysocket", JobLine.MAP_BY, "socket", ""),
+                JobOptions.fixed("--loadbalance", JobLine.MAP_BY, "slot:span", ""),
+                JobOptions.fixed("--bind-to-core", BIND_TO, "core", ""),
+                JobOptions.fixed("--bind-to-socket", BIND_TO, "socket", ""),
+                JobOptions.fixed("--bind-to-none", BIND_TO, "none", ""),
+                Option.of(
+                        "--ppr N:OBJECT",
+                        "The same as --map-by ppr:N:OBJECT",
+                        (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + words.get(0))),
+                Option.of(
+                        "--cpus-per-proc --cpus-per-rank N",
+                        "The same as --map-by :PE=N",
+                        (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
+                JobOptions.flag("--display-devel-map", "rmaps_base_display_map", ""),
+                JobOptions.flag("--hetero-nodes", "orte_hetero_nodes", ""),
+                JobOptions.flag("--verbose -v", Commentary.PROGRESS.name(), ""),
+                JobOptions.value("--tmpdir DIR", "orte_tmpdir_base", "Where session directories go"),
+                JobOptions.value("--exec-agent COMMAND", "orte_fork_agent", "What is put before each rank's command"),
+                JobOptions.value(
+                        "--spawn-timeout SECONDS", "orte_startup_timeout", "How long the ranks may take to start"),
+                Option.of(
+                        "--prtemca --omca NAME VALUE",
+                        "The same as --gmca",
+                        (line, words) -> line.parameters.set(
+                                words.get(0).replaceFirst("^prte_", "orte_").replaceFirst("^plm_ssh_", "plm_rsh_"),
+                                words.get(1))),
+                Option.of(
+                        "--pmixmca --gpmixmca NAME VALUE",
+                        "Set a variable of the ranks' libpmix",
+                        (line, words) -> line.everyPart.variables.put(
+                                "PMIX_MCA_" + JobLine.requireName(words.get(0), words.get(0)), words.get(1))),
+                Option.of("--set-env VAR=VALUE", "The same as -x", (line, words) -> line.export(words.get(0))),
+                directives("--output LIST", OUTPUTS),
+                directives("--display LIST", DISPLAYS),
+                directives("--runtime-options LIST", RUNTIME),
+                // Each timeout is reported with the ranks' states, and the launcher's environment is always passed on.
+                Option.of("--report-state-on-timeout --fwd-environment", "", (line, words) -> {}));
     }
 
     /** Reads a list such as {@code tag,dir=out:nocopy}. */
@@ -79,7 +136,8 @@ final class OpenMpiOptions {
                 String[] pair = directive.split("=", 2);
                 String variable = variables.get(pair[0].toLowerCase(Locale.ROOT));
                 if (variable == null) {
-                    throw new IllegalArgumentException("'" + pair[0] + "' is not supported; these are: " + String.join(", ", new TreeSet<>(variables.keySet())));
+                    throw new IllegalArgumentException("'" + pair[0] + "' is not supported; these are: "
+                            + String.join(", ", new TreeSet<>(variables.keySet())));
                 }
                 if (pair.length == 1 && variable.matches(".*_(filename|agent|restarts)")) {
                     throw new IllegalArgumentException("write " + pair[0] + "=VALUE");
@@ -91,26 +149,42 @@ final class OpenMpiOptions {
 
     private static List<Option<JobLine>> unsupported() {
         return List.of(
-            Option.ignored("--noprefix", "the daemons' path is always given in full"),
-            Option.ignored("--novm --enable-instant-on-support --fwd-mpirun-port --use-regexp --hetero-apps --do-not-resolve", "it tunes a part of Open MPI's launcher that Orrery does not have"),
-            Option.ignored("--personality NAME", "all wire-up protocols are offered at once"),
-            Option.ignored("--get-stack-traces", "a timeout is reported with who waits for whom, and without stacks"),
-            Option.refused("--cpu-set --cpu-list --slot-list --cartofile -cf", "use --rankfile, or start the launcher under taskset"),
-            Option.refused("--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir", NO_COPYING),
-            Option.refused("--ompi-server --wait-for-server --server-wait-time", ONE_NAME_SERVICE),
-            Option.refused("--dvm --dvm-uri --hnp --report-uri", "use orrery dvm start and orrery submit"),
-            Option.refused("--report-pid", "the launcher's pid is the shell's $!"),
-            Option.refused("--display-topo --display-diffable-map", "use orrery plan --svg or --json"),
-            Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
-            Option.refused("--continuous", "use --max-restarts -1 --mca orte_abort_on_non_zero_status 0"),
-            Option.refused("--index-argv-by-rank --pset", "ranks can tell each other apart by ORRERY_RANK, or by -x for each program"),
-            Option.refused("--unset-env --append-env --prepend-env", "give the whole value with -x, or run the program through env"),
-            Option.refused("--stop-on-exec --stop-in-init --stop-in-app", "use --xterm with gdb, or attach to the pids of --output-proctable"),
-            Option.refused("--forward-signals", "SIGUSR1 and SIGUSR2 are always passed on; for others use orrery kill on a DVM"),
-            Option.refused("--with-ft", "a failed MPI rank always ends its job; restart it from a checkpoint"),
-            Option.refused("--soft", "give one number of ranks with -n"),
-            Option.refused("--arch", "name the hosts of that architecture with --host"),
-            Option.refused("--file", "use --app"),
-            Option.refused("--initial-errhandler --memory-alloc-kinds --mpi-memory-alloc-kinds", "set it in the program"));
+                Option.ignored("--noprefix", "the daemons' path is always given in full"),
+                Option.ignored(
+                        "--novm --enable-instant-on-support --fwd-mpirun-port --use-regexp --hetero-apps --do-not-resolve",
+                        "it tunes a part of Open MPI's launcher that Orrery does not have"),
+                Option.ignored("--personality NAME", "all wire-up protocols are offered at once"),
+                Option.ignored(
+                        "--get-stack-traces", "a timeout is reported with who waits for whom, and without stacks"),
+                Option.refused(
+                        "--cpu-set --cpu-list --slot-list --cartofile -cf",
+                        "use --rankfile, or start the launcher under taskset"),
+                Option.refused(
+                        "--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir",
+                        NO_COPYING),
+                Option.refused("--ompi-server --wait-for-server --server-wait-time", ONE_NAME_SERVICE),
+                Option.refused("--dvm --dvm-uri --hnp --report-uri", "use orrery dvm start and orrery submit"),
+                Option.refused("--report-pid", "the launcher's pid is the shell's $!"),
+                Option.refused("--display-topo --display-diffable-map", "use orrery plan --svg or --json"),
+                Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
+                Option.refused("--continuous", "use --max-restarts -1 --mca orte_abort_on_non_zero_status 0"),
+                Option.refused(
+                        "--index-argv-by-rank --pset",
+                        "ranks can tell each other apart by ORRERY_RANK, or by -x for each program"),
+                Option.refused(
+                        "--unset-env --append-env --prepend-env",
+                        "give the whole value with -x, or run the program through env"),
+                Option.refused(
+                        "--stop-on-exec --stop-in-init --stop-in-app",
+                        "use --xterm with gdb, or attach to the pids of --output-proctable"),
+                Option.refused(
+                        "--forward-signals",
+                        "SIGUSR1 and SIGUSR2 are always passed on; for others use orrery kill on a DVM"),
+                Option.refused("--with-ft", "a failed MPI rank always ends its job; restart it from a checkpoint"),
+                Option.refused("--soft", "give one number of ranks with -n"),
+                Option.refused("--arch", "name the hosts of that architecture with --host"),
+                Option.refused("--file", "use --app"),
+                Option.refused(
+                        "--initial-errhandler --memory-alloc-kinds --mpi-memory-alloc-kinds", "set it in the program"));
     }
 }

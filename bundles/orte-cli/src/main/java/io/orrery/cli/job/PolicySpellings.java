@@ -8,12 +8,21 @@ import java.util.Map;
 /** Puts other launchers' words for mapping and binding into Orrery's. The rest is left for the placement to judge. */
 final class PolicySpellings {
     private static final String BIND_TO = "hwloc_base_binding_policy";
-    private static final String BY_CPU_LIST = "lists of CPUs are not supported here; give each rank its CPUs with --rankfile";
+    private static final String BY_CPU_LIST =
+            "lists of CPUs are not supported here; give each rank its CPUs with --rankfile";
 
     /** Open MPI 5's modifiers that are variables of their own here. */
     private static final Map<String, String> SWITCHES = Map.of(
-            "hwtcpus", "hwloc_base_use_hwthreads_as_cpus", "nolocal", "rmaps_base_no_schedule_local",
-            "display", "rmaps_base_display_map", "report", "hwloc_base_report_bindings", "donotlaunch", "orte_do_not_launch");
+            "hwtcpus",
+            "hwloc_base_use_hwthreads_as_cpus",
+            "nolocal",
+            "rmaps_base_no_schedule_local",
+            "display",
+            "rmaps_base_display_map",
+            "report",
+            "hwloc_base_report_bindings",
+            "donotlaunch",
+            "orte_do_not_launch");
 
     private PolicySpellings() {}
 

@@ -31,7 +31,8 @@ final class ProgressDisplay {
         } else if (!midLine) {
             int filled = (int) ((long) BAR_CELLS * count / total);
             drawn = count < total;
-            invocation.printError(ERASE_LINE + "[" + "#".repeat(filled) + ".".repeat(BAR_CELLS - filled) + "] " + count + "/" + total + " " + what + (drawn ? "" : "\n"));
+            invocation.printError(ERASE_LINE + "[" + "#".repeat(filled) + ".".repeat(BAR_CELLS - filled) + "] " + count
+                    + "/" + total + " " + what + (drawn ? "" : "\n"));
         }
     }
 
@@ -48,7 +49,8 @@ final class ProgressDisplay {
             return new Output.Merged(invocation.out(), invocation.err(), invocation.terminal());
         }
         OutputStream err = new FilterOutputStream(invocation.err()) {
-            @Override public void write(byte[] bytes, int offset, int length) throws IOException {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
                 synchronized (ProgressDisplay.this) {
                     clear();
                     out.write(bytes, offset, length);
@@ -56,6 +58,7 @@ final class ProgressDisplay {
                 }
             }
         };
-        return new Output.Merged(invocation.out().equals(invocation.err()) ? err : invocation.out(), err, invocation.terminal());
+        return new Output.Merged(
+                invocation.out().equals(invocation.err()) ? err : invocation.out(), err, invocation.terminal());
     }
 }

@@ -24,13 +24,20 @@ public final class RunCommand implements Command {
     }
 
     public static OptionTable<JobLine> options() {
-        return new OptionTable<>(Usage.of("orrery run", JobOptions.OPERANDS, "Run one job", "MPICH, Intel MPI and Open MPI programs need no flag that names their MPI.",
-                "orrery run -n 4 ./app input.dat",
-                "orrery run --oversubscribe -n 1 ./master : -n 15 -x OMP_NUM_THREADS=1 ./worker",
-                "orrery run -n 2 --tag-output --timeout 600 python3 solve.py"), JobOptions.all());
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery run",
+                        JobOptions.OPERANDS,
+                        "Run one job",
+                        "MPICH, Intel MPI and Open MPI programs need no flag that names their MPI.",
+                        "orrery run -n 4 ./app input.dat",
+                        "orrery run --oversubscribe -n 1 ./master : -n 15 -x OMP_NUM_THREADS=1 ./worker",
+                        "orrery run -n 2 --tag-output --timeout 600 python3 solve.py"),
+                JobOptions.all());
     }
 
-    @Override public int execute(Invocation invocation) {
+    @Override
+    public int execute(Invocation invocation) {
         return run(new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI)));
     }
 

@@ -3,4 +3,3 @@
 package io.orrery.cli.job;
 
 import org.jspecify.annotations.NullMarked;
-

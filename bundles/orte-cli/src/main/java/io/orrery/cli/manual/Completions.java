@@ -32,7 +32,10 @@ final class Completions {
     }
 
     static String zsh(List<OptionTable<?>> commands) {
-        return "#compdef orrery\n" + tables(commands, option -> option.spellings().stream().map(spelling -> spelling + ":" + option.help())) + """
+        return "#compdef orrery\n"
+                + tables(
+                        commands, option -> option.spellings().stream().map(spelling -> spelling + ":" + option.help()))
+                + """
                 local -a offers
                 _orrery_offers "$PREFIX" "${(@)words[2,CURRENT-1]}"
                 if ((${#offers})); then _describe orrery offers; else _files; fi
@@ -47,18 +50,27 @@ final class Completions {
         for (OptionTable<?> command : commands) {
             String above = "";
             for (String word : TextFile.words(command.usage().name())) {
-                subcommands.computeIfAbsent(above, first -> new LinkedHashSet<>()).add(word);
+                subcommands
+                        .computeIfAbsent(above, first -> new LinkedHashSet<>())
+                        .add(word);
                 above += " " + word;
             }
             options.append(branch(above, command.listed().stream().flatMap(offers)));
             for (Option<?> option : command.listed()) {
                 if (!option.operands().isEmpty()) {
-                    option.spellings().forEach(spelling -> operands.computeIfAbsent(option.operands().size(), first -> new TreeSet<>()).add(spelling.replaceFirst("^--?", "")));
+                    option.spellings()
+                            .forEach(spelling -> operands.computeIfAbsent(
+                                            option.operands().size(), first -> new TreeSet<>())
+                                    .add(spelling.replaceFirst("^--?", "")));
                 }
             }
         }
         var skips = new StringBuilder();
-        operands.forEach((count, names) -> skips.append("                ").append(String.join("|", names)).append(") skip=").append(count).append(" ;;\n"));
+        operands.forEach((count, names) -> skips.append("                ")
+                .append(String.join("|", names))
+                .append(") skip=")
+                .append(count)
+                .append(" ;;\n"));
         return """
                 # Generated from the option tables by docs/generate.
 
@@ -97,10 +109,16 @@ final class Completions {
                     if [[ $typed == -* && -z $in_program ]] && ((skip == 0)); then _orrery_options "$command"; fi
                 }
 
-                """.formatted(subcommands.entrySet().stream().map(level -> branch(level.getKey(), level.getValue().stream())).collect(Collectors.joining()), options, skips);
+                """.formatted(
+                        subcommands.entrySet().stream()
+                                .map(level -> branch(level.getKey(), level.getValue().stream()))
+                                .collect(Collectors.joining()),
+                        options,
+                        skips);
     }
 
     private static String branch(String command, Stream<String> offers) {
-        return offers.map(offer -> "'" + offer.replace("'", "'\\''") + "'").collect(Collectors.joining(" ", "    '" + command + "') offers=(", ") ;;\n"));
+        return offers.map(offer -> "'" + offer.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" ", "    '" + command + "') offers=(", ") ;;\n"));
     }
 }

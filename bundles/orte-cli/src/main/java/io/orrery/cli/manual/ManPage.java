@@ -28,15 +28,26 @@ final class ManPage {
                 .SH COMMANDS
                 """);
         var ofRun = new HashSet<String>();
-        for (OptionTable<?> command : Stream.concat(commands.stream(), Stream.of(compat)).toList()) {
+        for (OptionTable<?> command :
+                Stream.concat(commands.stream(), Stream.of(compat)).toList()) {
             Usage usage = command.usage();
-            page.append(".SS ").append(escape(usage.synopsis())).append('\n').append(escape((usage.summary() + ". " + usage.details()).strip())).append('\n');
-            List<String> rows = command.listed().stream().filter(option -> !option.spellings().contains("--help")).map(ManPage::row).toList();
-            boolean describesJob = command.listed().stream().anyMatch(option -> option.spellings().contains("--app"));
+            page.append(".SS ")
+                    .append(escape(usage.synopsis()))
+                    .append('\n')
+                    .append(escape((usage.summary() + ". " + usage.details()).strip()))
+                    .append('\n');
+            List<String> rows = command.listed().stream()
+                    .filter(option -> !option.spellings().contains("--help"))
+                    .map(ManPage::row)
+                    .toList();
+            boolean describesJob = command.listed().stream()
+                    .anyMatch(option -> option.spellings().contains("--app"));
             for (String row : rows) {
                 page.append(!describesJob || ofRun.add(row) || row.contains("json") ? row : "");
             }
-            page.append(".PP\n.EX\n").append(escape(String.join("\n", usage.examples()))).append("\n.EE\n");
+            page.append(".PP\n.EX\n")
+                    .append(escape(String.join("\n", usage.examples())))
+                    .append("\n.EE\n");
         }
         return page + """
                 .SH EXIT STATUS

@@ -27,15 +27,21 @@ public final class ManualCommand implements Command {
         this.selector = selector;
     }
 
-    @Override public int execute(Invocation invocation) {
+    @Override
+    public int execute(Invocation invocation) {
         OptionTable<?> compat = CompatCommand.options("mpiexec", Dialect.HYDRA);
-        invocation.print(switch (String.join(" ", invocation.arguments())) {
-            case "bash" -> Completions.bash(Commands.all());
-            case "zsh" -> Completions.zsh(Commands.all());
-            case "man" -> ManPage.of(Commands.all(), compat);
-            case "variables" -> reference(selector.inventory(selector.settings(Map.of(), Map.of(), invocation.directory(), invocation::warn)));
-            default -> throw new ProblemException("unknown kind of manual", "", "give one of bash, zsh, man and variables");
-        });
+        invocation.print(
+                switch (String.join(" ", invocation.arguments())) {
+                    case "bash" -> Completions.bash(Commands.all());
+                    case "zsh" -> Completions.zsh(Commands.all());
+                    case "man" -> ManPage.of(Commands.all(), compat);
+                    case "variables" ->
+                        reference(selector.inventory(
+                                selector.settings(Map.of(), Map.of(), invocation.directory(), invocation::warn)));
+                    default ->
+                        throw new ProblemException(
+                                "unknown kind of manual", "", "give one of bash, zsh, man and variables");
+                });
         return 0;
     }
 
@@ -50,7 +56,9 @@ public final class ManualCommand implements Command {
         for (Inventory.Declared declared : inventory.variables()) {
             if (!declared.framework().equals(framework)) {
                 framework = declared.framework();
-                page.append("\n## ").append(framework).append("\n\n| Name | Type | Default | Meaning |\n|---|---|---|---|\n");
+                page.append("\n## ")
+                        .append(framework)
+                        .append("\n\n| Name | Type | Default | Meaning |\n|---|---|---|---|\n");
             }
             page.append(row(declared.variable()));
         }
@@ -60,10 +68,13 @@ public final class ManualCommand implements Command {
     private static <T> String row(Variable<T> variable) {
         String value = variable.type().format(variable.defaultValue());
         return Stream.of(
-                variable.names().stream().map(name -> "`" + name + "`").collect(Collectors.joining(", ")),
-                variable.type().name() + (variable.has(Variable.Flag.PER_DVM) ? ", *DVM*" : "") + (variable.has(Variable.Flag.INTERNAL) ? ", internal" : ""),
-                value.isEmpty() ? "" : "`" + value + "`",
-                variable.help().replaceAll("[<*]", "\\\\$0"))
-                .map(cell -> cell.replace("|", "\\|")).collect(Collectors.joining(" | ", "| ", " |\n"));
+                        variable.names().stream().map(name -> "`" + name + "`").collect(Collectors.joining(", ")),
+                        variable.type().name()
+                                + (variable.has(Variable.Flag.PER_DVM) ? ", *DVM*" : "")
+                                + (variable.has(Variable.Flag.INTERNAL) ? ", internal" : ""),
+                        value.isEmpty() ? "" : "`" + value + "`",
+                        variable.help().replaceAll("[<*]", "\\\\$0"))
+                .map(cell -> cell.replace("|", "\\|"))
+                .collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 }

@@ -3,4 +3,3 @@
 package io.orrery.cli.manual;
 
 import org.jspecify.annotations.NullMarked;
-

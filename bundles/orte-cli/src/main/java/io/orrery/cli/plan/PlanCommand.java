@@ -22,7 +22,6 @@ import org.osgi.service.component.annotations.Reference;
 /** {@code orrery plan}: where {@code run} would put each rank. */
 @Component(property = Command.NAME + "=plan")
 public final class PlanCommand implements Command {
-    
 
     private final Orrery orrery;
 
@@ -32,23 +31,37 @@ public final class PlanCommand implements Command {
     }
 
     public static OptionTable<JobLine> options() {
-    var options = new ArrayList<Option<JobLine>>(List.of(
-        Option.of("--json", "Print JSON", (line, words) -> line.json = true),
-        Option.of("--svg FILE", "Also draw the nodes, with the ranks on them", (line, words) -> line.picture = Option.nonEmpty(words)),
-        JobOptions.value("--topology FILE", "hwloc_base_topo_file", "Take this hwloc XML as every node's hardware. Default: this machine's")));
-    options.addAll(JobOptions.all());
-    return new OptionTable<>(Usage.of("orrery plan", JobOptions.OPERANDS, "Show where run would put each rank", "It starts nothing, and resolves no names.",
-        "orrery plan -n 2 --map-by socket --bind-to core ./app",
-        "orrery plan --hostfile hosts --topology node.xml --map-by numa:PE=4 --svg plan.svg ./app"), options);
-}
+        var options = new ArrayList<Option<JobLine>>(List.of(
+                Option.of("--json", "Print JSON", (line, words) -> line.json = true),
+                Option.of(
+                        "--svg FILE",
+                        "Also draw the nodes, with the ranks on them",
+                        (line, words) -> line.picture = Option.nonEmpty(words)),
+                JobOptions.value(
+                        "--topology FILE",
+                        "hwloc_base_topo_file",
+                        "Take this hwloc XML as every node's hardware. Default: this machine's")));
+        options.addAll(JobOptions.all());
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery plan",
+                        JobOptions.OPERANDS,
+                        "Show where run would put each rank",
+                        "It starts nothing, and resolves no names.",
+                        "orrery plan -n 2 --map-by socket --bind-to core ./app",
+                        "orrery plan --hostfile hosts --topology node.xml --map-by numa:PE=4 --svg plan.svg ./app"),
+                options);
+    }
 
-@Override public int execute(Invocation invocation) {
-JobLine line = new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI));
-Plan plan = orrery.plan(line.toJob()
+    @Override
+    public int execute(Invocation invocation) {
+        JobLine line = new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI));
+        Plan plan = orrery.plan(line.toJob()
                 .listener(event -> invocation.warn(((JobEvent.Warning) event).message()))
                 .build());
-        List<String> programs =
-                line.programs().stream().map(program -> program.command().get(0)).toList();
+        List<String> programs = line.programs().stream()
+                .map(program -> program.command().get(0))
+                .toList();
         if (!line.picture.isEmpty()) {
             new PlanPicture(plan, programs).save(RawText.resolve(invocation.directory(), line.picture));
         }

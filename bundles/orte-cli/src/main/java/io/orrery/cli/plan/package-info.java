@@ -3,4 +3,3 @@
 package io.orrery.cli.plan;
 
 import org.jspecify.annotations.NullMarked;
-

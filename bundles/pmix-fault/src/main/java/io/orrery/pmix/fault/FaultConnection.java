@@ -28,23 +28,58 @@ record FaultConnection(Connection inside, FaultPlan plan, Lease<Pmix> lease) imp
         return action != FaultPlan.Action.DROP;
     }
 
-    @Override public Identity identity() { return inside.identity(); }
+    @Override
+    public Identity identity() {
+        return inside.identity();
+    }
 
-    @Override public Set<Connection.Ability> abilities() { return inside.abilities(); }
+    @Override
+    public Set<Connection.Ability> abilities() {
+        return inside.abilities();
+    }
 
-    @Override public CompletableFuture<Void> fence(byte[] commit, BitSet ranks, boolean collect) {
+    @Override
+    public CompletableFuture<Void> fence(byte[] commit, BitSet ranks, boolean collect) {
         return passes("fence") ? inside.fence(commit, ranks, collect) : CompletableFuture.completedFuture(null);
     }
 
-    @Override public List<byte[]> fetch(int rank, int first) { return passes("fetch") ? inside.fetch(rank, first) : List.of(); }
+    @Override
+    public List<byte[]> fetch(int rank, int first) {
+        return passes("fetch") ? inside.fetch(rank, first) : List.of();
+    }
 
-    @Override public void publish(String service, String port) { if (passes("publish")) { inside.publish(service, port); } }
+    @Override
+    public void publish(String service, String port) {
+        if (passes("publish")) {
+            inside.publish(service, port);
+        }
+    }
 
-    @Override public Optional<String> lookup(String service) { return passes("lookup") ? inside.lookup(service) : Optional.empty(); }
+    @Override
+    public Optional<String> lookup(String service) {
+        return passes("lookup") ? inside.lookup(service) : Optional.empty();
+    }
 
-    @Override public void unpublish(String service) { if (passes("unpublish")) { inside.unpublish(service); } }
+    @Override
+    public void unpublish(String service) {
+        if (passes("unpublish")) {
+            inside.unpublish(service);
+        }
+    }
 
-    @Override public void abort(int status, String message) { if (passes("abort")) { inside.abort(status, message); } }
+    @Override
+    public void abort(int status, String message) {
+        if (passes("abort")) {
+            inside.abort(status, message);
+        }
+    }
 
-    @Override public void close() { try (lease) { if (passes("close")) { inside.close(); } } }
+    @Override
+    public void close() {
+        try (lease) {
+            if (passes("close")) {
+                inside.close();
+            }
+        }
+    }
 }

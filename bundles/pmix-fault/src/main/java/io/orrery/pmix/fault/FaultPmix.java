@@ -21,13 +21,26 @@ import org.osgi.service.component.annotations.Reference;
 
 /** Wraps another component, and records its operations, or delays, fails or drops one. */
 @Component
-@McaComponent(framework = "pmix", component = "fault", priority = FaultPmix.PRIORITY,
-    variables = {"pmix_fault_wraps", "pmix_fault_action", "pmix_fault_operation", "pmix_fault_nth", "pmix_fault_ranks", "pmix_fault_delay", "pmix_fault_log"})
+@McaComponent(
+        framework = "pmix",
+        component = "fault",
+        priority = FaultPmix.PRIORITY,
+        variables = {
+            "pmix_fault_wraps",
+            "pmix_fault_action",
+            "pmix_fault_operation",
+            "pmix_fault_nth",
+            "pmix_fault_ranks",
+            "pmix_fault_delay",
+            "pmix_fault_log"
+        })
 public final class FaultPmix implements Pmix {
     static final int PRIORITY = 1000;
 
-    private static final Variable<String> WRAPS = Variable.of("pmix_fault_wraps", ValueType.STRING, "^fault", "The selection list for the component inside");
-    private static final FaultPlan.Variables PLAN = new FaultPlan.Variables("pmix", "fence", "fetch", "publish", "lookup", "unpublish", "abort", "close");
+    private static final Variable<String> WRAPS =
+            Variable.of("pmix_fault_wraps", ValueType.STRING, "^fault", "The selection list for the component inside");
+    private static final FaultPlan.Variables PLAN =
+            new FaultPlan.Variables("pmix", "fence", "fetch", "publish", "lookup", "unpublish", "abort", "close");
 
     private final Selector selector;
 
@@ -36,21 +49,36 @@ public final class FaultPmix implements Pmix {
         this.selector = selector;
     }
 
-    @Override public List<Variable<?>> variables() {
+    @Override
+    public List<Variable<?>> variables() {
         return Stream.concat(Stream.of(WRAPS), PLAN.all().stream()).toList();
     }
 
-    @Override public Offer query(Settings settings) {
+    @Override
+    public Offer query(Settings settings) {
         return PLAN.offer(settings, PRIORITY);
     }
 
-    @Override public Connection connect(Settings settings) {
-        Selection<Pmix> inside = selector.select(Pmix.FRAMEWORK, selector.settings(Map.of("pmix", settings.get(WRAPS)), settings.environment(), settings.directory(), settings::warn));
+    @Override
+    public Connection connect(Settings settings) {
+        Selection<Pmix> inside = selector.select(
+                Pmix.FRAMEWORK,
+                selector.settings(
+                        Map.of("pmix", settings.get(WRAPS)),
+                        settings.environment(),
+                        settings.directory(),
+                        settings::warn));
         try {
-            Lease<Pmix> wrapped = inside.winners().stream().filter(lease -> !lease.name().equals("fault")).findAny()
-                    .orElseThrow(() -> new ProblemException("the fault component has nothing to wrap", inside.declines(), "set " + WRAPS));
+            Lease<Pmix> wrapped = inside.winners().stream()
+                    .filter(lease -> !lease.name().equals("fault"))
+                    .findAny()
+                    .orElseThrow(() -> new ProblemException(
+                            "the fault component has nothing to wrap", inside.declines(), "set " + WRAPS));
             Connection connection = wrapped.get().connect(settings);
-            return new FaultConnection(connection, new FaultPlan(PLAN, settings, connection.identity().size()), wrapped);
+            return new FaultConnection(
+                    connection,
+                    new FaultPlan(PLAN, settings, connection.identity().size()),
+                    wrapped);
         } catch (RuntimeException e) {
             inside.close();
             throw e;

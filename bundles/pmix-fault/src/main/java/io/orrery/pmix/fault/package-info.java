@@ -3,4 +3,3 @@
 package io.orrery.pmix.fault;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Stands between a component and both its node and its ranks' sockets. */
 final class FaultSession implements Wireup.Session {
     /** The calls of a component that are about the rank in their first argument. */
-    private static final Map<String, String> RANK_CALLS = Map.of("joined", "join", "finalized", "finalize", "abort", "abort");
+    private static final Map<String, String> RANK_CALLS =
+            Map.of("joined", "join", "finalized", "finalize", "abort", "abort");
 
     private final WireupJob job;
     private final FaultPlan plan;
@@ -29,7 +30,10 @@ final class FaultSession implements Wireup.Session {
         this.job = job;
         this.plan = plan;
         this.release = release;
-        inside = component.open((WireupJob) Proxy.newProxyInstance(FaultSession.class.getClassLoader(), new Class<?>[] {WireupJob.class}, (proxy, method, arguments) -> onCall(method, arguments)));
+        inside = component.open((WireupJob) Proxy.newProxyInstance(
+                FaultSession.class.getClassLoader(),
+                new Class<?>[] {WireupJob.class},
+                (proxy, method, arguments) -> onCall(method, arguments)));
     }
 
     private @Nullable Object onCall(Method method, Object[] arguments) {
@@ -37,7 +41,12 @@ final class FaultSession implements Wireup.Session {
             pass(new int[] {(Integer) arguments[0]}, RANK_CALLS.get(method.getName()), () -> invoke(method, arguments));
         } else if (method.getName().equals("allgather")) {
             var members = (BitSet) arguments[0];
-            pass(IntStream.of(job.map().ranksOn(job.node())).filter(rank -> members.isEmpty() || members.get(rank)).toArray(), "allgather", () -> invoke(method, arguments));
+            pass(
+                    IntStream.of(job.map().ranksOn(job.node()))
+                            .filter(rank -> members.isEmpty() || members.get(rank))
+                            .toArray(),
+                    "allgather",
+                    () -> invoke(method, arguments));
         } else {
             return invoke(method, arguments);
         }
@@ -69,28 +78,59 @@ final class FaultSession implements Wireup.Session {
         }
     }
 
-    @Override public void prepare(RankSetup setup) {
+    @Override
+    public void prepare(RankSetup setup) {
         int rank = setup.rank();
         inside.prepare(new RankSetup() {
-            @Override public int rank() { return rank; }
+            @Override
+            public int rank() {
+                return rank;
+            }
 
-            @Override public void set(String name, String value) { setup.set(name, value); }
+            @Override
+            public void set(String name, String value) {
+                setup.set(name, value);
+            }
 
-            @Override public void setDefault(String name, String value) { setup.setDefault(name, value); }
+            @Override
+            public void setDefault(String name, String value) {
+                setup.setDefault(name, value);
+            }
 
-            @Override public RankSetup.Socket connect(String variable, Consumer<byte[]> receiver) {
-                return setup.connect(variable, bytes -> pass(new int[] {rank}, "request", () -> receiver.accept(bytes)));
+            @Override
+            public RankSetup.Socket connect(String variable, Consumer<byte[]> receiver) {
+                return setup.connect(
+                        variable, bytes -> pass(new int[] {rank}, "request", () -> receiver.accept(bytes)));
             }
         });
     }
 
-    @Override public int descriptorsPerRank() { return inside.descriptorsPerRank(); }
+    @Override
+    public int descriptorsPerRank() {
+        return inside.descriptorsPerRank();
+    }
 
-    @Override public void ended(int rank) { inside.ended(rank); }
+    @Override
+    public void ended(int rank) {
+        inside.ended(rank);
+    }
 
-    @Override public void onMessage(int node, byte[] message) { inside.onMessage(node, message); }
+    @Override
+    public void onMessage(int node, byte[] message) {
+        inside.onMessage(node, message);
+    }
 
-    @Override public List<Wait> waits() { return inside.waits(); }
+    @Override
+    public List<Wait> waits() {
+        return inside.waits();
+    }
 
-    @Override public void close() { try { inside.close(); } finally { release.run(); } }
+    @Override
+    public void close() {
+        try {
+            inside.close();
+        } finally {
+            release.run();
+        }
+    }
 }

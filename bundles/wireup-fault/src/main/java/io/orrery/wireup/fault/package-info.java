@@ -3,4 +3,3 @@
 package io.orrery.wireup.fault;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -123,7 +123,8 @@ final class CommitStore {
                         () -> supply(node, numbers.get(0), numbers.get(1), numbers.get(2)));
             case COMMIT -> add(numbers.get(0), numbers.get(1), message.blobs().get(0));
             case LEFT -> onEnded(numbers.get(0));
-            default -> throw new IllegalStateException("another node sent " + message.kind()); }
+            default -> throw new IllegalStateException("another node sent " + message.kind());
+        }
     }
 
     private void supply(int node, int rank, int first, int end) {
@@ -139,9 +140,11 @@ final class CommitStore {
         }
     }
 
-    void onStarting(int rank) { logs.remove(rank); }
+    void onStarting(int rank) {
+        logs.remove(rank);
+    }
 
-void onEnded(int rank) {
+    void onEnded(int rank) {
         logOf(rank).left = true;
         wake(logOf(rank));
     }

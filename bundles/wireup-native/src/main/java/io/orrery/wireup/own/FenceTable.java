@@ -1,5 +1,7 @@
 package io.orrery.wireup.own;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.pmi.Commits;
 import io.orrery.pmi.NativeMessage;
@@ -18,7 +20,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
 
 /** The fences that ranks of this node are in, by the set of their ranks; the empty set is the job. */
 final class FenceTable {
@@ -29,10 +30,10 @@ final class FenceTable {
     private final CommitStore store;
     private final Map<BitSet, SortedMap<Integer, Arrival>> gathering = new HashMap<>();
     /** Those that all ranks here have entered. */
-private final Map<BitSet, Set<Integer>> exchanging = new HashMap<>();
+    private final Map<BitSet, Set<Integer>> exchanging = new HashMap<>();
 
-private int wholeFencesDone;
-private final BitSet ended = new BitSet();
+    private int wholeFencesDone;
+    private final BitSet ended = new BitSet();
 
     /** @param commit the index of what the rank brought */
     private record Arrival(int commit, boolean collect, Consumer<NativeMessage> reply) {}
@@ -57,11 +58,11 @@ private final BitSet ended = new BitSet();
         if (missing(ranks).isEmpty()) {
             gathering.remove(ranks);
             exchanging.put(ranks, arrivals.keySet());
-job.allgather(ranks, contribution(arrivals), parts -> {
-exchanging.remove(ranks);
-wholeFencesDone += ranks.isEmpty() ? 1 : 0;
-complete(arrivals.values(), parts);
-});
+            job.allgather(ranks, contribution(arrivals), parts -> {
+                exchanging.remove(ranks);
+                wholeFencesDone += ranks.isEmpty() ? 1 : 0;
+                complete(arrivals.values(), parts);
+            });
         } else {
             failIfHopeless(ranks);
         }
@@ -115,20 +116,25 @@ complete(arrivals.values(), parts);
     }
 
     List<Wait> waits() {
-    var entered = new HashMap<>(exchanging);
-    gathering.forEach((ranks, arrivals) -> entered.put(ranks, arrivals.keySet()));
-    var waits = new ArrayList<Wait>();
-    entered.forEach((ranks, here) -> {
-        var arrived = new BitSet();
-        here.forEach(arrived::set);
-        waits.add(ranks.isEmpty() ? Wait.forAll("fence " + (wholeFencesDone + 1), job.map(), arrived) : new Wait("the fence over ranks " + Ranges.format(ranks), ranks, arrived));
-    });
-    return waits;
-}
+        var entered = new HashMap<>(exchanging);
+        gathering.forEach((ranks, arrivals) -> entered.put(ranks, arrivals.keySet()));
+        var waits = new ArrayList<Wait>();
+        entered.forEach((ranks, here) -> {
+            var arrived = new BitSet();
+            here.forEach(arrived::set);
+            waits.add(
+                    ranks.isEmpty()
+                            ? Wait.forAll("fence " + (wholeFencesDone + 1), job.map(), arrived)
+                            : new Wait("the fence over ranks " + Ranges.format(ranks), ranks, arrived));
+        });
+        return waits;
+    }
 
-void onStarting(int rank) { ended.clear(rank); }
+    void onStarting(int rank) {
+        ended.clear(rank);
+    }
 
-void onEnded(int rank) {
+    void onEnded(int rank) {
         ended.set(rank);
         for (BitSet ranks : gathering.keySet()) {
             failIfHopeless(ranks);

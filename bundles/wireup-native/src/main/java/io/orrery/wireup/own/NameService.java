@@ -16,10 +16,18 @@ final class NameService {
     static void ask(Universe universe, NativeMessage request, Consumer<NativeMessage> reply) {
         String service = request.texts().get(0);
         CompletableFuture<NativeMessage> answer = switch (request.kind()) {
-            case NativeMessage.LOOKUP -> universe.lookup(service, Duration.ZERO).thenApply(port -> port.map(bytes -> NativeMessage.ofTexts(NativeMessage.DONE, 0, RawText.decode(bytes))).orElse(NodeMessages.DONE));
+            case NativeMessage.LOOKUP ->
+                universe.lookup(service, Duration.ZERO)
+                        .thenApply(port -> port.map(
+                                        bytes -> NativeMessage.ofTexts(NativeMessage.DONE, 0, RawText.decode(bytes)))
+                                .orElse(NodeMessages.DONE));
             case NativeMessage.UNPUBLISH -> universe.unpublish(service).thenApply(known -> NodeMessages.DONE);
-            default -> universe.publish(service, RawText.encode(request.texts().get(1)), false).thenApply(done -> NodeMessages.DONE);
+            default ->
+                universe.publish(service, RawText.encode(request.texts().get(1)), false)
+                        .thenApply(done -> NodeMessages.DONE);
         };
-        var unused = answer.exceptionally(failure -> NodeMessages.refusal(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure)))).thenAccept(reply);
+        var unused = answer.exceptionally(failure ->
+                        NodeMessages.refusal(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure))))
+                .thenAccept(reply);
     }
 }

@@ -23,29 +23,31 @@ final class NativeSession implements Wireup.Session {
     private final String address;
     private final CommitStore store;
     private final FenceTable fences;
-    
 
     NativeSession(WireupJob job) {
         this.job = job;
         store = new CommitStore(job);
         fences = new FenceTable(job, store);
-        
+
         address = job.listen(Client::new);
     }
 
     @Override
     public void prepare(RankSetup rank) {
         fences.onStarting(rank.rank());
-store.onStarting(rank.rank());
-rank.set("ORRERY_SERVER", address);
+        store.onStarting(rank.rank());
+        rank.set("ORRERY_SERVER", address);
         rank.set("ORRERY_ID", job.name() + "." + rank.rank());
     }
 
     @Override
     public void onMessage(int node, byte[] bytes) {
-        store.onMessage(node, NodeMessages.decode(bytes)); }
+        store.onMessage(node, NodeMessages.decode(bytes));
+    }
 
-@Override public List<Wait> waits() { return fences.waits();
+    @Override
+    public List<Wait> waits() {
+        return fences.waits();
     }
 
     @Override
@@ -131,7 +133,8 @@ rank.set("ORRERY_SERVER", address);
                             reply);
                 case NativeMessage.FETCH ->
                     store.fetch(request.numbers().get(0), request.numbers().get(1), reply);
-                case NativeMessage.PUBLISH, NativeMessage.LOOKUP, NativeMessage.UNPUBLISH -> NameService.ask(job.universe(), request, reply);
+                case NativeMessage.PUBLISH, NativeMessage.LOOKUP, NativeMessage.UNPUBLISH ->
+                    NameService.ask(job.universe(), request, reply);
                 case NativeMessage.ABORT -> {
                     job.abort(rank, request.numbers().get(0), request.texts().get(0));
                     reply.accept(NodeMessages.DONE);

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmi;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.api.Hosts;
 import io.orrery.api.Program;
 import io.orrery.base.RawText;
@@ -15,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Spawning and the name service, as both versions of PMI need them. Their texts have a character for each byte. */
 final class Dynamics {
@@ -32,32 +33,49 @@ final class Dynamics {
     private Dynamics() {}
 
     static List<Effect> publish(String name, String port, Replies replies) {
-        return consult(universe -> universe.publish(text(name), port.getBytes(ISO_8859_1), false).thenApply(done -> replies.done("")), replies);
+        return consult(
+                universe -> universe.publish(text(name), port.getBytes(ISO_8859_1), false)
+                        .thenApply(done -> replies.done("")),
+                replies);
     }
 
     static List<Effect> unpublish(String name, Replies replies) {
-        return consult(universe -> universe.unpublish(text(name)).thenApply(known -> known ? replies.done("") : replies.failed("service not found")), replies);
+        return consult(
+                universe -> universe.unpublish(text(name))
+                        .thenApply(known -> known ? replies.done("") : replies.failed("service not found")),
+                replies);
     }
 
     static List<Effect> lookUp(String name, Replies replies) {
-        return consult(universe -> universe.lookup(text(name), Duration.ZERO).thenApply(port -> port.map(bytes -> replies.done(new String(bytes, ISO_8859_1))).orElse(replies.failed("service not found"))), replies);
+        return consult(
+                universe -> universe.lookup(text(name), Duration.ZERO)
+                        .thenApply(port -> port.map(bytes -> replies.done(new String(bytes, ISO_8859_1)))
+                                .orElse(replies.failed("service not found"))),
+                replies);
     }
 
     /** The value is the new job's name. Its ranks find the pairs among their keys. */
     static List<Effect> spawn(List<Program> programs, Map<String, String> pairs, Replies replies) {
-        return consult(universe -> universe.spawn(programs, pairs, true).thenApply(child -> replies.done(child.name())), replies);
+        return consult(
+                universe -> universe.spawn(programs, pairs, true).thenApply(child -> replies.done(child.name())),
+                replies);
     }
 
     private static List<Effect> consult(Function<Universe, CompletableFuture<Effect.Reply>> question, Replies replies) {
-        return List.of(new Effect.Consult(universe -> question.apply(universe).exceptionally(failure -> replies.failed(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure))))));
+        return List.of(new Effect.Consult(universe -> question.apply(universe)
+                .exceptionally(failure ->
+                        replies.failed(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure))))));
     }
 
     /** Reads one program of a spawn. Hints that mean nothing here are dropped, as MPI allows. */
     static Program program(List<String> command, int ranks, Map<String, String> hints) throws PmiException {
         try {
-            Program program = Program.of(command.stream().map(Dynamics::text).toList()).withRanks(ranks)
+            Program program = Program.of(command.stream().map(Dynamics::text).toList())
+                    .withRanks(ranks)
                     .withDirectory(text(hints.getOrDefault("wdir", "")))
-                    .withHosts(new Hosts(text(hints.getOrDefault("host", hints.getOrDefault("hosts", ""))), text(hints.getOrDefault("hostfile", ""))));
+                    .withHosts(new Hosts(
+                            text(hints.getOrDefault("host", hints.getOrDefault("hosts", ""))),
+                            text(hints.getOrDefault("hostfile", ""))));
             return hints.containsKey("path") ? program.withVariable("PATH", text(hints.get("path"))) : program;
         } catch (IllegalArgumentException e) {
             throw new PmiException(String.valueOf(e.getMessage()));
@@ -80,7 +98,8 @@ final class Dynamics {
         return values;
     }
 
-    static Map<String, String> pairs(PmiMessage request, String count, String keyPrefix, String valuePrefix) throws PmiException {
+    static Map<String, String> pairs(PmiMessage request, String count, String keyPrefix, String valuePrefix)
+            throws PmiException {
         var pairs = new LinkedHashMap<String, String>();
         for (String key : numbered(request, count, keyPrefix, 0)) {
             pairs.put(key, request.require(valuePrefix + pairs.size()));

@@ -14,9 +14,9 @@ final class Pmi1 {
     private static final int MAX_NAME_BYTES = 256;
 
     /** What the messages of a spawn have said so far. MPICH 5 has the pairs in the first alone. */
-record PartialSpawn(List<Program> programs, Map<String, String> pairs) {}
+    record PartialSpawn(List<Program> programs, Map<String, String> pairs) {}
 
-private Pmi1() {}
+    private Pmi1() {}
 
     static List<Effect> handle(int rank, PmiMessage request, SharedState state) throws PmiException {
         return switch (request.command()) {
@@ -56,41 +56,57 @@ private Pmi1() {}
                         rank,
                         request.requireInt("exitcode"),
                         request.optional("message").replace("\\ ", " ")));
-            case "publish_name" -> Dynamics.publish(request.require("service"), request.require("port"), new Result(rank, "publish_result"));
-case "unpublish_name" -> Dynamics.unpublish(request.require("service"), new Result(rank, "unpublish_result"));
-case "lookup_name" -> Dynamics.lookUp(request.require("service"), new Result(rank, "lookup_result"));
-case "spawn" -> spawn(rank, request, state);
+            case "publish_name" ->
+                Dynamics.publish(
+                        request.require("service"), request.require("port"), new Result(rank, "publish_result"));
+            case "unpublish_name" ->
+                Dynamics.unpublish(request.require("service"), new Result(rank, "unpublish_result"));
+            case "lookup_name" -> Dynamics.lookUp(request.require("service"), new Result(rank, "lookup_result"));
+            case "spawn" -> spawn(rank, request, state);
             default -> throw new PmiException(PmiException.quote(request.command()) + " is not a PMI-1 command");
         };
     }
 
     /** Each program comes in a message of its own, and only the last is answered. */
-private static List<Effect> spawn(int rank, PmiMessage request, SharedState state) throws PmiException {
-    var command = new ArrayList<>(List.of(request.require("execname")));
-    command.addAll(Dynamics.numbered(request, "argcnt", "arg", 1));
-    PartialSpawn spawn = state.partialSpawns.computeIfAbsent(rank, first -> new PartialSpawn(new ArrayList<>(), new HashMap<>()));
-spawn.pairs().putAll(Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"));
-List<Program> programs = spawn.programs();
-    programs.add(Dynamics.program(command, request.requireInt("nprocs"), Dynamics.pairs(request, "info_num", "info_key_", "info_val_")));
-    Dynamics.requireFewPrograms(request.requireInt("totspawns"));
-    if (programs.size() < request.requireInt("totspawns")) {
-        return List.of();
-    }
-    state.partialSpawns.remove(rank);
-    return Dynamics.spawn(programs, spawn.pairs(), new Result(rank, "spawn_result"));
-}
-
-private record Result(int rank, String command) implements Dynamics.Replies {
-    @Override public Effect.Reply done(String value) {
-        return command.equals("lookup_result") ? reply(rank, command, "rc", 0, "info", "ok", "port", value) : reply(rank, command, "rc", 0, "info", "ok");
+    private static List<Effect> spawn(int rank, PmiMessage request, SharedState state) throws PmiException {
+        var command = new ArrayList<>(List.of(request.require("execname")));
+        command.addAll(Dynamics.numbered(request, "argcnt", "arg", 1));
+        PartialSpawn spawn = state.partialSpawns.computeIfAbsent(
+                rank, first -> new PartialSpawn(new ArrayList<>(), new HashMap<>()));
+        spawn.pairs().putAll(Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"));
+        List<Program> programs = spawn.programs();
+        programs.add(Dynamics.program(
+                command, request.requireInt("nprocs"), Dynamics.pairs(request, "info_num", "info_key_", "info_val_")));
+        Dynamics.requireFewPrograms(request.requireInt("totspawns"));
+        if (programs.size() < request.requireInt("totspawns")) {
+            return List.of();
+        }
+        state.partialSpawns.remove(rank);
+        return Dynamics.spawn(programs, spawn.pairs(), new Result(rank, "spawn_result"));
     }
 
-    @Override public Effect.Reply failed(String reason) {
-        return reply(rank, command, "rc", 1, "msg", reason.substring(0, Math.min(reason.length(), MAX_NAME_BYTES)).replaceAll("\\W+", "_"));
-    }
-}
+    private record Result(int rank, String command) implements Dynamics.Replies {
+        @Override
+        public Effect.Reply done(String value) {
+            return command.equals("lookup_result")
+                    ? reply(rank, command, "rc", 0, "info", "ok", "port", value)
+                    : reply(rank, command, "rc", 0, "info", "ok");
+        }
 
-static Effect.Reply reply(int rank, String command, Object... fields) {
+        @Override
+        public Effect.Reply failed(String reason) {
+            return reply(
+                    rank,
+                    command,
+                    "rc",
+                    1,
+                    "msg",
+                    reason.substring(0, Math.min(reason.length(), MAX_NAME_BYTES))
+                            .replaceAll("\\W+", "_"));
+        }
+    }
+
+    static Effect.Reply reply(int rank, String command, Object... fields) {
         return new Effect.Reply(rank, PmiFormat.V1, PmiMessage.of(command, fields));
     }
 }

@@ -45,10 +45,11 @@ final class Pmi2 {
                         rank,
                         request.optional("exitcode").isEmpty() ? 1 : request.requireInt("exitcode"),
                         request.optional("msg")));
-            case "name-publish" -> Dynamics.publish(request.require("name"), request.require("port"), new Result(rank, request, 0));
-case "name-unpublish" -> Dynamics.unpublish(request.require("name"), new Result(rank, request, 0));
-case "name-lookup" -> Dynamics.lookUp(request.require("name"), new Result(rank, request, 0));
-case "job-connect", "job-disconnect" ->
+            case "name-publish" ->
+                Dynamics.publish(request.require("name"), request.require("port"), new Result(rank, request, 0));
+            case "name-unpublish" -> Dynamics.unpublish(request.require("name"), new Result(rank, request, 0));
+            case "name-lookup" -> Dynamics.lookUp(request.require("name"), new Result(rank, request, 0));
+            case "job-connect", "job-disconnect" ->
                 List.of(reply(rank, request, 1, "errmsg", "Orrery does not serve " + command));
             case "spawn" -> spawn(rank, request);
             default -> throw new PmiException(PmiException.quote(command) + " is not a PMI-2 command");
@@ -56,42 +57,78 @@ case "job-connect", "job-disconnect" ->
     }
 
     private static Effect.Reply welcome(int rank, PmiMessage request, SharedState state) {
-    Effect.Reply reply = reply(rank, request, 0, "pmi-version", 2, "pmi-subversion", 0, "rank", rank, "size", state.map.size(), "appnum", state.map.programOf(rank), "debugged", "FALSE", "pmiverbose", "FALSE");
-    if (!state.parentName.isEmpty()) {
-        reply.message().fields().put("spawner-jobid", state.parentName);
-    }
-    return reply;
-}
-
-private static List<Effect> spawn(int rank, PmiMessage request) throws PmiException {
-    var programs = new ArrayList<Program>();
-    Dynamics.requireFewPrograms(request.requireInt("ncmds"));
-    for (int number = 1; number <= request.requireInt("ncmds"); number++) {
-        String its = number + ".";
-        var command = new ArrayList<>(List.of(request.require(its + "subcmd")));
-        command.addAll(Dynamics.numbered(request, its + "argc", its + "argv", 0));
-        programs.add(Dynamics.program(command, request.requireInt(its + "maxprocs"), Dynamics.pairs(request, its + "infokeycount", its + "infokey", its + "infoval")));
-    }
-    return Dynamics.spawn(programs, Dynamics.pairs(request, "preputcount", "ppkey", "ppval"), new Result(rank, request, programs.stream().mapToInt(Program::ranks).sum()));
-}
-
-/** A spawn is answered with a code for each of so many ranks. */
-private record Result(int rank, PmiMessage request, int spawned) implements Dynamics.Replies {
-    @Override public Effect.Reply done(String value) {
-        return switch (request.command()) {
-            case "spawn" -> reply(rank, request, 0, "jobid", value, "errcodes", String.join(",", Collections.nCopies(spawned, "0")));
-            // Slurm's client reads the value, and MPICH's the port.
-            case "name-lookup" -> reply(rank, request, 0, "found", "TRUE", "value", value, "port", value);
-            default -> reply(rank, request, 0);
-        };
+        Effect.Reply reply = reply(
+                rank,
+                request,
+                0,
+                "pmi-version",
+                2,
+                "pmi-subversion",
+                0,
+                "rank",
+                rank,
+                "size",
+                state.map.size(),
+                "appnum",
+                state.map.programOf(rank),
+                "debugged",
+                "FALSE",
+                "pmiverbose",
+                "FALSE");
+        if (!state.parentName.isEmpty()) {
+            reply.message().fields().put("spawner-jobid", state.parentName);
+        }
+        return reply;
     }
 
-    @Override public Effect.Reply failed(String reason) {
-        return reply(rank, request, 1, "errmsg", reason);
+    private static List<Effect> spawn(int rank, PmiMessage request) throws PmiException {
+        var programs = new ArrayList<Program>();
+        Dynamics.requireFewPrograms(request.requireInt("ncmds"));
+        for (int number = 1; number <= request.requireInt("ncmds"); number++) {
+            String its = number + ".";
+            var command = new ArrayList<>(List.of(request.require(its + "subcmd")));
+            command.addAll(Dynamics.numbered(request, its + "argc", its + "argv", 0));
+            programs.add(Dynamics.program(
+                    command,
+                    request.requireInt(its + "maxprocs"),
+                    Dynamics.pairs(request, its + "infokeycount", its + "infokey", its + "infoval")));
+        }
+        return Dynamics.spawn(
+                programs,
+                Dynamics.pairs(request, "preputcount", "ppkey", "ppval"),
+                new Result(
+                        rank,
+                        request,
+                        programs.stream().mapToInt(Program::ranks).sum()));
     }
-}
 
-private static List<Effect> putNodeAttribute(int rank, PmiMessage request, SharedState state) throws PmiException {
+    /** A spawn is answered with a code for each of so many ranks. */
+    private record Result(int rank, PmiMessage request, int spawned) implements Dynamics.Replies {
+        @Override
+        public Effect.Reply done(String value) {
+            return switch (request.command()) {
+                case "spawn" ->
+                    reply(
+                            rank,
+                            request,
+                            0,
+                            "jobid",
+                            value,
+                            "errcodes",
+                            String.join(",", Collections.nCopies(spawned, "0")));
+                // Slurm's client reads the value, and MPICH's the port.
+                case "name-lookup" -> reply(rank, request, 0, "found", "TRUE", "value", value, "port", value);
+                default -> reply(rank, request, 0);
+            };
+        }
+
+        @Override
+        public Effect.Reply failed(String reason) {
+            return reply(rank, request, 1, "errmsg", reason);
+        }
+    }
+
+    private static List<Effect> putNodeAttribute(int rank, PmiMessage request, SharedState state) throws PmiException {
         String key = request.require("key");
         String value = request.require("value");
         state.nodeAttributes.put(key, value);

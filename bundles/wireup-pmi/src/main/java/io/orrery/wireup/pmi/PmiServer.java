@@ -1,7 +1,6 @@
 package io.orrery.wireup.pmi;
 
 import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -38,23 +37,23 @@ final class PmiServer {
     }
 
     void onSpawnedBy(Universe.Parent parent) {
-    state.parentName = parent.name();
-    parent.handover().forEach(state.keys::merge);
-}
+        state.parentName = parent.name();
+        parent.handover().forEach(state.keys::merge);
+    }
 
-/** A rank that is restarted begins anew. */
-void onStarting(int rank) {
-    endedRanks.clear(rank);
-    connections.remove(rank);
-    state.awaitedAttribute.remove(rank);
-    state.partialSpawns.remove(rank);
-}
+    /** A rank that is restarted begins anew. */
+    void onStarting(int rank) {
+        endedRanks.clear(rank);
+        connections.remove(rank);
+        state.awaitedAttribute.remove(rank);
+        state.partialSpawns.remove(rank);
+    }
 
-List<Wait> waits() {
-    return state.waits();
-}
+    List<Wait> waits() {
+        return state.waits();
+    }
 
-List<Effect> onBytes(int rank, byte[] bytes) {
+    List<Effect> onBytes(int rank, byte[] bytes) {
         var effects = new ArrayList<Effect>();
         if (failed) {
             return effects;
@@ -71,7 +70,7 @@ List<Effect> onBytes(int rank, byte[] bytes) {
                     "rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message",
                     String.valueOf(e.getMessage()),
                     "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
-        } 
+        }
         return effects;
     }
 
@@ -79,7 +78,7 @@ List<Effect> onBytes(int rank, byte[] bytes) {
     List<Effect> onExchanged(List<PmiMessage> puts) {
         puts.forEach(state.remote::onMessage);
         exchanging = false;
-state.barriersDone++;
+        state.barriersDone++;
         List<Effect> releases = List.copyOf(state.inBarrier.values());
         state.inBarrier.clear();
         return releases;

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmi;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
@@ -9,7 +11,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** Connects a job's {@link PmiServer} to the ranks' sockets and to the node. */
 final class PmiSession implements Wireup.Session {
@@ -21,16 +22,16 @@ final class PmiSession implements Wireup.Session {
     PmiSession(WireupJob job) {
         this.job = job;
         server = new PmiServer(job.name(), job.map(), job.node(), job.fetchesOnDemand());
-job.parent().ifPresent(server::onSpawnedBy);
+        job.parent().ifPresent(server::onSpawnedBy);
     }
 
     @Override
     public void prepare(RankSetup setup) {
         int rank = setup.rank();
-server.onStarting(rank);
-if (job.parent().isPresent()) {
-setup.set("PMI_SPAWNED", "1");
-}
+        server.onStarting(rank);
+        if (job.parent().isPresent()) {
+            setup.set("PMI_SPAWNED", "1");
+        }
         sockets.put(rank, setup.connect("PMI_FD", bytes -> apply(server.onBytes(rank, bytes))));
         // MPICH 5 aborts if it is offered both PMI and PMIx and is not told which to use.
         setup.setDefault("MPIR_CVAR_PMI_VERSION", "1");
@@ -58,9 +59,12 @@ setup.set("PMI_SPAWNED", "1");
         PairCodec.decode(message).forEach(decoded -> apply(server.onNodeMessage(decoded)));
     }
 
-    @Override public List<Wait> waits() { return server.waits(); }
+    @Override
+    public List<Wait> waits() {
+        return server.waits();
+    }
 
-@Override
+    @Override
     public void close() {
         if (anyJoined) {
             removeMpichSegment();
@@ -84,8 +88,8 @@ setup.set("PMI_SPAWNED", "1");
                     socket.send(reply.format().encode(reply.message()));
                 }
             } else if (effect instanceof Effect.Consult consult) {
-var unused = consult.question().apply(job.universe()).thenAccept(reply -> apply(List.of(reply)));
-} else if (effect instanceof Effect.Joined joined) {
+                var unused = consult.question().apply(job.universe()).thenAccept(reply -> apply(List.of(reply)));
+            } else if (effect instanceof Effect.Joined joined) {
                 anyJoined = true;
                 job.joined(joined.rank());
             } else if (effect instanceof Effect.Finalized finalized) {

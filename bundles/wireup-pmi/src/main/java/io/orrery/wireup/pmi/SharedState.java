@@ -1,7 +1,5 @@
 package io.orrery.wireup.pmi;
 
-import io.orrery.api.Program;
-import io.orrery.base.ProblemException;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.wireup.JobMap;
@@ -34,11 +32,11 @@ final class SharedState {
 
     final Map<Integer, Pmi1.PartialSpawn> partialSpawns = new HashMap<>();
 
-/** Empty unless the job was spawned. */
-String parentName = "";
+    /** Empty unless the job was spawned. */
+    String parentName = "";
 
-int barriersDone;
-private @Nullable String mapping;
+    int barriersDone;
+    private @Nullable String mapping;
 
     final RemoteKeys remote;
 
@@ -73,15 +71,17 @@ private @Nullable String mapping;
     }
 
     List<Wait> waits() {
-    var waits = new ArrayList<Wait>();
-    if (!inBarrier.isEmpty()) {
-        var arrived = new BitSet();
-        inBarrier.keySet().forEach(arrived::set);
-        waits.add(Wait.forAll("PMI barrier " + (barriersDone + 1), map, arrived));
+        var waits = new ArrayList<Wait>();
+        if (!inBarrier.isEmpty()) {
+            var arrived = new BitSet();
+            inBarrier.keySet().forEach(arrived::set);
+            waits.add(Wait.forAll("PMI barrier " + (barriersDone + 1), map, arrived));
+        }
+        var byKey = new TreeMap<String, BitSet>();
+        awaitedAttribute.forEach(
+                (rank, key) -> byKey.computeIfAbsent(key, first -> new BitSet()).set(rank));
+        byKey.forEach((key, ranks) -> waits.add(
+                new Wait("a read of the PMI node attribute " + PmiException.quote(key), new BitSet(), ranks)));
+        return waits;
     }
-    var byKey = new TreeMap<String, BitSet>();
-    awaitedAttribute.forEach((rank, key) -> byKey.computeIfAbsent(key, first -> new BitSet()).set(rank));
-    byKey.forEach((key, ranks) -> waits.add(new Wait("a read of the PMI node attribute " + PmiException.quote(key), new BitSet(), ranks)));
-    return waits;
-}
 }

@@ -16,9 +16,11 @@ final class CallTracker {
     private static final int HEADER_BYTES = 16;
     /** A request goes on with a count of 1, its command, another count of 1, and for a fence its number of entries. */
     private static final int PEEKED_BYTES = 4;
+
     private static final byte COUNT_OF_ONE = 2;
     private static final int FENCE = 3;
-    private static final Map<Integer, String> OTHER_CALLS = Map.of(4, "PMIx_Get", 7, "PMIx_Lookup", 9, "PMIx_Spawn", 10, "PMIx_Connect", 11, "PMIx_Disconnect");
+    private static final Map<Integer, String> OTHER_CALLS =
+            Map.of(4, "PMIx_Get", 7, "PMIx_Lookup", 9, "PMIx_Spawn", 10, "PMIx_Connect", 11, "PMIx_Disconnect");
 
     record Call(String name, boolean overWholeJob) {}
 

@@ -15,15 +15,13 @@ import java.util.List;
 final class ClientEnvironment {
     static final String TRANSPORT_KEY = "OMPI_MCA_orte_precondition_transports";
 
-private final WireupJob job;
+    private final WireupJob job;
     private final String sharedMemory;
 
     ClientEnvironment(WireupJob job) {
         this.job = job;
         sharedMemory = Files.isDirectory(job.sharedMemoryDirectory()) ? RawText.of(job.sharedMemoryDirectory()) : "";
     }
-
-    
 
     void apply(RankSetup rank, int port) {
         rank.set("PMIX_NAMESPACE", Namespaces.of(job));
@@ -41,10 +39,11 @@ private final WireupJob job;
         // Otherwise it may bind itself anew, by a policy in its own files.
         rank.setDefault("OMPI_MCA_orte_bound_at_launch", "1");
         if (!sharedMemory.isEmpty()) {
-// So that the segments of a rank that is killed go with the job's directory.
-        rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
-        rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory); }
-        
+            // So that the segments of a rank that is killed go with the job's directory.
+            rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);
+            rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);
+        }
+
         rank.setDefault(TRANSPORT_KEY, transportKey(job));
         if (job.fetchesOnDemand()) {
             rank.setDefault("OMPI_MCA_pmix_base_collect_data", "0");

@@ -40,6 +40,7 @@ record Gathering(Control request, Map<String, BitSet> ranks, Info data) {
 
     boolean hasRanksOn(WireupJob job) {
         BitSet its = ranks.get(Namespaces.of(job));
-        return its != null && (its.isEmpty() || IntStream.of(job.map().ranksOn(job.node())).anyMatch(its::get));
+        return its != null
+                && (its.isEmpty() || IntStream.of(job.map().ranksOn(job.node())).anyMatch(its::get));
     }
 }

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.base.RawText;
 import io.orrery.wireup.Universe;
 import io.orrery.wireup.pmix.server.Control;
@@ -13,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Publishing and lookup. A string is stored as it is, so that the ranks of other protocols can read it. */
 final class Names {
@@ -32,23 +33,36 @@ final class Names {
 
     CompletableFuture<Control> publish(Control request) {
         List<Info> entries = request.info();
-        boolean once = Info.find(entries, "pmix.persist").filter(persistence -> persistence.number() == FIRST_READ).isPresent();
-        List<Info> values = entries.stream().filter(entry -> !entry.isDirective()).toList();
+        boolean once = Info.find(entries, "pmix.persist")
+                .filter(persistence -> persistence.number() == FIRST_READ)
+                .isPresent();
+        List<Info> values =
+                entries.stream().filter(entry -> !entry.isDirective()).toList();
         if (!once) {
-            values.forEach(entry -> keysOf.computeIfAbsent(request.rank(), first -> ConcurrentHashMap.newKeySet()).add(entry.key()));
+            values.forEach(entry -> keysOf.computeIfAbsent(request.rank(), first -> ConcurrentHashMap.newKeySet())
+                    .add(entry.key()));
         }
         return all(values, entry -> universe.publish(name(entry.key()), stored(entry), once))
-                .handle((done, failure) -> request.answer(failure == null ? Status.SUCCESS : Status.DUPLICATE_KEY, new byte[0]));
+                .handle((done, failure) ->
+                        request.answer(failure == null ? Status.SUCCESS : Status.DUPLICATE_KEY, new byte[0]));
     }
 
     CompletableFuture<Control> seek(Control request) {
         List<Info> entries = request.info();
         int seconds = Info.find(entries, "pmix.timeout").map(Info::number).orElse(0);
-        Duration patience = Info.find(entries, "pmix.wait").isEmpty() ? Duration.ZERO : seconds > 0 ? Duration.ofSeconds(seconds) : FOR_EVER;
-        return all(keys(request), key -> universe.lookup(name(key), patience).thenApply(value -> value.map(bytes -> restored(key, bytes)))).thenApply(values -> {
-            List<Info> found = values.stream().flatMap(Optional::stream).toList();
-            return request.answer(!found.isEmpty() ? Status.SUCCESS : patience.isZero() ? Status.NOT_FOUND : Status.TIMEOUT, Info.encode(found));
-        });
+        Duration patience = Info.find(entries, "pmix.wait").isEmpty()
+                ? Duration.ZERO
+                : seconds > 0 ? Duration.ofSeconds(seconds) : FOR_EVER;
+        return all(
+                        keys(request),
+                        key -> universe.lookup(name(key), patience)
+                                .thenApply(value -> value.map(bytes -> restored(key, bytes))))
+                .thenApply(values -> {
+                    List<Info> found = values.stream().flatMap(Optional::stream).toList();
+                    return request.answer(
+                            !found.isEmpty() ? Status.SUCCESS : patience.isZero() ? Status.NOT_FOUND : Status.TIMEOUT,
+                            Info.encode(found));
+                });
     }
 
     CompletableFuture<Control> unpublish(Control request) {
@@ -56,11 +70,16 @@ final class Names {
         List<String> named = keys(request);
         List<String> keys = named.isEmpty() ? List.copyOf(own) : named;
         keys.forEach(own::remove);
-        return all(keys, key -> universe.unpublish(name(key))).thenApply(known -> request.answer(named.isEmpty() || !known.contains(false) ? Status.SUCCESS : Status.NOT_FOUND, new byte[0]));
+        return all(keys, key -> universe.unpublish(name(key)))
+                .thenApply(known -> request.answer(
+                        named.isEmpty() || !known.contains(false) ? Status.SUCCESS : Status.NOT_FOUND, new byte[0]));
     }
 
     private static List<String> keys(Control request) {
-        return request.info().stream().filter(entry -> entry.key().equals("key")).map(Info::text).toList();
+        return request.info().stream()
+                .filter(entry -> entry.key().equals("key"))
+                .map(Info::text)
+                .toList();
     }
 
     private static String name(String key) {
@@ -73,11 +92,14 @@ final class Names {
 
     private static Info restored(String key, byte[] stored) {
         String text = new String(stored, ISO_8859_1);
-        return stored.length < HEADER_BYTES || stored[0] != 0 ? Info.string(key, text) : new Info(key, stored[1], 0, text.substring(HEADER_BYTES), List.of());
+        return stored.length < HEADER_BYTES || stored[0] != 0
+                ? Info.string(key, text)
+                : new Info(key, stored[1], 0, text.substring(HEADER_BYTES), List.of());
     }
 
     private static <T, R> CompletableFuture<List<R>> all(List<T> items, Function<T, CompletableFuture<R>> ask) {
         List<CompletableFuture<R>> answers = items.stream().map(ask).toList();
-        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)).thenApply(done -> answers.stream().map(CompletableFuture::join).toList());
+        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> answers.stream().map(CompletableFuture::join).toList());
     }
 }

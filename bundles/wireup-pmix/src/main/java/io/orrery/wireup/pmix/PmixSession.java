@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.Descriptors;
@@ -17,14 +19,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One job's PMIx clients. But for the methods of a session, it is confined to the component's loop. */
 final class PmixSession implements Wireup.Session {
@@ -39,7 +39,7 @@ final class PmixSession implements Wireup.Session {
     private final List<Control> untilRegistered = new ArrayList<>();
     private final Set<Relay> strangers = new LinkedHashSet<>();
     private final Names names;
-private final Set<Relay> clients = ConcurrentHashMap.newKeySet();
+    private final Set<Relay> clients = ConcurrentHashMap.newKeySet();
     private EventLoop.@Nullable Watch accepting;
     private @Nullable ServerProcess server;
     private int serverPort;
@@ -50,7 +50,7 @@ private final Set<Relay> clients = ConcurrentHashMap.newKeySet();
         clientEnvironment = new ClientEnvironment(job);
         remote = new RemoteData(job, servers.loop, this::answer);
         names = new Names(job.universe());
-listener = Tcp.listen(Tcp.LOOPBACK);
+        listener = Tcp.listen(Tcp.LOOPBACK);
         servers.loop.execute(() -> {
             servers.opened(this);
             accepting = servers.loop.onReadable(listener.fd(), this::accept);
@@ -126,9 +126,9 @@ listener = Tcp.listen(Tcp.LOOPBACK);
                 answer(message.answer(0, new byte[0]));
             }
             case PUBLISH -> answer(names.publish(message));
-case SEEK -> answer(names.seek(message));
-case UNPUBLISH -> answer(names.unpublish(message));
-case SPAWN -> answer(Spawns.spawn(job, message));
+            case SEEK -> answer(names.seek(message));
+            case UNPUBLISH -> answer(names.unpublish(message));
+            case SPAWN -> answer(Spawns.spawn(job, message));
             case FETCH -> remote.fetch(message);
             case FOUND -> remote.found(message);
             default -> throw new IllegalStateException("the server sent " + message.kind());
@@ -136,10 +136,10 @@ case SPAWN -> answer(Spawns.spawn(job, message));
     }
 
     private void answer(CompletableFuture<Control> later) {
-var unused = later.thenAcceptAsync(this::answer, servers.loop);
-}
+        var unused = later.thenAcceptAsync(this::answer, servers.loop);
+    }
 
-/** Another node may ask for a rank's data before any rank here has connected. */
+    /** Another node may ask for a rank's data before any rank here has connected. */
     private void answer(Control message) {
         if (server == null) {
             untilRegistered.add(message);
@@ -153,19 +153,26 @@ var unused = later.thenAcceptAsync(this::answer, servers.loop);
         servers.loop.execute(() -> remote.onMessage(message));
     }
 
-    @Override public List<Wait> waits() {
-    var arrivals = new HashMap<CallTracker.Call, BitSet>();
-    for (Relay client : clients) {
-        if (client.rank() >= 0 && client.rank() < job.map().size()) {
-            client.calls.unanswered().forEach(call -> arrivals.computeIfAbsent(call, first -> new BitSet()).set(client.rank()));
+    @Override
+    public List<Wait> waits() {
+        var arrivals = new HashMap<CallTracker.Call, BitSet>();
+        for (Relay client : clients) {
+            if (client.rank() >= 0 && client.rank() < job.map().size()) {
+                client.calls
+                        .unanswered()
+                        .forEach(call -> arrivals.computeIfAbsent(call, first -> new BitSet())
+                                .set(client.rank()));
+            }
         }
+        var waits = new ArrayList<Wait>();
+        arrivals.forEach((call, ranks) -> waits.add(
+                call.overWholeJob()
+                        ? Wait.forAll(call.name(), job.map(), ranks)
+                        : new Wait(call.name(), new BitSet(), ranks)));
+        return waits;
     }
-    var waits = new ArrayList<Wait>();
-    arrivals.forEach((call, ranks) -> waits.add(call.overWholeJob() ? Wait.forAll(call.name(), job.map(), ranks) : new Wait(call.name(), new BitSet(), ranks)));
-    return waits;
-}
 
-private void onRegistered(int port) {
+    private void onRegistered(int port) {
         serverPort = port;
         try {
             for (Relay relay : List.copyOf(clients)) {

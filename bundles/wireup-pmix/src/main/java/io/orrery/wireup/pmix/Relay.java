@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.linux.Conduit;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
@@ -9,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Copies bytes between a client and libpmix's server. A client must first name the job's namespace, which is a
@@ -24,8 +25,8 @@ final class Relay {
     private final Conduit client;
     private final ByteArrayOutputStream greeting = new ByteArrayOutputStream();
     final CallTracker calls = new CallTracker();
-private @Nullable Conduit server;
-private volatile int rank = -1;
+    private @Nullable Conduit server;
+    private volatile int rank = -1;
 
     Relay(EventLoop loop, int fd, PmixSession session) {
         this.loop = loop;
@@ -42,9 +43,11 @@ private volatile int rank = -1;
     }
 
     /** Returns the rank that the client says it is. */
-int rank() { return rank; }
+    int rank() {
+        return rank;
+    }
 
-void close() {
+    void close() {
         client.close();
         if (server != null) {
             server.close();
@@ -54,9 +57,9 @@ void close() {
     private void onGreeting(byte[] bytes) {
         greeting.writeBytes(bytes);
         int name = greeting.toString(ISO_8859_1).indexOf(session.namespace());
-int afterName = name + session.namespace().length() + 1;
-if (name >= 0 && greeting.size() >= afterName + Integer.BYTES) {
-rank = ByteBuffer.wrap(greeting.toByteArray()).getInt(afterName);
+        int afterName = name + session.namespace().length() + 1;
+        if (name >= 0 && greeting.size() >= afterName + Integer.BYTES) {
+            rank = ByteBuffer.wrap(greeting.toByteArray()).getInt(afterName);
             client.setReading(false);
             session.onGreeted(this);
         } else if (greeting.size() > MAX_GREETING_BYTES) {
@@ -71,7 +74,8 @@ rank = ByteBuffer.wrap(greeting.toByteArray()).getInt(afterName);
 
         private final Consumer<byte[]> observer;
 
-Side(Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) { this.observer = observer;
+        Side(Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) {
+            this.observer = observer;
             this.other = other;
         }
 
@@ -87,7 +91,8 @@ Side(Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) { this.observ
             if (to == null) {
                 onGreeting(bytes);
             } else {
-                observer.accept(bytes); to.send(bytes);
+                observer.accept(bytes);
+                to.send(bytes);
             }
         }
 

@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.RawText;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
@@ -15,7 +17,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Carries fences, and requests for a peer's data, between libpmix servers: those of one job's nodes, and those of the
@@ -28,6 +29,7 @@ final class RemoteData {
     private final Map<String, Universe.OtherJob> connected = new HashMap<>();
     /** Other servers' requests, while this one seeks the data. Each payload names the job to answer, unless it is ours. */
     private final Map<Long, Control> lookUps = new HashMap<>();
+
     private long lastLookUp;
 
     /** The server's side holds messages until the job is registered there. */
@@ -54,16 +56,24 @@ final class RemoteData {
             var byJob = new HashMap<String, BitSet>();
             gathering.ranks().forEach((namespace, ranks) -> byJob.put(Namespaces.jobOf(namespace), ranks));
             // Nobody has left yet, so all the jobs can still be described.
-            var unused = CompletableFuture.allOf(gathering.ranks().keySet().stream().filter(namespace -> request.kind() == Control.Kind.CONNECT || gathering.data().bytes().length > 0)
-                    .map(namespace -> job.universe().describe(Namespaces.jobOf(namespace)).thenAcceptAsync(introduce, loop)).toArray(CompletableFuture<?>[]::new))
-                .thenCompose(described -> job.universe().meet(byJob, represented, gathering.data().bytes()))
-                .whenCompleteAsync((parts, failure) -> {
-                    if (failure == null) {
-                        complete(request, parts);
-                    } else {
-                        refuse(request, Status.UNREACHABLE);
-                    }
-                }, loop);
+            var unused = CompletableFuture.allOf(gathering.ranks().keySet().stream()
+                            .filter(namespace -> request.kind() == Control.Kind.CONNECT
+                                    || gathering.data().bytes().length > 0)
+                            .map(namespace -> job.universe()
+                                    .describe(Namespaces.jobOf(namespace))
+                                    .thenAcceptAsync(introduce, loop))
+                            .toArray(CompletableFuture<?>[]::new))
+                    .thenCompose(described -> job.universe()
+                            .meet(byJob, represented, gathering.data().bytes()))
+                    .whenCompleteAsync(
+                            (parts, failure) -> {
+                                if (failure == null) {
+                                    complete(request, parts);
+                                } else {
+                                    refuse(request, Status.UNREACHABLE);
+                                }
+                            },
+                            loop);
         }
     }
 
@@ -83,20 +93,32 @@ final class RemoteData {
 
     /** A rank here wants a remote peer's data. libpmix asks once for each peer, and keeps the answer. */
     void fetch(Control request) {
-        Universe.OtherJob other = request.namespace().equals(Namespaces.of(job)) ? null : connected.get(request.namespace());
+        Universe.OtherJob other =
+                request.namespace().equals(Namespaces.of(job)) ? null : connected.get(request.namespace());
         JobMap map = other == null ? job.map() : other.map();
         if (request.rank() < 0 || request.rank() >= map.size()) {
             refuse(request, Status.NOT_FOUND);
             return;
         }
-        byte[] lookUp = new Control(Control.Kind.LOOK_UP, request.namespace(), request.rank(), job.node(), request.token(), ByteBuffer.wrap(RawText.encode(other == null ? "" : job.name()))).encode();
+        byte[] lookUp = new Control(
+                        Control.Kind.LOOK_UP,
+                        request.namespace(),
+                        request.rank(),
+                        job.node(),
+                        request.token(),
+                        ByteBuffer.wrap(RawText.encode(other == null ? "" : job.name())))
+                .encode();
         if (other == null) {
             job.send(map.nodeOf(request.rank()), lookUp);
         } else {
-            var unused = job.universe().send(other.name(), map.nodeOf(request.rank()), lookUp).exceptionallyAsync(ended -> {
-                refuse(request, Status.NOT_FOUND);
-                return null;
-            }, loop);
+            var unused = job.universe()
+                    .send(other.name(), map.nodeOf(request.rank()), lookUp)
+                    .exceptionallyAsync(
+                            ended -> {
+                                refuse(request, Status.NOT_FOUND);
+                                return null;
+                            },
+                            loop);
         }
     }
 
@@ -105,7 +127,8 @@ final class RemoteData {
         for (Control message : new Control.Reader().feed(bytes)) {
             if (message.kind() == Control.Kind.LOOK_UP) {
                 lookUps.put(++lastLookUp, message);
-                toServer.accept(new Control(message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.payload()));
+                toServer.accept(new Control(
+                        message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.payload()));
             } else {
                 toServer.accept(message);
             }

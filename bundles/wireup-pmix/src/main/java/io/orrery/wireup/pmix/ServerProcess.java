@@ -30,9 +30,9 @@ final class ServerProcess implements Conduit.Listener {
     private final Control.Reader reader = new Control.Reader();
     private final Map<String, PmixSession> sessions = new HashMap<>();
     /** The namespaces that are registered only because clients here have connected to them. */
-private final Set<String> guests = new HashSet<>();
+    private final Set<String> guests = new HashSet<>();
 
-private final StringBuilder lastErrors = new StringBuilder();
+    private final StringBuilder lastErrors = new StringBuilder();
     private int jobsServed;
     private boolean retired;
     private boolean stopped;
@@ -64,7 +64,9 @@ private final StringBuilder lastErrors = new StringBuilder();
 
     void register(PmixSession session, Control registration) {
         jobsServed++;
-if (guests.remove(registration.namespace())) { forget(registration.namespace()); }
+        if (guests.remove(registration.namespace())) {
+            forget(registration.namespace());
+        }
         sessions.put(registration.namespace(), session);
         send(registration);
     }
@@ -72,38 +74,50 @@ if (guests.remove(registration.namespace())) { forget(registration.namespace());
     void deregister(String namespace) {
         sessions.remove(namespace);
         guests.add(namespace);
-for (String guest : List.copyOf(guests)) {
-    if (hostOf(guest).isEmpty()) {
-        guests.remove(guest);
-        forget(guest);
-    }
-}
+        for (String guest : List.copyOf(guests)) {
+            if (hostOf(guest).isEmpty()) {
+                guests.remove(guest);
+                forget(guest);
+            }
+        }
         if (retired) {
             retire();
         }
     }
 
-    private void forget(String namespace) { send(Control.of(Control.Kind.DEREGISTER, namespace, 0, 0)); }
-
-/** Returns a job here that has connected to another. */
-private Optional<PmixSession> hostOf(String guest) {
-    return sessions.values().stream().filter(session -> session.remote.knows(guest)).findAny();
-}
-
-private void gather(Gathering gathering) {
-    List<PmixSession> members = gathering.ranks().keySet().stream().map(sessions::get).filter(session -> session != null && gathering.hasRanksOn(session.job())).toList();
-    if (members.isEmpty()) {
-        return;
+    private void forget(String namespace) {
+        send(Control.of(Control.Kind.DEREGISTER, namespace, 0, 0));
     }
-    members.get(0).remote.gather(gathering, members.stream().map(session -> session.job().name()).collect(Collectors.toSet()), other -> {
-        members.forEach(session -> session.remote.onIntroduced(other));
-        if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
-            send(Registration.of(other));
-        }
-    });
-}
 
-void send(Control message) {
+    /** Returns a job here that has connected to another. */
+    private Optional<PmixSession> hostOf(String guest) {
+        return sessions.values().stream()
+                .filter(session -> session.remote.knows(guest))
+                .findAny();
+    }
+
+    private void gather(Gathering gathering) {
+        List<PmixSession> members = gathering.ranks().keySet().stream()
+                .map(sessions::get)
+                .filter(session -> session != null && gathering.hasRanksOn(session.job()))
+                .toList();
+        if (members.isEmpty()) {
+            return;
+        }
+        members.get(0)
+                .remote
+                .gather(
+                        gathering,
+                        members.stream().map(session -> session.job().name()).collect(Collectors.toSet()),
+                        other -> {
+                            members.forEach(session -> session.remote.onIntroduced(other));
+                            if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
+                                send(Registration.of(other));
+                            }
+                        });
+    }
+
+    void send(Control message) {
         control.send(message.encode());
     }
 
@@ -141,12 +155,16 @@ void send(Control message) {
                         "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
                                 + ServerCommand.LIBRARY + " PATH");
             } else if (message.kind() == Control.Kind.FENCE || message.kind() == Control.Kind.CONNECT) {
-Gathering.of(message).ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
-} else if (session != null) {
+                Gathering.of(message)
+                        .ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
+            } else if (session != null) {
                 session.onControl(message);
             } else if (message.kind() == Control.Kind.FETCH) {
-hostOf(message.namespace()).ifPresentOrElse(host -> host.remote.fetch(message), () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
-}
+                hostOf(message.namespace())
+                        .ifPresentOrElse(
+                                host -> host.remote.fetch(message),
+                                () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
+            }
         }
     }
 

@@ -22,24 +22,45 @@ final class Spawns {
         List<Info> entries = request.info();
         List<Program> programs;
         try {
-            programs = entries.stream().filter(entry -> entry.key().equals("app")).map(app -> program(Stream.concat(app.entries().stream(), entries.stream()).toList())).toList();
+            programs = entries.stream()
+                    .filter(entry -> entry.key().equals("app"))
+                    .map(app -> program(Stream.concat(app.entries().stream(), entries.stream())
+                            .toList()))
+                    .toList();
         } catch (IllegalArgumentException e) {
             return CompletableFuture.completedFuture(request.answer(Status.BAD_PARAMETER, new byte[0]));
         }
-        Map<String, String> handover = Map.of(PARENT_NAMESPACE, request.namespace(), PARENT_RANK, Integer.toString(request.rank()), ClientEnvironment.TRANSPORT_KEY, ClientEnvironment.transportKey(job));
+        Map<String, String> handover = Map.of(
+                PARENT_NAMESPACE,
+                request.namespace(),
+                PARENT_RANK,
+                Integer.toString(request.rank()),
+                ClientEnvironment.TRANSPORT_KEY,
+                ClientEnvironment.transportKey(job));
         // Only MPI_Comm_spawn waits for its children to join.
-        boolean mustJoin = programs.stream().anyMatch(program -> program.variables().containsKey("OMPI_PARENT_PORT")) && Info.find(entries, "pmix.nonpmi").isEmpty();
-        return job.universe().spawn(programs, handover, mustJoin).handle((child, failure) ->
-                failure == null ? request.answer(Status.SUCCESS, RawText.encode(Namespaces.of(child))) : request.answer(Status.FAILED_TO_LAUNCH, new byte[0]));
+        boolean mustJoin =
+                programs.stream().anyMatch(program -> program.variables().containsKey("OMPI_PARENT_PORT"))
+                        && Info.find(entries, "pmix.nonpmi").isEmpty();
+        return job.universe()
+                .spawn(programs, handover, mustJoin)
+                .handle((child, failure) -> failure == null
+                        ? request.answer(Status.SUCCESS, RawText.encode(Namespaces.of(child)))
+                        : request.answer(Status.FAILED_TO_LAUNCH, new byte[0]));
     }
 
     /** The program's own fields come before the job's. */
     private static Program program(List<Info> fields) {
-        Program program = Program.of(Stream.concat(texts(fields, "cmd"), texts(fields, "argv").skip(1)).toList())
+        Program program = Program.of(Stream.concat(
+                                texts(fields, "cmd"), texts(fields, "argv").skip(1))
+                        .toList())
                 .withRanks(Info.find(fields, "maxprocs").orElseThrow().number())
                 .withDirectory(first(fields, "pmix.wdir", "cwd"))
-                .withHosts(new Hosts(first(fields, "pmix.host", "pmix.addhost"), first(fields, "pmix.hostfile", "pmix.addhostfile")));
-        for (Map.Entry<String, String> variable : RawText.environment(texts(fields, "env", "pmix.envar.set").toList()).entrySet()) {
+                .withHosts(new Hosts(
+                        first(fields, "pmix.host", "pmix.addhost"),
+                        first(fields, "pmix.hostfile", "pmix.addhostfile")));
+        for (Map.Entry<String, String> variable : RawText.environment(
+                        texts(fields, "env", "pmix.envar.set").toList())
+                .entrySet()) {
             // libpmix 5 passes on all of the parent's settings, and these name a directory on the parent's node.
             if (!variable.getKey().endsWith("_backing_directory")) {
                 program = program.withVariable(variable.getKey(), variable.getValue());
@@ -53,6 +74,8 @@ final class Spawns {
     }
 
     private static Stream<String> texts(List<Info> fields, String... keys) {
-        return Stream.of(keys).flatMap(key -> fields.stream().filter(field -> field.key().equals(key))).map(field -> RawText.decode(field.bytes()));
+        return Stream.of(keys)
+                .flatMap(key -> fields.stream().filter(field -> field.key().equals(key)))
+                .map(field -> RawText.decode(field.bytes()));
     }
 }

@@ -1,6 +1,5 @@
 package io.orrery.wireup.pmix;
 
-
 /** The PMIx status codes that the node answers with. */
 final class Status {
     static final int SUCCESS = 0;

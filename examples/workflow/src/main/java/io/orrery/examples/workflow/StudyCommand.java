@@ -14,7 +14,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** {@code study:run DIRECTORY} runs {@code ./prepare}, then the MPI program {@code ./app} at two sizes, then a summary. */
-@Component(service = StudyCommand.class, property = {"osgi.command.scope=study", "osgi.command.function=run"})
+@Component(
+        service = StudyCommand.class,
+        property = {"osgi.command.scope=study", "osgi.command.function=run"})
 public final class StudyCommand {
     private static final String MACHINE = "study";
 
@@ -28,14 +30,20 @@ public final class StudyCommand {
     /** Returns what became of each step. */
     public String run(String directory) {
         // The machine outlives this bundle, so after a restart it is found again, with its jobs.
-        Dvm dvm = orrery.find(MACHINE).orElseGet(() -> orrery.start(DvmSpec.on(Hosts.of("localhost:4")).withName(MACHINE)));
+        Dvm dvm = orrery.find(MACHINE)
+                .orElseGet(
+                        () -> orrery.start(DvmSpec.on(Hosts.of("localhost:4")).withName(MACHINE)));
         var log = new ConcurrentLinkedQueue<String>();
         var workflow = new Workflow(dvm, Path.of(directory), log::add);
 
-        CompletableFuture<Boolean> prepared = workflow.step("prepare", Program.of("./prepare").withRanks(1), 3, List.of());
-        CompletableFuture<Boolean> small = workflow.step("small", Program.of("./app").withRanks(1), 2, List.of(prepared));
-        CompletableFuture<Boolean> large = workflow.step("large", Program.of("./app").withRanks(2), 2, List.of(prepared));
-        workflow.step("summary", Program.of("cat", "small.out", "large.out").withRanks(1), 1, List.of(small, large)).join();
+        CompletableFuture<Boolean> prepared =
+                workflow.step("prepare", Program.of("./prepare").withRanks(1), 3, List.of());
+        CompletableFuture<Boolean> small =
+                workflow.step("small", Program.of("./app").withRanks(1), 2, List.of(prepared));
+        CompletableFuture<Boolean> large =
+                workflow.step("large", Program.of("./app").withRanks(2), 2, List.of(prepared));
+        workflow.step("summary", Program.of("cat", "small.out", "large.out").withRanks(1), 1, List.of(small, large))
+                .join();
         return String.join("\n", log);
     }
 }

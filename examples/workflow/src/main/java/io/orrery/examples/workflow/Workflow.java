@@ -26,24 +26,32 @@ final class Workflow {
     }
 
     /** Adds a step, whose output goes to {@code NAME.out}. It completes with whether the step has succeeded. */
-    CompletableFuture<Boolean> step(String name, Program program, int attempts, List<CompletableFuture<Boolean>> needs) {
-        return CompletableFuture.allOf(needs.toArray(CompletableFuture<?>[]::new)).thenCompose(ready -> {
-            if (needs.stream().allMatch(CompletableFuture::join)) {
-                return attempt(name, program, attempts);
-            }
-            log.accept(name + ": skipped");
-            return CompletableFuture.completedFuture(false);
-        });
+    CompletableFuture<Boolean> step(
+            String name, Program program, int attempts, List<CompletableFuture<Boolean>> needs) {
+        return CompletableFuture.allOf(needs.toArray(CompletableFuture<?>[]::new))
+                .thenCompose(ready -> {
+                    if (needs.stream().allMatch(CompletableFuture::join)) {
+                        return attempt(name, program, attempts);
+                    }
+                    log.accept(name + ": skipped");
+                    return CompletableFuture.completedFuture(false);
+                });
     }
 
     private CompletableFuture<Boolean> attempt(String name, Program program, int attemptsLeft) {
-        JobSpec job = JobSpec.builder().program(program).directory(directory).timeout(Duration.ofMinutes(10))
+        JobSpec job = JobSpec.builder()
+                .program(program)
+                .directory(directory)
+                .timeout(Duration.ofMinutes(10))
                 .output(new Output.PerRank((rank, channel) -> rank == 0 && channel == Output.Channel.STDOUT
-                        ? Files.newOutputStream(directory.resolve(name + ".out")) : OutputStream.nullOutputStream()))
+                        ? Files.newOutputStream(directory.resolve(name + ".out"))
+                        : OutputStream.nullOutputStream()))
                 .build();
         return dvm.submit(job).result().thenCompose(result -> {
             log.accept(name + ": " + result.failure().map(Problem::what).orElse("done"));
-            return result.succeeded() || attemptsLeft == 1 ? CompletableFuture.completedFuture(result.succeeded()) : attempt(name, program, attemptsLeft - 1);
+            return result.succeeded() || attemptsLeft == 1
+                    ? CompletableFuture.completedFuture(result.succeeded())
+                    : attempt(name, program, attemptsLeft - 1);
         });
     }
 }

@@ -3,4 +3,3 @@
 package io.orrery.examples.workflow;
 
 import org.jspecify.annotations.NullMarked;
-

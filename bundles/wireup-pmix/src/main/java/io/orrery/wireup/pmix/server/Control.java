@@ -1,9 +1,10 @@
 package io.orrery.wireup.pmix.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A message between the node and the server process. Both are the same build, so the format has no version.
@@ -27,16 +28,16 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         FINALIZED,
         ABORT,
         /** The payload lists the participants, as {@link Info#proc} entries, and then has the data in one more. */
-FENCE,
-/** As a fence without data, after which the participants must be able to ask about each other's jobs. */
-CONNECT,
-/** The payload has the keys and the directives, as do the next two. */
-PUBLISH,
-/** The answer has the keys that were found. */
-SEEK,
-UNPUBLISH,
-/** The payload has the job's directives, and an entry for each program. The answer is the namespace. */
-SPAWN,
+        FENCE,
+        /** As a fence without data, after which the participants must be able to ask about each other's jobs. */
+        CONNECT,
+        /** The payload has the keys and the directives, as do the next two. */
+        PUBLISH,
+        /** The answer has the keys that were found. */
+        SEEK,
+        UNPUBLISH,
+        /** The payload has the job's directives, and an entry for each program. The answer is the namespace. */
+        SPAWN,
         /** A rank here wants the data of this one. */
         FETCH,
         /** To the server: the node in the value wants the data of this rank. */
@@ -64,9 +65,11 @@ SPAWN,
         return payload.array();
     }
 
-    public List<Info> info() { return Info.decode(bytes()); }
+    public List<Info> info() {
+        return Info.decode(bytes());
+    }
 
-public String text() {
+    public String text() {
         return new String(bytes(), UTF_8);
     }
 

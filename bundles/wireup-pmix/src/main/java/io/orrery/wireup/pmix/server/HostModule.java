@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
@@ -14,10 +16,8 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The pmix_server_module_t: what libpmix asks of its host. Calls arrive on libpmix's thread, and go to the node. */
 final class HostModule {
@@ -30,14 +30,14 @@ final class HostModule {
     private static final int FENCE_SLOT = 3;
     private static final int FETCH_SLOT = 4;
     private static final int PUBLISH_SLOT = 5;
-private static final int SEEK_SLOT = 6;
-private static final int UNPUBLISH_SLOT = 7;
-private static final int SPAWN_SLOT = 8;
-private static final int CONNECT_SLOT = 9;
-private static final int DISCONNECT_SLOT = 10;
-private static final int JOB_CONTROL_SLOT = 19;
-    
-/** A call of libpmix that waits for the node's answer. */
+    private static final int SEEK_SLOT = 6;
+    private static final int UNPUBLISH_SLOT = 7;
+    private static final int SPAWN_SLOT = 8;
+    private static final int CONNECT_SLOT = 9;
+    private static final int DISCONNECT_SLOT = 10;
+    private static final int JOB_CONTROL_SLOT = 19;
+
+    /** A call of libpmix that waits for the node's answer. */
     private record Pending(String namespace, Consumer<Control> completion) {}
 
     private final Libpmix pmix;
@@ -69,14 +69,14 @@ private static final int JOB_CONTROL_SLOT = 19;
                 Objects.requireNonNullElse(message, "").getBytes(UTF_8),
                 plain(callback, context)));
         install(FENCE_SLOT, (Upcalls.Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
-byte[] contribution = new byte[0];
-if (data != null) {
-contribution = data.getByteArray(0, (int) size);
-pmix.free(data);
-}
-return gather(Control.Kind.FENCE, procs, count, contribution, withData(callback, context));
-});
-installDynamics();
+            byte[] contribution = new byte[0];
+            if (data != null) {
+                contribution = data.getByteArray(0, (int) size);
+                pmix.free(data);
+            }
+            return gather(Control.Kind.FENCE, procs, count, contribution, withData(callback, context));
+        });
+        installDynamics();
         install(FETCH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) ->
                 ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
         found = keep((Upcalls.Found) (status, data, size, context) -> {
@@ -97,30 +97,41 @@ installDynamics();
     }
 
     private void installDynamics() {
-install(PUBLISH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) -> {
-    List<Info> entries = Structs.infos(info, infoCount);
-    return entries.stream().anyMatch(entry -> entry.type() == Structs.UNKNOWN && !entry.isDirective())
-        ? Libpmix.NOT_SUPPORTED : ask(Control.Kind.PUBLISH, proc, 0, Info.encode(entries), plain(callback, context));
-});
-install(SEEK_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) ->
-    ask(Control.Kind.SEEK, proc, 0, both(Structs.strings("key", keys), Structs.infos(info, infoCount)), answer -> pmix.completeWithEntries(callback, answer.value(), answer.info(), context)));
-install(UNPUBLISH_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) ->
-    ask(Control.Kind.UNPUBLISH, proc, 0, Info.encode(Structs.strings("key", keys)), plain(callback, context)));
-install(SPAWN_SLOT, (Upcalls.TwoArrays) (proc, info, infoCount, apps, appCount, callback, context) ->
-    ask(Control.Kind.SPAWN, proc, 0, both(Structs.infos(info, infoCount), Structs.apps(apps, appCount)), answer -> pmix.completeWithNamespace(callback, answer.value(), answer.text(), context)));
-install(CONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) -> gather(Control.Kind.CONNECT, procs, count, new byte[0], plain(callback, context)));
-install(DISCONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) -> gather(Control.Kind.FENCE, procs, count, new byte[0], plain(callback, context)));
-}
+        install(PUBLISH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) -> {
+            List<Info> entries = Structs.infos(info, infoCount);
+            return entries.stream().anyMatch(entry -> entry.type() == Structs.UNKNOWN && !entry.isDirective())
+                    ? Libpmix.NOT_SUPPORTED
+                    : ask(Control.Kind.PUBLISH, proc, 0, Info.encode(entries), plain(callback, context));
+        });
+        install(SEEK_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) -> ask(
+                Control.Kind.SEEK,
+                proc,
+                0,
+                both(Structs.strings("key", keys), Structs.infos(info, infoCount)),
+                answer -> pmix.completeWithEntries(callback, answer.value(), answer.info(), context)));
+        install(UNPUBLISH_SLOT, (Upcalls.Keys) (proc, keys, info, infoCount, callback, context) -> ask(
+                Control.Kind.UNPUBLISH, proc, 0, Info.encode(Structs.strings("key", keys)), plain(callback, context)));
+        install(SPAWN_SLOT, (Upcalls.TwoArrays) (proc, info, infoCount, apps, appCount, callback, context) -> ask(
+                Control.Kind.SPAWN,
+                proc,
+                0,
+                both(Structs.infos(info, infoCount), Structs.apps(apps, appCount)),
+                answer -> pmix.completeWithNamespace(callback, answer.value(), answer.text(), context)));
+        install(CONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) ->
+                gather(Control.Kind.CONNECT, procs, count, new byte[0], plain(callback, context)));
+        install(DISCONNECT_SLOT, (Upcalls.Connect) (procs, count, info, infoCount, callback, context) ->
+                gather(Control.Kind.FENCE, procs, count, new byte[0], plain(callback, context)));
+    }
 
-private int gather(Control.Kind kind, Pointer procs, long count, byte[] data, Consumer<Control> completion) {
-    return ask(kind, procs, 0, both(Structs.procs(procs, count), List.of(Info.bytes("", data))), completion);
-}
+    private int gather(Control.Kind kind, Pointer procs, long count, byte[] data, Consumer<Control> completion) {
+        return ask(kind, procs, 0, both(Structs.procs(procs, count), List.of(Info.bytes("", data))), completion);
+    }
 
-private static byte[] both(List<Info> first, List<Info> second) {
-    return Info.encode(Stream.concat(first.stream(), second.stream()).toList());
-}
+    private static byte[] both(List<Info> first, List<Info> second) {
+        return Info.encode(Stream.concat(first.stream(), second.stream()).toList());
+    }
 
-Pointer struct() {
+    Pointer struct() {
         return struct;
     }
 
@@ -141,8 +152,6 @@ Pointer struct() {
                     ByteBuffer.allocate(0)));
         }
     }
-
-    
 
     private Consumer<Control> withData(Pointer callback, Pointer context) {
         return answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context);

@@ -1,5 +1,8 @@
 package io.orrery.wireup.pmix.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -9,8 +12,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A pmix_info_t: a key, a PMIx data type, and a number, a text or a list of further entries. A text that comes from libpmix has a character for each byte. */
 public record Info(String key, short type, int number, String text, List<Info> entries) {
@@ -21,8 +22,8 @@ public record Info(String key, short type, int number, String text, List<Info> e
     static final short UINT16 = 13;
     static final short UINT32 = 14;
     static final short PROC = 22;
-static final short BYTE_OBJECT = 27;
-static final short DATA_ARRAY = 39;
+    static final short BYTE_OBJECT = 27;
+    static final short DATA_ARRAY = 39;
     static final short RANK = 40;
 
     public static Info bool(String key, boolean value) {
@@ -45,15 +46,23 @@ static final short DATA_ARRAY = 39;
         return new Info(key, RANK, value, "", List.of());
     }
 
-    public static Info proc(String key, String namespace, int rank) { return new Info(key, PROC, rank, namespace, List.of()); }
+    public static Info proc(String key, String namespace, int rank) {
+        return new Info(key, PROC, rank, namespace, List.of());
+    }
 
-public static Info bytes(String key, byte[] value) { return new Info(key, BYTE_OBJECT, 0, new String(value, ISO_8859_1), List.of()); }
+    public static Info bytes(String key, byte[] value) {
+        return new Info(key, BYTE_OBJECT, 0, new String(value, ISO_8859_1), List.of());
+    }
 
-public byte[] bytes() { return text.getBytes(ISO_8859_1); }
+    public byte[] bytes() {
+        return text.getBytes(ISO_8859_1);
+    }
 
-public static Optional<Info> find(List<Info> list, String key) { return list.stream().filter(info -> info.key.equals(key)).findFirst(); }
+    public static Optional<Info> find(List<Info> list, String key) {
+        return list.stream().filter(info -> info.key.equals(key)).findFirst();
+    }
 
-public static Info array(String key, List<Info> entries) {
+    public static Info array(String key, List<Info> entries) {
         return new Info(key, DATA_ARRAY, 0, "", entries);
     }
 
@@ -81,10 +90,14 @@ public static Info array(String key, List<Info> entries) {
     }
 
     static List<Info> decode(byte[] bytes) {
-try { return read(new DataInputStream(new ByteArrayInputStream(bytes))); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+        try {
+            return read(new DataInputStream(new ByteArrayInputStream(bytes)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-private static List<Info> read(DataInputStream in) throws IOException {
+    private static List<Info> read(DataInputStream in) throws IOException {
         var list = new ArrayList<Info>();
         for (int left = in.readInt(); left > 0; left--) {
             list.add(new Info(
@@ -98,5 +111,7 @@ private static List<Info> read(DataInputStream in) throws IOException {
     }
 
     /** The standard keeps these keys for itself. */
-    public boolean isDirective() { return key.startsWith("pmix."); }
+    public boolean isDirective() {
+        return key.startsWith("pmix.");
+    }
 }

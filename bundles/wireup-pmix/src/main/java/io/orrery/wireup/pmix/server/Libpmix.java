@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -7,7 +9,6 @@ import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The calls into libpmix. It uses only functions and layouts that versions 4 and 5 share. */
 final class Libpmix {
@@ -112,18 +113,20 @@ final class Libpmix {
     }
 
     /** Calls a pmix_lookup_cbfunc_t, which copies the entries. */
-void completeWithEntries(Pointer callback, int status, List<Info> entries, Pointer context) {
-    try (Memory array = Structs.published(entries)) {
-        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, entries.isEmpty() ? null : array, (long) entries.size(), context});
+    void completeWithEntries(Pointer callback, int status, List<Info> entries, Pointer context) {
+        try (Memory array = Structs.published(entries)) {
+            com.sun.jna.Function.getFunction(callback)
+                    .invokeVoid(
+                            new Object[] {status, entries.isEmpty() ? null : array, (long) entries.size(), context});
+        }
     }
-}
 
-/** Calls a pmix_spawn_cbfunc_t. */
-void completeWithNamespace(Pointer callback, int status, String namespace, Pointer context) {
-    com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, proc(namespace, 0), context});
-}
+    /** Calls a pmix_spawn_cbfunc_t. */
+    void completeWithNamespace(Pointer callback, int status, String namespace, Pointer context) {
+        com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, proc(namespace, 0), context});
+    }
 
-void free(Pointer memory) {
+    void free(Pointer memory) {
         Native.free(Pointer.nativeValue(memory));
     }
 
@@ -144,7 +147,7 @@ void free(Pointer memory) {
                 case Info.STRING -> Native.toByteArray(info.text(), UTF_8);
                 case Info.DATA_ARRAY -> dataArray(info.entries());
                 case Info.PROC -> proc(info.text(), info.number());
-default -> new int[] {info.number()};
+                default -> new int[] {info.number()};
             };
             call("PMIx_Info_list_add", list, info.key(), value, info.type());
             if (value instanceof Pointer copied && info.type() == Info.DATA_ARRAY) {

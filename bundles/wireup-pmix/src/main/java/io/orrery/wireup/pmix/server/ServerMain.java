@@ -1,8 +1,6 @@
 package io.orrery.wireup.pmix.server;
 
 import com.sun.jna.NativeLibrary;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -86,7 +84,8 @@ public final class ServerMain {
         }
     }
 
-    private void register(Libpmix pmix, Control message) { String namespace = message.namespace();
+    private void register(Libpmix pmix, Control message) {
+        String namespace = message.namespace();
         List<Info> info = message.info();
         var localRanks = new ArrayList<Integer>();
         for (Info entry : info) {
@@ -99,7 +98,9 @@ public final class ServerMain {
             for (int rank : localRanks) {
                 pmix.registerClient(namespace, rank);
             }
-            if (!localRanks.isEmpty()) { send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0)))); }
+            if (!localRanks.isEmpty()) {
+                send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0))));
+            }
         } catch (Libpmix.Refusal e) {
             send(Control.saying(Control.Kind.REFUSED, namespace, String.valueOf(e.getMessage())));
         }

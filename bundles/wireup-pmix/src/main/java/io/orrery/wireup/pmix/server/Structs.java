@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.util.ArrayList;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Reads and writes the structures of libpmix's upcalls, whose layouts versions 4 and 5 share. */
 final class Structs {
@@ -19,6 +20,7 @@ final class Structs {
     private static final int PDATA_VALUE = 776;
     /** Where the union starts in a pmix_value_t. */
     private static final int DATA = 8;
+
     private static final short LAST_NUMBER_TYPE = 20;
     private static final short PERSISTENCE = 30;
     private static final short ENVAR = 46;
@@ -29,8 +31,10 @@ final class Structs {
     private Structs() {}
 
     static List<Info> procs(Pointer procs, long count) {
-        return LongStream.range(0, count).mapToObj(i -> procs.share(i * Libpmix.PROC_BYTES))
-                .map(proc -> Info.proc("", proc.getString(0), proc.getInt(Libpmix.PROC_RANK_OFFSET))).toList();
+        return LongStream.range(0, count)
+                .mapToObj(i -> procs.share(i * Libpmix.PROC_BYTES))
+                .map(proc -> Info.proc("", proc.getString(0), proc.getInt(Libpmix.PROC_RANK_OFFSET)))
+                .toList();
     }
 
     static List<Info> infos(@Nullable Pointer array, long count) {
@@ -46,40 +50,61 @@ final class Structs {
         Pointer first = value.getPointer(DATA);
         return switch (type) {
             case Info.STRING -> Info.string(key, text(first));
-            case Info.BYTE_OBJECT -> Info.bytes(key, first == null ? new byte[0] : first.getByteArray(0, value.getInt(DATA + Long.BYTES)));
+            case Info.BYTE_OBJECT ->
+                Info.bytes(key, first == null ? new byte[0] : first.getByteArray(0, value.getInt(DATA + Long.BYTES)));
             case ENVAR -> Info.string(key, text(first) + "=" + text(value.getPointer(DATA + Long.BYTES)));
-            default -> new Info(key, type <= LAST_NUMBER_TYPE || type == Info.RANK ? type : UNKNOWN,
-                    type == Info.BOOL || type == PERSISTENCE ? value.getByte(DATA) : value.getInt(DATA),
-                    new String(value.getByteArray(DATA, 2 * Long.BYTES), ISO_8859_1), List.of());
+            default ->
+                new Info(
+                        key,
+                        type <= LAST_NUMBER_TYPE || type == Info.RANK ? type : UNKNOWN,
+                        type == Info.BOOL || type == PERSISTENCE ? value.getByte(DATA) : value.getInt(DATA),
+                        new String(value.getByteArray(DATA, 2 * Long.BYTES), ISO_8859_1),
+                        List.of());
         };
     }
 
     /** Reads an array that ends in NULL. Each string becomes an entry with this key. */
     static List<Info> strings(String key, @Nullable Pointer array) {
-        return array == null ? List.of() : Stream.of(array.getPointerArray(0)).map(string -> Info.string(key, text(string))).toList();
+        return array == null
+                ? List.of()
+                : Stream.of(array.getPointerArray(0))
+                        .map(string -> Info.string(key, text(string)))
+                        .toList();
     }
 
     /** Each pmix_app_t becomes an entry {@code app}, of its fields and its directives. */
     static List<Info> apps(Pointer array, long count) {
-        return LongStream.range(0, count).mapToObj(i -> array.share(i * APP_BYTES)).map(app -> {
-            var fields = new ArrayList<>(List.of(Info.string("cmd", text(app.getPointer(0))), Info.string("cwd", text(app.getPointer(24))), Info.uint32("maxprocs", app.getInt(32))));
-            fields.addAll(strings("argv", app.getPointer(8)));
-            fields.addAll(strings("env", app.getPointer(16)));
-            fields.addAll(infos(app.getPointer(40), app.getLong(48)));
-            return Info.array("app", fields);
-        }).toList();
+        return LongStream.range(0, count)
+                .mapToObj(i -> array.share(i * APP_BYTES))
+                .map(app -> {
+                    var fields = new ArrayList<>(List.of(
+                            Info.string("cmd", text(app.getPointer(0))),
+                            Info.string("cwd", text(app.getPointer(24))),
+                            Info.uint32("maxprocs", app.getInt(32))));
+                    fields.addAll(strings("argv", app.getPointer(8)));
+                    fields.addAll(strings("env", app.getPointer(16)));
+                    fields.addAll(infos(app.getPointer(40), app.getLong(48)));
+                    return Info.array("app", fields);
+                })
+                .toList();
     }
 
     /** Returns an array of pmix_pdata_t, in one block with all that it points to. Their publisher is left empty. */
     static Memory published(List<Info> found) {
         long free = (long) PDATA_BYTES * found.size();
-        var block = new Memory(1 + free + found.stream().mapToLong(info -> info.text().length() + 1).sum());
+        var block = new Memory(1
+                + free
+                + found.stream().mapToLong(info -> info.text().length() + 1).sum());
         block.clear();
         for (int i = 0; i < found.size(); i++) {
             Pointer entry = block.share((long) i * PDATA_BYTES);
             Info info = found.get(i);
             byte[] bytes = info.bytes();
-            entry.write(Libpmix.PROC_BYTES, info.key().getBytes(ISO_8859_1), 0, Math.min(info.key().length(), KEY_BYTES - 1));
+            entry.write(
+                    Libpmix.PROC_BYTES,
+                    info.key().getBytes(ISO_8859_1),
+                    0,
+                    Math.min(info.key().length(), KEY_BYTES - 1));
             entry.setShort(PDATA_VALUE, info.type());
             if (info.type() == Info.STRING || info.type() == Info.BYTE_OBJECT) {
                 block.write(free, bytes, 0, bytes.length);

@@ -22,11 +22,27 @@ public final class Upcalls {
     }
 
     public interface Abort extends Callback {
-        int invoke(Pointer proc, Pointer object, int status, @Nullable String message, Pointer procs, long count, Pointer callback, Pointer context);
+        int invoke(
+                Pointer proc,
+                Pointer object,
+                int status,
+                @Nullable String message,
+                Pointer procs,
+                long count,
+                Pointer callback,
+                Pointer context);
     }
 
     public interface Fence extends Callback {
-        int invoke(Pointer procs, long count, Pointer info, long infoCount, @Nullable Pointer data, long size, Pointer callback, Pointer context);
+        int invoke(
+                Pointer procs,
+                long count,
+                Pointer info,
+                long infoCount,
+                @Nullable Pointer data,
+                long size,
+                Pointer callback,
+                Pointer context);
     }
 
     public interface Connect extends Callback {
@@ -34,11 +50,24 @@ public final class Upcalls {
     }
 
     public interface Keys extends Callback {
-        int invoke(Pointer proc, @Nullable Pointer keys, @Nullable Pointer info, long infoCount, Pointer callback, Pointer context);
+        int invoke(
+                Pointer proc,
+                @Nullable Pointer keys,
+                @Nullable Pointer info,
+                long infoCount,
+                Pointer callback,
+                Pointer context);
     }
 
     /** A spawn or a job control, each of which has two arrays. */
     public interface TwoArrays extends Callback {
-        int invoke(Pointer proc, @Nullable Pointer first, long firstCount, Pointer second, long secondCount, Pointer callback, Pointer context);
+        int invoke(
+                Pointer proc,
+                @Nullable Pointer first,
+                long firstCount,
+                Pointer second,
+                long secondCount,
+                Pointer callback,
+                Pointer context);
     }
 }
