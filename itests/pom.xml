@@ -115,6 +115,15 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+        <!-- Its copy would be a link that leads nowhere, which Pax Exam cannot pack. -->
+        <excludes>
+          <exclude>world.c</exclude>
+        </excludes>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -34,13 +34,14 @@ class HotSwapIT extends ClusterTest {
 
     @Test
     void aHundredSwapsUnderRealJobsFailNoneAndLeakNothing() throws Exception {
-        Mpi.MPICH_4.build(this, "world.c");
+        // Across hosts, MPICH 4 often hangs in MPI_Finalize under any launcher.
+        Mpi.MPICH_5.build(this, "world.c");
         for (int version = 1; version <= 100; version++) {
             newVersionOf("wireup-pmi", version);
             newVersionOf("grpcomm-rcd", version);
         }
         VendorJars.build(directory.resolve("stamp.jar"), StampWireup.class, "1");
-        startDvm("--host head:2,n1:2 --map-by node");
+        startDvm("--host head:2,n1:2 --map-by node --mca grpcomm_direct_priority 1");
         long dvm = sh("orrery dvm status --json").json().get("pid").asLong();
         Running jobs = start("until [ -e done ]; do orrery submit -n 2 ./app || exit; done");
         String swaps =

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +61,11 @@ abstract class ShellTest {
 
     record Running(Process process, Path out, Path err) {
         Result finish() throws Exception {
-            assertThat(process.waitFor(90, TimeUnit.SECONDS))
+            return finish(Duration.ofSeconds(90));
+        }
+
+        Result finish(Duration patience) throws Exception {
+            assertThat(process.waitFor(patience.toSeconds(), TimeUnit.SECONDS))
                     .as("it ends; so far: %s", read(err))
                     .isTrue();
             return new Result(process.exitValue(), read(out), read(err));

@@ -62,12 +62,12 @@ class TerminalIT extends ShellTest {
 
     @Test
     void controlCEndsTheJob() throws Exception {
-        type(launcher + " --oversubscribe -n 2 sh -c '" + SLEEP + "'");
+        type(launcher + " --oversubscribe -n 2 sh -c '" + SLEEP + "'; echo status $?");
         List<Long> pids = rankPids(2);
         sh(TMUX + "send-keys C-c").ok();
         awaitScreen("interrupted by signal 2");
         awaitGone(pids);
-        type("echo status $?");
+
         awaitScreen("status 130");
     }
 

@@ -4,23 +4,54 @@ import io.orrery.grpcomm.Contribution;
 import io.orrery.link.mesh.Envelope;
 import io.orrery.link.mesh.Signature;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Converts the mesh's envelopes. */
+/**
+ * Converts the mesh's envelopes. A body that goes to one child after another is encoded once, so that a daemon holds
+ * one copy of a fence's data and not one for each child. Confined to the event loop.
+ */
 final class EnvelopeCodec {
-    private EnvelopeCodec() {}
+    private final Executor loop;
+    private Envelope.@Nullable Body<Wire.Payload> lastBody;
+    private byte[] lastBytes = new byte[0];
 
-    static Wire.Frame encode(Envelope<Wire.Payload> envelope) {
-        Wire.Envelope.Builder wire = Wire.Envelope.newBuilder()
+    EnvelopeCodec(Executor loop) {
+        this.loop = loop;
+    }
+
+    Link.Outgoing encode(Envelope<Wire.Payload> envelope) {
+        if (lastBody == null) {
+            loop.execute(this::forget);
+        }
+        if (envelope.body() != lastBody) {
+            lastBody = envelope.body();
+            lastBytes = encode(envelope.body()).toByteArray();
+        }
+        Wire.Envelope.Builder address = Wire.Envelope.newBuilder()
                 .setFrom(envelope.from())
                 .setTo(envelope.to())
                 .setXcast(envelope.xcast());
-        if (envelope.body() instanceof Envelope.Payload<Wire.Payload> payload) {
+        return new Link.Outgoing(
+                Wire.Frame.newBuilder().setEnvelope(address).build(),
+                lastBytes,
+                envelope.body() instanceof Envelope.Payload<Wire.Payload> body && isBulk(body.payload()));
+    }
+
+    private void forget() {
+        lastBody = null;
+        lastBytes = new byte[0];
+    }
+
+    private static Wire.Frame encode(Envelope.Body<Wire.Payload> body) {
+        Wire.Envelope.Builder wire = Wire.Envelope.newBuilder();
+        if (body instanceof Envelope.Payload<Wire.Payload> payload) {
             wire.setPayload(payload.payload());
-        } else if (envelope.body() instanceof Envelope.Lost<Wire.Payload> lost) {
+        } else if (body instanceof Envelope.Lost<Wire.Payload> lost) {
             wire.setLost(
                     Wire.Lost.newBuilder().setDaemon(lost.daemon()).setProblem(WireValues.problem(lost.problem())));
-        } else if (envelope.body() instanceof Envelope.Gather<Wire.Payload> step) {
+        } else if (body instanceof Envelope.Gather<Wire.Payload> step) {
             Wire.Gather.Builder gather = Wire.Gather.newBuilder()
                     .setChannel(step.signature().channel())
                     .setCount(step.count())
@@ -62,9 +93,8 @@ final class EnvelopeCodec {
                         .toList());
     }
 
-    /** Returns whether a frame is a job's input or output, or must stay behind those. */
-    static boolean isBulk(Wire.Frame frame) {
-        Wire.Payload payload = frame.getEnvelope().getPayload();
+    /** Returns whether it is a job's input or output, or must stay behind those. */
+    private static boolean isBulk(Wire.Payload payload) {
         Wire.Report report = payload.getReport();
         return payload.getOrder().hasInput() || report.hasStdout() || report.hasStderr() || report.hasDrained();
     }

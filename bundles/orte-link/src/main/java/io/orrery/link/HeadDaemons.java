@@ -5,6 +5,7 @@ import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFacts;
 import io.orrery.daemon.Order;
+import io.orrery.daemon.Report;
 import io.orrery.daemon.Timeouts;
 import io.orrery.link.mesh.Trees;
 import io.orrery.linux.EventLoop;
@@ -68,10 +69,11 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     @Override
     public void deliver(int from, Wire.Payload payload) {
-        if (payload.hasReport()) {
-            listener.onReport(from, ReportCodec.decode(payload.getReport()));
-        } else if (payload.hasReady()) {
+        if (payload.hasReady()) {
             onReady(from, payload.getReady());
+        }
+        for (Report report : ReportCodec.decodeAll(payload)) {
+            listener.onReport(from, report);
         }
     }
 

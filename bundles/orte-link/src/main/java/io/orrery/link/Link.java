@@ -32,12 +32,26 @@ final class Link implements Conduit.Listener {
         void onBroken(Link link, String reason);
     }
 
+    /** A frame in two parts, which protobuf merges when it reads them. Several links can share the second. */
+    static final class Outgoing {
+        final byte[] start;
+        final byte[] rest;
+        final boolean isBulk;
+
+        /** @param isBulk whether control messages may overtake it */
+        Outgoing(Wire.Frame start, byte[] rest, boolean isBulk) {
+            this.start = start.toByteArray();
+            this.rest = rest;
+            this.isBulk = isBulk;
+        }
+    }
+
     private final EventLoop loop;
     private final Conduit conduit;
     private final Handshake handshake;
     private final Duration timeout;
-    private final Queue<Wire.Frame> control = new ArrayDeque<>();
-    private final Queue<Wire.Frame> bulk = new ArrayDeque<>();
+    private final Queue<Outgoing> control = new ArrayDeque<>();
+    private final Queue<Outgoing> bulk = new ArrayDeque<>();
     private Owner owner;
     private ByteBuffer incoming;
     private boolean inFrame;
@@ -62,8 +76,12 @@ final class Link implements Conduit.Listener {
     }
 
     void send(Wire.Frame frame) {
+        send(new Outgoing(frame, new byte[0], false));
+    }
+
+    void send(Outgoing frame) {
         if (!conduit.isClosed()) {
-            (EnvelopeCodec.isBulk(frame) ? bulk : control).add(frame);
+            (frame.isBulk ? bulk : control).add(frame);
             onSent(0);
         }
     }
@@ -75,13 +93,22 @@ final class Link implements Conduit.Listener {
         }
         sending = true;
         while (conduit.unsentBytes() < MAX_COMMITTED_BYTES && !(control.isEmpty() && bulk.isEmpty())) {
-            byte[] frame = (control.isEmpty() ? bulk : control).remove().toByteArray();
-            conduit.send(ByteBuffer.allocate(Integer.BYTES + frame.length)
-                    .putInt(frame.length)
-                    .put(frame)
-                    .array());
+            commit((control.isEmpty() ? bulk : control).remove());
         }
         sending = false;
+    }
+
+    /** A small frame takes one write, and a large one is not copied. */
+    private void commit(Outgoing frame) {
+        int copied = frame.rest.length < MAX_COMMITTED_BYTES ? frame.rest.length : 0;
+        conduit.send(ByteBuffer.allocate(Integer.BYTES + frame.start.length + copied)
+                .putInt(frame.start.length + frame.rest.length)
+                .put(frame.start)
+                .put(frame.rest, 0, copied)
+                .array());
+        if (copied == 0) {
+            conduit.send(frame.rest);
+        }
     }
 
     @Override

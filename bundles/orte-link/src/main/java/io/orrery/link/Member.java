@@ -42,7 +42,7 @@ final class Member implements AutoCloseable {
         this.loop = loop;
         this.membership = membership;
         this.role = role;
-        neighbours = new Neighbours(membership, this::route, this::onBroken);
+        neighbours = new Neighbours(loop, membership, this::route, this::onBroken);
         introductions = new Introductions(membership, this::adopt);
         // The mesh only asks where an xcast goes, so it holds no lease that would keep an old version installed.
         try (Selection<Grpcomm> grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings())) {

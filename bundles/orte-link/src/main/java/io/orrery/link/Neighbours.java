@@ -1,6 +1,7 @@
 package io.orrery.link;
 
 import io.orrery.link.mesh.Envelope;
+import io.orrery.linux.EventLoop;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,17 +12,22 @@ import java.util.function.Consumer;
 /** A daemon's links to its parent and its children, under its mesh. Confined to the event loop. */
 final class Neighbours {
     private final Membership membership;
+    private final EnvelopeCodec codec;
     private final Consumer<Envelope<Wire.Payload>> onEnvelope;
     private final BiConsumer<Integer, String> onBroken;
     private final Map<Integer, Link> links = new HashMap<>();
 
     /** A child may report before this daemon has found its own parent. */
-    private final List<Wire.Frame> forParent = new ArrayList<>();
+    private final List<Link.Outgoing> forParent = new ArrayList<>();
 
     private boolean hadParent;
 
     Neighbours(
-            Membership membership, Consumer<Envelope<Wire.Payload>> onEnvelope, BiConsumer<Integer, String> onBroken) {
+            EventLoop loop,
+            Membership membership,
+            Consumer<Envelope<Wire.Payload>> onEnvelope,
+            BiConsumer<Integer, String> onBroken) {
+        codec = new EnvelopeCodec(loop);
         this.membership = membership;
         this.onEnvelope = onEnvelope;
         this.onBroken = onBroken;
@@ -51,9 +57,9 @@ final class Neighbours {
     void transmit(int neighbour, Envelope<Wire.Payload> envelope) {
         Link link = links.get(neighbour);
         if (link != null) {
-            link.send(EnvelopeCodec.encode(envelope));
+            link.send(codec.encode(envelope));
         } else if (neighbour == membership.parent() && !hadParent) {
-            forParent.add(EnvelopeCodec.encode(envelope));
+            forParent.add(codec.encode(envelope));
         }
     }
 

@@ -42,6 +42,8 @@ final class RemoteDaemon implements Member.Role {
     /** A launch's settings may load jars. All orders go this way, so that they keep their order. */
     private final ExecutorService decoder = Workers.single("orrery-orders");
 
+    private final ReportBatcher reports = new ReportBatcher(loop::after, this::sendToHead);
+
     private @Nullable Member member;
     private NodeFactory.@Nullable Node node;
 
@@ -61,7 +63,7 @@ final class RemoteDaemon implements Member.Role {
         // The ranks end first, so that they are gone by the time that the parent hears of it.
         try (loop;
                 var joined = new Member(loop, membership, selector, this);
-                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, false, this::report)) {
+                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, false, reports::send)) {
             member = joined;
             node = started;
             invocation.invoker().onSignal(signal -> {
@@ -156,8 +158,8 @@ final class RemoteDaemon implements Member.Role {
                 problem -> ending.complete(Optional.of(problem)));
     }
 
-    private void report(Report report) {
-        requireNonNull(member).mesh.send(Mesh.HEAD, ReportCodec.encode(report));
+    private void sendToHead(Wire.Payload payload) {
+        requireNonNull(member).mesh.send(Mesh.HEAD, payload);
     }
 
     @Override
@@ -180,7 +182,10 @@ final class RemoteDaemon implements Member.Role {
                 membership.settings().environment(),
                 !membership.targetOf(membership.self()).user().isEmpty());
         return WireValues.settings(
-                wire, environment, selector, warning -> loop.execute(() -> report(new Report.Warned(job, warning))));
+                wire,
+                environment,
+                selector,
+                warning -> loop.execute(() -> reports.send(new Report.Warned(job, warning))));
     }
 
     @Override

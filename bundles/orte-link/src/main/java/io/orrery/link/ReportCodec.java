@@ -7,6 +7,8 @@ import io.orrery.support.Ranges;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -68,7 +70,18 @@ final class ReportCodec {
         return Wire.Payload.newBuilder().setReport(wire).build();
     }
 
-    static Report decode(Wire.Report wire) {
+    /** Returns none for a payload of another kind. */
+    static List<Report> decodeAll(Wire.Payload payload) {
+        var reports = new ArrayList<Report>();
+        for (Wire.Report report : payload.hasReport()
+                ? List.of(payload.getReport())
+                : payload.getBatch().getReportsList()) {
+            reports.add(decode(report));
+        }
+        return reports;
+    }
+
+    private static Report decode(Wire.Report wire) {
         int job = wire.getJob();
         int rank = wire.getRank();
         Wire.Report.Exited exit = wire.getExited();

@@ -7,7 +7,9 @@ import io.orrery.api.Output;
 import io.orrery.daemon.Launch;
 import io.orrery.daemon.Order;
 import io.orrery.daemon.Report;
+import io.orrery.grpcomm.Contribution;
 import io.orrery.link.mesh.Envelope;
+import io.orrery.link.mesh.Signature;
 import io.orrery.linux.Descriptors;
 import io.orrery.linux.EventLoop;
 import io.orrery.linux.Limits;
@@ -30,8 +32,29 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LinkTest {
-    private static Wire.Frame frameOf(Report report) {
-        return EnvelopeCodec.encode(new Envelope<>(1, 0, false, new Envelope.Payload<>(ReportCodec.encode(report))));
+    @Test
+    void allChildrenShareOneCopyOfWhatTheyGet() throws Exception {
+        var codec = new EnvelopeCodec(later -> {});
+        var step = new Envelope.Gather<Wire.Payload>(
+                new Signature("pmi", List.of(new Signature.Name(1, 0))),
+                2,
+                "direct",
+                1,
+                List.of(new Contribution(3, ByteBuffer.allocate(100_000))));
+
+        Link.Outgoing first = codec.encode(new Envelope<>(0, 1, false, step));
+        Link.Outgoing second = codec.encode(new Envelope<>(0, 2, false, step));
+
+        assertThat(second.rest).isSameAs(first.rest);
+        Wire.Frame arrived = Wire.Frame.parseFrom(second.start).toBuilder()
+                .mergeFrom(second.rest)
+                .build();
+        assertThat(EnvelopeCodec.decode(arrived.getEnvelope())).isEqualTo(new Envelope<>(0, 2, false, step));
+    }
+
+    private static Link.Outgoing frameOf(Report report) {
+        return new EnvelopeCodec(later -> {})
+                .encode(new Envelope<>(1, 0, false, new Envelope.Payload<>(ReportCodec.encode(report))));
     }
 
     @Test
@@ -42,7 +65,7 @@ class LinkTest {
         class Side implements Link.Owner {
             @Override
             public void onFrame(Link link, Wire.Frame frame) {
-                received.add(ReportCodec.decode(frame.getEnvelope().getPayload().getReport()));
+                received.addAll(ReportCodec.decodeAll(frame.getEnvelope().getPayload()));
             }
 
             @Override

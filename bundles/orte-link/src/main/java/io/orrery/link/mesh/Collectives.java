@@ -124,6 +124,7 @@ public final class Collectives {
         final Consumer<List<Contribution>> done;
         final Consumer<Problem> failed;
         Grpcomm.@Nullable Allgather state;
+        Envelope.@Nullable Gather<?> lastSent;
 
         Tracker(
                 Key key,
@@ -173,9 +174,14 @@ public final class Collectives {
 
         @Override
         public void send(int to, int round, List<Contribution> contributions) {
-            transmitter.accept(
-                    daemons.get(to),
-                    new Envelope.Gather<>(key.signature(), key.count(), algorithm, round, contributions));
+            // The same step for each receiver lets their links share its bytes.
+            if (lastSent == null
+                    || lastSent.round() != round
+                    || !lastSent.contributions().equals(contributions)) {
+                lastSent = new Envelope.Gather<>(
+                        key.signature(), key.count(), algorithm, round, List.copyOf(contributions));
+            }
+            transmitter.accept(daemons.get(to), lastSent);
         }
 
         @Override

@@ -43,19 +43,12 @@ public final class Mesh<P> {
                         "cannot launch on several nodes",
                         "none of the selected grpcomm components has an xcast",
                         "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
-        collectives = new Collectives(
-                self,
-                tree,
-                (to, step) -> route(new Envelope<>(
-                        self,
-                        to,
-                        false,
-                        new Envelope.Gather<>(
-                                step.signature(),
-                                step.count(),
-                                step.algorithm(),
-                                step.round(),
-                                step.contributions()))));
+        collectives = new Collectives(self, tree, this::sendStep);
+    }
+
+    @SuppressWarnings("unchecked") // A step holds no payload.
+    private void sendStep(int to, Envelope.Gather<?> step) {
+        route(new Envelope<>(self, to, false, (Envelope.Gather<P>) step));
     }
 
     public Collectives collectives() {
