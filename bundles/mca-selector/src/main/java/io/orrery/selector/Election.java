@@ -22,12 +22,14 @@ final class Election<C extends Selectable> {
     private final Framework<C> framework;
     private final Snapshot settings;
     private final Opener opener;
+    private final boolean tracing;
     private final List<Accepted<C>> accepted = new ArrayList<>();
 
     Election(Framework<C> framework, Snapshot settings, Opener opener) {
         this.framework = framework;
         this.settings = settings;
         this.opener = opener;
+        tracing = settings.get(BaseVariables.verbosity(framework.name())) >= BaseVariables.TRACE_LEVEL;
     }
 
     Selection<C> hold(SortedMap<String, List<Candidate>> candidates) {
@@ -129,7 +131,7 @@ final class Election<C extends Selectable> {
     }
 
     private void trace(String component, String event) {
-        if (settings.get(BaseVariables.verbosity(framework.name())) >= BaseVariables.TRACE_LEVEL) {
+        if (tracing) {
             settings.warn(framework.name() + ": " + component + " " + event);
         }
     }

@@ -36,6 +36,7 @@ public final class Programs {
     }
 
     public static boolean isRunnable(Path file) {
-        return Files.isExecutable(file) && Files.isRegularFile(file);
+        // In this order, since the second makes an exception for a missing file.
+        return Files.isRegularFile(file) && Files.isExecutable(file);
     }
 }

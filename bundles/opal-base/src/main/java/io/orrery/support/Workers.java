@@ -16,9 +16,13 @@ public final class Workers {
 
     /** Returns one thread that runs tasks in order. */
     public static ExecutorService single(String name) {
+        return fixed(name, 1);
+    }
+
+    public static ExecutorService fixed(String name, int threads) {
         return new ThreadPoolExecutor(
-                1,
-                1,
+                threads,
+                threads,
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),

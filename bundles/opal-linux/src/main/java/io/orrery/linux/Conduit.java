@@ -31,6 +31,7 @@ public final class Conduit {
 
     private final int fd;
     private final Scratch scratch;
+    private final ArrayPool arrays;
     private final EventLoop.Watch watch;
     private final Listener listener;
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
@@ -44,6 +45,7 @@ public final class Conduit {
     public Conduit(EventLoop loop, int fd, Listener listener) {
         this.fd = fd;
         this.scratch = loop.scratch();
+        this.arrays = loop.arrays();
         this.listener = listener;
         this.watch = loop.watch(fd, this::onReady);
     }
@@ -120,7 +122,7 @@ public final class Conduit {
     private int read() {
         int count = closed ? 0 : scratch.read(fd, Scratch.SIZE);
         if (count > 0) {
-            byte[] bytes = new byte[count];
+            byte[] bytes = arrays.take(count);
             scratch.copyTo(bytes, 0, count);
             listener.onData(bytes);
         } else if (!Scratch.isRetry(count)) {

@@ -45,6 +45,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private final Memory events = new Memory((long) BATCH * EVENT_BYTES);
     private final Memory change = new Memory(EVENT_BYTES);
     private final Scratch scratch = Scratch.borrow();
+    private final ArrayPool arrays = new ArrayPool();
     /** By token and not by descriptor, because a number can be closed and reused within one batch of events. */
     private final Map<Long, Watch> watches = new HashMap<>();
 
@@ -125,6 +126,11 @@ public final class EventLoop implements Executor, AutoCloseable {
         var watch = new Watch(fd, ++lastToken, handler);
         watches.put(watch.token, watch);
         return watch;
+    }
+
+    /** Returns where the arrays come from that conduits read into. */
+    public ArrayPool arrays() {
+        return arrays;
     }
 
     Scratch scratch() {

@@ -6,6 +6,10 @@ interface Glibc {
 
     long write(int fd, long buffer, long count);
 
+    long pwrite(int fd, byte[] buffer, long count, long offset);
+
+    int memfd_create(byte[] name, int flags);
+
     int open(byte[] path, int flags, int mode);
 
     int close(int fd);

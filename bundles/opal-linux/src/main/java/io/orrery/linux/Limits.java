@@ -76,11 +76,9 @@ public record Limits(int umask, Map<String, Long> soft) {
         return differences;
     }
 
-    /**
-     * Gives the calling thread a umask of its own. Under a container's filter that forbids this, all go on sharing one.
-     */
-    public static void detachUmask() {
-        GLIBC.unshare(CLONE_FS);
+    /** Gives the calling thread a umask of its own. Returns false under a container's filter that forbids this. */
+    public static boolean detachUmask() {
+        return GLIBC.unshare(CLONE_FS) == 0;
     }
 
     /** Sets the umask and returns the last; or, given a negative one, returns that. */

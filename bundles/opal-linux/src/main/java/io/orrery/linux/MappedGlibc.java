@@ -9,6 +9,12 @@ final class MappedGlibc implements Glibc {
     public native long write(int fd, long buffer, long count);
 
     @Override
+    public native long pwrite(int fd, byte[] buffer, long count, long offset);
+
+    @Override
+    public native int memfd_create(byte[] name, int flags);
+
+    @Override
     public native int open(byte[] path, int flags, int mode);
 
     @Override

@@ -10,14 +10,22 @@ final class Scratch implements AutoCloseable {
     static final int SIZE = 64 * 1024;
     private static final int MSG_DONTWAIT = 0x40;
 
-    private final long address = Native.malloc(SIZE);
+    private final long address = allocate(SIZE);
     private final Pointer memory = new Pointer(address);
 
     private Scratch() {}
 
-    /** It comes from malloc, and not from the collector, which would free it late. */
     static Scratch borrow() {
         return new Scratch();
+    }
+
+    /** JNA's Memory would involve the collector, which costs more than a system call. */
+    static long allocate(int size) {
+        long block = Native.malloc(size);
+        if (block == 0) {
+            throw new OutOfMemoryError("no native memory is left");
+        }
+        return block;
     }
 
     /** Returns the number of bytes read, or minus the error number. */

@@ -2,10 +2,7 @@ package io.orrery.linux;
 
 import static io.orrery.linux.Libc.GLIBC;
 
-import com.sun.jna.Memory;
-import com.sun.jna.Pointer;
-import io.orrery.base.RawText;
-import java.io.ByteArrayOutputStream;
+import com.sun.jna.Native;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,40 +30,34 @@ public record Spawn(
 
     /** Starts the process. This blocks until the program is loaded, which on a network file system can be long. */
     public Child start() throws SystemError {
-        return start(SET_GROUP);
+        return start(new EnvironmentEncoder());
+    }
+
+    /** As {@link #start()}, for one who starts many. */
+    public Child start(EnvironmentEncoder encoder) throws SystemError {
+        return start(SET_GROUP, encoder);
     }
 
     /** Starts the process out of reach of our terminal and of signals to our session's groups. */
     public Child startInOwnSession() throws SystemError {
-        return start(SET_SESSION);
+        return start(SET_SESSION, new EnvironmentEncoder());
     }
 
     /** Makes the program take this process's place, with its directory and descriptors. It returns only by failing. */
     public void replaceThisProcess() throws SystemError {
         int setMask = 2;
-        try (Memory argv = stringArray(arguments);
-                Memory envp = stringArray(variables())) {
+        try (var argv = StringArray.of(arguments);
+                var envp = new StringArray(new EnvironmentEncoder().encode(environment))) {
             GLIBC.pthread_sigmask(setMask, new long[16], 0);
-            Libc.check(
-                    "execve",
-                    GLIBC.execve(Libc.cString(program), Pointer.nativeValue(argv), Pointer.nativeValue(envp)));
+            Libc.check("execve", GLIBC.execve(Libc.cString(program), argv.address, envp.address));
         }
     }
 
-    private List<String> variables() {
-        var variables = new ArrayList<String>(environment.size());
-        for (Map.Entry<String, String> variable : environment.entrySet()) {
-            variables.add(variable.getKey() + "=" + variable.getValue());
-        }
-        return variables;
-    }
-
-    private Child start(short grouping) throws SystemError {
+    private Child start(short grouping, EnvironmentEncoder encoder) throws SystemError {
         var copies = new ArrayList<Integer>();
-        try (Memory argv = stringArray(arguments);
-                Memory envp = stringArray(variables());
-                Memory structures = new Memory(ATTRIBUTE_BYTES + ACTION_BYTES)) {
-            long attributes = Pointer.nativeValue(structures);
+        try (var argv = StringArray.of(arguments);
+                var envp = new StringArray(encoder.encode(environment))) {
+            long attributes = Scratch.allocate(ATTRIBUTE_BYTES + ACTION_BYTES);
             long actions = attributes + ATTRIBUTE_BYTES;
             // All ones, because sigfillset leaves out two signals that the JVM's threads library ignores.
             long[] everySignal = new long[16];
@@ -79,16 +70,11 @@ public record Spawn(
                 addDescriptors(actions, copies);
                 require(GLIBC.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
                 int[] pid = new int[1];
-                require(GLIBC.posix_spawn(
-                        pid,
-                        Libc.cString(program),
-                        actions,
-                        attributes,
-                        Pointer.nativeValue(argv),
-                        Pointer.nativeValue(envp)));
+                require(GLIBC.posix_spawn(pid, Libc.cString(program), actions, attributes, argv.address, envp.address));
                 return Child.adopt(pid[0]);
             } finally {
                 GLIBC.posix_spawn_file_actions_destroy(actions);
+                Native.free(attributes);
                 for (int copy : copies) {
                     Descriptors.close(copy);
                 }
@@ -118,24 +104,5 @@ public record Spawn(
         if (errno != 0) {
             throw new SystemError("posix_spawn", errno);
         }
-    }
-
-    /** Returns a null-terminated array of pointers, followed by the strings that they point to. */
-    private static Memory stringArray(List<String> strings) {
-        var text = new ByteArrayOutputStream();
-        long[] pointers = new long[strings.size() + 1];
-        for (int i = 0; i < strings.size(); i++) {
-            pointers[i] = text.size();
-            text.writeBytes(RawText.encode(strings.get(i)));
-            text.write(0);
-        }
-        long table = (long) pointers.length * Long.BYTES;
-        var memory = new Memory(table + text.size());
-        for (int i = 0; i < strings.size(); i++) {
-            pointers[i] += Pointer.nativeValue(memory) + table;
-        }
-        memory.write(0, pointers, 0, pointers.length);
-        memory.write(table, text.toByteArray(), 0, text.size());
-        return memory;
     }
 }

@@ -45,6 +45,9 @@ public interface WireupJob {
     /** Returns another such directory, in shared memory where the node has it. */
     Path sharedMemoryDirectory();
 
+    /** Returns where that directory will be, without creating it; nothing if it would not be created. */
+    Optional<Path> sharedMemoryPath();
+
     /**
      * Returns TCP port numbers that are the same on all of the job's nodes, and that no other running job of the
      * virtual

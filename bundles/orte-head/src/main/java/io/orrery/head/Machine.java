@@ -17,8 +17,10 @@ import java.util.Optional;
 
 /** What the jobs of one virtual machine share. All its state belongs to one event loop. */
 final class Machine implements Daemons.Listener {
+    final Secrets secrets = new Secrets();
+
     /** Starts the names of its jobs. */
-    final String uniqueName = "orrery-" + Secrets.hex(6);
+    final String uniqueName = "orrery-" + secrets.nextHex(6);
 
     final boolean forOneJob;
     final EventLoop loop;

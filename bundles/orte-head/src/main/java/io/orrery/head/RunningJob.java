@@ -347,7 +347,8 @@ final class RunningJob implements Job {
             flushing = true;
             machine.dequeue(this);
             notices.flush();
-            output.finish(() -> timeline.report(id, files), this::end);
+            output.finish(
+                    timeline.enabled ? Optional.of(() -> timeline.report(id, files)) : Optional.empty(), this::end);
         }
     }
 

@@ -35,7 +35,7 @@ final class Timeline {
     private record Span(String phase, int track, long start, long length) {}
 
     private final Settings settings;
-    private final boolean enabled;
+    final boolean enabled;
     private final boolean detailed;
     private final long began;
     private final List<Span> spans = new ArrayList<>();
@@ -89,7 +89,7 @@ final class Timeline {
     String report(int job, JobFiles files) {
         String name = settings.get(FILE);
         if (name.isEmpty()) {
-            return enabled ? text(job) : "";
+            return text(job);
         }
         try (OutputStream out = files.create(files.resolve(name))) {
             if (name.toLowerCase(Locale.ROOT).endsWith(".json")) {

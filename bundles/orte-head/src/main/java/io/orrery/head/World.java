@@ -17,7 +17,6 @@ import io.orrery.linux.Limits;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.NodeList;
-import io.orrery.support.Secrets;
 import io.orrery.wireup.Universe;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -71,7 +70,7 @@ final class World {
         machine = owner.machine;
         nodes = new JobNodes(id, grant.placement(), machine.daemons);
         group = owner.roster.add(id, nodes.map);
-        identity = new Universe.OtherJob(machine.uniqueName + "-" + id, Secrets.hex(16), nodes.map);
+        identity = new Universe.OtherJob(machine.uniqueName + "-" + id, machine.secrets.nextHex(16), nodes.map);
         endings = new Endings(group, Endings.Rules.of(job.settings(), mustJoin));
         inspector = new Inspector(machine.loop, nodes, endings);
         startedOnNode = new int[nodes.daemons().size()];

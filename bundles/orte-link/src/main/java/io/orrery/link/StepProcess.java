@@ -81,7 +81,7 @@ final class StepProcess {
             Descriptors.close(in.theirs());
             Descriptors.close(outEnd);
         }
-        watchdog.guard(child.pid());
+        watchdog.guard(child);
         child.onExit(loop, how -> {
             exit = how;
             watchdog.release(child.pid());

@@ -71,6 +71,11 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
     }
 
     @Override
+    public Optional<Path> sharedMemoryPath() {
+        return job.sharedMemoryPath();
+    }
+
+    @Override
     public Path sharedMemoryDirectory() {
         return job.sharedMemoryDirectory();
     }

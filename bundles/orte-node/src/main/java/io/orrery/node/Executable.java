@@ -4,6 +4,7 @@ import io.orrery.base.RawText;
 import io.orrery.daemon.ExitStatus;
 import io.orrery.daemon.Launch;
 import io.orrery.linux.Child;
+import io.orrery.linux.EnvironmentEncoder;
 import io.orrery.linux.Spawn;
 import io.orrery.linux.SystemError;
 import io.orrery.mca.Settings;
@@ -105,11 +106,12 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
     }
 
     /** Starts one rank. This blocks. */
-    Child start(Map<String, String> rankEnvironment, List<Integer> descriptors) throws LaunchFailure {
+    Child start(Map<String, String> rankEnvironment, EnvironmentEncoder encoder, List<Integer> descriptors)
+            throws LaunchFailure {
         String path = RawText.of(file);
         try {
             try {
-                return new Spawn(path, arguments, rankEnvironment, directory, descriptors).start();
+                return new Spawn(path, arguments, rankEnvironment, directory, descriptors).start(encoder);
             } catch (SystemError e) {
                 if (e.errno() != SystemError.ENOEXEC || firstLine().contains("\0")) {
                     throw e;
@@ -117,7 +119,7 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                 // As in a shell, a text file without #! is a shell script.
                 var script = new ArrayList<>(List.of("sh", path));
                 script.addAll(arguments.subList(1, arguments.size()));
-                return new Spawn("/bin/sh", script, rankEnvironment, directory, descriptors).start();
+                return new Spawn("/bin/sh", script, rankEnvironment, directory, descriptors).start(encoder);
             }
         } catch (SystemError e) {
             throw explain(e);

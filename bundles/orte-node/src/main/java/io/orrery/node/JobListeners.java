@@ -22,18 +22,20 @@ import java.util.function.Function;
 /** The sockets on which components listen for one job's ranks, and the connections that they have taken. */
 final class JobListeners {
     private final EventLoop loop;
+    private final Secrets secrets;
     private final JobWireup wireup;
     private final List<EventLoop.Watch> watches = new ArrayList<>();
     private final List<RankSocket> sockets = new ArrayList<>();
 
-    JobListeners(EventLoop loop, JobWireup wireup) {
-        this.loop = loop;
+    JobListeners(NodeServices services, JobWireup wireup) {
+        loop = services.loop;
+        secrets = services.secrets;
         this.wireup = wireup;
     }
 
     /** Call it while the job is being prepared. The rest belongs to the event loop. */
     String listen(Function<RankSetup.Socket, Consumer<byte[]>> acceptor) {
-        String name = "orrery-" + Secrets.hex(8);
+        String name = "orrery-" + secrets.nextHex(8);
         try {
             Tcp.Listener listener = UnixSockets.listen(name);
             loop.execute(() -> watches.add(loop.onReadable(listener.fd(), () -> accept(listener, acceptor))));

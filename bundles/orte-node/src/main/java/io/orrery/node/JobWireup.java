@@ -30,6 +30,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,7 @@ final class JobWireup {
         this.job = job;
         this.launch = launch;
         this.services = services;
-        listeners = new JobListeners(services.loop, this);
+        listeners = new JobListeners(services, this);
     }
 
     /** Leases and opens the components. This blocks, so it runs off the loop, before any other call. */
@@ -205,6 +206,10 @@ final class JobWireup {
 
     Path directory() {
         return services.directories.temporary(job);
+    }
+
+    Optional<Path> sharedMemoryPath() {
+        return services.directories.sharedMemoryPath(job);
     }
 
     Path sharedMemoryDirectory() {

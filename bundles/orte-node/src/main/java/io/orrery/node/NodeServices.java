@@ -11,6 +11,7 @@ import io.orrery.linux.Watchdog;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.support.Reasons;
+import io.orrery.support.Secrets;
 import io.orrery.support.Workers;
 import io.orrery.topo.Topology;
 import java.time.Duration;
@@ -34,6 +35,7 @@ final class NodeServices implements AutoCloseable {
     final Spawner spawner;
     final Leftovers leftovers;
     final DescriptorBudget descriptors = new DescriptorBudget();
+    final Secrets secrets = new Secrets();
 
     /** For what touches the file system or the selector. */
     final ExecutorService chores = Workers.single("orrery-chores");

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The node's private directories. Each is made when a job first needs it. Safe from any thread. */
@@ -91,6 +92,10 @@ final class SessionDirectories {
 
     Path temporary(int job) {
         return create(temporary, job);
+    }
+
+    Optional<Path> sharedMemoryPath(int job) {
+        return create ? Optional.of(sharedMemory.resolve(Integer.toString(job))) : Optional.empty();
     }
 
     Path sharedMemory(int job) {

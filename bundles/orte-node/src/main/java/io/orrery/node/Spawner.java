@@ -2,6 +2,7 @@ package io.orrery.node;
 
 import io.orrery.daemon.ExitStatus;
 import io.orrery.linux.Child;
+import io.orrery.linux.EnvironmentEncoder;
 import io.orrery.linux.Limits;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.ThisProcess;
@@ -17,17 +18,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that starts processes, each under the watchdog's guard from its first instant. */
+/**
+ * The threads that start processes, each under the watchdog's guard from its first instant. One alone would stand still
+ * while its child waits for a CPU.
+ */
 final class Spawner {
     private final Watchdog watchdog;
-    private final ExecutorService thread = Workers.single("orrery-spawner");
-    private final AtomicInteger queued = new AtomicInteger();
     private final BitSet ownCpus;
-    /** Null at first, when the thread has whatever binding the daemon was given. */
-    private @Nullable CpuSet boundTo;
+    private final ExecutorService threads = Workers.fixed("orrery-spawner", Watchdog.STARTERS);
+    private final AtomicInteger lanes = new AtomicInteger();
 
-    private boolean hasOwnUmask;
-    private String mark = "";
+    @SuppressWarnings("ThreadLocalUsage") // The threads are this object's own.
+    private final ThreadLocal<Lane> ownLane = ThreadLocal.withInitial(Lane::new);
 
     /** @param ownCpus what an unbound rank gets */
     Spawner(Watchdog watchdog, BitSet ownCpus) {
@@ -37,58 +39,71 @@ final class Spawner {
 
     /** Runs a task that may call {@link #start}. */
     void submit(Runnable task) {
-        queued.incrementAndGet();
-        thread.execute(() -> {
-            try {
-                task.run();
-            } finally {
-                if (queued.decrementAndGet() == 0) {
-                    announce("");
-                }
-            }
-        });
+        threads.execute(task);
     }
 
-    /** A child inherits the thread's affinity, so its binding holds from its first instruction. */
     Child start(Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus, int umask)
             throws LaunchFailure {
-        announce(RankEnvironment.JOB_NAME + "=" + environment.get(RankEnvironment.JOB_NAME));
-        bind(cpus);
-        if (umask >= 0 && !hasOwnUmask) {
-            hasOwnUmask = true;
-            Limits.detachUmask();
-        }
-        int before = Limits.swapUmask(umask);
-        try {
-            Child child = program.start(environment, descriptors);
-            watchdog.guard(child.pid());
-            return child;
-        } finally {
-            Limits.swapUmask(before);
-        }
-    }
-
-    /** The thread starts no other thread and does little else, so it stays bound until the next rank. */
-    private void bind(CpuSet cpus) throws LaunchFailure {
-        try {
-            if (!cpus.equals(boundTo)) {
-                ThisProcess.bindThread(cpus.isEmpty() ? ownCpus : cpus.toBitSet());
-                boundTo = cpus;
+        Lane lane = ownLane.get();
+        lane.bind(cpus);
+        synchronized (lane.hasOwnUmask ? lane : this) {
+            int before = Limits.swapUmask(umask);
+            try {
+                return lane.start(program, environment, descriptors);
+            } finally {
+                Limits.swapUmask(before);
             }
-        } catch (SystemError e) {
-            throw new LaunchFailure(
-                    ExitStatus.FAILED, "cannot bind a rank to the CPUs " + cpus, Reasons.of(e), "pass --bind-to none");
-        }
-    }
-
-    private void announce(String next) {
-        if (!next.equals(mark)) {
-            mark = next;
-            watchdog.starting(next);
         }
     }
 
     void close(Duration patience) {
-        Workers.finish(thread, patience);
+        Workers.finish(threads, patience);
+    }
+
+    /** What belongs to one of the threads. */
+    private final class Lane {
+        final boolean hasOwnUmask = Limits.detachUmask();
+        private final int number = lanes.getAndIncrement() % Watchdog.STARTERS;
+        private final EnvironmentEncoder encoder = new EnvironmentEncoder();
+
+        /** Null at first, when the thread has whatever binding the daemon was given. */
+        private @Nullable CpuSet boundTo;
+
+        /**
+         * A child inherits the thread's affinity, so its binding holds from its first instruction. The thread does little
+         * else, so it stays bound until the next rank.
+         */
+        void bind(CpuSet cpus) throws LaunchFailure {
+            try {
+                if (!cpus.equals(boundTo)) {
+                    ThisProcess.bindThread(cpus.isEmpty() ? ownCpus : cpus.toBitSet());
+                    boundTo = cpus;
+                }
+            } catch (SystemError e) {
+                throw new LaunchFailure(
+                        ExitStatus.FAILED,
+                        "cannot bind a rank to the CPUs " + cpus,
+                        Reasons.of(e),
+                        "pass --bind-to none");
+            }
+        }
+
+        Child start(Executable program, Map<String, String> environment, List<Integer> descriptors)
+                throws LaunchFailure {
+            try {
+                watchdog.starting(number, RankEnvironment.JOB_NAME + "=" + environment.get(RankEnvironment.JOB_NAME));
+                Child child = program.start(environment, encoder, descriptors);
+                watchdog.guard(child);
+                return child;
+            } catch (SystemError e) {
+                throw new LaunchFailure(
+                        ExitStatus.FAILED,
+                        "cannot guard a rank against the launcher's death",
+                        Reasons.of(e),
+                        "raise the limit on the size of files (ulimit -f)");
+            } finally {
+                watchdog.doneStarting(number);
+            }
+        }
     }
 }

@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
  * @param nodes one for each host of the pool
  * @param unavailable why some of them get no rank, by index
  */
-public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String> unavailable) {
+public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String> unavailable, Layouts layouts) {
     private static final List<String> SLOT_RULES = List.of("cores", "sockets", "numas", "hwthreads", "none");
     private static final Variable<String> DEFAULT_SLOTS = Variable.of(
                     "orte_set_default_slots",
@@ -58,7 +58,7 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String>
                     host.maxSlots(),
                     machine));
         }
-        return new Cluster(pool, List.copyOf(nodes), Map.of());
+        return new Cluster(pool, List.copyOf(nodes), Map.of(), new Layouts());
     }
 
     /** Returns the cluster with some nodes out of use. They keep their indexes, and have no slots. */
@@ -71,7 +71,7 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String>
                     new Plan.Node(nodes.get(node).name(), 0, 0, nodes.get(node).topology()));
             reasons.putIfAbsent(node, reason);
         }
-        return new Cluster(pool, List.copyOf(left), reasons);
+        return new Cluster(pool, List.copyOf(left), reasons, layouts);
     }
 
     public BitSet available() {

@@ -47,6 +47,8 @@ final class Layout {
         }
     }
 
+    private static final int MAX_UNIONS = 4096;
+
     final Level cpuLevel;
     final List<CpuSet> cpus;
 
@@ -81,7 +83,7 @@ final class Layout {
         return smallest;
     }
 
-    Tier tier(Level level) {
+    synchronized Tier tier(Level level) {
         Tier tier = tiers.get(level);
         if (tier == null) {
             boolean noCores = level == Level.CORE && machine.objects(level).isEmpty();
@@ -92,7 +94,10 @@ final class Layout {
     }
 
     /** Returns the union of the CPUs with these indexes, and may keep them. Each is made once, for all nodes. */
-    CpuSet union(BitSet indexes) {
+    synchronized CpuSet union(BitSet indexes) {
+        if (unions.size() > MAX_UNIONS) {
+            unions.clear();
+        }
         CpuSet union = unions.get(indexes);
         if (union == null) {
             union = CpuSet.EMPTY;

@@ -5,9 +5,6 @@ import io.orrery.base.ProblemException;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Map;
 
 /** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
 final class Ledger {
@@ -21,7 +18,6 @@ final class Ledger {
     private final int cpusPerSlot;
     private final long[] taken;
     private final int[] ranks;
-    private final Map<Topology, Map<Level, Layout>> layouts = new HashMap<>();
 
     Ledger(Cluster cluster, Policy policy, Usage others) {
         this.cluster = cluster;
@@ -90,18 +86,13 @@ final class Ledger {
 
     Layout layout(int node) {
         Topology machine = node(node).topology();
-        Layout layout = layout(machine, policy.cpuLevel(machine));
+        Layout layout = cluster.layouts().of(machine, policy.cpuLevel(machine));
         // A scheduler that grants more CPUs than there are cores is counting hardware threads.
         long granted = (long) node(node).slots() * cpusPerSlot;
         boolean countsThreads = cpusPerSlot > 1
                 && granted > layout.cpus.size()
                 && granted <= machine.allowed().size();
-        return countsThreads ? layout(machine, Level.HWTHREAD) : layout;
-    }
-
-    private Layout layout(Topology machine, Level cpuLevel) {
-        return layouts.computeIfAbsent(machine, unseen -> new EnumMap<>(Level.class))
-                .computeIfAbsent(cpuLevel, level -> new Layout(machine, level));
+        return countsThreads ? cluster.layouts().of(machine, Level.HWTHREAD) : layout;
     }
 
     /** Returns the objects of a level on a node, of which there must be some. */

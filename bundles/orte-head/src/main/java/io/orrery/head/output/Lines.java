@@ -2,14 +2,9 @@ package io.orrery.head.output;
 
 import io.orrery.api.Output;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /** Finds the ends of lines, and writes bytes in a format line by line. */
 final class Lines {
-    private static final long ONES = 0x0101010101010101L;
-    private static final long NEWLINES = '\n' * ONES;
-
     private Lines() {}
 
     /** Returns the index after the last newline, or 0. */
@@ -35,29 +30,13 @@ final class Lines {
             out.write(bytes, 0, length);
             return;
         }
-        ByteBuffer words = ByteBuffer.wrap(bytes, 0, length).order(ByteOrder.LITTLE_ENDIAN);
+        var ends = new LineEnds(bytes, length);
         for (int start = 0, end; start < length; start = end) {
-            end = endOfFirst(words, start);
+            end = ends.next();
             if (start > 0 || atLineStart) {
                 format.begin(rank, channel, out);
             }
             format.append(bytes, start, end, out);
         }
-    }
-
-    /** Looks at eight bytes at a time: with only the quick compiler, a byte loop halves the speed of tagging. */
-    private static int endOfFirst(ByteBuffer words, int from) {
-        int at = from;
-        for (; at + Long.BYTES <= words.limit(); at += Long.BYTES) {
-            long word = words.getLong(at) ^ NEWLINES;
-            long zeroBytes = (word - ONES) & ~word & (ONES << 7);
-            if (zeroBytes != 0) {
-                return at + Long.numberOfTrailingZeros(zeroBytes) / Byte.SIZE + 1;
-            }
-        }
-        while (at < words.limit() && words.get(at) != '\n') {
-            at++;
-        }
-        return Math.min(at + 1, words.limit());
     }
 }

@@ -8,6 +8,7 @@ import io.orrery.support.SerialExecutor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -29,6 +30,10 @@ public final class OutputPump {
     }
 
     private final Destination destination;
+
+    /** A raw sink keeps the arrays, and needs neither opening nor finishing. */
+    private final boolean isRaw;
+
     private final EventLoop loop;
     private final Executor writer;
     private final Consumer<Throwable> onFailure;
@@ -57,6 +62,7 @@ public final class OutputPump {
                 : output instanceof Output.PerRank perRank
                         ? new PerRankDestination(perRank.streams())
                         : raw(((Output.Raw) output).sink());
+        isRaw = output instanceof Output.Raw;
         this.loop = loop;
         this.writer = new SerialExecutor(pool);
         this.onFailure = onFailure;
@@ -72,7 +78,11 @@ public final class OutputPump {
 
     /** Gets the destination ready for more ranks. */
     public void open(Roster.Group ranks, Runnable then) {
-        submit(() -> destination.open(ranks), then);
+        if (isRaw) {
+            loop.execute(then);
+        } else {
+            submit(() -> destination.open(ranks), then);
+        }
     }
 
     /** Prints a report that the user has asked for. Its text is made off the loop. */
@@ -81,16 +91,26 @@ public final class OutputPump {
     }
 
     public void write(int rank, Output.Channel channel, byte[] bytes, Runnable then) {
-        submit(() -> destination.write(rank, channel, bytes), then);
+        submit(() -> destination.write(rank, channel, bytes), () -> {
+            // A destination that was given up may still be reading it.
+            if (!isRaw && !abandoned) {
+                loop.arrays().give(bytes);
+            }
+            then.run();
+        });
     }
 
     /** Writes what is held back, and after that a last report. */
-    public void finish(Supplier<String> report, Runnable then) {
+    public void finish(Optional<Supplier<String>> report, Runnable then) {
         finishing = true;
+        if (isRaw && report.isEmpty() && afterSteps.isEmpty()) {
+            loop.execute(then);
+            return;
+        }
         submit(
                 () -> {
                     destination.finish();
-                    String text = report.get();
+                    String text = report.isPresent() ? report.get().get() : "";
                     if (!text.isEmpty()) {
                         destination.report(Output.Channel.STDOUT, text);
                     }

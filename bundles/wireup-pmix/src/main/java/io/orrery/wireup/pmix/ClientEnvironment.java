@@ -4,9 +4,10 @@ import io.orrery.base.RawText;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.ServerMain;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The variables by which a PMIx client finds its server. They are what PMIx_server_setup_fork would give, written
@@ -15,19 +16,29 @@ import java.util.List;
 final class ClientEnvironment {
     static final String TRANSPORT_KEY = "OMPI_MCA_orte_precondition_transports";
 
+    private static final List<String> ADDRESSES = List.of(
+            "PMIX_SERVER_URI2", "PMIX_SERVER_URI21", "PMIX_SERVER_URI3", "PMIX_SERVER_URI4", "PMIX_SERVER_URI41");
+
     private final WireupJob job;
+    private final String namespace;
+    private final String address;
+    private final String transportKey;
     private final String sharedMemory;
 
-    ClientEnvironment(WireupJob job) {
+    ClientEnvironment(WireupJob job, int port) {
         this.job = job;
-        sharedMemory = Files.isDirectory(job.sharedMemoryDirectory()) ? RawText.of(job.sharedMemoryDirectory()) : "";
+        Optional<Path> path = job.sharedMemoryPath();
+        sharedMemory = path.isPresent() ? RawText.of(path.get()) : "";
+        namespace = Namespaces.of(job);
+        address = ServerMain.NAMESPACE + ".0;tcp4://127.0.0.1:" + port;
+        transportKey = transportKey(job);
     }
 
-    void apply(RankSetup rank, int port) {
-        rank.set("PMIX_NAMESPACE", Namespaces.of(job));
+    void apply(RankSetup rank) {
+        rank.set("PMIX_NAMESPACE", namespace);
         rank.set("PMIX_RANK", Integer.toString(rank.rank()));
-        for (String version : List.of("2", "21", "3", "4", "41")) {
-            rank.set("PMIX_SERVER_URI" + version, ServerMain.NAMESPACE + ".0;tcp4://127.0.0.1:" + port);
+        for (String name : ADDRESSES) {
+            rank.set(name, address);
         }
         rank.set("PMIX_SECURITY_MODE", "native");
         rank.set("PMIX_GDS_MODULE", "hash");
@@ -44,7 +55,7 @@ final class ClientEnvironment {
             rank.setDefault("OMPI_MCA_btl_sm_backing_directory", sharedMemory);
         }
 
-        rank.setDefault(TRANSPORT_KEY, transportKey(job));
+        rank.setDefault(TRANSPORT_KEY, transportKey);
         if (job.fetchesOnDemand()) {
             rank.setDefault("OMPI_MCA_pmix_base_collect_data", "0");
         }

@@ -1,13 +1,8 @@
 package io.orrery.wireup.pmix;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
 import io.orrery.linux.ThisProcess;
 import io.orrery.support.Reasons;
 import io.orrery.wireup.RankSetup;
@@ -33,28 +28,26 @@ final class PmixSession implements Wireup.Session {
 
     private final WireupJob job;
     private final Servers servers;
-    private final Tcp.Listener listener;
+    private final Entrance entrance;
     private final ClientEnvironment clientEnvironment;
     final RemoteData remote;
     private final List<Control> untilRegistered = new ArrayList<>();
     private final Set<Relay> strangers = new LinkedHashSet<>();
     private final Names names;
     private final Set<Relay> clients = ConcurrentHashMap.newKeySet();
-    private EventLoop.@Nullable Watch accepting;
+
     private @Nullable ServerProcess server;
     private int serverPort;
 
     PmixSession(WireupJob job, Servers servers) throws SystemError {
         this.job = job;
         this.servers = servers;
-        clientEnvironment = new ClientEnvironment(job);
+        entrance = servers.entrance();
+        clientEnvironment = new ClientEnvironment(job, entrance.port());
         remote = new RemoteData(job, servers.loop, this::answer);
         names = new Names(job.universe());
-        listener = Tcp.listen(Tcp.LOOPBACK);
-        servers.loop.execute(() -> {
-            servers.opened(this);
-            accepting = servers.loop.onReadable(listener.fd(), this::accept);
-        });
+        servers.opened(this);
+        entrance.serve(this);
     }
 
     WireupJob job() {
@@ -67,22 +60,15 @@ final class PmixSession implements Wireup.Session {
 
     @Override
     public void prepare(RankSetup rank) {
-        clientEnvironment.apply(rank, listener.port());
+        clientEnvironment.apply(rank);
     }
 
-    private void accept() {
-        try {
-            int fd = Tcp.accept(listener);
-            if (fd != Descriptors.NONE) {
-                strangers.add(new Relay(servers.loop, fd, this));
-            }
-            if (strangers.size() > job.map().localSize(job.node()) + SPARE_CONNECTIONS) {
-                Relay oldest = strangers.iterator().next();
-                oldest.close();
-                strangers.remove(oldest);
-            }
-        } catch (SystemError e) {
-            giveUp(e);
+    void onConnected(int fd) {
+        strangers.add(new Relay(servers.loop, fd, this));
+        if (strangers.size() > job.map().localSize(job.node()) + SPARE_CONNECTIONS) {
+            Relay oldest = strangers.iterator().next();
+            oldest.close();
+            strangers.remove(oldest);
         }
     }
 
@@ -93,6 +79,8 @@ final class PmixSession implements Wireup.Session {
             if (serverPort != 0) {
                 relay.connect(serverPort);
             } else if (server == null) {
+                // The ranks have been told of it, and use it only after they have joined.
+                job.sharedMemoryDirectory();
                 server = servers.serverFor(job);
                 server.register(this, Registration.of(job));
                 untilRegistered.forEach(server::send);
@@ -183,8 +171,8 @@ final class PmixSession implements Wireup.Session {
         }
     }
 
-    private void giveUp(Exception error) {
-        requireNonNull(accepting).close();
+    void giveUp(Exception error) {
+        entrance.close();
         job.fail(new Problem(
                 "cannot serve PMIx to the ranks on " + ThisProcess.hostName(),
                 Reasons.of(error),
@@ -193,9 +181,13 @@ final class PmixSession implements Wireup.Session {
 
     @Override
     public void close() {
+        servers.closed(this);
+        if (!entrance.release()) {
+            servers.keep(entrance);
+            return;
+        }
+        entrance.close();
         servers.loop.execute(() -> {
-            servers.closed(this);
-            requireNonNull(accepting).close();
             for (Set<Relay> relays : List.of(strangers, clients)) {
                 for (Relay relay : relays) {
                     relay.close();

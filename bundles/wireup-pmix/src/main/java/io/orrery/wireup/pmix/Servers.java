@@ -12,7 +12,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
@@ -23,15 +26,29 @@ final class Servers implements AutoCloseable {
                     "After so many jobs libpmix's server, which leaks with each, is replaced")
             .atLevel(6);
 
+    private static final int SPARE_ENTRANCES = 4;
+
     final EventLoop loop = new EventLoop("orrery-pmix", this::onBug);
 
     /** The one that gets new jobs, for each list of libraries to try. */
     private final Map<List<String>, ServerProcess> current = new HashMap<>();
 
     private final Set<ServerProcess> running = new HashSet<>();
-    private final Set<PmixSession> sessions = new HashSet<>();
+    private final Set<PmixSession> sessions = ConcurrentHashMap.newKeySet();
+    private final Queue<Entrance> spareEntrances = new ArrayBlockingQueue<>(SPARE_ENTRANCES);
 
     Servers() throws SystemError {}
+
+    Entrance entrance() throws SystemError {
+        Entrance spare = spareEntrances.poll();
+        return spare != null ? spare : new Entrance(loop);
+    }
+
+    void keep(Entrance unused) {
+        if (!spareEntrances.offer(unused)) {
+            unused.close();
+        }
+    }
 
     void opened(PmixSession session) {
         sessions.add(session);
