@@ -2,7 +2,6 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,15 +29,22 @@ class MpiIT extends ShellTest {
     @EnumSource
     void aRankThatMisbehavesEndsTheJob(Mpi mpi) throws Exception {
         mpi.build(this, "world.c");
-        List<String> before = sharedMemory();
+
         run("-n 3 ./app abort").failedWith(7, "rank 1", "aborted");
         run("-n 3 ./app leave").failedWith(1, "rank 1", "without finalizing");
         run("-n 2 ./app : -n 1 true").failedWith(1, "rank 2", "without joining");
-        assertThat(sharedMemory()).isSubsetOf(before);
     }
 
-    private static List<String> sharedMemory() {
-        return List.of(new File("/dev/shm").list());
+    @ParameterizedTest
+    @EnumSource
+    void aFailedJobLeavesNoSharedMemory(Mpi mpi) throws Exception {
+        Needs.root();
+        mpi.build(this, "world.c");
+        // A /dev/shm of its own, since other tests run meanwhile.
+        assertThat(
+                        sh("unshare -m sh -c 'mount -t tmpfs none /dev/shm || exit; orrery run --oversubscribe -n 3 ./app abort >&2; echo $?; ls -A /dev/shm'")
+                                .ok())
+                .isEqualTo("7\n");
     }
 
     @ParameterizedTest
