@@ -14,5 +14,25 @@
       <artifactId>launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orte-link</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>grpcomm-direct</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>grpcomm-brks</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>grpcomm-rcd</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -9,6 +9,9 @@
   <artifactId>itests</artifactId>
   <description>Tests in an OSGi container, and of the built distribution on real MPI libraries</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
@@ -172,6 +175,8 @@
           <forkCount>2</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
+            <!-- Pax Exam sets it too, but Felix reads it only once, and another test may have started one. -->
+            <java.protocol.handler.pkgs>org.ops4j.pax.url</java.protocol.handler.pkgs>
             <distribution>${project.basedir}/../launcher/target/orrery</distribution>
             <junit.jupiter.execution.timeout.default>180 s</junit.jupiter.execution.timeout.default>
             <jqwik.database>${project.build.directory}/jqwik</jqwik.database>

@@ -15,6 +15,7 @@ import io.orrery.benchmarks.Soak;
 import io.orrery.launcher.EmbeddedOrrery;
 import io.orrery.launcher.Standalone;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,7 +67,9 @@ class EmbeddingIT extends ShellTest {
                     .id();
             Job doomed;
             try (EmbeddedOrrery brief = Standalone.start()) {
-                doomed = brief.run(shell(1, "sleep 100").build());
+                doomed = brief.run(
+                        shell(1, ": >runs; sleep 100").directory(directory).build());
+                await("it runs", () -> Files.exists(directory.resolve("runs")));
                 assertThat(brief.find("kept")).isEmpty();
             }
             assertThat(doomed.result().getNow(null).status()).isEqualTo(143);

@@ -32,7 +32,7 @@ class ParametersIT extends ShellTest {
             --output-proctable -n 1 sh -c 'sleep 0.5; echo $$'                       | Process table.* = \\(0, \\S+, sh, (\\d+)\\) \\1
             --show-progress --host localhost:101 true                                | .*daemons reported: 1/1 .*launched: 100/101 .*launched: 101/101
             -q --mca orte_hetero_nodes 1 -n 1 false; echo $?                         | 1
-            -d -n 1 true                                                             | (?!.*reports).*job 1 is queued.*created the session directory.*
+            -d -n 1 --mca pmix ext orrery probe                                      | (?!.*reports).*job 1 is queued.*created the session directory.*
             --mca orte_debug_verbose 5 -n 1 true                                     | .*daemon 0 reports Started.*
             --mca orte_progress_thread_debug 1 -n 1 true                             | .*the event thread waits.*
             --mca orte_timing 1 -n 1 true                                            | Timing of job 1.*allocate.*start ranks.*run.*

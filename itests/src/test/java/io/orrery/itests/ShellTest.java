@@ -38,7 +38,9 @@ abstract class ShellTest {
     record Result(int status, String out, String err) {
         /** Returns the output of a command that must have succeeded. */
         String ok() {
-            assertThat(status).as("status, after: %s", err).isZero();
+            assertThat(status)
+                    .as("status, after: %s", err + out.substring(Math.max(0, out.length() - 2000)))
+                    .isZero();
             return out;
         }
 

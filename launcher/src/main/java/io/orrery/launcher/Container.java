@@ -3,6 +3,7 @@ package io.orrery.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
 import io.orrery.support.Shelf;
 import io.orrery.topo.TopologySource;
@@ -130,7 +131,14 @@ final class Container implements Shelf {
 
     void stop() {
         try {
-            requireNonNull(framework).stop();
+            // The head goes first and cancels its jobs, which would otherwise fail for the loss of their components.
+            if (requireNonNull(framework).getState() == Bundle.ACTIVE) {
+                requireNonNull(context)
+                        .getServiceReference(Orrery.class)
+                        .getBundle()
+                        .stop(Bundle.STOP_TRANSIENT);
+            }
+            framework.stop();
             framework.waitForStop(0);
         } catch (BundleException e) {
             throw new IllegalStateException(e);
