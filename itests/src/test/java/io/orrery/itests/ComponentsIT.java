@@ -27,6 +27,12 @@ class ComponentsIT extends ShellTest {
     }
 
     @Test
+    void aJarMayImportAnyPartOfTheJdk() throws Exception {
+        drop("1.0.0", "Import-Package", "java.sql,java.net.http,javax.security.auth,com.sun.net.httpserver,*");
+        assertThat(run("-n 1 printenv STAMP")).isEqualTo(new Result(0, "1.0.0\n", ""));
+    }
+
+    @Test
     void brokenJarsAreNamedAndSkipped() throws Exception {
         drop("1.0.0");
         drop("6.0.0");

@@ -22,7 +22,7 @@ final class VendorJars {
             builder.setBundleSymbolicName(component.getPackageName());
             builder.setBundleVersion(version);
             builder.setPrivatePackage(component.getPackageName());
-            builder.setProperty("-noimportjava", "true");
+
             for (int i = 0; i < instructions.length; i += 2) {
                 builder.setProperty(instructions[i], instructions[i + 1]);
             }

@@ -86,6 +86,9 @@ final class BuiltInBundles implements ModuleConnector {
 
     @Override
     public Optional<ConnectModule> connect(String location) throws BundleException {
+        if (location.equals(JdkBundle.LOCATION)) {
+            return Optional.of(new JdkBundle());
+        }
         try {
             return locationByName.containsValue(location)
                     ? Optional.of(new Content(new JarFile(location, false)))

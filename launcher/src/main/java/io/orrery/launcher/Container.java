@@ -158,16 +158,25 @@ final class Container implements Shelf {
         installStartingWith("");
     }
 
+    @Override
+    public synchronized void installJdk() {
+        installFrom(JdkBundle.LOCATION);
+    }
+
     private synchronized void installStartingWith(String prefix) {
         for (String name : List.copyOf(shelved)) {
-            try {
-                if (name.startsWith(prefix) && shelved.remove(name)) {
-                    requireNonNull(context).installBundle(builtIn.locationOf(name));
-                }
-            } catch (BundleException e) {
-                throw new ProblemException(
-                        "the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
+            if (name.startsWith(prefix) && shelved.remove(name)) {
+                installFrom(builtIn.locationOf(name));
             }
+        }
+    }
+
+    private void installFrom(String location) {
+        try {
+            requireNonNull(context).installBundle(location);
+        } catch (BundleException e) {
+            throw new ProblemException(
+                    "the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
         }
     }
 

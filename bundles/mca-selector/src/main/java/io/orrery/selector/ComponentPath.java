@@ -77,7 +77,7 @@ final class ComponentPath {
             if (manifest == null || manifest.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME) == null) {
                 throw new LoadFailure("it is not an OSGi bundle (its manifest has no Bundle-SymbolicName)");
             }
-            Bundle bundle = context.installBundle("file:" + jar, Files.newInputStream(jar));
+            Bundle bundle = SiteJars.install(context, "file:" + jar, Files.newInputStream(jar));
             installedBundles.add(bundle.getBundleId());
             return bundle;
         } catch (ZipException e) {

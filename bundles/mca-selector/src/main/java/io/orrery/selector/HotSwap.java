@@ -45,7 +45,7 @@ final class HotSwap implements Installer {
     public Change prepareInstall(byte[] jar) {
         Bundle bundle;
         try {
-            bundle = context.installBundle(Catalog.SWAPPED_IN + Secrets.hex(6), new ByteArrayInputStream(jar));
+            bundle = SiteJars.install(context, Catalog.SWAPPED_IN + Secrets.hex(6), new ByteArrayInputStream(jar));
         } catch (BundleException e) {
             throw refusal(
                     e.getType() == BundleException.DUPLICATE_BUNDLE_ERROR

@@ -6,4 +6,7 @@ public interface Shelf {
     void install(String framework);
 
     void installAll();
+
+    /** Lets bundles import any package of the JDK. The built-in ones need only a few. */
+    void installJdk();
 }
