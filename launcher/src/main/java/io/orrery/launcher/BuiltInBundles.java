@@ -116,6 +116,8 @@ final class BuiltInBundles implements ModuleConnector {
                         header.getKey().toString(),
                         withoutUses(header.getValue().toString()));
             }
+            // A Java version, Declarative Services and each other's services: the distribution always has them.
+            headers.remove(Constants.REQUIRE_CAPABILITY);
         }
 
         /** With one class loader for all, these constraints always hold, and checking them is most of a resolution. */
