@@ -77,6 +77,10 @@ final class BuiltInBundles implements ModuleConnector {
         return locationByName.keySet();
     }
 
+    boolean has(String location) {
+        return locationByName.containsValue(location);
+    }
+
     String locationOf(String name) {
         return requireNonNull(locationByName.get(name));
     }
@@ -90,7 +94,7 @@ final class BuiltInBundles implements ModuleConnector {
             return Optional.of(new JdkBundle());
         }
         try {
-            return locationByName.containsValue(location)
+            return has(location)
                     ? Optional.of(new Content(new JarFile(location, false)))
                     : Optional.empty();
         } catch (IOException e) {

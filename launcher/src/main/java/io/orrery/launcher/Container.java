@@ -88,7 +88,7 @@ final class Container implements Shelf {
 
     void start(Storage storage, Profile profile) throws BundleException, IOException {
         var properties = new HashMap<String, Object>();
-        properties.put("felix.bundlecache.impl", DeferredCache.in(storage));
+        properties.put("felix.bundlecache.impl", DeferredCache.in(storage, builtIn));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
         // Felix's own list has every Java since 1.0 and its profiles, and takes long to work out.
         var javas = new StringJoiner(",", "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,", "\"");

@@ -1,5 +1,6 @@
 package io.orrery.launcher;
 
+import java.nio.file.Path;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,20 +17,22 @@ import org.osgi.framework.connect.ModuleConnector;
 final class DeferredCache extends BundleCache {
     private final Map<String, String> configuration;
     private final Storage storage;
+    private final BuiltInBundles builtIn;
 
-    private DeferredCache(Map<String, String> configuration, Storage storage) throws Exception {
+    private DeferredCache(Map<String, String> configuration, Storage storage, BuiltInBundles builtIn) throws Exception {
         super(new Logger(), configuration);
         this.configuration = configuration;
         this.storage = storage;
+        this.builtIn = builtIn;
     }
 
-    static DeferredCache in(Storage storage) throws IOException {
+    static DeferredCache in(Storage storage, BuiltInBundles builtIn) throws IOException {
         try {
             // The constructor would create a directory that is missing, so it is shown a path that exists.
             return new DeferredCache(
                     new ConcurrentHashMap<>(
                             Map.of(Constants.FRAMEWORK_STORAGE, "/dev/null", CACHE_LOCKING_PROP, "false")),
-                    storage);
+                    storage, builtIn);
         } catch (Exception e) {
             throw new IOException(e);
         }
@@ -50,10 +53,13 @@ final class DeferredCache extends BundleCache {
     public BundleArchive create(
             long id, int startLevel, String location, @Nullable InputStream content, ModuleConnector connector)
             throws Exception {
-        configuration.put(Constants.FRAMEWORK_STORAGE, storage.await().toString());
+        Path directory = storage.await();
+        configuration.put(Constants.FRAMEWORK_STORAGE, directory.toString());
         // A bundle that is installed as the process exits must not bring the directory back.
         synchronized (storage) {
-            return super.create(id, startLevel, location, content, connector);
+            return content == null && builtIn.has(location)
+                    ? BuiltInArchive.in(directory, id, startLevel, location, connector)
+                    : super.create(id, startLevel, location, content, connector);
         }
     }
 }
