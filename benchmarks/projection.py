@@ -26,7 +26,7 @@ def head_seconds(pid, command):
         subprocess.run(LIMIT + command, check=True, **QUIET)
         return time.clock_gettime(clock) - began
 
-    return statistics.median([once() for _ in range(7)][2:])
+    return statistics.median([once() for _ in range(10)][5:])
 
 
 def measure():
@@ -72,11 +72,11 @@ def tables():
         ["Sending or receiving a message", f"{cost['message'] * 1e6:.1f} µs"],
         ["Sending or receiving a byte", f"{cost['byte'] * 1e9:.2f} ns"]])
     launches, fences = [], []
-    for radix in [64, 8]:
+    for radix in [8, 64]:
         daemons, ranks = launch_seconds(radix, cost)
         launches.append([f"Radix {radix}", daemons, ranks, daemons + ranks])
     for algorithm, nodes in [("direct", NODES), ("brks", NODES), ("rcd", 2 ** int(math.log2(NODES)))]:
-        for routed, tree in [(64, "radix 64"), (8, "radix 8"), ("binomial", "binomial")]:
+        for routed, tree in [(8, "radix 8"), (64, "radix 64"), ("binomial", "binomial")]:
             empty, _, _ = simulated(algorithm, routed, nodes, 16, cost)
             fences.append([f"`{algorithm}`, {nodes:,} nodes, {tree}", empty, *simulated(algorithm, routed, nodes, RANKS_PER_NODE * BYTES_PER_RANK, cost)])
     return "\n".join([costs, markdown(["Projected launch", "Daemons, s", "Ranks, s", "Total, s"], launches),

@@ -94,9 +94,7 @@ final class BuiltInBundles implements ModuleConnector {
             return Optional.of(new JdkBundle());
         }
         try {
-            return has(location)
-                    ? Optional.of(new Content(new JarFile(location, false)))
-                    : Optional.empty();
+            return has(location) ? Optional.of(new Content(new JarFile(location, false))) : Optional.empty();
         } catch (IOException e) {
             throw new BundleException("cannot read " + location, e);
         }

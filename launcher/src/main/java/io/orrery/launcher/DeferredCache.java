@@ -1,9 +1,9 @@
 package io.orrery.launcher;
 
-import java.nio.file.Path;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.felix.framework.Logger;
@@ -32,7 +32,8 @@ final class DeferredCache extends BundleCache {
             return new DeferredCache(
                     new ConcurrentHashMap<>(
                             Map.of(Constants.FRAMEWORK_STORAGE, "/dev/null", CACHE_LOCKING_PROP, "false")),
-                    storage, builtIn);
+                    storage,
+                    builtIn);
         } catch (Exception e) {
             throw new IOException(e);
         }

@@ -2,13 +2,11 @@ package io.orrery.cli.job;
 
 import io.orrery.api.JobEvent;
 import io.orrery.command.Invocation;
-import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import java.util.Queue;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** What Orrery itself says about a job, on standard error. It takes one event at a time. */
 public final class Commentary implements Consumer<JobEvent> {
@@ -24,7 +22,9 @@ public final class Commentary implements Consumer<JobEvent> {
     /** Warnings that came before it was known whether they are wanted. */
     private final Queue<String> held = new ConcurrentLinkedQueue<>();
 
-    private @Nullable Settings settings;
+    private boolean settingsKnown;
+    private boolean showsProgress;
+    private boolean quiet;
     private int size;
     private int started;
 
@@ -41,17 +41,19 @@ public final class Commentary implements Consumer<JobEvent> {
     @Override
     public void accept(JobEvent event) {
         if (event instanceof JobEvent.Accepted accepted) {
-            settings = accepted.settings();
+            settingsKnown = true;
+            showsProgress = accepted.settings().get(PROGRESS);
+            quiet = accepted.settings().get(QUIET);
         } else if (event instanceof JobEvent.Warning warning) {
             held.add(warning.message());
         }
-        if (settings == null) {
+        if (!settingsKnown) {
             return;
         }
-        if (settings.get(PROGRESS)) {
+        if (showsProgress) {
             showProgress(event);
         }
-        if (settings.get(QUIET)) {
+        if (quiet) {
             held.clear();
             return;
         }

@@ -23,11 +23,16 @@ public final class Trees {
                     "routed_radix",
                     ValueType.intBetween(1, Integer.MAX_VALUE),
                     64,
-                    "How many children a daemon has in the radix tree")
+                    "How many children a daemon has in the radix tree. Unless it is set, over 1,024 nodes get 8")
             .atLevel(5)
             .with(Variable.Flag.PER_DVM);
 
     public static final List<Variable<?>> VARIABLES = List.of(SHAPE, RADIX);
+
+    /** Past so many, sending a fence's data to each child keeps the head busy for longer than more levels take. */
+    private static final int MOST_FOR_WIDE_TREE = 1024;
+
+    private static final int NARROW_RADIX = 8;
 
     private Trees() {}
 
@@ -35,7 +40,9 @@ public final class Trees {
         return switch (settings.get(SHAPE)) {
             case "binomial" -> new Binomial(size);
             case "direct" -> new Radix(size, size);
-            default -> new Radix(size, settings.get(RADIX));
+            default ->
+                new Radix(
+                        size, size > MOST_FOR_WIDE_TREE && !settings.isSet(RADIX) ? NARROW_RADIX : settings.get(RADIX));
         };
     }
 

@@ -3,6 +3,9 @@ package io.orrery.link.mesh;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.grpcomm.RoutingTree;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import java.lang.reflect.Proxy;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,6 +21,21 @@ class TreesTest {
     void shapesAreThoseOfOpenMpi() {
         assertThat(children(new Trees.Radix(7, 2))).isEqualTo("[[1, 2], [3, 5], [4, 6], []]");
         assertThat(children(new Trees.Binomial(8))).isEqualTo("[[1, 2, 4], [3, 5], [6], [7]]");
+    }
+
+    private static Settings settings(boolean radixIsSet) {
+        return (Settings) Proxy.newProxyInstance(
+                TreesTest.class.getClassLoader(),
+                new Class<?>[] {Settings.class},
+                (proxy, method, arguments) ->
+                        method.getName().equals("isSet") ? radixIsSet : ((Variable<?>) arguments[0]).defaultValue());
+    }
+
+    @Test
+    void manyNodesGetANarrowTreeUnlessTheRadixIsSet() {
+        assertThat(Trees.of(settings(false), 1024).childrenOf(0)).hasSize(64);
+        assertThat(Trees.of(settings(false), 1025).childrenOf(0)).hasSize(8);
+        assertThat(Trees.of(settings(true), 1025).childrenOf(0)).hasSize(64);
     }
 
     @Property(seed = "1", tries = 300)
