@@ -16,6 +16,7 @@ public final class Tcp {
     private static final int STREAM = 1 | Libc.O_CLOEXEC | Libc.O_NONBLOCK;
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
+    private static final int TCP_QUICKACK = 12;
     private static final int EINPROGRESS = 115;
     private static final int BACKLOG = 65535;
 
@@ -23,6 +24,11 @@ public final class Tcp {
     public record Listener(int fd, int port) {}
 
     private Tcp() {}
+
+    /** Acknowledges what has been read now, and not up to 40 ms later. The kernel does not keep this setting. */
+    public static void acknowledge(int fd) {
+        GLIBC.setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, new int[] {1}, Integer.BYTES);
+    }
 
     /** Listens on one address, at a port that the kernel picks. */
     public static Listener listen(String address) throws SystemError {

@@ -31,12 +31,13 @@ final class Relay {
     Relay(EventLoop loop, int fd, PmixSession session) {
         this.loop = loop;
         this.session = session;
-        client = new Conduit(loop, fd, new Side(() -> server, calls::fromClient));
+        client = new Conduit(loop, fd, new Side(fd, () -> server, calls::fromClient));
         client.setReading(true);
     }
 
     void connect(int port) throws SystemError {
-        server = new Conduit(loop, Tcp.connect(Tcp.LOOPBACK, port), new Side(() -> client, calls::fromServer));
+        int fd = Tcp.connect(Tcp.LOOPBACK, port);
+        server = new Conduit(loop, fd, new Side(fd, () -> client, calls::fromServer));
         server.send(greeting.toByteArray());
         server.setReading(true);
         client.setReading(true);
@@ -70,11 +71,12 @@ final class Relay {
 
     /** Passes on what one side reads, no faster than the other takes it. */
     private final class Side implements Conduit.Listener {
+        private final int fd;
         private final Supplier<@Nullable Conduit> other;
-
         private final Consumer<byte[]> observer;
 
-        Side(Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) {
+        Side(int fd, Supplier<@Nullable Conduit> other, Consumer<byte[]> observer) {
+            this.fd = fd;
             this.observer = observer;
             this.other = other;
         }
@@ -87,6 +89,8 @@ final class Relay {
 
         @Override
         public void onData(byte[] bytes) {
+            // libpmix leaves Nagle's algorithm on, so a message that needs no reply would hold up the next.
+            Tcp.acknowledge(fd);
             Conduit to = other.get();
             if (to == null) {
                 onGreeting(bytes);
