@@ -25,6 +25,26 @@ class MpiIT extends ShellTest {
         assertThat(run("-n 1 ./app : -n 3 ./app").ok()).isEqualTo("size 4 ranks 6 programs 3 local 4\n");
     }
 
+    @Test
+    void ranksAreGivenTheNodesHardware() throws Exception {
+        Needs.programs("hwloc-calc");
+        write("ask", """
+                ask() { echo "$1" >&$PMI_FD; read -r reply <&$PMI_FD; }
+                ask 'cmd=init pmi_version=1 pmi_subversion=1'
+                ask cmd=get_my_kvsname
+                space=${reply##*kvsname=}
+                ask "cmd=get kvsname=${space%% *} key=PMI_hwloc_xmlfile"
+                [[ $reply == *rc=0* ]] && hwloc-calc -i "${reply##*value=}" -N pu all || echo none
+                ask cmd=finalize
+                """);
+        String two = " -n 2 bash ask";
+        assertThat(run(two).ok()).isEqualTo(sh("hwloc-calc -N pu all").ok().repeat(2));
+        for (String without : List.of("wireup_pmi_share_topology 0", "topo flat", "orte_tmpdir_base 'a b'")) {
+            assertThat(sh("mkdir -p 'a b'; orrery run --mca " + without + two).ok())
+                    .isEqualTo("none\nnone\n");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aRankThatMisbehavesEndsTheJob(Mpi mpi) throws Exception {

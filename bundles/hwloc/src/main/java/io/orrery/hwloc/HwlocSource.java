@@ -74,6 +74,11 @@ public final class HwlocSource implements TopologySource {
     }
 
     @Override
+    public Optional<String> describe(Settings settings) {
+        return new Libhwloc(settings.get(LIBRARY)).exportWithDevices();
+    }
+
+    @Override
     public Topology read(Path xml, Settings settings) {
         String what = "cannot read the topology " + RawText.of(xml);
         byte[] text = RawText.encode(String.join("\n", TextFile.lines(xml, "the topology")) + "\n");

@@ -23,6 +23,7 @@ final class Libhwloc {
     private static final int API_MAJOR = 2;
     private static final long INCLUDE_DISALLOWED = 1;
     private static final long BLACKLIST = 1;
+    private static final int KEEP_ALL = 0;
     private static final int NUMA_DEPTH = -3;
     private static final int NEXT_COUSIN_OFFSET = 56;
     private static final int CPUSET_OFFSET = 184;
@@ -57,8 +58,7 @@ final class Libhwloc {
         try (var buffer = new Memory(xml == null ? 1 : xml.length + 1L)) {
             call("hwloc_topology_set_flags", topology, INCLUDE_DISALLOWED);
             if (xml == null) {
-                // It would move this thread to each CPU in turn, and Linux tells all that we need.
-                call("hwloc_topology_set_components", topology, BLACKLIST, "x86");
+                leaveOutCpuid(topology);
             } else {
                 buffer.write(0, Arrays.copyOf(xml, xml.length + 1), 0, xml.length + 1);
                 if (call("hwloc_topology_set_xmlbuffer", topology, buffer, xml.length + 1) != 0) {
@@ -69,6 +69,34 @@ final class Libhwloc {
         } finally {
             call("hwloc_topology_destroy", topology);
         }
+    }
+
+    /** Returns this machine as XML; nothing if hwloc fails. */
+    Optional<String> exportWithDevices() {
+        var handle = new PointerByReference();
+        if (call("hwloc_topology_init", handle) != 0) {
+            return Optional.empty();
+        }
+        Pointer topology = handle.getValue();
+        var buffer = new PointerByReference();
+        try {
+            leaveOutCpuid(topology);
+            call("hwloc_topology_set_io_types_filter", topology, KEEP_ALL);
+            if (call("hwloc_topology_load", topology) != 0
+                    || call("hwloc_topology_export_xmlbuffer", topology, buffer, new int[1], 0L) != 0) {
+                return Optional.empty();
+            }
+            String xml = buffer.getValue().getString(0, "UTF-8");
+            call("hwloc_free_xmlbuffer", topology, buffer.getValue());
+            return Optional.of(xml);
+        } finally {
+            call("hwloc_topology_destroy", topology);
+        }
+    }
+
+    /** That method would move this thread to each CPU in turn, and Linux tells all that we need. */
+    private void leaveOutCpuid(Pointer topology) {
+        call("hwloc_topology_set_components", topology, BLACKLIST, "x86");
     }
 
     private Topology model(Pointer topology) {

@@ -4,6 +4,7 @@ import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** Tells what hardware a machine has. */
@@ -25,4 +26,9 @@ public interface TopologySource extends Selectable {
      * @throws ProblemException if the file is bad, or this component cannot read one
      */
     Topology read(Path xml, Settings settings);
+
+    /** Returns this machine with its devices as hwloc XML, if this component can. It may take long. */
+    default Optional<String> describe(Settings settings) {
+        return Optional.empty();
+    }
 }

@@ -33,6 +33,13 @@ public interface WireupJob {
     /** Returns this node's hardware. */
     Topology topology();
 
+    /**
+     * Writes this node's hardware, devices included, as hwloc XML into the job's directory.
+     *
+     * @param done gets the file on the event thread, or nothing if it cannot be made
+     */
+    void topologyFile(Consumer<Optional<Path>> done);
+
     /** Returns the CPUs that a rank of this node is bound to; none if it is unbound. */
     CpuSet cpusOf(int rank);
 

@@ -51,6 +51,11 @@ record ComponentPort(String component, JobWireup job, Launch launch) implements 
     }
 
     @Override
+    public void topologyFile(Consumer<Optional<Path>> done) {
+        job.topologyFile(done);
+    }
+
+    @Override
     public CpuSet cpusOf(int rank) {
         return launch.cpusOf(rank);
     }

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,7 @@ final class JobWireup {
 
     private Fabric.@Nullable Peers peers;
     private int fences;
+    private @Nullable CompletableFuture<Optional<Path>> topologyFile;
     final JobListeners listeners;
     final Questions questions;
     private final Set<EventLoop.Timer> timers = new HashSet<>();
@@ -206,6 +208,17 @@ final class JobWireup {
 
     Path directory() {
         return services.directories.temporary(job);
+    }
+
+    void topologyFile(Consumer<Optional<Path>> done) {
+        onLoop(() -> {
+            if (topologyFile == null) {
+                topologyFile = CompletableFuture.supplyAsync(
+                                () -> services.sharedTopology.writeTo(this::directory), services.chores)
+                        .exceptionally(failure -> Optional.empty());
+            }
+            var unused = topologyFile.thenAccept(file -> onLoop(() -> done.accept(file)));
+        });
     }
 
     Optional<Path> sharedMemoryPath() {

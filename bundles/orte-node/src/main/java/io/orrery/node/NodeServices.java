@@ -34,6 +34,7 @@ final class NodeServices implements AutoCloseable {
     final DebugLog debug;
     final Spawner spawner;
     final Leftovers leftovers;
+    final SharedTopology sharedTopology;
     final DescriptorBudget descriptors = new DescriptorBudget();
     final Secrets secrets = new Secrets();
 
@@ -56,6 +57,7 @@ final class NodeServices implements AutoCloseable {
         this.head = head;
         directories = new SessionDirectories(settings, besideHead);
         debug = new DebugLog(settings);
+        sharedTopology = new SharedTopology(selector, settings);
         BitSet allCpus = ThisProcess.allowedCpus();
         DaemonBinding.apply(settings, topology);
         try {

@@ -7,6 +7,7 @@ import io.orrery.wireup.Universe;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the {@link PmiServer} wants done. */
 sealed interface Effect {
@@ -24,6 +25,9 @@ sealed interface Effect {
     record Exchange(List<PmiMessage> puts) implements Effect {}
 
     record Send(int node, PmiMessage message) implements Effect {}
+
+    /** Answer with the path of the node's hwloc XML, or with null. */
+    record ShareTopology(Function<@Nullable String, Effect> answer) implements Effect {}
 
     /** Ask the rest of the virtual machine, and then reply. */
     record Consult(Function<Universe, CompletableFuture<Reply>> question) implements Effect {}

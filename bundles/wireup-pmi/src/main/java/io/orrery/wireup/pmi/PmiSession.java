@@ -2,18 +2,29 @@ package io.orrery.wireup.pmi;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Connects a job's {@link PmiServer} to the ranks' sockets and to the node. */
 final class PmiSession implements Wireup.Session {
+    static final Variable<Boolean> SHARE_TOPOLOGY = Variable.of(
+            "wireup_pmi_share_topology",
+            ValueType.BOOL,
+            true,
+            "Give MPICH's ranks a file of the node's hardware, so that they need not each examine it");
+
     private final WireupJob job;
     private final PmiServer server;
     private final Map<Integer, RankSetup.Socket> sockets = new HashMap<>();
@@ -80,6 +91,20 @@ final class PmiSession implements Wireup.Session {
         new File("/dev/shm/mpich_shm_" + Integer.toHexString(hash) + "_0").delete();
     }
 
+    private void shareTopology(Effect.ShareTopology share) {
+        Consumer<Optional<Path>> reply = file -> apply(List.of(share.answer()
+                .apply(file.map(Path::toString).filter(PmiSession::fitsAValue).orElse(null))));
+        if (job.settings().get(SHARE_TOPOLOGY)) {
+            job.topologyFile(reply);
+        } else {
+            reply.accept(Optional.empty());
+        }
+    }
+
+    private static boolean fitsAValue(String path) {
+        return path.matches("[\\w/.@+-]{1,900}");
+    }
+
     private void apply(List<Effect> effects) {
         for (Effect effect : effects) {
             if (effect instanceof Effect.Reply reply) {
@@ -89,6 +114,8 @@ final class PmiSession implements Wireup.Session {
                 }
             } else if (effect instanceof Effect.Consult consult) {
                 var unused = consult.question().apply(job.universe()).thenAccept(reply -> apply(List.of(reply)));
+            } else if (effect instanceof Effect.ShareTopology share) {
+                shareTopology(share);
             } else if (effect instanceof Effect.Joined joined) {
                 anyJoined = true;
                 job.joined(joined.rank());

@@ -48,7 +48,11 @@ final class SharedState {
     }
 
     List<Effect> get(String key, Function<@Nullable String, Effect> answer) {
-        return key.equals(MAPPING_KEY) ? List.of(answer.apply(processMapping())) : remote.get(key, answer);
+        return switch (key) {
+            case MAPPING_KEY -> List.of(answer.apply(processMapping()));
+            case "PMI_hwloc_xmlfile" -> List.of(new Effect.ShareTopology(answer));
+            default -> remote.get(key, answer);
+        };
     }
 
     @Nullable
