@@ -1,13 +1,11 @@
 package io.orrery.launcher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
 import io.orrery.support.Shelf;
 import io.orrery.topo.TopologySource;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,8 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
-import javax.xml.parsers.ParserConfigurationException;
-import javax.xml.parsers.SAXParserFactory;
 import org.apache.felix.framework.Felix;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -26,8 +22,6 @@ import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.FrameworkWiring;
-import org.xml.sax.SAXException;
-import org.xml.sax.helpers.DefaultHandler;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container implements Shelf {
@@ -73,17 +67,6 @@ final class Container implements Shelf {
     Container(Optional<Path> home, BuiltInBundles builtIn) {
         this.home = home;
         this.builtIn = builtIn;
-    }
-
-    /** Loads the parser that Declarative Services will want, for a thread that has nothing else to do. */
-    static void loadXmlParser() {
-        try {
-            SAXParserFactory.newDefaultInstance()
-                    .newSAXParser()
-                    .parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)), new DefaultHandler());
-        } catch (IOException | SAXException | ParserConfigurationException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     void start(Storage storage, Profile profile) throws BundleException, IOException {

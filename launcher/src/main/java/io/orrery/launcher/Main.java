@@ -28,7 +28,7 @@ public final class Main {
     private void run(String[] arguments) {
         try {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
-            Shortcuts.set(home);
+            JnaPaths.set(home);
             var storage = new Storage(Caller.environment());
             var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
@@ -55,16 +55,17 @@ public final class Main {
             System.setErr(silence);
         }
         var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")));
+        BootXmlParser.offer();
         container.start(
                 storage,
                 arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
+        BootXmlParser.withdraw();
         return container
                 .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
                 .execute(Caller.invocation(arguments.length, invoker));
     }
 
     private void report(Throwable error) {
-
         errors.print(new Problem("internal error", "see the trace below", "report this as a bug").render());
         error.printStackTrace(errors);
     }

@@ -48,7 +48,7 @@ public final class Standalone {
             return ranks.join();
         }
         // orrery-java sets it, and so agrees to these.
-        Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(Shortcuts::setForJna);
+        Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(JnaPaths::set);
         var storage = new Storage(System.getenv());
         try {
             ranks = asDaemon(() -> {

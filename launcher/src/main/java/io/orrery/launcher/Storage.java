@@ -32,7 +32,7 @@ final class Storage {
         preparation = new FutureTask<>(() -> prepare(environment));
         Workers.daemon("orrery-boot", () -> {
                     preparation.run();
-                    Container.loadXmlParser();
+                    BootXmlParser.load();
                 })
                 .start();
     }
