@@ -69,8 +69,22 @@ class HostsIT extends ShellTest {
                 tar xf %sapache-karaf.tar.gz; mv apache-karaf-* karaf
                 sed -i '/^featuresBoot *=/,/^$/c featuresBoot = framework, log, system, feature, bundle, config, shell, kar, scr\\n' karaf/etc/org.apache.karaf.features.cfg
                 echo karaf.delay.console=true >>karaf/etc/custom.properties
-                printf '%%s\\n' "kar:install file:$(ls %s/features/target/*.kar)" 'feature:install orrery-slurm orrery-cray orrery-batch orrery-rank' \\
-                    "bundle:install -s file:$(ls %s)" "study:run $PWD" orrery:jobs orrery:components 'orrery:select wireup' 'system:shutdown -f' | karaf/bin/karaf
+                # Karaf learns of commands in the background, its own too. An unknown word marks the end of an answer.
+                enter() {
+                    until
+                        from=$(($(wc -c <console) + 1))
+                        echo "$1"; echo "mark$from"
+                        until tail -c +$from console | grep -aq "not found: .*mark$from"; do sleep 0.05; done
+                        ! tail -c +$from console | grep -aq "not found: .*${1%%%% *}"
+                    do sleep 0.1; done
+                }
+                : >console
+                {
+                    for line in "kar:install file:$(ls %s/features/target/*.kar)" 'feature:install orrery-slurm orrery-cray orrery-batch orrery-rank' \\
+                        "bundle:install -s file:$(ls %s)" "study:run $PWD" orrery:jobs orrery:components 'orrery:select wireup'; do enter "$line"; done
+                    echo 'system:shutdown -f'
+                } | karaf/bin/karaf >>console 2>&1
+                cat console
                 """.formatted(HOSTS, ROOT, STUDY));
         assertThat(sh("timeout 85 unshare -n bash session").ok())
                 .contains("summary: done")
