@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.orrery</groupId>
   <artifactId>orrery</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A parallel job launcher built as an OSGi microkernel</description>
   <licenses>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>orrery-bundles</artifactId>
   <packaging>pom</packaging>
@@ -15,6 +15,7 @@
     <module>opal-linux</module>
     <module>opal-pmi</module>
     <module>orte-api</module>
+    <module>orte-protocol</module>
     <module>orte-head</module>
     <module>orte-node</module>
     <module>orte-cli</module>

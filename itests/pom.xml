@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>itests</artifactId>
   <description>Tests in an OSGi container, and of the built distribution on real MPI libraries</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>launcher</artifactId>
   <description>Boots Felix, and builds the distribution</description>
@@ -43,7 +43,7 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
-      <artifactId>orte-api</artifactId>
+      <artifactId>orte-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

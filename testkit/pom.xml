@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>testkit</artifactId>
   <description>The contracts of pmix and wireup components, for a vendor to run on real hardware</description>

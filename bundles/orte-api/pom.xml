@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery-bundles</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>orte-api</artifactId>
   <description>The embedding API and the contracts of the run-time's frameworks</description>
@@ -12,11 +12,6 @@
     <dependency>
       <groupId>io.orrery</groupId>
       <artifactId>opal-base</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.orrery</groupId>
-      <artifactId>opal-linux</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

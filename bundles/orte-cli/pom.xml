@@ -4,14 +4,14 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery-bundles</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>orte-cli</artifactId>
   <description>The commands</description>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
-      <artifactId>orte-api</artifactId>
+      <artifactId>orte-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

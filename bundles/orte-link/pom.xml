@@ -4,45 +4,15 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery-bundles</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>orte-link</artifactId>
   <description>Authenticated links between daemons, along the routing tree; and the daemon itself</description>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
-      <artifactId>orte-api</artifactId>
+      <artifactId>orte-protocol</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.orrery</groupId>
-      <artifactId>opal-pmi</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-javalite</artifactId>
-      <version>${protobuf.version}</version>
     </dependency>
   </dependencies>
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>io.github.ascopes</groupId>
-        <artifactId>protobuf-maven-plugin</artifactId>
-        <version>3.10.3</version>
-        <configuration>
-          <protocVersion>${protobuf.version}</protocVersion>
-          <liteOnly>true</liteOnly>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>generate</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -4,19 +4,14 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery-bundles</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>orte-node</artifactId>
   <description>One per node: processes, their input and output, session directories</description>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
-      <artifactId>orte-api</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.orrery</groupId>
-      <artifactId>opal-linux</artifactId>
+      <artifactId>orte-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

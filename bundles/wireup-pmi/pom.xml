@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery-bundles</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>wireup-pmi</artifactId>
   <description>Serves the PMI-1 and PMI-2 wire protocols to ranks</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>ring</artifactId>

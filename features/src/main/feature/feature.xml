@@ -18,6 +18,7 @@
     <bundle dependency="true">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
     <bundle dependency="true">mvn:com.google.protobuf/protobuf-javalite/4.33.5</bundle>
     <bundle>mvn:io.orrery/orte-api/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-protocol/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-placement/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-head/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-node/${project.version}</bundle>

@@ -12,7 +12,7 @@
     <dependency>
       <groupId>io.orrery</groupId>
       <artifactId>launcher</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
   <build>

@@ -41,10 +41,11 @@ class ArchitectureIT {
         return switch (bundle) {
             case "opal-base" -> "";
             case "opal-linux", "mca-selector" -> "opal-base";
-            case "orte-api" -> "opal-(base|linux)";
+            case "orte-api" -> "opal-base";
+            case "orte-node", "orte-link" -> support + "|orte-(api|protocol)";
             case "orte-placement" -> "opal-base|orte-api";
-            case "orte-head" -> support + "|orte-(api|placement)";
-            case "orte-cli" -> support + "|orte-api|opal-rank";
+            case "orte-head" -> support + "|orte-(api|protocol|placement)";
+            case "orte-cli" -> support + "|orte-(api|protocol)|opal-rank";
             default -> bundle.matches("opal-.*|pmix-.*|hwloc") ? support : support + "|orte-api";
         };
     }
@@ -64,7 +65,13 @@ class ArchitectureIT {
 
         assertThat(Set.copyOf(exporterOf.values()))
                 .containsExactlyInAnyOrder(
-                        "opal-base", "opal-linux", "opal-pmi", "opal-rank", "orte-api", "orte-placement");
+                        "opal-base",
+                        "opal-linux",
+                        "opal-pmi",
+                        "opal-rank",
+                        "orte-api",
+                        "orte-protocol",
+                        "orte-placement");
     }
 
     @Test

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
-import io.orrery.support.Shelf;
+import io.orrery.support.BuiltInComponents;
 import io.orrery.topo.TopologySource;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
-final class Container implements Shelf {
+final class Container implements BuiltInComponents {
     private static final List<String> KERNEL = List.of("org.apache.felix.scr-", "opal-", "mca-");
 
     /** Which bundles start, besides the kernel. A rank has no use for the head and the node. */
@@ -35,7 +35,8 @@ final class Container implements Shelf {
 
         boolean starts(String jar) {
             String family = jar.substring(0, jar.indexOf('-') + 1);
-            boolean forCommands = jar.startsWith("orte-api-") || jar.startsWith("orte-cli-");
+            boolean forCommands =
+                    jar.startsWith("orte-api-") || jar.startsWith("orte-protocol-") || jar.startsWith("orte-cli-");
             return KERNEL.contains(family) || (this == ALL && family.equals("orte-")) || (this == PROBE && forCommands);
         }
     }
@@ -104,7 +105,7 @@ final class Container implements Shelf {
                 shelved.add(name);
             }
         }
-        context.registerService(Shelf.class, this, null);
+        context.registerService(BuiltInComponents.class, this, null);
         // One resolution costs less than one for each.
         felix.adapt(FrameworkWiring.class).resolveBundles(core);
         for (Bundle bundle : core) {

@@ -6,7 +6,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invoker;
-import io.orrery.daemon.ExitStatus;
+import io.orrery.protocol.ExitStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;

@@ -3,10 +3,10 @@ package io.orrery.launcher;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.PrivateDirectories;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
-import io.orrery.linux.Watchdog;
+import io.orrery.linux.process.PrivateDirectories;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.process.Watchdog;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package io.orrery.launcher;
 
 import io.orrery.command.Invoker;
-import io.orrery.daemon.ExitStatus;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.Limits;
 import io.orrery.linux.Signals;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.process.Limits;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.protocol.ExitStatus;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import sun.misc.Signal;

@@ -2,7 +2,7 @@ package io.orrery.hwloc;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;

@@ -1,7 +1,7 @@
 package io.orrery.selector;
 
 import io.orrery.mca.McaComponent;
-import io.orrery.support.Shelf;
+import io.orrery.support.BuiltInComponents;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -112,7 +112,7 @@ final class Catalog {
     }
 
     private SortedMap<String, List<Candidate>> list(String framework) {
-        Shelf shelf = shelf();
+        BuiltInComponents shelf = shelf();
         if (shelf != null) {
             shelf.install(framework);
         }
@@ -129,14 +129,14 @@ final class Catalog {
 
     /** Makes {@link #candidates} complete. */
     void installAll() {
-        Shelf shelf = shelf();
+        BuiltInComponents shelf = shelf();
         if (shelf != null) {
             shelf.installAll();
         }
     }
 
-    private @Nullable Shelf shelf() {
-        ServiceReference<Shelf> reference = context.getServiceReference(Shelf.class);
+    private @Nullable BuiltInComponents shelf() {
+        ServiceReference<BuiltInComponents> reference = context.getServiceReference(BuiltInComponents.class);
         return reference == null ? null : context.getService(reference);
     }
 

@@ -120,6 +120,11 @@ final class Leases {
         }
 
         @Override
+        public String version() {
+            return holding.candidate().version().toString();
+        }
+
+        @Override
         public C get() {
             if (revoked.isDone()) {
                 throw new ProblemException(revoked.join());

@@ -1,6 +1,6 @@
 package io.orrery.selector;
 
-import io.orrery.support.Shelf;
+import io.orrery.support.BuiltInComponents;
 import java.io.InputStream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -12,7 +12,7 @@ final class SiteJars {
     private SiteJars() {}
 
     static Bundle install(BundleContext context, String location, InputStream jar) throws BundleException {
-        ServiceReference<Shelf> shelf = context.getServiceReference(Shelf.class);
+        ServiceReference<BuiltInComponents> shelf = context.getServiceReference(BuiltInComponents.class);
         if (shelf != null) {
             context.getService(shelf).installJdk();
         }

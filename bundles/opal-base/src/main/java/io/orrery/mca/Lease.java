@@ -1,6 +1,7 @@
 package io.orrery.mca;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -9,6 +10,11 @@ import org.osgi.annotation.versioning.ProviderType;
 public interface Lease<C> extends AutoCloseable {
     /** Returns the component's name. */
     String name();
+
+    /** Returns the version of the component's bundle. */
+    default String version() {
+        return "0.0.0";
+    }
 
     /**
      * Returns the component.

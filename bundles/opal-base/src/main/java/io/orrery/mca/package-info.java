@@ -3,7 +3,7 @@
  * both. A component implements its framework's interface and carries {@link io.orrery.mca.McaComponent}.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.mca;
 

@@ -13,7 +13,7 @@ public final class Signals {
     public static final int CONT = 18;
     public static final int STOP = 19;
     public static final int TSTP = 20;
-    static final int TTIN = 21;
+    public static final int TTIN = 21;
     private static final int LAST = 64;
 
     private static final List<String> NAMES = List.of(

@@ -1,7 +1,5 @@
 package io.orrery.linux;
 
-import static io.orrery.linux.Libc.GLIBC;
-
 import java.io.IOException;
 
 /** A system call failed. The message is the C library's wording of the error number. */
@@ -22,8 +20,8 @@ public final class SystemError extends IOException {
 
     private final int errno;
 
-    SystemError(String call, int errno) {
-        super(GLIBC.strerror(errno) + " (" + call + ")");
+    public SystemError(String message, int errno) {
+        super(message);
         this.errno = errno;
     }
 

@@ -1,6 +1,6 @@
-/** Linux, as Orrery's own bundles use it. Not API: anything here may change in any release. */
+/** Errors and signals of Linux. Not API: anything here may change in any release. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.orrery.linux;
 

@@ -2,7 +2,7 @@ package io.orrery.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.orrery.linux.UnixSockets;
+import io.orrery.linux.socket.UnixSockets;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import io.orrery.support.Ranges;

@@ -1,6 +1,6 @@
 /** The PMI wire formats. Not API: anything here may change in any release. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.orrery.pmi;
 

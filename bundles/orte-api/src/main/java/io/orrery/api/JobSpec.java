@@ -1,6 +1,6 @@
 package io.orrery.api;
 
-import io.orrery.linux.Limits;
+import io.orrery.support.ResourceLimits;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -148,8 +148,8 @@ public final class JobSpec {
          * @param value in prlimit's unit, or -1 for no limit
          */
         public Builder limit(String resource, long value) {
-            if (!Limits.RESOURCES.contains(resource)) {
-                throw new IllegalArgumentException("'" + resource + "' is not one of " + Limits.RESOURCES);
+            if (!ResourceLimits.NAMES.contains(resource)) {
+                throw new IllegalArgumentException("'" + resource + "' is not one of " + ResourceLimits.NAMES);
             }
             limits.put(resource, value);
             return this;

@@ -1,8 +1,13 @@
 package io.orrery.plm;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import io.orrery.support.NodeVariables;
+import io.orrery.support.Timeouts;
+import io.orrery.support.XtermRanks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -32,7 +37,23 @@ public interface DaemonLauncher extends Selectable {
             int allocatedNodes,
             List<String> daemon,
             Map<String, String> variables,
-            Settings settings) {}
+            Settings settings) {
+
+        /** Returns a changeable copy of the launcher's environment, without what describes its own host or login. */
+        public Map<String, String> portableEnvironment() {
+            return NodeVariables.without(settings.environment());
+        }
+
+        /** Returns how long a host may stay silent before it counts as lost. */
+        public Duration silenceLimit() {
+            return Timeouts.heartbeat(settings);
+        }
+
+        /** Returns whether ranks will open windows on the user's X display. */
+        public boolean needsDisplay() {
+            return !settings.get(XtermRanks.VARIABLE).isEmpty();
+        }
+    }
 
     /**
      * Returns commands that together start one daemon on each target.

@@ -1,6 +1,6 @@
 /** Starts daemons on nodes. The launcher that accepts with the highest priority wins. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.plm;
 

@@ -2,7 +2,7 @@ package io.orrery.cli;
 
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.daemon.ExitStatus;
+import io.orrery.protocol.ExitStatus;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;

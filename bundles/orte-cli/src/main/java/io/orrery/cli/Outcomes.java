@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Invocation;
-import io.orrery.daemon.ExitStatus;
+import io.orrery.protocol.ExitStatus;
 import io.orrery.support.Reasons;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;

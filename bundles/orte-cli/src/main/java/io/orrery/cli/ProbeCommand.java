@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Scope;
 import io.orrery.rank.Rank;

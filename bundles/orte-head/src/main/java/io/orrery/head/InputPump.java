@@ -1,7 +1,7 @@
 package io.orrery.head;
 
-import io.orrery.linux.DescriptorInput;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.descriptor.DescriptorInput;
+import io.orrery.linux.loop.EventLoop;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class InputPump {
         }
         Runnable read = () -> Workers.daemon("orrery-input", this::run).start();
         if (in instanceof DescriptorInput descriptor) {
-            stopWaiting = descriptor.whenReady(loop, read);
+            stopWaiting = loop.onceReadable(descriptor.duplicate(), read);
         } else {
             read.run();
         }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
 import io.orrery.api.JobSpec;
-import io.orrery.daemon.Order;
-import io.orrery.daemon.Report;
 import io.orrery.head.output.Roster;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Report;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package io.orrery.head;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.daemon.Order;
-import io.orrery.daemon.Question;
-import io.orrery.daemon.Report;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Question;
+import io.orrery.protocol.Report;
 import io.orrery.support.Problems;
 import java.util.HashMap;
 import java.util.HashSet;

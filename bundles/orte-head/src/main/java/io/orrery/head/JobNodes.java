@@ -1,8 +1,8 @@
 package io.orrery.head;
 
 import io.orrery.api.JobSpec;
-import io.orrery.daemon.Order;
 import io.orrery.placement.Placement;
+import io.orrery.protocol.Order;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,6 +1,6 @@
 package io.orrery.head;
 
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import java.io.IOException;

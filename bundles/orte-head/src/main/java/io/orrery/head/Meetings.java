@@ -1,7 +1,7 @@
 package io.orrery.head;
 
 import io.orrery.base.Problem;
-import io.orrery.daemon.Question;
+import io.orrery.protocol.Question;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

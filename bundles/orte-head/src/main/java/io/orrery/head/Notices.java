@@ -1,6 +1,6 @@
 package io.orrery.head;
 
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;

@@ -3,7 +3,7 @@ package io.orrery.head;
 import io.orrery.api.Output;
 import io.orrery.api.Plan;
 import io.orrery.head.output.OutputPump;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.Placement;

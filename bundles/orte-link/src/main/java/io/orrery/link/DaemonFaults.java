@@ -2,14 +2,14 @@ package io.orrery.link;
 
 import io.orrery.command.Invocation;
 import io.orrery.daemon.DebugLog;
-import io.orrery.daemon.ExitStatus;
-import io.orrery.daemon.Timeouts;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

@@ -3,12 +3,13 @@ package io.orrery.link;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
-import io.orrery.daemon.Timeouts;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.socket.Tcp;
+import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Reasons;
+import io.orrery.support.Timeouts;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,13 +1,14 @@
 package io.orrery.link;
 
 import io.orrery.base.ProblemException;
-import io.orrery.daemon.Timeouts;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.socket.Tcp;
+import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Reasons;
+import io.orrery.support.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;

@@ -3,6 +3,8 @@ package io.orrery.link;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.link.mesh.Envelope;
 import io.orrery.link.mesh.Signature;
+import io.orrery.protocol.wire.Wire;
+import io.orrery.protocol.wire.WireValues;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;

@@ -1,9 +1,10 @@
 package io.orrery.link;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.wire.Wire;
 import io.orrery.support.TextFile;
 import java.io.IOException;
 import java.math.BigInteger;

@@ -1,5 +1,6 @@
 package io.orrery.link;
 
+import io.orrery.protocol.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

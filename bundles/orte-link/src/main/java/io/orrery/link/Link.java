@@ -1,9 +1,10 @@
 package io.orrery.link;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.orrery.daemon.Timeouts;
-import io.orrery.linux.Conduit;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.wire.Wire;
+import io.orrery.support.Timeouts;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;

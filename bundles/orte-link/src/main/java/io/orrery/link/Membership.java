@@ -5,6 +5,7 @@ import io.orrery.link.mesh.Mesh;
 import io.orrery.link.mesh.Trees;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
+import io.orrery.protocol.wire.Wire;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,8 @@
 package io.orrery.link;
 
 import io.orrery.link.mesh.Envelope;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

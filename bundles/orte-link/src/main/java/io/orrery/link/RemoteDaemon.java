@@ -7,20 +7,23 @@ import io.orrery.base.ProblemException;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.NodeFactory;
-import io.orrery.daemon.NodeFacts;
-import io.orrery.daemon.NodeVariables;
-import io.orrery.daemon.Report;
 import io.orrery.daemon.Topologies;
 import io.orrery.link.mesh.Mesh;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
+import io.orrery.protocol.NodeFacts;
+import io.orrery.protocol.Report;
+import io.orrery.protocol.wire.OrderCodec;
+import io.orrery.protocol.wire.Wire;
+import io.orrery.protocol.wire.WireValues;
+import io.orrery.support.NodeVariables;
 import io.orrery.support.Problems;
 import io.orrery.support.Workers;
 import io.orrery.topo.Topology;
@@ -180,6 +183,7 @@ final class RemoteDaemon implements Member.Role {
         Map<String, String> environment = NodeVariables.forThisNode(
                 WireValues.map(wire.getEnvironmentList()),
                 membership.settings().environment(),
+                ThisProcess.hostName(),
                 !membership.targetOf(membership.self()).user().isEmpty());
         return WireValues.settings(
                 wire,

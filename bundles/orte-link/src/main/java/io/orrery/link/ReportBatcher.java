@@ -1,6 +1,8 @@
 package io.orrery.link;
 
-import io.orrery.daemon.Report;
+import io.orrery.protocol.Report;
+import io.orrery.protocol.wire.ReportCodec;
+import io.orrery.protocol.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

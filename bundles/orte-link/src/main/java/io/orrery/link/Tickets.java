@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.orrery.base.ProblemException;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Ranges;
 import java.io.BufferedReader;
 import java.io.IOException;

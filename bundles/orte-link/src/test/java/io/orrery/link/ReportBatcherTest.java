@@ -3,7 +3,8 @@ package io.orrery.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.Inspection;
-import io.orrery.daemon.Report;
+import io.orrery.protocol.Report;
+import io.orrery.protocol.wire.ReportCodec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.orrery.node;
 
 import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
-import io.orrery.daemon.Launch;
 import io.orrery.mca.Settings;
+import io.orrery.protocol.Launch;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;

@@ -1,7 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Ranges;

@@ -1,7 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 
 /** Refuses a job that would run out of descriptors when half of it has started. Safe from any thread. */
 final class DescriptorBudget {

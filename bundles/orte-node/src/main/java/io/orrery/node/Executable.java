@@ -1,13 +1,13 @@
 package io.orrery.node;
 
 import io.orrery.base.RawText;
-import io.orrery.daemon.ExitStatus;
-import io.orrery.daemon.Launch;
-import io.orrery.linux.Child;
-import io.orrery.linux.EnvironmentEncoder;
-import io.orrery.linux.Spawn;
 import io.orrery.linux.SystemError;
+import io.orrery.linux.process.Child;
+import io.orrery.linux.process.EnvironmentEncoder;
+import io.orrery.linux.process.Spawn;
 import io.orrery.mca.Settings;
+import io.orrery.protocol.ExitStatus;
+import io.orrery.protocol.Launch;
 import io.orrery.support.Programs;
 import io.orrery.support.Reasons;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.orrery.node;
 
-import io.orrery.daemon.Report;
-import io.orrery.linux.Conduit;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
-import io.orrery.linux.ThisProcess;
-import io.orrery.linux.UnixSockets;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.socket.Tcp;
+import io.orrery.linux.socket.UnixSockets;
 import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
 import io.orrery.wireup.RankSetup;

@@ -1,11 +1,11 @@
 package io.orrery.node;
 
 import io.orrery.api.Inspection;
-import io.orrery.daemon.Launch;
-import io.orrery.daemon.Report;
-import io.orrery.linux.ProcessGroups;
+import io.orrery.linux.process.ProcessGroups;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Report;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.time.Instant;

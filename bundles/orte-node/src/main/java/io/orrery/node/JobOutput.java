@@ -1,9 +1,9 @@
 package io.orrery.node;
 
 import io.orrery.api.Output;
-import io.orrery.daemon.Report;
-import io.orrery.linux.Conduit;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.protocol.Report;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,7 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.base.Problem;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 
 /** A rank cannot start, for a reason that has an exit status of its own. */
 final class LaunchFailure extends Exception {

@@ -1,7 +1,7 @@
 package io.orrery.node;
 
-import io.orrery.linux.EventLoop;
-import io.orrery.linux.ProcessGroups;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ProcessGroups;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.orrery.node;
 
 import io.orrery.daemon.NodeFactory;
-import io.orrery.daemon.Order;
+import io.orrery.protocol.Order;
 import io.orrery.support.Workers;
 import java.util.ArrayList;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.orrery.node;
 
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
-import io.orrery.daemon.Question;
-import io.orrery.daemon.Report;
+import io.orrery.protocol.Question;
+import io.orrery.protocol.Report;
 import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -2,10 +2,11 @@ package io.orrery.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.orrery.daemon.Launch;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.Launch;
 import io.orrery.support.TextFile;
+import io.orrery.support.XtermRanks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ final class RankCommands {
     /** Finds them all. This blocks, so it runs off the loop, before any other call. */
     void resolve(int[] ranks) throws LaunchFailure {
         Settings settings = launch.settings();
-        Windows windows = Windows.of(settings, launch.map().size());
+        XtermRanks windows = XtermRanks.of(settings, launch.map().size());
         List<String> agent = TextFile.words(settings.get(FORK_AGENT));
         var plain = new HashMap<Integer, Executable>();
         for (int rank : ranks) {

@@ -1,12 +1,12 @@
 package io.orrery.node;
 
 import io.orrery.base.RawText;
-import io.orrery.daemon.Dialect;
-import io.orrery.daemon.Launch;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.Launch;
+import io.orrery.support.Dialect;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import java.nio.file.Path;

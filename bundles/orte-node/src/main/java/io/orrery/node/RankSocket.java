@@ -1,7 +1,7 @@
 package io.orrery.node;
 
-import io.orrery.linux.Conduit;
-import io.orrery.linux.EventLoop;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
 import io.orrery.wireup.RankSetup;
 import java.util.function.Consumer;
 

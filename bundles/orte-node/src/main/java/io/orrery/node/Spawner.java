@@ -1,12 +1,12 @@
 package io.orrery.node;
 
-import io.orrery.daemon.ExitStatus;
-import io.orrery.linux.Child;
-import io.orrery.linux.EnvironmentEncoder;
-import io.orrery.linux.Limits;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
-import io.orrery.linux.Watchdog;
+import io.orrery.linux.process.Child;
+import io.orrery.linux.process.EnvironmentEncoder;
+import io.orrery.linux.process.Limits;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.process.Watchdog;
+import io.orrery.protocol.ExitStatus;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import io.orrery.topo.CpuSet;

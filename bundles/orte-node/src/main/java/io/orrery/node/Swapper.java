@@ -2,8 +2,8 @@ package io.orrery.node;
 
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
-import io.orrery.daemon.Order;
-import io.orrery.daemon.Report;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Report;
 import io.orrery.support.Installer;
 import io.orrery.support.Problems;
 import java.util.Optional;

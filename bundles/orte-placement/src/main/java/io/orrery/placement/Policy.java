@@ -1,11 +1,11 @@
 package io.orrery.placement;
 
 import io.orrery.base.ProblemException;
-import io.orrery.daemon.Dialect;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.Dialect;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.orrery.rank.impl;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.base.RawText;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;

@@ -1,7 +1,8 @@
 package io.orrery.cli.dvm;
 
 import io.orrery.base.RawText;
-import io.orrery.linux.Limits;
+import io.orrery.linux.process.Limits;
+import io.orrery.support.ResourceLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ record ClientRequest(
 
     byte[] encode() {
         var fields = new ArrayList<Object>(List.of(VERSION, limits.umask(), terminals, terminalSize));
-        Limits.RESOURCES.forEach(resource -> fields.add(limits.soft().getOrDefault(resource, -1L)));
+        ResourceLimits.NAMES.forEach(resource -> fields.add(limits.soft().getOrDefault(resource, -1L)));
         fields.addAll(List.of(directory, arguments.size()));
         fields.addAll(arguments);
         environment.forEach((name, value) -> fields.add(name + "=" + value));
@@ -67,7 +68,7 @@ record ClientRequest(
         int terminals = Integer.parseInt(fields.remove());
         int terminalSize = Integer.parseInt(fields.remove());
         var soft = new HashMap<String, Long>();
-        for (String resource : Limits.RESOURCES) {
+        for (String resource : ResourceLimits.NAMES) {
             soft.put(resource, Long.parseLong(fields.remove()));
         }
         String directory = fields.remove();

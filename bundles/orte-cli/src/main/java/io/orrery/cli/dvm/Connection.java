@@ -1,12 +1,12 @@
 package io.orrery.cli.dvm;
 
-import io.orrery.linux.Conduit;
-import io.orrery.linux.DescriptorPassing;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
-import io.orrery.linux.ThisProcess;
-import io.orrery.linux.UnixSockets;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.socket.DescriptorPassing;
+import io.orrery.linux.socket.UnixSockets;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;

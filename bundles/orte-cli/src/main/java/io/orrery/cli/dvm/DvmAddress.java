@@ -2,11 +2,11 @@ package io.orrery.cli.dvm;
 
 import io.orrery.base.ProblemException;
 import io.orrery.command.Invocation;
-import io.orrery.linux.Descriptors;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
-import io.orrery.linux.ThisProcess;
-import io.orrery.linux.UnixSockets;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.socket.Tcp;
+import io.orrery.linux.socket.UnixSockets;
 import io.orrery.support.Reasons;
 import java.util.OptionalInt;
 

@@ -7,7 +7,7 @@ import io.orrery.cli.EarlyAnswer;
 import io.orrery.cli.OptionTable;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.nio.file.Path;

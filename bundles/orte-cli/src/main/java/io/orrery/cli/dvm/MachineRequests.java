@@ -10,7 +10,7 @@ import io.orrery.cli.OptionTable;
 import io.orrery.cli.Usage;
 import io.orrery.cli.info.JsonInfo;
 import io.orrery.command.Invocation;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Table;
 import java.util.Collections;
 import java.util.List;

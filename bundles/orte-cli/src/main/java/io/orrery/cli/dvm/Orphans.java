@@ -1,8 +1,8 @@
 package io.orrery.cli.dvm;
 
 import io.orrery.base.RawText;
-import io.orrery.linux.ProcessFacts;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ProcessFacts;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Ranges;
 import java.io.IOException;
 import java.nio.file.Files;

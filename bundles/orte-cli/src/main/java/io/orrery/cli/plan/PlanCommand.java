@@ -12,7 +12,7 @@ import io.orrery.cli.job.JobLineParser;
 import io.orrery.cli.job.JobOptions;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.daemon.Dialect;
+import io.orrery.support.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import org.osgi.service.component.annotations.Activate;

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.base.RawText;
-import io.orrery.linux.Limits;
+import io.orrery.linux.process.Limits;
+import io.orrery.support.ResourceLimits;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ class ClientRequestTest {
         var environment = new LinkedHashMap<String, String>();
         texts.forEach(value -> environment.put("V" + environment.size(), value));
         Map<String, Long> soft =
-                Limits.RESOURCES.stream().collect(Collectors.toMap(name -> name, name -> name.length() - 3L));
+                ResourceLimits.NAMES.stream().collect(Collectors.toMap(name -> name, name -> name.length() - 3L));
         return new ClientRequest(new Limits(027, soft), 5, 80, "/a b", texts, environment);
     }
 

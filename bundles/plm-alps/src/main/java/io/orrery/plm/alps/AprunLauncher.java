@@ -2,7 +2,6 @@ package io.orrery.plm.alps;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.daemon.NodeVariables;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
@@ -92,7 +91,7 @@ public final class AprunLauncher implements DaemonLauncher {
                             .collect(Collectors.joining(","))));
         }
         command.addAll(request.daemon());
-        Map<String, String> environment = NodeVariables.without(settings.environment());
+        Map<String, String> environment = request.portableEnvironment();
         environment.putAll(request.variables());
         // aprun gives its input to its first process only.
         Path shared = RawText.resolve(settings.directory(), settings.get(SHARED));

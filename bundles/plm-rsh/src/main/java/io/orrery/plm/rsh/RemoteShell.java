@@ -1,8 +1,6 @@
 package io.orrery.plm.rsh;
 
 import io.orrery.base.RawText;
-import io.orrery.daemon.DebugLog;
-import io.orrery.daemon.Timeouts;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
@@ -97,9 +95,13 @@ public final class RemoteShell implements DaemonLauncher {
         if (agent.get(0).endsWith("/ssh")) {
             // Nobody could answer a prompt. Of two values ssh takes the first, so the user's own still hold.
             agent.addAll(List.of(
-                    "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=" + settings.get(Timeouts.HEARTBEAT_SECONDS)));
+                    "-T",
+                    "-o",
+                    "BatchMode=yes",
+                    "-o",
+                    "ConnectTimeout=" + request.silenceLimit().toSeconds()));
         }
-        if (agent.get(0).endsWith("/ssh") && !settings.get(DebugLog.XTERM).isEmpty()) {
+        if (agent.get(0).endsWith("/ssh") && request.needsDisplay()) {
             agent.add("-X");
         }
         var remote = new StringJoiner(" ", "exec /usr/bin/env ", "");

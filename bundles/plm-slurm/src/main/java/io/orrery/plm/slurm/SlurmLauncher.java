@@ -1,7 +1,6 @@
 package io.orrery.plm.slurm;
 
 import io.orrery.base.RawText;
-import io.orrery.daemon.NodeVariables;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
@@ -81,7 +80,7 @@ public final class SlurmLauncher implements DaemonLauncher {
                 "--chdir=/"));
         command.addAll(TextFile.words(settings.get(ARGUMENTS)));
         command.addAll(request.daemon());
-        Map<String, String> environment = NodeVariables.without(settings.environment());
+        Map<String, String> environment = request.portableEnvironment();
         environment.keySet().removeIf(TASK_SHAPE.asMatchPredicate());
         environment.putAll(request.variables());
         return List.of(new Step(

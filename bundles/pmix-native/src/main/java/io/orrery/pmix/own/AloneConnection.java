@@ -1,7 +1,7 @@
 package io.orrery.pmix.own;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.pmix.Connection;
 import io.orrery.pmix.Identity;
 import java.util.BitSet;

@@ -3,11 +3,11 @@ package io.orrery.pmix.own;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.DescriptorInput;
-import io.orrery.linux.DescriptorOutput;
-import io.orrery.linux.Descriptors;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.UnixSockets;
+import io.orrery.linux.descriptor.DescriptorInput;
+import io.orrery.linux.descriptor.DescriptorOutput;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.socket.UnixSockets;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.pmi.PmiException;
 import io.orrery.support.Reasons;

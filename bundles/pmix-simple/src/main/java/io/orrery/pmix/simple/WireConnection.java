@@ -1,9 +1,9 @@
 package io.orrery.pmix.simple;
 
 import io.orrery.base.ProblemException;
-import io.orrery.linux.DescriptorInput;
-import io.orrery.linux.DescriptorOutput;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.descriptor.DescriptorInput;
+import io.orrery.linux.descriptor.DescriptorOutput;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.pmi.KvsConnection;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;

@@ -2,10 +2,10 @@ package io.orrery.wireup.pmix;
 
 import static java.util.Objects.requireNonNull;
 
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.socket.Tcp;
 import org.jspecify.annotations.Nullable;
 
 /**

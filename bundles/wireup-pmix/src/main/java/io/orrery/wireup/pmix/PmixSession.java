@@ -3,7 +3,7 @@ package io.orrery.wireup.pmix;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Reasons;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;

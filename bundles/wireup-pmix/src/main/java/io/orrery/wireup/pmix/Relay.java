@@ -2,10 +2,10 @@ package io.orrery.wireup.pmix;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.orrery.linux.Conduit;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
-import io.orrery.linux.Tcp;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.socket.Tcp;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;

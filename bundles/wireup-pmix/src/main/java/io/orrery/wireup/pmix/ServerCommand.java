@@ -1,8 +1,8 @@
 package io.orrery.wireup.pmix;
 
 import io.orrery.base.RawText;
-import io.orrery.linux.Child;
-import io.orrery.linux.Spawn;
+import io.orrery.linux.process.Child;
+import io.orrery.linux.process.Spawn;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Programs;

@@ -2,12 +2,12 @@ package io.orrery.wireup.pmix;
 
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
-import io.orrery.linux.Child;
-import io.orrery.linux.Conduit;
-import io.orrery.linux.Descriptors;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.Signals;
-import io.orrery.linux.ThisProcess;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.Child;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.orrery.wireup.pmix;
 
 import io.orrery.base.Problem;
-import io.orrery.linux.EventLoop;
 import io.orrery.linux.SystemError;
+import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;

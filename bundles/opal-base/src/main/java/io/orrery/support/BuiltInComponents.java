@@ -1,0 +1,12 @@
+package io.orrery.support;
+
+/** A service by which the launcher installs built-in components only when they are wanted. Each takes a few ms. */
+public interface BuiltInComponents {
+    /** Installs those of one framework. Repeating it does nothing. */
+    void install(String framework);
+
+    void installAll();
+
+    /** Lets bundles import any package of the JDK. The built-in ones need only a few. */
+    void installJdk();
+}

@@ -1,0 +1,9 @@
+/** The event loop, and the streams and threads around it. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.linux.loop;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,75 @@
+package io.orrery.linux.process;
+
+import static io.orrery.linux.libc.Libc.GLIBC;
+
+import io.orrery.base.RawText;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.libc.Libc;
+import java.io.File;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Objects;
+
+/** Facts about the running process. */
+public final class ThisProcess {
+    private static final int RLIMIT_NOFILE = 7;
+    /** Room for the kernel's largest NR_CPUS, 8192. */
+    private static final int MASK_WORDS = 128;
+
+    private ThisProcess() {}
+
+    public static int id() {
+        return GLIBC.getpid();
+    }
+
+    public static int userId() {
+        return GLIBC.getuid();
+    }
+
+    public static String hostName() {
+        byte[] name = new byte[256];
+        GLIBC.gethostname(name, name.length - 1);
+        return RawText.splitAtNul(name).get(0);
+    }
+
+    /** Returns the CPUs that the calling thread may run on, by OS number. The kernel applies the cgroup's set. */
+    public static BitSet allowedCpus() {
+        long[] mask = new long[MASK_WORDS];
+        GLIBC.sched_getaffinity(0, (long) MASK_WORDS * Long.BYTES, mask);
+        return BitSet.valueOf(mask);
+    }
+
+    /** Binds the calling thread, and so the processes that it starts from then on. */
+    public static void bindThread(BitSet cpus) throws SystemError {
+        long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
+        Libc.check("sched_setaffinity", GLIBC.sched_setaffinity(0, (long) MASK_WORDS * Long.BYTES, mask));
+    }
+
+    /** Binds all threads, and so those that they start. */
+    public static void bindAllThreads(BitSet cpus) {
+        long[] mask = Arrays.copyOf(cpus.toLongArray(), MASK_WORDS);
+        for (String thread : Objects.requireNonNullElse(new File("/proc/self/task").list(), new String[0])) {
+            GLIBC.sched_setaffinity(Integer.parseInt(thread), (long) MASK_WORDS * Long.BYTES, mask);
+        }
+    }
+
+    public static void signal(int signal) {
+        GLIBC.kill(id(), signal);
+    }
+
+    public static long descriptorLimit() {
+        long[] limits = new long[2];
+        GLIBC.getrlimit(RLIMIT_NOFILE, limits);
+        return limits[0];
+    }
+
+    public static int openDescriptors() {
+        String[] open = new File("/proc/self/fd").list();
+        return open == null ? Integer.MAX_VALUE : open.length;
+    }
+
+    /** Ends the process at once. The JVM's own exit waits 300 ms for any thread that is in a system call. */
+    public static void exit(int status) {
+        GLIBC._exit(status);
+    }
+}

@@ -1,9 +1,0 @@
-/** What the head and the nodes say to each other. Not API: anything here may change in any release. */
-@Export(attribute = "x-internal:=true")
-@Version("0.1.0")
-@NullMarked
-package io.orrery.daemon;
-
-import org.jspecify.annotations.NullMarked;
-import org.osgi.annotation.bundle.Export;
-import org.osgi.annotation.versioning.Version;

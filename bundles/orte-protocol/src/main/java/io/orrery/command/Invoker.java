@@ -1,0 +1,32 @@
+package io.orrery.command;
+
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.process.Limits;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The process that a command line was typed in: this one, or a client of the resident DVM. Safe from any thread. */
+public interface Invoker {
+    /**
+     * Sets what gets the signals that are sent to it. Without one they end the command. If a client is killed, that
+     * arrives as SIGKILL.
+     */
+    void onSignal(@Nullable IntConsumer receiver);
+
+    /** From now on SIGTSTP and SIGCONT go to the receiver too. */
+    void catchJobControl();
+
+    /** Stops it until it gets SIGCONT. */
+    void suspend();
+
+    boolean errorIsTerminal();
+
+    /** Returns what its children would inherit, where that may differ from this process. */
+    Limits limits();
+
+    /** Returns the size of the terminal that is its standard output, as {@link Descriptors#terminalSize} does. */
+    int terminalSize();
+
+    /** Returns a path that means here what it means there. Those such as /dev/fd/63 differ. */
+    String localPath(String path);
+}

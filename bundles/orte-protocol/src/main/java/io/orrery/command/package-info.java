@@ -1,0 +1,9 @@
+/** How the launcher reaches the commands. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.command;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

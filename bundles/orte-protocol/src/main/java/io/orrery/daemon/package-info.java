@@ -1,0 +1,9 @@
+/** How the head, a node and the links find each other, and what they share. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.daemon;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

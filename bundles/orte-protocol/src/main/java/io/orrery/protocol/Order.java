@@ -1,0 +1,59 @@
+package io.orrery.protocol;
+
+import io.orrery.api.JobSpec;
+import java.nio.ByteBuffer;
+
+/** A message from the head to the nodes of a job. */
+public sealed interface Order {
+    int job();
+
+    /** Check that the job can start, and answer {@link Report.Prepared}. No rank starts until all nodes have. */
+    record Prepare(int job, Launch launch) implements Order {}
+
+    record Start(int job) implements Order {}
+
+    /** All nodes have {@link Report.Drained}. Clean up, and answer {@link Report.Finished}. */
+    record Release(int job) implements Order {}
+
+    /** @param rank or {@link JobSpec#ALL_RANKS} */
+    record Signal(int job, int rank, int signal) implements Order {}
+
+    /** Answer {@link Report.Inspected}. */
+    record Inspect(int job) implements Order {}
+
+    /** The reply to {@link Report.Asked}. */
+    record Answered(int job, int token, Question.Answer answer) implements Order {}
+
+    /** A message from a wire-up component of another job. */
+    record Deliver(int job, String channel, ByteBuffer message) implements Order {}
+
+    /**
+     * One step of a hot swap, to be answered with {@link Report.Swapped}. It keeps its place among the launches, so
+     * that
+     * each job gets the same version on all nodes.
+     *
+     * @param subject the jar to install, or the name to remove
+     */
+    record Swap(Step step, ByteBuffer subject) implements Order {
+        public enum Step {
+            PREPARE_INSTALL,
+            PREPARE_REMOVAL,
+            COMMIT,
+            ROLL_BACK
+        }
+
+        @Override
+        public int job() {
+            return 0;
+        }
+    }
+
+    /** End the ranks: with SIGTERM and a grace period, or at once. */
+    record Terminate(int job, boolean atOnce) implements Order {}
+
+    /** More standard input. An empty buffer is its end. */
+    record Input(int job, ByteBuffer bytes) implements Order {}
+
+    /** Output of this {@linkplain Report.Wrote#cost cost} has been written, and as much more may be sent. */
+    record OutputTaken(int job, int count) implements Order {}
+}

@@ -1,0 +1,71 @@
+package io.orrery.protocol;
+
+import io.orrery.api.Inspection;
+import io.orrery.api.Output;
+import io.orrery.base.Problem;
+import io.orrery.wireup.Wait;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+
+/** A message from a node to the head. */
+public sealed interface Report {
+    int job();
+
+    record Prepared(int job) implements Report {}
+
+    record Started(int job, int rank, int pid) implements Report {}
+
+    /** What a rank wrote. The buffer wraps a whole array. An empty one is the end of that stream. */
+    record Wrote(int job, int rank, Output.Channel channel, ByteBuffer bytes) implements Report {
+        /** Returns what it counts against the window: its size, and the memory that any message takes. */
+        public int cost() {
+            return bytes.capacity() + 256;
+        }
+    }
+
+    /** So many bytes of input have reached every rank here that gets it. */
+    record InputTaken(int job, int count) implements Report {}
+
+    /** No rank here takes input any more. */
+    record InputClosed(int job) implements Report {}
+
+    /** Some rank here is now between joining and finalizing, or none is any more. */
+    record Waiting(int job, boolean forPeers) implements Report {}
+
+    /** The node has waited long in this fence over the whole job, counted from 1. */
+    record StuckInFence(int job, int fence) implements Report {}
+
+    /** @param fences how many fences over the whole job its node had entered */
+    record Exited(int job, int rank, int code, int signal, Inspection.Progress progress, int fences)
+            implements Report {}
+
+    /** A rank has failed, and is being started again. */
+    record Restarting(int job, int rank, int code, int signal) implements Report {}
+
+    /** Some rank has been blocked in one operation of the wire-up for long. */
+    record Stalled(int job) implements Report {}
+
+    record Inspected(int job, List<Inspection.RankState> ranks, List<Wait> waits) implements Report {}
+
+    record Asked(int job, int token, Question question) implements Report {}
+
+    record Swapped(Optional<Problem> failure) implements Report {
+        @Override
+        public int job() {
+            return 0;
+        }
+    }
+
+    record Warned(int job, String message) implements Report {}
+
+    /** The ranks here are gone, and all their output has been sent. */
+    record Drained(int job) implements Report {}
+
+    record Aborted(int job, int rank, int status, String message) implements Report {}
+
+    record Failed(int job, int status, Problem problem) implements Report {}
+
+    /** Nothing of the job is left here. It is the last report. */
+    record Finished(int job) implements Report {}
+}

@@ -1,0 +1,134 @@
+package io.orrery.protocol.wire;
+
+import io.orrery.mca.Settings;
+import io.orrery.pmi.ProcessMapping;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Order;
+import io.orrery.topo.CpuSet;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Converts the head's orders. */
+public final class OrderCodec {
+    private OrderCodec() {}
+
+    public static Wire.Payload encode(Order order) {
+        Wire.Order.Builder wire = Wire.Order.newBuilder().setJob(order.job());
+        if (order instanceof Order.Prepare prepare) {
+            wire.setPrepare(encode(prepare.launch()));
+        } else if (order instanceof Order.Signal signal) {
+            wire.setNumber(signal.rank()).setSignal(signal.signal());
+        } else if (order instanceof Order.Inspect) {
+            wire.setInspect(true);
+        } else if (order instanceof Order.Answered answered) {
+            wire.setNumber(answered.token()).setAnswered(QuestionCodec.encode(answered.answer()));
+        } else if (order instanceof Order.Deliver delivery) {
+            wire.setWord(delivery.channel()).setDeliver(WireValues.bytes(delivery.message()));
+        } else if (order instanceof Order.Swap swap) {
+            wire.setWord(swap.step().name()).setSwap(WireValues.bytes(swap.subject()));
+        } else if (order instanceof Order.Terminate terminate) {
+            wire.setTerminate(terminate.atOnce());
+        } else if (order instanceof Order.Input input) {
+            wire.setInput(WireValues.bytes(input.bytes()));
+        } else if (order instanceof Order.OutputTaken taken) {
+            wire.setOutputTaken(taken.count());
+        } else if (order instanceof Order.Release) {
+            wire.setRelease(true);
+        } else {
+            wire.setStart(true);
+        }
+        return Wire.Payload.newBuilder().setOrder(wire).build();
+    }
+
+    /** Returns nothing for the launch of a job that has no rank on this daemon's node. */
+    public static Optional<Order> decode(Wire.Order wire, int daemon, Function<Wire.Settings, Settings> settings) {
+        int job = wire.getJob();
+        return switch (wire.getKindCase()) {
+            case PREPARE -> decode(wire.getPrepare(), daemon, settings).map(launch -> new Order.Prepare(job, launch));
+            case START -> Optional.of(new Order.Start(job));
+            case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
+            case INSPECT -> Optional.of(new Order.Inspect(job));
+            case ANSWERED ->
+                Optional.of(new Order.Answered(job, wire.getNumber(), QuestionCodec.decode(wire.getAnswered())));
+            case DELIVER -> Optional.of(new Order.Deliver(job, wire.getWord(), WireValues.buffer(wire.getDeliver())));
+            case SWAP ->
+                Optional.of(new Order.Swap(Order.Swap.Step.valueOf(wire.getWord()), WireValues.buffer(wire.getSwap())));
+            case TERMINATE -> Optional.of(new Order.Terminate(job, wire.getTerminate()));
+            case INPUT -> Optional.of(new Order.Input(job, WireValues.buffer(wire.getInput())));
+            case OUTPUT_TAKEN -> Optional.of(new Order.OutputTaken(job, wire.getOutputTaken()));
+            case RELEASE -> Optional.of(new Order.Release(job));
+            case KIND_NOT_SET -> throw new IllegalArgumentException("an order of no kind");
+        };
+    }
+
+    private static Wire.Launch encode(Launch launch) {
+        JobMap map = launch.map();
+        Wire.Launch.Builder wire = Wire.Launch.newBuilder()
+                .setJob(WireValues.job(new Universe.OtherJob(launch.name(), launch.secret(), map)))
+                .setLimits(WireValues.limits(launch.limits()))
+                .setPortBlock(launch.seats().portBlock())
+                .setSettings(
+                        WireValues.settings(launch.settings(), launch.settings().environment()))
+                .setInputRank(launch.inputRank())
+                .setTerminal(launch.terminal());
+        launch.parent()
+                .ifPresent(parent -> wire.setParent(parent.name()).addAllHandover(WireValues.pairs(parent.handover())));
+        // Like nodes share one pattern of bindings.
+        var cpuSets = new LinkedHashMap<CpuSet, Integer>();
+        var patterns = new LinkedHashMap<String, Integer>();
+        for (int node = 0; node < map.nodes().size(); node++) {
+            String pattern = ProcessMapping.encode(IntStream.of(map.ranksOn(node))
+                    .map(rank -> indexIn(cpuSets, launch.cpusOf(rank)))
+                    .toArray());
+            wire.addNodes(Wire.Launch.Node.newBuilder()
+                    .setAtOnce(launch.seats().atOnce().get(node) % Integer.MAX_VALUE)
+                    .setDaemon(launch.daemons().get(node))
+                    .setBindings(indexIn(patterns, pattern)));
+        }
+        launch.programs().forEach(command -> wire.addPrograms(WireValues.command(command)));
+        return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet()))
+                .addAllBindingPatterns(patterns.keySet())
+                .build();
+    }
+
+    private static <T> int indexIn(Map<T, Integer> table, T value) {
+        return table.computeIfAbsent(value, added -> table.size());
+    }
+
+    private static Optional<Launch> decode(Wire.Launch wire, int daemon, Function<Wire.Settings, Settings> settings) {
+        List<Integer> daemons =
+                wire.getNodesList().stream().map(Wire.Launch.Node::getDaemon).toList();
+        int node = daemons.indexOf(daemon);
+        if (node < 0) {
+            return Optional.empty();
+        }
+        Universe.OtherJob job = WireValues.job(wire.getJob());
+        JobMap map = job.map();
+        List<CpuSet> cpuSets = WireValues.sets(wire.getCpuSetsList());
+        int[] bindings = ProcessMapping.decode(
+                wire.getBindingPatterns(wire.getNodes(node).getBindings()), map.localSize(node));
+        List<Integer> atOnce = wire.getNodesList().stream()
+                .map(each -> each.getAtOnce() == 0 ? Integer.MAX_VALUE : each.getAtOnce())
+                .toList();
+        return Optional.of(new Launch(
+                job.name(),
+                job.secret(),
+                new Launch.Seats(
+                        map, daemons, atOnce, rank -> cpuSets.get(bindings[map.localRank(rank)]), wire.getPortBlock()),
+                node,
+                wire.getProgramsList().stream().map(WireValues::command).toList(),
+                settings.apply(wire.getSettings()),
+                WireValues.limits(wire.getLimits()),
+                wire.getInputRank(),
+                wire.getTerminal(),
+                wire.getParent().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(new Universe.Parent(wire.getParent(), WireValues.map(wire.getHandoverList())))));
+    }
+}

@@ -1,0 +1,177 @@
+package io.orrery.protocol.wire;
+
+import io.orrery.api.Inspection;
+import io.orrery.api.Output;
+import io.orrery.protocol.Report;
+import io.orrery.support.Ranges;
+import io.orrery.wireup.Wait;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Converts the nodes' reports. */
+public final class ReportCodec {
+    private ReportCodec() {}
+
+    public static Wire.Payload encode(Report report) {
+        Wire.Report.Builder wire = Wire.Report.newBuilder().setJob(report.job());
+        if (report instanceof Report.Wrote wrote && wrote.channel() == Output.Channel.STDOUT) {
+            wire.setRank(wrote.rank()).setStdout(WireValues.bytes(wrote.bytes()));
+        } else if (report instanceof Report.Wrote wrote) {
+            wire.setRank(wrote.rank()).setStderr(WireValues.bytes(wrote.bytes()));
+        } else if (report instanceof Report.Prepared) {
+            wire.setPrepared(true);
+        } else if (report instanceof Report.Started started) {
+            wire.setRank(started.rank()).setStarted(started.pid());
+        } else if (report instanceof Report.InputTaken taken) {
+            wire.setInputTaken(taken.count());
+        } else if (report instanceof Report.InputClosed) {
+            wire.setInputClosed(true);
+        } else if (report instanceof Report.Waiting waiting) {
+            wire.setWaiting(waiting.forPeers());
+        } else if (report instanceof Report.StuckInFence stuck) {
+            wire.setStuckInFence(stuck.fence());
+        } else if (report instanceof Report.Exited exit) {
+            wire.setRank(exit.rank())
+                    .setExited(Wire.Report.Exited.newBuilder()
+                            .setCode(exit.code())
+                            .setSignal(exit.signal())
+                            .setProgress(exit.progress().name())
+                            .setFences(exit.fences()));
+        } else if (report instanceof Report.Aborted abort) {
+            wire.setRank(abort.rank()).setStatus(abort.status()).setAborted(WireValues.text(abort.message()));
+        } else if (report instanceof Report.Warned warned) {
+            wire.setWarned(WireValues.text(warned.message()));
+        } else if (report instanceof Report.Failed failed) {
+            wire.setStatus(failed.status()).setFailed(WireValues.problem(failed.problem()));
+        } else if (report instanceof Report.Restarting restart) {
+            wire.setRank(restart.rank())
+                    .setRestarting(Wire.Report.Exited.newBuilder()
+                            .setCode(restart.code())
+                            .setSignal(restart.signal()));
+        } else if (report instanceof Report.Stalled) {
+            wire.setStalled(true);
+        } else if (report instanceof Report.Inspected inspected) {
+            wire.setInspected(encode(inspected));
+        } else if (report instanceof Report.Asked asked) {
+            wire.setRank(asked.token()).setAsked(QuestionCodec.encode(asked.question()));
+        } else if (report instanceof Report.Swapped swapped) {
+            Wire.Report.Swapped.Builder outcome = Wire.Report.Swapped.newBuilder();
+            swapped.failure().ifPresent(problem -> outcome.setFailure(WireValues.problem(problem)));
+            wire.setSwapped(outcome);
+        } else if (report instanceof Report.Drained) {
+            wire.setDrained(true);
+        } else {
+            wire.setFinished(true);
+        }
+        return Wire.Payload.newBuilder().setReport(wire).build();
+    }
+
+    /** Returns none for a payload of another kind. */
+    public static List<Report> decodeAll(Wire.Payload payload) {
+        var reports = new ArrayList<Report>();
+        for (Wire.Report report : payload.hasReport()
+                ? List.of(payload.getReport())
+                : payload.getBatch().getReportsList()) {
+            reports.add(decode(report));
+        }
+        return reports;
+    }
+
+    private static Report decode(Wire.Report wire) {
+        int job = wire.getJob();
+        int rank = wire.getRank();
+        Wire.Report.Exited exit = wire.getExited();
+        return switch (wire.getKindCase()) {
+            case STDOUT -> new Report.Wrote(job, rank, Output.Channel.STDOUT, WireValues.buffer(wire.getStdout()));
+            case STDERR -> new Report.Wrote(job, rank, Output.Channel.STDERR, WireValues.buffer(wire.getStderr()));
+            case PREPARED -> new Report.Prepared(job);
+            case STARTED -> new Report.Started(job, rank, wire.getStarted());
+            case INPUT_TAKEN -> new Report.InputTaken(job, wire.getInputTaken());
+            case INPUT_CLOSED -> new Report.InputClosed(job);
+            case WAITING -> new Report.Waiting(job, wire.getWaiting());
+            case STUCK_IN_FENCE -> new Report.StuckInFence(job, wire.getStuckInFence());
+            case EXITED ->
+                new Report.Exited(
+                        job,
+                        rank,
+                        exit.getCode(),
+                        exit.getSignal(),
+                        Inspection.Progress.valueOf(exit.getProgress()),
+                        exit.getFences());
+            case ABORTED -> new Report.Aborted(job, rank, wire.getStatus(), WireValues.text(wire.getAborted()));
+            case WARNED -> new Report.Warned(job, WireValues.text(wire.getWarned()));
+            case FAILED -> new Report.Failed(job, wire.getStatus(), WireValues.problem(wire.getFailed()));
+            case RESTARTING ->
+                new Report.Restarting(
+                        job,
+                        rank,
+                        wire.getRestarting().getCode(),
+                        wire.getRestarting().getSignal());
+            case STALLED -> new Report.Stalled(job);
+            case INSPECTED -> decode(job, wire.getInspected());
+            case ASKED -> new Report.Asked(job, rank, QuestionCodec.decode(wire.getAsked()));
+            case SWAPPED ->
+                new Report.Swapped(
+                        wire.getSwapped().hasFailure()
+                                ? Optional.of(
+                                        WireValues.problem(wire.getSwapped().getFailure()))
+                                : Optional.empty());
+            case DRAINED -> new Report.Drained(job);
+            case FINISHED -> new Report.Finished(job);
+            case KIND_NOT_SET -> throw new IllegalArgumentException("a report of no kind");
+        };
+    }
+
+    private static Wire.Inspected encode(Report.Inspected inspected) {
+        Wire.Inspected.Builder wire = Wire.Inspected.newBuilder();
+        for (Inspection.RankState rank : inspected.ranks()) {
+            Wire.Inspected.Rank.Builder state = Wire.Inspected.Rank.newBuilder()
+                    .setRank(rank.rank())
+                    .setHost(rank.host())
+                    .setPid(rank.pid())
+                    .setActivity(rank.activity().name())
+                    .setProgress(rank.progress().name());
+            rank.samples()
+                    .forEach(sample -> state.addSamples(sample.time().toEpochMilli())
+                            .addSamples(sample.cpu().toMillis())
+                            .addSamples(sample.residentBytes()));
+            wire.addRanks(state);
+        }
+        inspected
+                .waits()
+                .forEach(wait -> wire.addWaits(Wire.Inspected.Wait.newBuilder()
+                        .setWhat(WireValues.text(wait.what()))
+                        .setMembers(Ranges.format(wait.members()))
+                        .setArrived(Ranges.format(wait.arrived()))));
+        return wire.build();
+    }
+
+    private static Report.Inspected decode(int job, Wire.Inspected wire) {
+        return new Report.Inspected(
+                job,
+                wire.getRanksList().stream()
+                        .map(rank -> new Inspection.RankState(
+                                rank.getRank(),
+                                rank.getHost(),
+                                rank.getPid(),
+                                Inspection.Activity.valueOf(rank.getActivity()),
+                                Inspection.Progress.valueOf(rank.getProgress()),
+                                IntStream.range(0, rank.getSamplesCount() / 3)
+                                        .mapToObj(i -> new Inspection.Sample(
+                                                Instant.ofEpochMilli(rank.getSamples(3 * i)),
+                                                Duration.ofMillis(rank.getSamples(3 * i + 1)),
+                                                rank.getSamples(3 * i + 2)))
+                                        .toList()))
+                        .toList(),
+                wire.getWaitsList().stream()
+                        .map(wait -> new Wait(
+                                WireValues.text(wait.getWhat()),
+                                Ranges.parse(wait.getMembers(), Integer.MAX_VALUE),
+                                Ranges.parse(wait.getArrived(), Integer.MAX_VALUE)))
+                        .toList());
+    }
+}

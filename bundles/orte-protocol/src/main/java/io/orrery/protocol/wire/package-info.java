@@ -1,0 +1,9 @@
+/** Those messages as bytes, for the links between daemons. Not API: anything here may change in any release. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.protocol.wire;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;
