@@ -3,11 +3,11 @@ package io.orrery.head;
 import io.orrery.api.JobSpec;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Variable;
-import io.orrery.placement.Cluster;
-import io.orrery.placement.Placement;
 import io.orrery.placement.Placer;
 import io.orrery.placement.Request;
-import io.orrery.placement.Usage;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.cluster.Usage;
 import org.jspecify.annotations.Nullable;
 
 /** What a job needs of a virtual machine. One thread uses it at a time. */

@@ -1,7 +1,7 @@
 package io.orrery.head;
 
 import io.orrery.api.JobSpec;
-import io.orrery.placement.Placement;
+import io.orrery.placement.cluster.Placement;
 import io.orrery.protocol.Order;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;

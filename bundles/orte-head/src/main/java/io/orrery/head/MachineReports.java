@@ -7,7 +7,7 @@ import io.orrery.daemon.DebugLog;
 import io.orrery.head.output.OutputPump;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
-import io.orrery.placement.Placement;
+import io.orrery.placement.cluster.Placement;
 import io.orrery.wireup.JobMap;
 import java.util.List;
 

@@ -6,7 +6,7 @@ import io.orrery.head.output.OutputPump;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
-import io.orrery.placement.Placement;
+import io.orrery.placement.cluster.Placement;
 import io.orrery.support.Ranges;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;

@@ -1,8 +1,8 @@
 package io.orrery.head;
 
 import io.orrery.mca.Settings;
-import io.orrery.placement.Cluster;
-import io.orrery.placement.HostPool;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.hosts.HostPool;
 import io.orrery.topo.Topology;
 import java.util.List;
 

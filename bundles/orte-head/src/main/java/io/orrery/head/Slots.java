@@ -2,11 +2,11 @@ package io.orrery.head;
 
 import io.orrery.api.NodeStatus;
 import io.orrery.base.ProblemException;
-import io.orrery.placement.Cluster;
-import io.orrery.placement.Placement;
 import io.orrery.placement.Placer;
 import io.orrery.placement.Request;
-import io.orrery.placement.Usage;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.cluster.Usage;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -1,6 +1,23 @@
 package io.orrery.placement;
 
 import io.orrery.base.ProblemException;
+import io.orrery.placement.bind.Binder;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.cluster.Usage;
+import io.orrery.placement.hosts.Host;
+import io.orrery.placement.hosts.HostEntry;
+import io.orrery.placement.hosts.HostFilter;
+import io.orrery.placement.hosts.HostWish;
+import io.orrery.placement.hosts.RankFile;
+import io.orrery.placement.hosts.RankLimit;
+import io.orrery.placement.hosts.SlotList;
+import io.orrery.placement.map.Ledger;
+import io.orrery.placement.map.Ranker;
+import io.orrery.placement.map.Spreader;
+import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.Policy;
+import io.orrery.placement.policy.Ranking;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
@@ -15,8 +32,6 @@ import java.util.stream.Stream;
 
 /** Places a job: maps its processes to nodes and objects, binds them to CPUs, and ranks them. */
 public final class Placer {
-    /** Far above the largest job that has run. */
-    public static final int MAX_RANKS = 10_000_000;
 
     private final Request request;
     private final Policy policy;
@@ -78,14 +93,6 @@ public final class Placer {
                     .forEach(nodes::set);
         }
         return nodes;
-    }
-
-    static int requireWithinLimit(long ranks) {
-        if (ranks > MAX_RANKS) {
-            throw new ProblemException(
-                    "cannot place " + ranks + " ranks", "the limit is " + MAX_RANKS, "ask for fewer with -n");
-        }
-        return (int) ranks;
     }
 
     private void spread() {
@@ -214,7 +221,7 @@ public final class Placer {
     }
 
     private void add(int[] nodes) {
-        size = requireWithinLimit((long) size + nodes.length);
+        size = RankLimit.check((long) size + nodes.length);
         sizes.add(nodes.length);
         nodesByProgram.add(nodes);
         for (int node : nodes) {

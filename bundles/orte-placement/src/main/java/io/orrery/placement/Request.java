@@ -1,5 +1,10 @@
 package io.orrery.placement;
 
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.hosts.HostEntry;
+import io.orrery.placement.hosts.HostWish;
+import io.orrery.placement.hosts.RankFile;
+import io.orrery.placement.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-/** Host lists, mapping, ranking and binding, as pure functions. Not API: anything here may change in any release. */
+/** Places a job on a cluster, as a pure function. Not API: anything here may change in any release. */
 @Export(attribute = "x-internal:=true")
 @Version("0.2.0")
 @NullMarked

@@ -6,6 +6,17 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.cluster.Usage;
+import io.orrery.placement.hosts.HostPool;
+import io.orrery.placement.hosts.HostSyntax;
+import io.orrery.placement.hosts.HostWish;
+import io.orrery.placement.hosts.RankFile;
+import io.orrery.placement.policy.Binding;
+import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.Policy;
+import io.orrery.placement.policy.Ranking;
 import io.orrery.ras.Allocation;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
@@ -112,7 +112,7 @@ public final class HostSyntax {
             }
             entries.add(new HostEntry(mark + name, user, slots == 0 ? maxSlots : slots, maxSlots, where));
         }
-        if (entries.size() > Placer.MAX_RANKS || firstMention.size() > NodeList.MAX_NODES) {
+        if (entries.size() > RankLimit.MAX || firstMention.size() > NodeList.MAX_NODES) {
             throw new IllegalArgumentException("'" + word + "' passes the limit of " + NodeList.MAX_NODES + " nodes");
         }
     }

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.support.Ranges;
 import io.orrery.topo.CpuSet;
@@ -51,7 +51,7 @@ public final class SlotList {
     }
 
     /** @throws IllegalArgumentException if the machine lacks one of them */
-    static CpuSet resolve(List<Part> parts, Topology machine, Level cpuLevel) {
+    public static CpuSet resolve(List<Part> parts, Topology machine, Level cpuLevel) {
         CpuSet result = CpuSet.EMPTY;
         List<CpuSet> cpus = machine.allowedObjects(cpuLevel);
         for (Part part : parts) {

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 /**
  * A node of a virtual machine, before its hardware is known.

@@ -1,6 +1,12 @@
-package io.orrery.placement;
+package io.orrery.placement.bind;
 
 import io.orrery.base.ProblemException;
+import io.orrery.placement.cluster.Layout;
+import io.orrery.placement.map.Ledger;
+import io.orrery.placement.policy.Binding;
+import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.Policy;
+import io.orrery.placement.policy.Ranking;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import java.util.Arrays;
@@ -9,24 +15,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Settles the defaults of mapping and binding, and seats every process of a job. */
-final class Binder {
+/** Settles the defaults of mapping and binding, and binds every process of a job. */
+public final class Binder {
     /** Up to so many ranks are taken for a latency test, and go on neighbouring cores. */
     private static final int FEW_RANKS = 2;
 
     /** Of each process, in the order of mapping. */
-    final int[] homeCpus;
+    public final int[] homeCpus;
 
-    final CpuSet[] bindings;
+    public final CpuSet[] bindings;
 
     private final Ledger ledger;
     private final Policy policy;
     private final List<int[]> nodesByProgram;
-    private final Map<Integer, Seating> seatings = new TreeMap<>();
+    private final Map<Integer, NodeBinder> nodeBinders = new TreeMap<>();
     private Mapping mapping;
     private String boundTo = "none";
 
-    Binder(Ledger ledger, Policy policy, List<int[]> nodesByProgram, int size) {
+    public Binder(Ledger ledger, Policy policy, List<int[]> nodesByProgram, int size) {
         this.ledger = ledger;
         this.policy = policy;
         this.nodesByProgram = nodesByProgram;
@@ -35,7 +41,7 @@ final class Binder {
         mapping = policy.mapping();
     }
 
-    void bind() {
+    public void bind() {
         Binding asked = policy.binding();
         Level askedLevel = asked.level().orElse(null);
         boolean hasPe = mapping.cpusPerRank() > 0;
@@ -60,11 +66,11 @@ final class Binder {
         if (defaultMapping) {
             mapping = mapping.defaultingTo(!few ? wide : width == 1 ? narrow : Level.BOARD);
         }
-        int overloaded = seat(target, width, hasPe && !defaultMapping);
+        int overloaded = bindAll(target, width, hasPe && !defaultMapping);
         if (overloaded >= 0 && (defaultMapping || (width > 1 && !hasPe)) && fitsNodes(width)) {
-            // The objects leave CPUs out, or seats of this width do not divide them.
+            // The objects leave CPUs out, or claims of this width do not divide them.
             mapping = mapping.defaultingTo(Level.BOARD);
-            overloaded = seat(target, width, hasPe);
+            overloaded = bindAll(target, width, hasPe);
         }
 
         boolean insisted = askedLevel != null ? supported : hasPe && !asked.isGiven() && !ledger.isOversubscribed();
@@ -76,30 +82,30 @@ final class Binder {
             boundTo = target != null ? target.keyword() : width + " CPU" + (width == 1 ? "" : "s");
         } else {
             Arrays.fill(bindings, CpuSet.EMPTY);
-            seatings.clear();
+            nodeBinders.clear();
         }
     }
 
     /** Returns a node on which CPUs ran out, or -1. */
-    private int seat(@Nullable Level target, int width, boolean objectsMustFit) {
-        seatings.clear();
-        var rule = new Seating.Rule(mapping.level(), mapping.perObject(), target, width);
+    private int bindAll(@Nullable Level target, int width, boolean objectsMustFit) {
+        nodeBinders.clear();
+        var rule = new NodeBinder.Rule(mapping.level(), mapping.perObject(), target, width);
         int process = 0;
         for (int[] nodes : nodesByProgram) {
-            for (Seating seating : seatings.values()) {
-                seating.startProgram();
+            for (NodeBinder nodeBinder : nodeBinders.values()) {
+                nodeBinder.startProgram();
             }
-            Seating seating = null;
+            NodeBinder nodeBinder = null;
             for (int i = 0; i < nodes.length; i++, process++) {
-                if (seating == null || nodes[i] != nodes[i - 1]) {
-                    seating = seatingOf(nodes[i], rule, objectsMustFit);
+                if (nodeBinder == null || nodes[i] != nodes[i - 1]) {
+                    nodeBinder = binderOf(nodes[i], rule, objectsMustFit);
                 }
-                seating.seatNext();
-                homeCpus[process] = seating.homeCpu;
-                bindings[process] = seating.binding;
+                nodeBinder.bindNext();
+                homeCpus[process] = nodeBinder.homeCpu;
+                bindings[process] = nodeBinder.binding;
             }
         }
-        for (Map.Entry<Integer, Seating> node : seatings.entrySet()) {
+        for (Map.Entry<Integer, NodeBinder> node : nodeBinders.entrySet()) {
             if (node.getValue().isOverloaded()) {
                 return node.getKey();
             }
@@ -107,9 +113,9 @@ final class Binder {
         return -1;
     }
 
-    private Seating seatingOf(int node, Seating.Rule rule, boolean objectsMustFit) {
-        Seating seating = seatings.get(node);
-        if (seating == null) {
+    private NodeBinder binderOf(int node, NodeBinder.Rule rule, boolean objectsMustFit) {
+        NodeBinder nodeBinder = nodeBinders.get(node);
+        if (nodeBinder == null) {
             int largest = 0;
             for (int[] cpus : ledger.tier(node, rule.mapped(), "--map-by").cpusOf) {
                 largest = Math.max(largest, cpus.length);
@@ -128,14 +134,14 @@ final class Binder {
             if (rule.target() != null) {
                 ledger.tier(node, rule.target(), "--bind-to");
             }
-            seating = new Seating(ledger.layout(node), rule, ledger.busyCpus(node));
-            seatings.put(node, seating);
+            nodeBinder = new NodeBinder(ledger.layout(node), rule, ledger.busyCpus(node));
+            nodeBinders.put(node, nodeBinder);
         }
-        return seating;
+        return nodeBinder;
     }
 
     private boolean fitsNodes(int width) {
-        return seatings.keySet().stream()
+        return nodeBinders.keySet().stream()
                 .allMatch(node -> (long) ledger.ranksOn(node) * width
                         <= ledger.layout(node).cpus.size());
     }
@@ -169,12 +175,12 @@ final class Binder {
                         + ":overload-allowed or --bind-to none");
     }
 
-    CpuSet claimedOn(int node) {
-        Seating seating = seatings.get(node);
-        return seating == null ? CpuSet.EMPTY : seating.claimedCpus();
+    public CpuSet claimedOn(int node) {
+        NodeBinder nodeBinder = nodeBinders.get(node);
+        return nodeBinder == null ? CpuSet.EMPTY : nodeBinder.claimedCpus();
     }
 
-    String describe(Ranking ranking) {
+    public String describe(Ranking ranking) {
         return "mapped by " + mapping.describe() + ", ranked by " + ranking + ", bound to " + boundTo;
     }
 }

@@ -1,9 +1,13 @@
-package io.orrery.placement;
+package io.orrery.placement.cluster;
 
 import io.orrery.api.Plan;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.placement.hosts.Host;
+import io.orrery.placement.hosts.HostPool;
+import io.orrery.placement.policy.Keywords;
+import io.orrery.placement.policy.Policy;
 import io.orrery.ras.Allocation;
 import io.orrery.support.Ranges;
 import io.orrery.topo.Level;
@@ -44,7 +48,8 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String>
         return whole.without(beyond, MAX_SIZE + " leaves it out");
     }
 
-    static Cluster of(HostPool pool, IntFunction<Topology> topologies, String slotRule) {
+    /** @param slotRule a value of {@code orte_set_default_slots} */
+    public static Cluster of(HostPool pool, IntFunction<Topology> topologies, String slotRule) {
         var defaults = new HashMap<Topology, Integer>();
         var nodes = new ArrayList<Plan.Node>();
         for (Host host : pool.hosts()) {

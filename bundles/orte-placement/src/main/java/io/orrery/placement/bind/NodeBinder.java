@@ -1,5 +1,6 @@
-package io.orrery.placement;
+package io.orrery.placement.bind;
 
+import io.orrery.placement.cluster.Layout;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import java.util.Arrays;
@@ -7,16 +8,16 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps one node's ranks to its objects and binds them, one rank after another. Each rank gets a <em>seat</em>: the
+ * Maps one node's ranks to its objects and binds them, one rank after another. Each rank gets a <em>claim</em>: the
  * CPUs that count as its own, inside its binding, which may be wider.
  */
-final class Seating {
+final class NodeBinder {
     /**
-     * How ranks are seated.
+     * How ranks are mapped and bound.
      *
      * @param perObject how many ranks an object gets before the next, for ppr; 0 to cycle
-     * @param target what ranks are bound to; null for their seats alone
-     * @param width the CPUs in a seat
+     * @param target what ranks are bound to; null for their claims alone
+     * @param width the CPUs in a claim
      */
     record Rule(Level mapped, int perObject, @Nullable Level target, int width) {}
 
@@ -25,21 +26,21 @@ final class Seating {
     private final Layout.Tier mapped;
     private final Layout.@Nullable Tier target;
 
-    /** The ranks seated on each CPU. One that another job holds starts at 1. */
+    /** The ranks that claim each CPU. One that another job holds starts at 1. */
     private final int[] load;
 
     private final int[] ranksOnTarget;
     private final BitSet claimed = new BitSet();
-    private int seated;
+    private int ranksOfProgram;
     private int nextObject;
     private boolean overloaded;
 
-    /** Of the rank that was seated last. */
+    /** Of the rank that was bound last. */
     int homeCpu;
 
     CpuSet binding = CpuSet.EMPTY;
 
-    Seating(Layout layout, Rule rule, CpuSet busy) {
+    NodeBinder(Layout layout, Rule rule, CpuSet busy) {
         this.layout = layout;
         this.rule = rule;
         mapped = layout.tier(rule.mapped());
@@ -52,22 +53,22 @@ final class Seating {
     }
 
     void startProgram() {
-        seated = 0;
+        ranksOfProgram = 0;
     }
 
-    void seatNext() {
+    void bindNext() {
         int[] candidates = mapped.cpusOf[chooseObject()];
-        int[] seat = rule.width() == 1 ? new int[] {chooseCpu(candidates)} : leastLoaded(candidates);
-        overloaded |= seat.length < rule.width();
-        for (int cpu : seat) {
+        int[] claim = rule.width() == 1 ? new int[] {chooseCpu(candidates)} : leastLoaded(candidates);
+        overloaded |= claim.length < rule.width();
+        for (int cpu : claim) {
             overloaded |= load[cpu]++ > 0;
             claimed.set(cpu);
         }
-        homeCpu = seat[0];
+        homeCpu = claim[0];
         int object = target == null ? -1 : target.objectOf[homeCpu];
         if (target == null || object < 0) {
             var indexes = new BitSet();
-            for (int cpu : seat) {
+            for (int cpu : claim) {
                 indexes.set(cpu);
             }
             binding = layout.union(indexes);
@@ -80,7 +81,7 @@ final class Seating {
     /** Cycles, passing over an object that is full while another has room. */
     private int chooseObject() {
         if (rule.perObject() > 0) {
-            return seated++ / rule.perObject() % mapped.size();
+            return ranksOfProgram++ / rule.perObject() % mapped.size();
         }
         int chosen = nextObject;
         for (int step = 0; !overloaded && step < mapped.size(); step++) {
@@ -120,20 +121,20 @@ final class Seating {
 
     /** Returns the first CPUs among the least loaded, ascending. */
     private int[] leastLoaded(int[] cpus) {
-        int[] seat = new int[Math.min(rule.width(), cpus.length)];
+        int[] claim = new int[Math.min(rule.width(), cpus.length)];
         int lightest = Integer.MAX_VALUE;
         for (int cpu : cpus) {
             lightest = Math.min(lightest, load[cpu]);
         }
-        for (int found = 0; found < seat.length; lightest++) {
-            for (int i = 0; i < cpus.length && found < seat.length; i++) {
+        for (int found = 0; found < claim.length; lightest++) {
+            for (int i = 0; i < cpus.length && found < claim.length; i++) {
                 if (load[cpus[i]] == lightest) {
-                    seat[found++] = cpus[i];
+                    claim[found++] = cpus[i];
                 }
             }
         }
-        Arrays.sort(seat);
-        return seat;
+        Arrays.sort(claim);
+        return claim;
     }
 
     /** Returns whether some rank lacks CPUs of its own. */

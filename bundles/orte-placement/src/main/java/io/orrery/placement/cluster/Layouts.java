@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.cluster;
 
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
@@ -12,7 +12,7 @@ public final class Layouts {
 
     Layouts() {}
 
-    synchronized Layout of(Topology machine, Level cpuLevel) {
+    public synchronized Layout of(Topology machine, Level cpuLevel) {
         return known.computeIfAbsent(machine, unseen -> new EnumMap<>(Level.class))
                 .computeIfAbsent(cpuLevel, level -> new Layout(machine, level));
     }

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;

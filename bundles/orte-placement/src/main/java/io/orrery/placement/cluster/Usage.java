@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.cluster;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,7 +40,7 @@ public final class Usage {
         return units.getOrDefault(node, 0L);
     }
 
-    CpuSet cpusOn(int node) {
+    public CpuSet cpusOn(int node) {
         CpuSet busy = CpuSet.EMPTY;
         for (CpuSet claim : claims.getOrDefault(node, List.of())) {
             busy = busy.union(claim);

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
 import io.orrery.support.NodeList;
@@ -55,7 +55,7 @@ public record RankFile(String name, SortedMap<Integer, Line> lines) {
             throw new IllegalArgumentException("'" + text + "' is not of that form");
         }
         if (!Ranges.isNumber(line.group(1), 7)) {
-            throw new IllegalArgumentException("'" + line.group(1) + "' is not a rank below " + Placer.MAX_RANKS);
+            throw new IllegalArgumentException("'" + line.group(1) + "' is not a rank below " + RankLimit.MAX);
         }
         String host = line.group(3);
         if (host.matches("\\+[nN]\\d{1,7}")) {

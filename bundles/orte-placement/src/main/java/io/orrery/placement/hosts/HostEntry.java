@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 /**
  * One line of a hostfile, or one item of {@code --host}.
@@ -13,7 +13,7 @@ public record HostEntry(String name, String user, int slots, int maxSlots, Strin
         return name.startsWith("^");
     }
 
-    boolean isRelative() {
+    public boolean isRelative() {
         return name.startsWith("+");
     }
 }

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.policy;
 
 import io.orrery.topo.Level;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ public record Binding(Optional<Level> level, boolean ifSupported, boolean overlo
                 text);
     }
 
-    boolean isGiven() {
+    public boolean isGiven() {
         return !text.isEmpty();
     }
 

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.cluster;
 
 import io.orrery.api.Plan;
 import io.orrery.topo.CpuSet;
@@ -26,7 +26,7 @@ public final class Placement implements Plan {
     private final List<Share> shares;
     private final String policy;
 
-    Placement(
+    public Placement(
             List<Node> nodes,
             int[] nodeOfRank,
             CpuSet[] cpusOfRank,

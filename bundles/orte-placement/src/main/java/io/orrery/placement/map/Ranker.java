@@ -1,11 +1,13 @@
-package io.orrery.placement;
+package io.orrery.placement.map;
 
+import io.orrery.placement.cluster.Layout;
+import io.orrery.placement.policy.Ranking;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.function.IntUnaryOperator;
 
 /** Numbers the processes of one program. */
-final class Ranker {
+public final class Ranker {
     private Ranker() {}
 
     /**
@@ -14,7 +16,7 @@ final class Ranker {
      * @param nodes of each process, in the order of mapping
      * @param homeCpu of each process
      */
-    static int[] order(Ranking ranking, int[] nodes, IntUnaryOperator homeCpu, Ledger ledger) {
+    public static int[] order(Ranking ranking, int[] nodes, IntUnaryOperator homeCpu, Ledger ledger) {
         int[] order = new int[nodes.length];
         Arrays.setAll(order, process -> process);
         if (ranking.kind() == Ranking.Kind.DEFAULT) {

@@ -1,6 +1,9 @@
-package io.orrery.placement;
+package io.orrery.placement.map;
 
 import io.orrery.base.ProblemException;
+import io.orrery.placement.hosts.RankLimit;
+import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.Policy;
 import io.orrery.topo.Topology;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -8,7 +11,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The first step of mapping: how many ranks of one program go on each of its nodes. */
-final class Spreader {
+public final class Spreader {
     private final Ledger ledger;
     private final Policy policy;
     private final int[] nodes;
@@ -16,7 +19,7 @@ final class Spreader {
     private final int[] counts;
 
     /** @param slotLimits by node, in the order in which nodes are filled */
-    Spreader(Ledger ledger, Policy policy, Map<Integer, Integer> slotLimits) {
+    public Spreader(Ledger ledger, Policy policy, Map<Integer, Integer> slotLimits) {
         this.ledger = ledger;
         this.policy = policy;
         nodes = new int[slotLimits.size()];
@@ -34,7 +37,7 @@ final class Spreader {
      *
      * @param wanted 0 to fill the slots, or the whole ppr pattern
      */
-    int[] spread(int wanted) {
+    public int[] spread(int wanted) {
         Mapping mapping = policy.mapping();
         if (mapping.kind() == Mapping.Kind.PPR) {
             perObject(wanted, mapping);
@@ -43,13 +46,13 @@ final class Spreader {
         if (mapping.kind() == Mapping.Kind.ROUND) {
             return check(rounds(wanted, mapping.perObject()), mapping.describe());
         }
-        int size = Placer.requireWithinLimit(wanted != 0 ? wanted : Math.max(1, sum(room)));
+        int size = RankLimit.check(wanted != 0 ? wanted : Math.max(1, sum(room)));
         int[] weights = new int[nodes.length];
         for (int i = 0; i < nodes.length; i++) {
             boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
             weights[i] = spans
                     ? ledger.tier(nodes[i], mapping.level(), "--map-by").size()
-                    : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : Placer.MAX_RANKS;
+                    : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : RankLimit.MAX;
         }
         int excess = deal(size, weights, room);
         if (excess > 0 && !policy.oversubscribe()) {
@@ -58,7 +61,7 @@ final class Spreader {
         if (excess > 0) {
             int[] most = new int[nodes.length];
             Arrays.setAll(most, i -> ledger.roomAtMost(nodes[i]));
-            Arrays.setAll(weights, i -> weights[i] == Placer.MAX_RANKS ? 1 : weights[i]);
+            Arrays.setAll(weights, i -> weights[i] == RankLimit.MAX ? 1 : weights[i]);
             if (deal(excess, weights, most) > 0) {
                 throw new ProblemException(
                         "cannot place " + size + " ranks",
@@ -70,7 +73,7 @@ final class Spreader {
     }
 
     /** Checks a sequence of nodes against their slots, and returns it. */
-    int[] check(int[] sequence, String source) {
+    public int[] check(int[] sequence, String source) {
         var wanted = new HashMap<Integer, Integer>();
         for (int node : sequence) {
             wanted.merge(node, 1, Integer::sum);
@@ -111,7 +114,7 @@ final class Spreader {
                         ? perNode
                         : Math.max(
                                 1, ledger.cluster.pool().hosts().get(nodes[i]).slots() / ledger.cost));
-        int[] result = new int[Placer.requireWithinLimit(wanted != 0 ? wanted : sum(turns))];
+        int[] result = new int[RankLimit.check(wanted != 0 ? wanted : sum(turns))];
         int[] taken = new int[nodes.length];
         Arrays.setAll(taken, i -> ledger.ranksOn(nodes[i]));
         long firstRound = IntStream.range(0, nodes.length)
@@ -133,9 +136,9 @@ final class Spreader {
         int[] pattern = new int[nodes.length];
         Arrays.setAll(
                 pattern,
-                i -> Placer.requireWithinLimit((long) mapping.perObject()
+                i -> RankLimit.check((long) mapping.perObject()
                         * ledger.tier(nodes[i], mapping.level(), "--map-by").size()));
-        if (deal(wanted != 0 ? wanted : Placer.requireWithinLimit(sum(pattern)), pattern, pattern) > 0) {
+        if (deal(wanted != 0 ? wanted : RankLimit.check(sum(pattern)), pattern, pattern) > 0) {
             throw new ProblemException(
                     "cannot place " + wanted + " ranks",
                     mapping.describe() + " has places for " + sum(pattern) + " on " + nodeCount(),

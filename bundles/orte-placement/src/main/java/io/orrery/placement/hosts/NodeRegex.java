@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.support.NodeList;
 import io.orrery.support.Ranges;

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.cluster;
 
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
@@ -13,16 +13,16 @@ import java.util.List;
 import java.util.Map;
 
 /** The CPUs of a machine that a job may use, and the objects that they form, as arrays. Like nodes share one. */
-final class Layout {
+public final class Layout {
     /** The objects of one level that have a CPU. */
-    static final class Tier {
-        final List<CpuSet> objects;
+    public static final class Tier {
+        public final List<CpuSet> objects;
 
         /** The indexes of each object's CPUs. */
-        final int[][] cpusOf;
+        public final int[][] cpusOf;
 
         /** The first object of each CPU, or -1. */
-        final int[] objectOf;
+        public final int[] objectOf;
 
         private Tier(List<CpuSet> objects, List<CpuSet> cpus) {
             this.objects = objects;
@@ -42,15 +42,15 @@ final class Layout {
             }
         }
 
-        int size() {
+        public int size() {
             return objects.size();
         }
     }
 
     private static final int MAX_UNIONS = 4096;
 
-    final Level cpuLevel;
-    final List<CpuSet> cpus;
+    public final Level cpuLevel;
+    public final List<CpuSet> cpus;
 
     private final Topology machine;
     private final Map<Level, Tier> tiers = new EnumMap<>(Level.class);
@@ -83,7 +83,7 @@ final class Layout {
         return smallest;
     }
 
-    synchronized Tier tier(Level level) {
+    public synchronized Tier tier(Level level) {
         Tier tier = tiers.get(level);
         if (tier == null) {
             boolean noCores = level == Level.CORE && machine.objects(level).isEmpty();
@@ -94,7 +94,7 @@ final class Layout {
     }
 
     /** Returns the union of the CPUs with these indexes, and may keep them. Each is made once, for all nodes. */
-    synchronized CpuSet union(BitSet indexes) {
+    public synchronized CpuSet union(BitSet indexes) {
         if (unions.size() > MAX_UNIONS) {
             unions.clear();
         }

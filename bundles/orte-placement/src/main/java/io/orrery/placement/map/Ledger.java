@@ -1,17 +1,22 @@
-package io.orrery.placement;
+package io.orrery.placement.map;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Layout;
+import io.orrery.placement.cluster.Usage;
+import io.orrery.placement.hosts.RankLimit;
+import io.orrery.placement.policy.Policy;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 
 /** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
-final class Ledger {
-    final Cluster cluster;
+public final class Ledger {
+    public final Cluster cluster;
 
     /** The units that one rank takes. */
-    final int cost;
+    public final int cost;
 
     private final Policy policy;
     private final Usage others;
@@ -19,7 +24,7 @@ final class Ledger {
     private final long[] taken;
     private final int[] ranks;
 
-    Ledger(Cluster cluster, Policy policy, Usage others) {
+    public Ledger(Cluster cluster, Policy policy, Usage others) {
         this.cluster = cluster;
         this.policy = policy;
         this.others = others;
@@ -29,48 +34,46 @@ final class Ledger {
         ranks = new int[taken.length];
     }
 
-    Plan.Node node(int node) {
+    public Plan.Node node(int node) {
         return cluster.nodes().get(node);
     }
 
     /** Returns how many more ranks fit in a node's slots, of which the program may use at most so many. */
     int room(int node, int slotLimit) {
         long free = (long) node(node).slots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return (int) Math.max(0, Math.min(Placer.MAX_RANKS, Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
+        return (int) Math.max(0, Math.min(RankLimit.MAX, Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
     }
 
     /** Returns how many ranks fitted in a node's slots before this job took any. */
-    int roomBefore(int node) {
+    public int roomBefore(int node) {
         return (int) Math.max(
-                0, Math.min(Placer.MAX_RANKS, ((long) node(node).slots() * cpusPerSlot - others.unitsOn(node)) / cost));
+                0, Math.min(RankLimit.MAX, ((long) node(node).slots() * cpusPerSlot - others.unitsOn(node)) / cost));
     }
 
     /** Returns how many more ranks fit with oversubscription. */
     int roomAtMost(int node) {
         long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return node(node).maxSlots() == 0
-                ? Placer.MAX_RANKS
-                : (int) Math.max(0, Math.min(Placer.MAX_RANKS, free / cost));
+        return node(node).maxSlots() == 0 ? RankLimit.MAX : (int) Math.max(0, Math.min(RankLimit.MAX, free / cost));
     }
 
-    void take(int node, int count) {
+    public void take(int node, int count) {
         taken[node] += (long) count * cost;
         ranks[node] += count;
     }
 
-    int ranksOn(int node) {
+    public int ranksOn(int node) {
         return ranks[node];
     }
 
-    long unitsOn(int node) {
+    public long unitsOn(int node) {
         return taken[node];
     }
 
-    boolean isUsed(int node) {
+    public boolean isUsed(int node) {
         return taken[node] + others.unitsOn(node) > 0;
     }
 
-    boolean isOversubscribed() {
+    public boolean isOversubscribed() {
         for (int node = 0; node < taken.length; node++) {
             if (taken[node] > 0
                     && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot) {
@@ -80,11 +83,11 @@ final class Ledger {
         return false;
     }
 
-    CpuSet busyCpus(int node) {
+    public CpuSet busyCpus(int node) {
         return others.cpusOn(node);
     }
 
-    Layout layout(int node) {
+    public Layout layout(int node) {
         Topology machine = node(node).topology();
         Layout layout = cluster.layouts().of(machine, policy.cpuLevel(machine));
         // A scheduler that grants more CPUs than there are cores is counting hardware threads.
@@ -96,7 +99,7 @@ final class Ledger {
     }
 
     /** Returns the objects of a level on a node, of which there must be some. */
-    Layout.Tier tier(int node, Level level, String option) {
+    public Layout.Tier tier(int node, Level level, String option) {
         Layout.Tier tier = layout(node).tier(level);
         if (tier.size() == 0) {
             throw new ProblemException(

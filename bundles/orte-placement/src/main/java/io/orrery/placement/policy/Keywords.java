@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.policy;
 
 import io.orrery.topo.Level;
 import java.util.ArrayList;
@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The words of {@code --map-by}, {@code --rank-by} and {@code --bind-to}. Case is ignored, and a prefix will do. */
-final class Keywords {
+public final class Keywords {
     static final String OBJECTS = "hwthread, core, l1cache, l2cache, l3cache, socket (or package), numa, board";
 
     private Keywords() {}
@@ -23,7 +23,7 @@ final class Keywords {
         return found.equals("package") ? "socket" : found;
     }
 
-    static String keyword(String word, List<String> keywords) {
+    public static String keyword(String word, List<String> keywords) {
         String prefix = word.strip().toLowerCase(Locale.ROOT);
         for (String keyword : keywords) {
             if (!prefix.isEmpty() && keyword.startsWith(prefix)) {

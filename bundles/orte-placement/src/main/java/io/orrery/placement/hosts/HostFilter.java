@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class HostFilter {
     }
 
     /** Returns the same nodes, with those that some entries name first. */
-    Map<Integer, Integer> preferring(List<HostEntry> entries, Map<Integer, Integer> nodes) {
+    public Map<Integer, Integer> preferring(List<HostEntry> entries, Map<Integer, Integer> nodes) {
         var ordered = new LinkedHashMap<Integer, Integer>();
         for (HostEntry entry : entries) {
             if (nodes.containsKey(match(entry.name()))) {
@@ -54,7 +54,7 @@ public final class HostFilter {
     }
 
     /** Returns the node of each entry in turn, repeats included. */
-    List<Integer> sequence(HostWish wish) {
+    public List<Integer> sequence(HostWish wish) {
         Map<Integer, Integer> allowed = apply(wish);
         var sequence = new ArrayList<Integer>();
         for (HostEntry entry : wish.option().isEmpty() ? wish.file() : wish.option()) {
@@ -129,7 +129,7 @@ public final class HostFilter {
     }
 
     /** Returns the node that a name or {@code +n<i>} stands for. */
-    int find(String name, String where) {
+    public int find(String name, String where) {
         int node = name.startsWith("+n") ? Integer.parseInt(name.substring(2)) : match(name);
         if (node < 0 || node >= pool.hosts().size()) {
             throw outside(

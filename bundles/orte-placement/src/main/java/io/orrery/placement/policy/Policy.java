@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.policy;
 
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Origin;
@@ -128,7 +128,7 @@ public record Policy(
     }
 
     /** Returns the level whose objects count as CPUs on a machine. */
-    Level cpuLevel(Topology machine) {
+    public Level cpuLevel(Topology machine) {
         return hwthreadsAreCpus || machine.objects(Level.CORE).isEmpty() ? Level.HWTHREAD : Level.CORE;
     }
 

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.policy;
 
 import io.orrery.topo.Level;
 import java.util.List;
@@ -45,7 +45,7 @@ public record Ranking(Kind kind, Level level, String text) {
     }
 
     /** Returns the ranking that follows a mapping that the user gave. */
-    static Ranking following(Mapping mapping) {
+    public static Ranking following(Mapping mapping) {
         return switch (mapping.kind()) {
             case NODE -> parse("node");
             case OBJECT -> parse(mapping.level().keyword() + (mapping.span() ? ":span" : ""));

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.hosts;
 
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package io.orrery.placement;
+package io.orrery.placement.policy;
 
 import io.orrery.ras.Allocation;
 import io.orrery.topo.Level;
@@ -83,12 +83,12 @@ public record Mapping(
     }
 
     /** Returns this with another object, or by slot for the board. */
-    Mapping defaultingTo(Level object) {
+    public Mapping defaultingTo(Level object) {
         return new Mapping(
                 object == Level.BOARD ? Kind.SLOT : Kind.OBJECT, object, 0, span, cpusPerRank, oversubscribe, text);
     }
 
-    String describe() {
+    public String describe() {
         String object = level == Level.BOARD && kind == Kind.PPR ? "node" : level.keyword();
         String policy = kind == Kind.OBJECT
                 ? object
