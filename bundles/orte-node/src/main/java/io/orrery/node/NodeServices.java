@@ -5,6 +5,7 @@ import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Fabric;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.DescriptorBudget;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.process.Watchdog;
 import io.orrery.mca.Selector;
@@ -35,7 +36,7 @@ final class NodeServices implements AutoCloseable {
     final Spawner spawner;
     final Leftovers leftovers;
     final SharedTopology sharedTopology;
-    final DescriptorBudget descriptors = new DescriptorBudget();
+    final DescriptorBudget descriptors = DescriptorBudget.ofThisProcess();
     final Secrets secrets = new Secrets();
 
     /** For what touches the file system or the selector. */
