@@ -13,7 +13,7 @@ import java.util.List;
  */
 public record XtermRanks(BitSet ranks, boolean hold) {
     public static final Variable<String> VARIABLE = Variable.string(
-            "orte_xterm",
+            VariableNames.ORTE_XTERM,
             "Ranks, as in 0,2-3 or -1 for all, that run in an xterm each. With ! at the end, the windows stay");
     /** @throws ProblemException if the list is malformed, or names a rank that the job lacks */
     public static XtermRanks of(Settings settings, int size) {

@@ -1,6 +1,7 @@
 package io.orrery.cli;
 
 import io.orrery.base.ProblemException;
+import io.orrery.support.VariableNames;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +17,15 @@ public final class Parameters {
                 Option.of(
                         "--am FILES",
                         "Read variables from these parameter files, separated by colons",
-                        (state, words) ->
-                                parameters.apply(state).append("mca_base_param_file_prefix", words.get(0), ":")),
+                        (state, words) -> parameters
+                                .apply(state)
+                                .append(VariableNames.MCA_BASE_PARAM_FILE_PREFIX, words.get(0), ":")),
                 Option.of(
                         "--tune FILES",
                         "Read -mca and -x options from these files, separated by commas",
-                        (state, words) ->
-                                parameters.apply(state).append("mca_base_envar_file_prefix", words.get(0), ",")));
+                        (state, words) -> parameters
+                                .apply(state)
+                                .append(VariableNames.MCA_BASE_ENVAR_FILE_PREFIX, words.get(0), ",")));
     }
 
     /** Sets a variable that the user named. */

@@ -3,6 +3,7 @@ package io.orrery.cli.job;
 import io.orrery.api.JobEvent;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Variable;
+import io.orrery.support.VariableNames;
 import java.util.Queue;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -11,10 +12,10 @@ import java.util.function.Consumer;
 /** What Orrery itself says about a job, on standard error. It takes one event at a time. */
 public final class Commentary implements Consumer<JobEvent> {
     static final Variable<Boolean> QUIET = Variable.flag(
-                    "orte_execute_quiet", "Print no warning, and no report of the job's failure")
+                    VariableNames.ORTE_EXECUTE_QUIET, "Print no warning, and no report of the job's failure")
             .inScope(Variable.Scope.ALL);
     static final Variable<Boolean> PROGRESS = Variable.flag(
-            "orte_report_launch_progress",
+            VariableNames.ORTE_REPORT_LAUNCH_PROGRESS,
             "Show how many daemons and ranks have started: as a bar on a terminal, and as lines elsewhere");
 
     private final Invocation invocation;

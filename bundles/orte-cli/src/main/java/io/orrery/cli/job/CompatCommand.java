@@ -10,6 +10,7 @@ import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -67,7 +68,7 @@ public final class CompatCommand implements Command {
         new JobLineParser(options(invocation.command(), dialect)).parse(line);
         read(invocation, "HYDRA_HOST_FILE", name -> name)
                 .or(() -> read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
-                .ifPresent(file -> line.parameters.values().putIfAbsent("orte_default_hostfile", file));
+                .ifPresent(file -> line.parameters.values().putIfAbsent(VariableNames.ORTE_DEFAULT_HOSTFILE, file));
         return run.run(line);
     }
 

@@ -14,6 +14,7 @@ import io.orrery.support.Dialect;
 import io.orrery.support.Programs;
 import io.orrery.support.Reasons;
 import io.orrery.support.TextFile;
+import io.orrery.support.VariableNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,7 +24,7 @@ import java.util.Optional;
 /** Hands the command line to a parallel debugger, which then starts the job itself. */
 final class Debugger {
     static final Variable<String> TEMPLATES = Variable.of(
-            "orte_base_user_debugger",
+            VariableNames.ORTE_BASE_USER_DEBUGGER,
             ValueType.STRING,
             "totalview @mpirun@ -a @mpirun_args@ : ddt -n @np@ -start @executable@ @executable_argv@ @single_app@ : fxp @mpirun@ -a @mpirun_args@",
             "Commands, separated by colons. With --debug, the first that is on PATH takes the launcher's place");

@@ -1,5 +1,6 @@
 package io.orrery.cli.job;
 
+import io.orrery.support.VariableNames;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -10,16 +11,16 @@ import java.util.stream.Stream;
 final class FileVariables {
     /** Each with what separates the names, which for a single name is a byte that none has. */
     private static final Map<String, String> SEPARATORS = Map.ofEntries(
-            Map.entry("mca_base_param_file_prefix", ":"),
-            Map.entry("mca_base_envar_file_prefix", ","),
-            Map.entry("orte_default_hostfile", "\0"),
-            Map.entry("rmaps_rank_file_path", "\0"),
-            Map.entry("hwloc_base_topo_file", "\0"),
-            Map.entry("orte_xml_file", "\0"),
-            Map.entry("orte_timing_file", "\0"),
-            Map.entry("orte_report_events", "\0"),
-            Map.entry("iof_base_outfile_pattern", "\0"),
-            Map.entry("iof_base_errfile_pattern", "\0"));
+            Map.entry(VariableNames.MCA_BASE_PARAM_FILE_PREFIX, ":"),
+            Map.entry(VariableNames.MCA_BASE_ENVAR_FILE_PREFIX, ","),
+            Map.entry(VariableNames.ORTE_DEFAULT_HOSTFILE, "\0"),
+            Map.entry(VariableNames.RMAPS_RANK_FILE_PATH, "\0"),
+            Map.entry(VariableNames.HWLOC_BASE_TOPO_FILE, "\0"),
+            Map.entry(VariableNames.ORTE_XML_FILE, "\0"),
+            Map.entry(VariableNames.ORTE_TIMING_FILE, "\0"),
+            Map.entry(VariableNames.ORTE_REPORT_EVENTS, "\0"),
+            Map.entry(VariableNames.IOF_BASE_OUTFILE_PATTERN, "\0"),
+            Map.entry(VariableNames.IOF_BASE_ERRFILE_PATTERN, "\0"));
 
     private FileVariables() {}
 

@@ -9,6 +9,7 @@ import io.orrery.command.Invoker;
 import io.orrery.linux.Signals;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 public final class Foreground {
     static final Variable<Boolean> JOB_CONTROL = Variable.flag(
-            "orte_forward_job_control",
+            VariableNames.ORTE_FORWARD_JOB_CONTROL,
             "When the launcher gets SIGTSTP, stop the ranks too; when it gets SIGCONT, continue them");
 
     /** How long a job that was told to stop waits to say so, in case standard error is stalled too. */
@@ -48,7 +49,7 @@ public final class Foreground {
             spec.input(line.invocation.in(), line.inputRank.getAsInt());
         }
         if (invoker.terminalSize() != 0) {
-            spec.parameter("iof_base_terminal_size", Integer.toString(invoker.terminalSize()));
+            spec.parameter(VariableNames.IOF_BASE_TERMINAL_SIZE, Integer.toString(invoker.terminalSize()));
         }
         invoker.onSignal(this::onSignal);
         try {

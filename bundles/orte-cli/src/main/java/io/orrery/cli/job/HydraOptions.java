@@ -2,13 +2,14 @@ package io.orrery.cli.job;
 
 import io.orrery.cli.EarlyAnswer;
 import io.orrery.cli.Option;
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The options of Hydra, of Intel MPI's Hydra, and of PALS. */
 final class HydraOptions {
-    private static final String INHERITED = "odls_base_inherited_envars";
-    private static final String PREFIX = "iof_base_prepend_pattern";
+    private static final String INHERITED = VariableNames.ODLS_BASE_INHERITED_ENVARS;
+    private static final String PREFIX = VariableNames.IOF_BASE_PREPEND_PATTERN;
     private static final String NO_NAMES = ",";
 
     private HydraOptions() {}
@@ -72,11 +73,11 @@ final class HydraOptions {
                         "Start each line with this; %r is the rank and %h its host"),
                 JobOptions.value(
                         "-outfile-pattern -outfile PATTERN",
-                        "iof_base_outfile_pattern",
+                        VariableNames.IOF_BASE_OUTFILE_PATTERN,
                         "Send standard output to these files"),
                 JobOptions.value(
                         "-errfile-pattern -errfile PATTERN",
-                        "iof_base_errfile_pattern",
+                        VariableNames.IOF_BASE_ERRFILE_PATTERN,
                         "Send standard error to these files"),
                 Option.of(
                         "--depth N",
@@ -86,12 +87,16 @@ final class HydraOptions {
                         "--cpu-bind KIND",
                         "none, numa, socket, core, thread or depth; verbose, first, reports it",
                         (line, words) -> PolicySpellings.cpuBind(line, Option.nonEmpty(words))),
-                JobOptions.value("-iface NAME", "oob_tcp_if_include", "The network interface that links the daemons"),
+                JobOptions.value(
+                        "-iface NAME",
+                        VariableNames.OOB_TCP_IF_INCLUDE,
+                        "The network interface that links the daemons"),
                 Option.of(
                         "-launcher -bootstrap NAME",
                         "ssh, rsh, slurm or fork: what starts the daemons",
                         (line, words) -> launcher(line, words.get(0))),
-                JobOptions.value("-launcher-exec -bootstrap-exec COMMAND", "plm_rsh_agent", "The remote shell"));
+                JobOptions.value(
+                        "-launcher-exec -bootstrap-exec COMMAND", VariableNames.PLM_RSH_AGENT, "The remote shell"));
     }
 
     private static List<Option<JobLine>> translated() {
@@ -121,7 +126,7 @@ final class HydraOptions {
                         (line, words) -> PolicySpellings.bindTo(line, Option.nonEmpty(words))),
                 JobOptions.value(
                         "-launcher-exec-args -bootstrap-exec-args WORDS",
-                        "plm_rsh_args",
+                        VariableNames.PLM_RSH_ARGS,
                         "More arguments for the remote shell"),
                 Option.of(
                         "-rmk NAME",
@@ -129,14 +134,17 @@ final class HydraOptions {
                         (line, words) -> line.parameters.imply(
                                 "ras", words.get(0).equals("user") ? "^slurm,pbs,lsf,sge" : Option.nonEmpty(words))),
                 JobOptions.fixed("--label", PREFIX, "%h %r: ", ""),
-                JobOptions.flag("--line-buffer", "iof_base_line_buffered", ""),
-                JobOptions.flag("-prepend-timestamp", "orte_timestamp_output", ""),
-                JobOptions.flag("-print-rank-map", "rmaps_base_display_map", ""),
-                JobOptions.flag("-silent-abort", Commentary.QUIET.name(), ""),
-                JobOptions.flag("-skip-launch-node", "rmaps_base_no_schedule_local", ""),
-                JobOptions.flag("--abort-on-failure", "orte_abort_on_non_zero_status", ""),
+                JobOptions.flag("--line-buffer", VariableNames.IOF_BASE_LINE_BUFFERED, ""),
+                JobOptions.flag("-prepend-timestamp", VariableNames.ORTE_TIMESTAMP_OUTPUT, ""),
+                JobOptions.flag("-print-rank-map", VariableNames.RMAPS_BASE_DISPLAY_MAP, ""),
+                JobOptions.flag("-silent-abort", VariableNames.ORTE_EXECUTE_QUIET, ""),
+                JobOptions.flag("-skip-launch-node", VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL, ""),
+                JobOptions.flag("--abort-on-failure", VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS, ""),
                 JobOptions.fixed(
-                        "--no-abort-on-failure -disable-auto-cleanup", "orte_abort_on_non_zero_status", "false", ""),
+                        "--no-abort-on-failure -disable-auto-cleanup",
+                        VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS,
+                        "false",
+                        ""),
                 Option.of("-info", "", (line, words) -> {
                     throw new EarlyAnswer(CompatCommand.version(line.dialect));
                 }),
@@ -155,7 +163,7 @@ final class HydraOptions {
             case "slurm" -> line.parameters.imply("plm", "slurm");
             case "rsh" -> {
                 line.parameters.imply("plm", "rsh");
-                line.parameters.imply("plm_rsh_agent", "rsh");
+                line.parameters.imply(VariableNames.PLM_RSH_AGENT, "rsh");
             }
             default -> throw new IllegalArgumentException("'" + name + "' is not supported");
         }

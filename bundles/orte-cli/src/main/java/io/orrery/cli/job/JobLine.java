@@ -10,6 +10,7 @@ import io.orrery.cli.Parameters;
 import io.orrery.command.Invocation;
 import io.orrery.linux.process.Limits;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,7 +23,7 @@ import java.util.StringJoiner;
 
 /** What the options of a command that describes a job have said so far. */
 public final class JobLine {
-    static final String MAP_BY = "rmaps_base_mapping_policy";
+    static final String MAP_BY = VariableNames.RMAPS_BASE_MAPPING_POLICY;
 
     /** The options of one program, between two colons. */
     static final class Part {

@@ -3,6 +3,7 @@ package io.orrery.cli.job;
 import io.orrery.api.JobSpec;
 import io.orrery.cli.Option;
 import io.orrery.cli.Parameters;
+import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,15 +54,21 @@ public final class JobOptions {
                         (line, words) -> line.part.hostFile = Option.nonEmpty(words)),
                 value(
                         "--default-hostfile FILE",
-                        "orte_default_hostfile",
+                        VariableNames.ORTE_DEFAULT_HOSTFILE,
                         "The hosts to use where a program names none"),
-                value("--max-vm-size N", "orte_max_vm_size", "Use only the first N nodes"),
-                value("--rankfile -rf FILE", "rmaps_rank_file_path", "Place and bind each rank as a file says"),
+                value("--max-vm-size N", VariableNames.ORTE_MAX_VM_SIZE, "Use only the first N nodes"),
+                value(
+                        "--rankfile -rf FILE",
+                        VariableNames.RMAPS_RANK_FILE_PATH,
+                        "Place and bind each rank as a file says"),
                 Option.of(
                         "--map-by POLICY",
                         "slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N",
                         (line, words) -> PolicySpellings.mapBy(line, Option.nonEmpty(words))),
-                value("--rank-by POLICY", "rmaps_base_ranking_policy", "slot, node or OBJECT; then :span or :fill"),
+                value(
+                        "--rank-by POLICY",
+                        VariableNames.RMAPS_BASE_RANKING_POLICY,
+                        "slot, node or OBJECT; then :span or :fill"),
                 Option.of(
                         "--bind-to OBJECT",
                         "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board",
@@ -69,21 +76,24 @@ public final class JobOptions {
                 fixed("--pernode", JobLine.MAP_BY, "ppr:1:node", "The same as --map-by ppr:1:node"),
                 perObject("--npernode -N N", "node"),
                 perObject("--npersocket N", "socket"),
-                flag("--oversubscribe", "rmaps_base_oversubscribe", "Allow more ranks than slots"),
-                flag("--nooversubscribe", "rmaps_base_no_oversubscribe", "Refuse more ranks than slots"),
-                flag("--staged", "orte_staged_execution", "Start ranks as slots become free. Not for MPI programs"),
+                flag("--oversubscribe", VariableNames.RMAPS_BASE_OVERSUBSCRIBE, "Allow more ranks than slots"),
+                flag("--nooversubscribe", VariableNames.RMAPS_BASE_NO_OVERSUBSCRIBE, "Refuse more ranks than slots"),
+                flag(
+                        "--staged",
+                        VariableNames.ORTE_STAGED_EXECUTION,
+                        "Start ranks as slots become free. Not for MPI programs"),
                 flag(
                         "--use-hwthread-cpus",
-                        "hwloc_base_use_hwthreads_as_cpus",
+                        VariableNames.HWLOC_BASE_USE_HWTHREADS_AS_CPUS,
                         "Count a hardware thread, not a core, as a CPU"),
-                flag("--nolocal", "rmaps_base_no_schedule_local", "Keep ranks off this machine"),
-                flag("--display-allocation", "orte_display_alloc", "Print the nodes and their slots"),
-                flag("--display-map", "rmaps_base_display_map", "Print the job's map before it starts"),
+                flag("--nolocal", VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL, "Keep ranks off this machine"),
+                flag("--display-allocation", VariableNames.ORTE_DISPLAY_ALLOC, "Print the nodes and their slots"),
+                flag("--display-map", VariableNames.RMAPS_BASE_DISPLAY_MAP, "Print the job's map before it starts"),
                 flag(
                         "--report-bindings",
-                        "hwloc_base_report_bindings",
+                        VariableNames.HWLOC_BASE_REPORT_BINDINGS,
                         "Print each bound rank's CPUs on standard error"),
-                flag("--do-not-launch", "orte_do_not_launch", "Place the job, and start nothing"));
+                flag("--do-not-launch", VariableNames.ORTE_DO_NOT_LAUNCH, "Place the job, and start nothing"));
     }
 
     private static List<Option<JobLine>> programs() {
@@ -120,24 +130,33 @@ public final class JobOptions {
                         "--stdin RANK|all|none",
                         "Who gets standard input. Default: 0",
                         (line, words) -> line.inputRank = inputRank(words.get(0))),
-                flag("--tag-output", "orte_tag_output", "Start each line with [job,rank]<stream>:"),
-                flag("--timestamp-output", "orte_timestamp_output", "Start each line with the time"),
+                flag("--tag-output", VariableNames.ORTE_TAG_OUTPUT, "Start each line with [job,rank]<stream>:"),
+                flag("--timestamp-output", VariableNames.ORTE_TIMESTAMP_OUTPUT, "Start each line with the time"),
                 flag(
                         "--merge-stderr-to-stdout",
-                        "iof_base_redirect_app_stderr_to_stdout",
+                        VariableNames.IOF_BASE_REDIRECT_APP_STDERR_TO_STDOUT,
                         "Send the ranks' standard error to standard output"),
-                flag("--xml", "orte_xml_output", "Print both streams as one XML document"),
-                value("--xml-file FILE", "orte_xml_file", "Write that document to a file"),
+                flag("--xml", VariableNames.ORTE_XML_OUTPUT, "Print both streams as one XML document"),
+                value("--xml-file FILE", VariableNames.ORTE_XML_FILE, "Write that document to a file"),
                 value(
                         "--output-filename DIR[:nojobid,nocopy]",
-                        "orte_output_filename",
+                        VariableNames.ORTE_OUTPUT_FILENAME,
                         "Also write DIR/JOB/rank.R/stdout and stderr"),
-                flag("--line-buffered", "iof_base_line_buffered", "Make the ranks flush each line, as on a terminal"),
-                flag("--quiet -q", Commentary.QUIET.name(), "Print no warning, and no report of the job's failure"),
-                flag("--show-progress", Commentary.PROGRESS.name(), "Show how many daemons and ranks have started"),
+                flag(
+                        "--line-buffered",
+                        VariableNames.IOF_BASE_LINE_BUFFERED,
+                        "Make the ranks flush each line, as on a terminal"),
+                flag(
+                        "--quiet -q",
+                        VariableNames.ORTE_EXECUTE_QUIET,
+                        "Print no warning, and no report of the job's failure"),
+                flag(
+                        "--show-progress",
+                        VariableNames.ORTE_REPORT_LAUNCH_PROGRESS,
+                        "Show how many daemons and ranks have started"),
                 value(
                         "--report-events FILE",
-                        "orte_report_events",
+                        VariableNames.ORTE_REPORT_EVENTS,
                         "Write the job's events as JSON Lines, to a file or a Unix socket"));
     }
 
@@ -147,18 +166,24 @@ public final class JobOptions {
                         "--timeout SECONDS",
                         "End the job with status 110 after this long, and say what it waits for",
                         (line, words) -> line.timeout = seconds(words.get(0))),
-                flag("--enable-recovery", "orte_enable_recovery", "Restart failed ranks, up to --max-restarts"),
-                value("--max-restarts N", "orte_max_restarts", "How often a failed rank is restarted"),
+                flag(
+                        "--enable-recovery",
+                        VariableNames.ORTE_ENABLE_RECOVERY,
+                        "Restart failed ranks, up to --max-restarts"),
+                value("--max-restarts N", VariableNames.ORTE_MAX_RESTARTS, "How often a failed rank is restarted"),
                 Option.of("--disable-recovery", "Restart no rank, whatever a weaker source says", (line, words) -> {
-                    line.parameters.imply("orte_enable_recovery", "false");
-                    line.parameters.imply("orte_max_restarts", "0");
+                    line.parameters.imply(VariableNames.ORTE_ENABLE_RECOVERY, "false");
+                    line.parameters.imply(VariableNames.ORTE_MAX_RESTARTS, "0");
                 }),
                 flag(
                         "--report-child-jobs-separately",
-                        "orte_report_child_jobs_separately",
+                        VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY,
                         "Spawned ranks do not decide the exit status"),
-                value("--prefix DIR", "orte_prefix", "Where Orrery is installed on the other nodes"),
-                value("--launch-agent COMMAND", "orte_launch_agent", "The command that runs a daemon there"),
+                value("--prefix DIR", VariableNames.ORTE_PREFIX, "Where Orrery is installed on the other nodes"),
+                value(
+                        "--launch-agent COMMAND",
+                        VariableNames.ORTE_LAUNCH_AGENT,
+                        "The command that runs a daemon there"),
                 Option.of("--allow-run-as-root", "Accepted for old scripts; root needs no flag", (line, words) -> {}));
     }
 
@@ -170,20 +195,26 @@ public final class JobOptions {
                         (line, words) -> line.debug = true),
                 value(
                         "--debugger TEMPLATES",
-                        Debugger.TEMPLATES.name(),
+                        VariableNames.ORTE_BASE_USER_DEBUGGER,
                         "The debuggers' commands, separated by colons"),
-                flag("--output-proctable", "orte_output_debugger_proctable", "Print each rank's host, program and pid"),
-                value("--xterm RANKS", "orte_xterm", "Run these ranks, as in 0,2-3 or -1 for all, in an xterm each"),
-                flag("--debug-devel", "orte_debug", "Trace Orrery's own states"),
-                flag("--debug-daemons", "orte_debug_daemons", "Make the daemons log each order"),
-                flag("--debug-daemons-file", "orte_debug_daemons_file", "Make them log to files"),
+                flag(
+                        "--output-proctable",
+                        VariableNames.ORTE_OUTPUT_DEBUGGER_PROCTABLE,
+                        "Print each rank's host, program and pid"),
+                value(
+                        "--xterm RANKS",
+                        VariableNames.ORTE_XTERM,
+                        "Run these ranks, as in 0,2-3 or -1 for all, in an xterm each"),
+                flag("--debug-devel", VariableNames.ORTE_DEBUG, "Trace Orrery's own states"),
+                flag("--debug-daemons", VariableNames.ORTE_DEBUG_DAEMONS, "Make the daemons log each order"),
+                flag("--debug-daemons-file", VariableNames.ORTE_DEBUG_DAEMONS_FILE, "Make them log to files"),
                 flag(
                         "--leave-session-attached",
-                        "orte_leave_session_attached",
+                        VariableNames.ORTE_LEAVE_SESSION_ATTACHED,
                         "Show what ssh, srun and the daemons print"),
                 flag(
                         "--display-devel-allocation",
-                        "orte_display_devel_alloc",
+                        VariableNames.ORTE_DISPLAY_DEVEL_ALLOC,
                         "As --display-allocation, with internal detail"));
     }
 

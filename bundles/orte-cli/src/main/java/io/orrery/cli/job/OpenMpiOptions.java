@@ -2,6 +2,7 @@ package io.orrery.cli.job;
 
 import io.orrery.cli.EarlyAnswer;
 import io.orrery.cli.Option;
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -12,64 +13,65 @@ import java.util.TreeSet;
 final class OpenMpiOptions {
     static final String NO_COPYING = "put the files on a file system that all nodes see";
     static final String ONE_NAME_SERVICE = "submit the jobs to one DVM, where they find each other's names";
-    private static final String BIND_TO = "hwloc_base_binding_policy";
+    private static final String BIND_TO = VariableNames.HWLOC_BASE_BINDING_POLICY;
 
     /** The words of --output, --display and --runtime-options, and the variables that they set. */
     private static final Map<String, String> OUTPUTS = Map.of(
             "tag",
-            "orte_tag_output",
+            VariableNames.ORTE_TAG_OUTPUT,
             "timestamp",
-            "orte_timestamp_output",
+            VariableNames.ORTE_TIMESTAMP_OUTPUT,
             "xml",
-            "orte_xml_output",
+            VariableNames.ORTE_XML_OUTPUT,
             "merge",
-            "iof_base_redirect_app_stderr_to_stdout",
+            VariableNames.IOF_BASE_REDIRECT_APP_STDERR_TO_STDOUT,
             "merge-stderr-to-stdout",
-            "iof_base_redirect_app_stderr_to_stdout",
+            VariableNames.IOF_BASE_REDIRECT_APP_STDERR_TO_STDOUT,
             "dir",
-            "orte_output_filename",
+            VariableNames.ORTE_OUTPUT_FILENAME,
             "directory",
-            "orte_output_filename");
+            VariableNames.ORTE_OUTPUT_FILENAME);
 
     private static final Map<String, String> DISPLAYS = Map.of(
             "alloc",
-            "orte_display_alloc",
+            VariableNames.ORTE_DISPLAY_ALLOC,
             "allocation",
-            "orte_display_alloc",
+            VariableNames.ORTE_DISPLAY_ALLOC,
             "map",
-            "rmaps_base_display_map",
+            VariableNames.RMAPS_BASE_DISPLAY_MAP,
             "map-devel",
-            "rmaps_base_display_map",
+            VariableNames.RMAPS_BASE_DISPLAY_MAP,
             "bind",
-            "hwloc_base_report_bindings",
+            VariableNames.HWLOC_BASE_REPORT_BINDINGS,
             "bindings",
-            "hwloc_base_report_bindings");
+            VariableNames.HWLOC_BASE_REPORT_BINDINGS);
     private static final Map<String, String> RUNTIME = Map.of(
             "error-nonzero-status",
-            "orte_abort_on_non_zero_status",
+            VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS,
             "show-progress",
-            "orte_report_launch_progress",
+            VariableNames.ORTE_REPORT_LAUNCH_PROGRESS,
             "donotlaunch",
-            "orte_do_not_launch",
+            VariableNames.ORTE_DO_NOT_LAUNCH,
             "recoverable",
-            "orte_enable_recovery",
+            VariableNames.ORTE_ENABLE_RECOVERY,
             "max-restarts",
-            "orte_max_restarts",
+            VariableNames.ORTE_MAX_RESTARTS,
             "exec-agent",
-            "orte_fork_agent",
+            VariableNames.ORTE_FORK_AGENT,
             "aggregate-help",
-            "orte_base_help_aggregate",
+            VariableNames.ORTE_BASE_HELP_AGGREGATE,
             "output-proctable",
-            "orte_output_debugger_proctable",
+            VariableNames.ORTE_OUTPUT_DEBUGGER_PROCTABLE,
             "report-child-jobs-separately",
-            "orte_report_child_jobs_separately");
+            VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY);
 
     private OpenMpiOptions() {}
 
     /** Returns those whose letters other launchers use for something else. */
     static List<Option<JobLine>> disputed() {
         return List.of(
-                JobOptions.flag("-d", "orte_debug", "The same as --debug-devel"), Option.refused("-s", NO_COPYING));
+                JobOptions.flag("-d", VariableNames.ORTE_DEBUG, "The same as --debug-devel"),
+                Option.refused("-s", NO_COPYING));
     }
 
     static List<Option<JobLine>> all() {
@@ -103,13 +105,18 @@ final class OpenMpiOptions {
                         "--cpus-per-proc --cpus-per-rank N",
                         "The same as --map-by :PE=N",
                         (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
-                JobOptions.flag("--display-devel-map", "rmaps_base_display_map", ""),
-                JobOptions.flag("--hetero-nodes", "orte_hetero_nodes", ""),
-                JobOptions.flag("--verbose -v", Commentary.PROGRESS.name(), ""),
-                JobOptions.value("--tmpdir DIR", "orte_tmpdir_base", "Where session directories go"),
-                JobOptions.value("--exec-agent COMMAND", "orte_fork_agent", "What is put before each rank's command"),
+                JobOptions.flag("--display-devel-map", VariableNames.RMAPS_BASE_DISPLAY_MAP, ""),
+                JobOptions.flag("--hetero-nodes", VariableNames.ORTE_HETERO_NODES, ""),
+                JobOptions.flag("--verbose -v", VariableNames.ORTE_REPORT_LAUNCH_PROGRESS, ""),
+                JobOptions.value("--tmpdir DIR", VariableNames.ORTE_TMPDIR_BASE, "Where session directories go"),
                 JobOptions.value(
-                        "--spawn-timeout SECONDS", "orte_startup_timeout", "How long the ranks may take to start"),
+                        "--exec-agent COMMAND",
+                        VariableNames.ORTE_FORK_AGENT,
+                        "What is put before each rank's command"),
+                JobOptions.value(
+                        "--spawn-timeout SECONDS",
+                        VariableNames.ORTE_STARTUP_TIMEOUT,
+                        "How long the ranks may take to start"),
                 Option.of(
                         "--prtemca --omca NAME VALUE",
                         "The same as --gmca",

@@ -1,5 +1,6 @@
 package io.orrery.cli.job;
 
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -7,22 +8,22 @@ import java.util.Map;
 
 /** Puts other launchers' words for mapping and binding into Orrery's. The rest is left for the placement to judge. */
 final class PolicySpellings {
-    private static final String BIND_TO = "hwloc_base_binding_policy";
+    private static final String BIND_TO = VariableNames.HWLOC_BASE_BINDING_POLICY;
     private static final String BY_CPU_LIST =
             "lists of CPUs are not supported here; give each rank its CPUs with --rankfile";
 
     /** Open MPI 5's modifiers that are variables of their own here. */
     private static final Map<String, String> SWITCHES = Map.of(
             "hwtcpus",
-            "hwloc_base_use_hwthreads_as_cpus",
+            VariableNames.HWLOC_BASE_USE_HWTHREADS_AS_CPUS,
             "nolocal",
-            "rmaps_base_no_schedule_local",
+            VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL,
             "display",
-            "rmaps_base_display_map",
+            VariableNames.RMAPS_BASE_DISPLAY_MAP,
             "report",
-            "hwloc_base_report_bindings",
+            VariableNames.HWLOC_BASE_REPORT_BINDINGS,
             "donotlaunch",
-            "orte_do_not_launch");
+            VariableNames.ORTE_DO_NOT_LAUNCH);
 
     private PolicySpellings() {}
 
@@ -32,7 +33,8 @@ final class PolicySpellings {
             if (words.size() != 2 || !words.get(1).toLowerCase(Locale.ROOT).startsWith("file=")) {
                 throw new IllegalArgumentException("write rankfile:file=PATH");
             }
-            line.parameters.imply("rmaps_rank_file_path", words.get(1).substring("file=".length()));
+            line.parameters.imply(
+                    VariableNames.RMAPS_RANK_FILE_PATH, words.get(1).substring("file=".length()));
         } else {
             line.parameters.imply(JobLine.MAP_BY, String.join(":", words));
         }
@@ -51,7 +53,7 @@ final class PolicySpellings {
     static void cpuBind(JobLine line, String value) {
         String kind = value.toLowerCase(Locale.ROOT);
         if (kind.startsWith("verbose")) {
-            line.parameters.imply("hwloc_base_report_bindings", "true");
+            line.parameters.imply(VariableNames.HWLOC_BASE_REPORT_BINDINGS, "true");
             kind = kind.replaceFirst("verbose,?", "");
         }
         if (!kind.isEmpty()) {
@@ -73,7 +75,7 @@ final class PolicySpellings {
             if (!words.isEmpty() && SWITCHES.containsKey(name)) {
                 line.parameters.imply(SWITCHES.get(name), "true");
             } else if (!words.isEmpty() && name.equals("corecpus")) {
-                line.parameters.imply("hwloc_base_use_hwthreads_as_cpus", "false");
+                line.parameters.imply(VariableNames.HWLOC_BASE_USE_HWTHREADS_AS_CPUS, "false");
             } else {
                 words.add(word);
             }

@@ -13,6 +13,7 @@ import io.orrery.cli.job.JobOptions;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.osgi.service.component.annotations.Activate;
@@ -39,7 +40,7 @@ public final class PlanCommand implements Command {
                         (line, words) -> line.picture = Option.nonEmpty(words)),
                 JobOptions.value(
                         "--topology FILE",
-                        "hwloc_base_topo_file",
+                        VariableNames.HWLOC_BASE_TOPO_FILE,
                         "Take this hwloc XML as every node's hardware. Default: this machine's")));
         options.addAll(JobOptions.all());
         return new OptionTable<>(

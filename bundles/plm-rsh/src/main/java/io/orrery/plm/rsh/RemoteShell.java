@@ -10,6 +10,7 @@ import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
 import io.orrery.support.Programs;
 import io.orrery.support.TextFile;
+import io.orrery.support.VariableNames;
 import java.lang.annotation.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,9 +26,9 @@ import org.osgi.service.component.annotations.Component;
         component = "rsh",
         priority = RemoteShell.PRIORITY,
         variables = {
-            "plm_rsh_agent",
+            VariableNames.PLM_RSH_AGENT,
             "orte_rsh_agent",
-            "plm_rsh_args",
+            VariableNames.PLM_RSH_ARGS,
             "plm_rsh_num_concurrent",
             "plm_rsh_no_tree_spawn"
         })
@@ -36,7 +37,7 @@ public final class RemoteShell implements DaemonLauncher {
     static final int PRIORITY = 10;
 
     private static final Variable<String> AGENT = Variable.of(
-                    "plm_rsh_agent",
+                    VariableNames.PLM_RSH_AGENT,
                     ValueType.STRING,
                     "ssh : rsh",
                     "The command that logs in, with any options. Of several, separated by ' : ', the first that is on PATH")
@@ -44,7 +45,7 @@ public final class RemoteShell implements DaemonLauncher {
             .atLevel(2)
             .with(Variable.Flag.PER_DVM);
     private static final Variable<String> ARGUMENTS = Variable.string(
-                    "plm_rsh_args", "More options for the agent, split at blanks")
+                    VariableNames.PLM_RSH_ARGS, "More options for the agent, split at blanks")
             .atLevel(2)
             .with(Variable.Flag.PER_DVM);
     private static final Variable<Integer> CONCURRENCY = Variable.of(
