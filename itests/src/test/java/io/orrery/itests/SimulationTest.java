@@ -3,9 +3,9 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.base.Problem;
-import io.orrery.link.mesh.Collectives;
-import io.orrery.link.mesh.Signature;
-import io.orrery.link.mesh.Trees;
+import io.orrery.link.collectives.Collectives;
+import io.orrery.link.collectives.Signature;
+import io.orrery.link.tree.Trees;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -12,9 +12,18 @@ public final class Problems {
 
     /** Returns the problem that stands for a bug, with its stack trace. */
     public static Problem internal(Throwable bug) {
+        return new Problem("internal error", traceOf(bug), "report this as a bug");
+    }
+
+    public static String traceOf(Throwable error) {
         var trace = new StringWriter();
-        bug.printStackTrace(new PrintWriter(trace));
-        return new Problem("internal error", trace.toString(), "report this as a bug");
+        error.printStackTrace(new PrintWriter(trace));
+        return trace.toString();
+    }
+
+    /** Writes to this process's log, which may block. */
+    public static void log(String text) {
+        System.getLogger("io.orrery").log(System.Logger.Level.ERROR, text);
     }
 
     /** Returns the problem that an error carries, also from inside a future; or else that of a bug. */

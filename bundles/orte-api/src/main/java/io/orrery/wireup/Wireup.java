@@ -1,6 +1,5 @@
 package io.orrery.wireup;
 
-import io.orrery.base.ProblemException;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
@@ -28,7 +27,9 @@ public interface Wireup extends Selectable {
         return Set.of();
     }
 
-    /** A component's part in one job. It is called on the node's event thread, and must not block. */
+    /** A component's part in one job. It is called on the node's event thread, and must not block: a call that waits
+     * for seconds is interrupted. Whatever a call throws fails this job, and no other.
+     */
     @ConsumerType
     interface Session {
         /** Gives a rank what it needs to reach this component. It is called again if the rank is restarted. */

@@ -1,7 +1,6 @@
 package io.orrery.wireup;
 
 import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
@@ -71,6 +70,17 @@ public interface WireupJob {
 
     /** Runs a task on the event thread after a while, unless the job has ended. */
     void after(Duration delay, Runnable task);
+
+    /**
+     * Counts memory that the component is about to keep for the job against the daemon's heap, so that a job with too
+     * much data fails alone. What is not released before is released when the job ends.
+     *
+     * @throws ProblemException naming the limit, if the daemon cannot hold so much more. Let it pass, to fail the job.
+     */
+    default void holdMemory(long bytes) {}
+
+    /** Gives back some of what {@link #holdMemory} has counted. */
+    default void releaseMemory(long bytes) {}
 
     /** Returns whether the job is so large that fences should carry no data, and a peer's be fetched on demand. */
     boolean fetchesOnDemand();

@@ -1,6 +1,6 @@
 /** Serves a wire-up protocol to the ranks of a node. Every component that accepts is offered to every rank. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.wireup;
 

@@ -11,7 +11,24 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
+import io.orrery.head.dvm.JobRunner;
+import io.orrery.head.dvm.JobTable;
+import io.orrery.head.dvm.VirtualMachine;
+import io.orrery.head.events.EventLog;
+import io.orrery.head.events.JobEvents;
+import io.orrery.head.events.Notices;
+import io.orrery.head.events.Timeline;
+import io.orrery.head.job.Endings;
+import io.orrery.head.job.World;
+import io.orrery.head.nodes.Site;
 import io.orrery.head.output.MergedDestination;
+import io.orrery.head.queue.Demand;
+import io.orrery.head.reports.NodeReports;
+import io.orrery.head.reports.PlacementReports;
+import io.orrery.head.settings.HostLists;
+import io.orrery.head.settings.JobSettings;
+import io.orrery.head.settings.LocalNames;
+import io.orrery.head.settings.PointlessVariables;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
@@ -56,7 +73,7 @@ public final class Head implements Orrery, Declarations {
     private boolean stopped;
 
     /** What a virtual machine is built from. */
-    record Services(Selector selector, Installer installer, NodeFactory nodes, Network network) {}
+    public record Services(Selector selector, Installer installer, NodeFactory nodes, Network network) {}
 
     @Activate
     public Head(
@@ -75,7 +92,7 @@ public final class Head implements Orrery, Declarations {
             JobSettings settings = JobSettings.of(job, null, selector, events::warn);
             Workers.daemon("orrery-opener", () -> openWireups(settings.settings()))
                     .start();
-            boolean launches = !settings.settings().get(RunningJob.DO_NOT_LAUNCH);
+            boolean launches = !settings.settings().get(JobRunner.DO_NOT_LAUNCH);
             Site site = siteFor(settings, launches, "");
             boolean onlyHere = site.pool().hosts().size() == 1
                     && site.pool().hosts().get(0).local();
@@ -189,13 +206,13 @@ public final class Head implements Orrery, Declarations {
                 JobSettings.FORWARDED));
         for (List<Variable<?>> more : List.of(
                 MergedDestination.VARIABLES,
-                RunningJob.VARIABLES,
+                JobRunner.VARIABLES,
                 Cluster.VARIABLES,
                 Policy.VARIABLES,
                 HostLists.VARIABLES,
                 LocalNames.VARIABLES,
                 PlacementReports.VARIABLES,
-                MachineReports.VARIABLES,
+                NodeReports.VARIABLES,
                 Timeline.VARIABLES,
                 Notices.VARIABLES,
                 PointlessVariables.VARIABLES)) {

@@ -1,6 +1,7 @@
 package io.orrery.head;
 
 import io.orrery.api.JobSpec;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.protocol.Order;
 import io.orrery.wireup.JobMap;
@@ -12,8 +13,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The nodes of a launched job, and how far each has come. Confined to the event loop. */
-final class JobNodes {
-    final JobMap map;
+public final class JobNodes {
+    public final JobMap map;
 
     private final int job;
     private final Daemons daemons;
@@ -27,7 +28,7 @@ final class JobNodes {
     /** Those that still hold something of the job. */
     private final BitSet unfinished = new BitSet();
 
-    JobNodes(int job, Placement placement, Daemons daemons) {
+    public JobNodes(int job, Placement placement, Daemons daemons) {
         this.job = job;
 
         this.daemons = daemons;
@@ -42,28 +43,28 @@ final class JobNodes {
         }
     }
 
-    List<Integer> daemons() {
+    public List<Integer> daemons() {
         return daemonOfNode;
     }
 
     /** Returns -1 if the daemon has no part in the job, or no longer. */
-    int nodeOf(int daemon) {
+    public int nodeOf(int daemon) {
         int node = nodeOfDaemon.getOrDefault(daemon, -1);
         return node >= 0 && unfinished.get(node) ? node : -1;
     }
 
-    void broadcast(Order order) {
+    public void broadcast(Order order) {
         if (!unfinished.isEmpty()) {
             daemons.broadcast(daemonOfNode, order);
         }
     }
 
-    void send(int node, Order order) {
+    public void send(int node, Order order) {
         daemons.send(daemonOfNode.get(node), order);
     }
 
     /** Returns the running nodes that have a rank, or all of them for {@link JobSpec#ALL_RANKS}. */
-    List<Integer> runningWith(int rank) {
+    public List<Integer> runningWith(int rank) {
         var nodes = new ArrayList<Integer>();
         for (int node = running.nextSetBit(0); node >= 0; node = running.nextSetBit(node + 1)) {
             if (rank == JobSpec.ALL_RANKS || map.nodeOf(rank) == node) {
@@ -74,17 +75,17 @@ final class JobNodes {
     }
 
     /** Returns whether it was the last. */
-    boolean onPrepared(int node) {
+    public boolean onPrepared(int node) {
         unprepared.clear(node);
         return unprepared.isEmpty();
     }
 
-    boolean isDrained() {
+    public boolean isDrained() {
         return running.isEmpty();
     }
 
     /** A node keeps its ranks' data until the last rank anywhere is gone, since a peer may still fetch it. */
-    void onDrained(int node) {
+    public void onDrained(int node) {
         if (running.get(node)) {
             running.clear(node);
             if (running.isEmpty()) {
@@ -94,13 +95,13 @@ final class JobNodes {
     }
 
     /** Returns whether it was the last. */
-    boolean onFinished(int node) {
+    public boolean onFinished(int node) {
         unfinished.clear(node);
         onDrained(node);
         return unfinished.isEmpty();
     }
 
-    IntStream unprepared() {
+    public IntStream unprepared() {
         return unprepared.stream();
     }
 }

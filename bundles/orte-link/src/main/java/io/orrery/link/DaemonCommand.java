@@ -5,6 +5,8 @@ import io.orrery.base.RawText;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.link.tree.Membership;
+import io.orrery.link.tree.Tickets;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
@@ -23,7 +25,7 @@ import org.osgi.service.component.annotations.Reference;
 /** {@code orrery daemon [TICKET]}: what a plm component runs on each node. Help does not list it. */
 @Component(property = Command.NAME + "=" + DaemonCommand.COMMAND)
 public final class DaemonCommand implements Command {
-    static final String COMMAND = "daemon";
+    public static final String COMMAND = "daemon";
 
     private final Selector selector;
     private final NodeFactory nodes;

@@ -1,8 +1,9 @@
 package io.orrery.link;
 
 import io.orrery.grpcomm.Contribution;
-import io.orrery.link.mesh.Envelope;
-import io.orrery.link.mesh.Signature;
+import io.orrery.link.collectives.Envelope;
+import io.orrery.link.collectives.Signature;
+import io.orrery.link.transport.Link;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
 import java.util.List;
@@ -14,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  * Converts the mesh's envelopes. A body that goes to one child after another is encoded once, so that a daemon holds
  * one copy of a fence's data and not one for each child. Confined to the event loop.
  */
-final class EnvelopeCodec {
+public final class EnvelopeCodec {
     private final Executor loop;
     private Envelope.@Nullable Body<Wire.Payload> lastBody;
     private byte[] lastBytes = new byte[0];
 
-    EnvelopeCodec(Executor loop) {
+    public EnvelopeCodec(Executor loop) {
         this.loop = loop;
     }
 
-    Link.Outgoing encode(Envelope<Wire.Payload> envelope) {
+    public Link.Outgoing encode(Envelope<Wire.Payload> envelope) {
         if (lastBody == null) {
             loop.execute(this::forget);
         }
@@ -69,7 +70,7 @@ final class EnvelopeCodec {
         return Wire.Frame.newBuilder().setEnvelope(wire).build();
     }
 
-    static Envelope<Wire.Payload> decode(Wire.Envelope wire) {
+    public static Envelope<Wire.Payload> decode(Wire.Envelope wire) {
         Envelope.Body<Wire.Payload> body = switch (wire.getBodyCase()) {
             case GATHER -> decode(wire.getGather());
             case LOST ->

@@ -1,5 +1,7 @@
 package io.orrery.link;
 
+import io.orrery.link.transport.Link;
+import io.orrery.link.tree.Membership;
 import io.orrery.protocol.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;

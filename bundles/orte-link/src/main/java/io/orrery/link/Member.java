@@ -2,8 +2,12 @@ package io.orrery.link;
 
 import io.orrery.base.Problem;
 import io.orrery.grpcomm.Grpcomm;
-import io.orrery.link.mesh.Envelope;
-import io.orrery.link.mesh.Mesh;
+import io.orrery.link.collectives.Envelope;
+import io.orrery.link.collectives.Mesh;
+import io.orrery.link.launch.DaemonStarter;
+import io.orrery.link.transport.Acceptor;
+import io.orrery.link.transport.Link;
+import io.orrery.link.tree.Membership;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
@@ -34,8 +38,8 @@ final class Member implements AutoCloseable {
     private final Role role;
 
     private final Introductions introductions;
-    private final List<Starter> starters = new CopyOnWriteArrayList<>();
-    private volatile Door door;
+    private final List<DaemonStarter> starters = new CopyOnWriteArrayList<>();
+    private volatile Acceptor door;
     private int children;
 
     /** This blocks, so it runs off the loop. */
@@ -53,7 +57,7 @@ final class Member implements AutoCloseable {
                     grpcomm.winners().stream().map(Lease::get).toList(),
                     new MeshHost());
         }
-        door = new Door(loop, membership, introductions::onHello);
+        door = new Acceptor(loop, membership, introductions::onHello);
         fabric = new MeshFabric(loop, mesh, selector);
     }
 
@@ -69,15 +73,15 @@ final class Member implements AutoCloseable {
     /** Starts daemons that fall to this one. Call it off the loop. */
     void startDaemons(List<Integer> daemons, DaemonLauncher launcher, int allocatedNodes, String version) {
         if (!starters.isEmpty()) {
-            door = new Door(loop, membership, introductions::onHello);
+            door = new Acceptor(loop, membership, introductions::onHello);
         }
         Wire.Ticket ticket = membership.ticket().toBuilder()
                 .setIntroducer(membership.self())
                 .clearIntroducerAddresses()
                 .addAllIntroducerAddresses(door.addresses())
                 .build();
-        var planned =
-                new Starter(loop, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
+        var planned = new DaemonStarter(
+                loop, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
         starters.add(planned);
         loop.execute(planned::startMore);
     }
@@ -126,12 +130,12 @@ final class Member implements AutoCloseable {
     @Override
     public void close() {
         loop.execute(() -> {
-            starters.forEach(Starter::stop);
+            starters.forEach(DaemonStarter::stop);
             door.close();
             introductions.close();
             neighbours.close();
         });
-        starters.forEach(Starter::close);
+        starters.forEach(DaemonStarter::close);
     }
 
     private final class MeshHost implements Mesh.Host<Wire.Payload> {

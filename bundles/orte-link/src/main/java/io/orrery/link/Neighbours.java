@@ -1,6 +1,8 @@
 package io.orrery.link;
 
-import io.orrery.link.mesh.Envelope;
+import io.orrery.link.collectives.Envelope;
+import io.orrery.link.transport.Link;
+import io.orrery.link.tree.Membership;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.protocol.wire.Wire;
 import java.util.ArrayList;

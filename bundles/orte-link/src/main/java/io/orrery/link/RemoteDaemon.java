@@ -8,7 +8,11 @@ import io.orrery.command.Invocation;
 import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
-import io.orrery.link.mesh.Mesh;
+import io.orrery.link.collectives.Mesh;
+import io.orrery.link.launch.DaemonFaults;
+import io.orrery.link.transport.Dialer;
+import io.orrery.link.transport.Link;
+import io.orrery.link.tree.Membership;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
@@ -23,6 +27,7 @@ import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.OrderCodec;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
+import io.orrery.support.MemoryBudget;
 import io.orrery.support.NodeVariables;
 import io.orrery.support.Problems;
 import io.orrery.support.Workers;
@@ -35,7 +40,7 @@ import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** A daemon other than the head: a node at the end of a link. It lives as long as that link. */
-final class RemoteDaemon implements Member.Role {
+public final class RemoteDaemon implements Member.Role {
     private final Membership membership;
     private final Selector selector;
     private final CompletableFuture<Optional<Problem>> ending = new CompletableFuture<>();
@@ -50,13 +55,13 @@ final class RemoteDaemon implements Member.Role {
     private @Nullable Member member;
     private NodeFactory.@Nullable Node node;
 
-    RemoteDaemon(Membership membership, Selector selector) throws SystemError {
+    public RemoteDaemon(Membership membership, Selector selector) throws SystemError {
         this.membership = membership;
         this.selector = selector;
     }
 
     /** @throws ProblemException if it ends for another reason than its parent's closing the link */
-    void serve(NodeFactory nodes, String version, Invocation invocation) throws SystemError {
+    public void serve(NodeFactory nodes, String version, Invocation invocation) throws SystemError {
         Settings settings = membership.settings();
         announce(nodes);
         var faults = new DaemonFaults(settings);
@@ -66,7 +71,14 @@ final class RemoteDaemon implements Member.Role {
         // The ranks end first, so that they are gone by the time that the parent hears of it.
         try (loop;
                 var joined = new Member(loop, membership, selector, this);
-                NodeFactory.Node started = nodes.start(loop, settings, topology, joined.fabric, false, reports::send)) {
+                NodeFactory.Node started = nodes.start(
+                        loop,
+                        new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName()),
+                        settings,
+                        topology,
+                        joined.fabric,
+                        false,
+                        reports::send)) {
             member = joined;
             node = started;
             invocation.invoker().onSignal(signal -> {

@@ -3,8 +3,12 @@ package io.orrery.link;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.grpcomm.Grpcomm;
-import io.orrery.link.mesh.Mesh;
-import io.orrery.link.mesh.Trees;
+import io.orrery.link.collectives.Mesh;
+import io.orrery.link.launch.DaemonFaults;
+import io.orrery.link.launch.DaemonStarter;
+import io.orrery.link.transport.Interfaces;
+import io.orrery.link.tree.Membership;
+import io.orrery.link.tree.Trees;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Limits;
 import io.orrery.linux.process.ThisProcess;
@@ -85,7 +89,8 @@ public final class TreeNetwork implements Network, Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        var variables = new ArrayList<Variable<?>>(List.of(Timeouts.HEARTBEAT_SECONDS, Starter.PREFIX, Starter.AGENT));
+        var variables = new ArrayList<Variable<?>>(
+                List.of(Timeouts.HEARTBEAT_SECONDS, DaemonStarter.PREFIX, DaemonStarter.AGENT));
         variables.addAll(DaemonFaults.VARIABLES);
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);

@@ -4,8 +4,12 @@ import io.orrery.api.Inspection;
 import io.orrery.linux.process.ProcessGroups;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.node.job.NodeServices;
+import io.orrery.node.process.JobProcesses;
+import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Report;
+import io.orrery.support.JobGuard;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,15 +48,21 @@ final class JobMonitor {
     private final Launch launch;
     private final NodeServices services;
     private final JobWireup wireup;
+    private final JobProcesses processes;
+    private final JobGuard guard;
     private final int historySize;
     /** Of the ranks that have started. */
     private final Map<Integer, Integer> pids = new HashMap<>();
 
     private final BitSet ended = new BitSet();
     private final Map<Integer, Deque<Inspection.Sample>> samples = new HashMap<>();
-    private Map<String, Long> waitingSince = Map.of();
+    /** How long each of the wire-up's waits has been seen. */
+    private Map<String, Duration> waitedFor = Map.of();
 
-    JobMonitor(int job, Launch launch, NodeServices services, JobWireup wireup) {
+    JobMonitor(
+            int job, Launch launch, NodeServices services, JobWireup wireup, JobProcesses processes, JobGuard guard) {
+        this.processes = processes;
+        this.guard = guard;
         this.job = job;
         this.launch = launch;
         this.services = services;
@@ -73,7 +83,7 @@ final class JobMonitor {
     }
 
     private void sampleRegularly() {
-        wireup.after(PERIOD, () -> sample(activities -> sampleRegularly()));
+        guard.after(PERIOD, () -> sample(activities -> sampleRegularly()));
     }
 
     /** Reads /proc off the loop, and passes on what each living rank does. */
@@ -84,15 +94,16 @@ final class JobMonitor {
                 rankOfGroup.put(pid, rank);
             }
         });
-        services.chores.execute(() -> {
-            var byRank = new HashMap<Integer, ProcessGroups.Activity>();
-            ProcessGroups.survey(rankOfGroup.keySet())
-                    .forEach((group, activity) -> byRank.put(rankOfGroup.get(group), activity));
-            services.loop.execute(() -> {
-                byRank.forEach(this::remember);
-                then.accept(byRank);
-            });
-        });
+        var byRank = new HashMap<Integer, ProcessGroups.Activity>();
+        guard.offload(
+                services.workers(),
+                () -> processes
+                        .survey(rankOfGroup.keySet())
+                        .forEach((group, activity) -> byRank.put(rankOfGroup.get(group), activity)),
+                () -> {
+                    byRank.forEach(this::remember);
+                    then.accept(byRank);
+                });
     }
 
     private void remember(int rank, ProcessGroups.Activity activity) {
@@ -116,7 +127,7 @@ final class JobMonitor {
                         wireup.progressOf(rank),
                         List.copyOf(samples.getOrDefault(rank, new ArrayDeque<>()))));
             }
-            services.head.accept(new Report.Inspected(job, ranks, pids.isEmpty() ? List.of() : waits()));
+            services.head().accept(new Report.Inspected(job, ranks, pids.isEmpty() ? List.of() : waits()));
         });
     }
 
@@ -149,17 +160,23 @@ final class JobMonitor {
                 : waits;
     }
 
-    /** Reports, once, if the same thing is waited for too long. */
+    /** From the first rank's joining on: reports, once, if the same thing is waited for too long. */
     void watchForStall() {
         double patience = launch.settings().get(PATIENCE);
-        long now = System.nanoTime();
-        var since = new HashMap<String, Long>();
-        waits().forEach(wait -> since.put(wait.what(), waitingSince.getOrDefault(wait.what(), now)));
-        waitingSince = since;
-        if (patience > 0 && since.values().stream().anyMatch(began -> (now - began) / 1e9 >= patience)) {
-            services.head.accept(new Report.Stalled(job));
-        } else if (patience > 0) {
-            wireup.after(patience < 4 ? PERIOD.dividedBy(10) : PERIOD, this::watchForStall);
+        Duration period = patience < 4 ? PERIOD.dividedBy(10) : PERIOD;
+        if (patience > 0) {
+            guard.after(period, () -> {
+                var waited = new HashMap<String, Duration>();
+                waits().forEach(wait -> waited.put(
+                        wait.what(),
+                        waitedFor.getOrDefault(wait.what(), period.negated()).plus(period)));
+                waitedFor = waited;
+                if (waited.values().stream().anyMatch(time -> time.toMillis() / 1e3 >= patience)) {
+                    services.head().accept(new Report.Stalled(job));
+                } else {
+                    watchForStall();
+                }
+            });
         }
     }
 }

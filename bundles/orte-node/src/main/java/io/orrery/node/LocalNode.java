@@ -1,75 +1,78 @@
 package io.orrery.node;
 
+import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.node.job.NodeJobMachine;
+import io.orrery.node.job.NodeServices;
 import io.orrery.protocol.Order;
+import io.orrery.support.Installer;
 import io.orrery.support.Workers;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The jobs of this node. Confined to the event loop, but for {@link #close}. */
-final class LocalNode implements NodeFactory.Node {
+public final class LocalNode implements NodeFactory.Node {
     private final NodeServices services;
-    private final Map<Integer, NodeJob> jobs = new ConcurrentHashMap<>();
-
+    private final Platform platform;
     private final Swapper swapper;
+    private final DebugLog debug;
     private final boolean tracing;
+    private final Map<Integer, NodeJob> jobs = new HashMap<>();
 
-    LocalNode(NodeServices services, Swapper swapper) {
-        this.swapper = swapper;
+    /** Null until the node closes. */
+    private @Nullable CompletableFuture<Void> emptied;
+
+    public LocalNode(NodeServices services, Platform platform, Installer installer) {
         this.services = services;
-        tracing = services.debug.tracesDaemons();
+        this.platform = platform;
+        swapper = new Swapper(installer, services);
+        debug = new DebugLog(services.settings());
+        tracing = debug.tracesDaemons();
     }
 
     @Override
     public void obey(Order order) {
         if (tracing && !(order instanceof Order.OutputTaken)) {
-            services.debug.log("got the order " + order.getClass().getSimpleName() + " for job " + order.job());
-        }
-        if (order instanceof Order.Swap swap) {
-            swapper.obey(swap);
-            return;
-        }
-        if (order instanceof Order.Prepare prepare) {
-            var job = new NodeJob(order.job(), prepare.launch(), services, () -> jobs.remove(order.job()));
-            jobs.put(order.job(), job);
-            job.prepare();
-            return;
+            debug.log("got the order " + order.getClass().getSimpleName() + " for job " + order.job());
         }
         NodeJob job = jobs.get(order.job());
-        if (job == null) {
-            return;
+        if (job != null) {
+            job.obey(order);
+        } else if (order instanceof Order.Swap swap) {
+            swapper.obey(swap);
+        } else if (order instanceof Order.Prepare prepare && emptied == null) {
+            var added = new NodeJob(order.job(), services, platform, () -> onDone(prepare.job()));
+            jobs.put(order.job(), added);
+            added.begin(prepare.launch(), swapper.nextTurn());
         }
-        if (order instanceof Order.OutputTaken taken) {
-            job.outputTaken(taken.count());
-        } else if (order instanceof Order.Input input) {
-            job.input(input.bytes().array());
-        } else if (order instanceof Order.Signal signal) {
-            job.signal(signal.rank(), signal.signal());
-        } else if (order instanceof Order.Inspect) {
-            job.monitor.inspect();
-        } else if (order instanceof Order.Answered answered) {
-            job.wireup.questions.onAnswer(answered.token(), answered.answer());
-        } else if (order instanceof Order.Deliver delivery) {
-            job.wireup.onMessage(-1, delivery.channel(), delivery.message().array());
-        } else if (order instanceof Order.Terminate terminate) {
-            job.terminate(terminate.atOnce());
-        } else if (order instanceof Order.Release) {
-            job.release();
-        } else {
-            job.start();
+    }
+
+    private void onDone(int job) {
+        jobs.remove(job);
+        if (emptied != null && jobs.isEmpty()) {
+            emptied.complete(null);
         }
+    }
+
+    /** Ends all jobs without the head's help, and takes no more. The result completes once they have ended. */
+    public CompletableFuture<Void> abandonJobs() {
+        var done = new CompletableFuture<Void>();
+        services.loop().execute(() -> {
+            emptied = done;
+            Map.copyOf(jobs).forEach((id, job) -> job.obey(new Order.Release(id)));
+            if (jobs.isEmpty()) {
+                done.complete(null);
+            }
+        });
+        return done;
     }
 
     @Override
     public void close() {
-        var ends = new ArrayList<CompletableFuture<?>>();
-        for (NodeJob job : jobs.values()) {
-            ends.add(job.finished());
-            services.loop.execute(job::abandon);
-        }
-        Workers.awaitAll(ends, NodeJob.UNKILLABLE_AFTER.plusSeconds(1));
-        services.close();
+        Workers.awaitAll(List.of(abandonJobs()), NodeJobMachine.UNKILLABLE_AFTER.plusSeconds(3));
+        platform.close();
     }
 }

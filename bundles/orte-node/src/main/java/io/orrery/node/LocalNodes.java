@@ -4,15 +4,24 @@ import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.node.job.NodeServices;
+import io.orrery.node.process.DaemonBinding;
+import io.orrery.node.process.RankCommands;
+import io.orrery.node.process.RankEnvironment;
+import io.orrery.node.session.SessionDirectories;
+import io.orrery.node.streams.RankStreams;
+import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.support.Installer;
+import io.orrery.support.MemoryBudget;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
 import io.orrery.wireup.Wireup;
@@ -39,13 +48,16 @@ public final class LocalNodes implements NodeFactory, Declarations {
     @Override
     public Node start(
             EventLoop loop,
+            MemoryBudget memory,
             Settings settings,
             Topology topology,
             Fabric fabric,
             boolean besideHead,
             Consumer<Report> head) {
-        var services = new NodeServices(loop, selector, settings, topology, fabric, besideHead, head);
-        return new LocalNode(services, new Swapper(installer, services));
+        var platform = new LinuxPlatform(loop, selector, settings, topology, besideHead, head);
+        var services = new NodeServices(
+                loop, platform.workers(), selector, settings, topology, fabric, memory, ThisProcess.hostName(), head);
+        return new LocalNode(services, platform, installer);
     }
 
     @Override
@@ -65,12 +77,11 @@ public final class LocalNodes implements NodeFactory, Declarations {
                 JobWireup.FULL_MODEX_CUTOFF,
                 RankCommands.FORK_AGENT,
                 DaemonBinding.CORES,
-                Rank.TERMINAL_SIZE,
+                RankStreams.TERMINAL_SIZE,
                 NodeFacts.RETAIN_ALIASES));
         variables.addAll(SessionDirectories.VARIABLES);
         variables.addAll(RankEnvironment.VARIABLES);
         variables.addAll(JobMonitor.VARIABLES);
-        variables.addAll(JobPorts.VARIABLES);
         variables.addAll(Recovery.VARIABLES);
         variables.addAll(DebugLog.VARIABLES);
         return variables;

@@ -1,31 +1,40 @@
 package io.orrery.node;
 
-import io.orrery.api.JobSpec;
-import io.orrery.base.Problem;
-import io.orrery.linux.Signals;
-import io.orrery.linux.SystemError;
-import io.orrery.linux.loop.EventLoop;
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.linux.process.Child;
-import io.orrery.linux.process.ProcessGroups;
-import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.node.job.NodeEffect;
+import io.orrery.node.job.NodeJobMachine;
+import io.orrery.node.job.NodeJobState;
+import io.orrery.node.job.NodeServices;
+import io.orrery.node.job.RankRun;
+import io.orrery.node.process.JobProcesses;
+import io.orrery.node.process.LaunchFailure;
+import io.orrery.node.process.RankProcess;
+import io.orrery.node.session.JobSession;
+import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Order;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
-import io.orrery.support.Reasons;
+import io.orrery.support.JobGuard;
+import io.orrery.support.Problems;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One job's ranks on this node, from the first check to the last clean-up. Confined to the event loop. */
+/**
+ * One job on this node. It feeds orders and the news of its processes to a {@link NodeJobMachine}, and carries out the
+ * machine's effects, all behind the job's guard. Confined to the event loop.
+ */
 final class NodeJob {
     static final Variable<Double> GRACE_SECONDS = Variable.of(
                     "odls_base_sigkill_timeout",
@@ -34,309 +43,203 @@ final class NodeJob {
                     "Seconds between SIGTERM and SIGKILL, and for what a rank leaves in its process group to finish")
             .atLevel(3);
 
-    /** A process that outlasts SIGKILL for so long is stuck in the kernel. */
-    static final Duration UNKILLABLE_AFTER = Duration.ofSeconds(10);
-
-    /** Keeps the spawner busy, and the descriptors of unborn ranks few. */
-    private static final int SPAWNS_AHEAD = 4;
-
-    /** Standard output, standard error, and the pidfd. */
-    private static final int OWN_DESCRIPTORS_PER_RANK = 3;
+    /** What the check makes, and the clean-up gives back. */
+    private record Parts(JobProcesses processes, JobSession session, JobWireup wireup, JobMonitor monitor) {}
 
     private final int job;
-    private final Launch launch;
-    private final NodeServices services;
-    private final Runnable onFinished;
-    private final Duration grace;
-    private final int[] localRanks;
-    final JobWireup wireup;
-    final JobMonitor monitor;
-    private final RankCommands commands;
-    private final Recovery recovery;
-    /** Less than all in a staged job. */
-    private final int atOnce;
+    private final NodeServices node;
+    private final Platform platform;
+    private final Runnable onDone;
+    private final JobGuard guard;
 
-    private final JobInput input;
-    private final JobOutput output;
-    private final Map<Integer, Integer> restarts = new HashMap<>();
-    /** Ranks to start again, once nothing is left of their last run. */
-    private final Map<Rank, Child.Exit> toRestart = new HashMap<>();
+    /** For the components and the monitor, which stop before the job's clean-up does. */
+    private final JobGuard wireupGuard;
 
-    /** Those being started, running, or with something left in their group. */
-    private final Set<Rank> ranks = new LinkedHashSet<>();
+    private final NodeJobMachine machine;
+    private final Map<RankRun, RankProcess> runs = new HashMap<>();
+    private volatile @Nullable Parts parts;
+    private Optional<NodeJobMachine.Share> share = Optional.empty();
 
-    private final Set<EventLoop.Timer> timers = new HashSet<>();
-    private final CompletableFuture<Void> finished = new CompletableFuture<>();
-    private long reservedDescriptors;
-    private int nextToStart;
-    private int spawning;
-    private boolean preparing;
-    private boolean killing;
-    private boolean drained;
-    private boolean released;
-    private boolean cleaningUp;
-    private volatile boolean terminating;
-
-    NodeJob(int job, Launch launch, NodeServices services, Runnable onFinished) {
+    NodeJob(int job, NodeServices node, Platform platform, Runnable onDone) {
         this.job = job;
-        this.launch = launch;
-        this.services = services;
-        this.onFinished = onFinished;
-        grace = Duration.ofMillis((long) (1000 * Math.min(launch.settings().get(GRACE_SECONDS), Integer.MAX_VALUE)));
-        localRanks = launch.map().ranksOn(launch.node());
-        wireup = new JobWireup(job, launch, services, this::onFirstJoin);
-        monitor = new JobMonitor(job, launch, services, wireup);
-        commands = new RankCommands(launch);
-        recovery = Recovery.of(launch.settings());
-        atOnce = Math.min(localRanks.length, launch.seats().atOnce().get(launch.node()));
-        input = new JobInput(job, services.loop, services.head);
-        output = new JobOutput(job, launch.map().nodes().size(), services.loop, services.head, this::finishIfDone);
+        this.node = node;
+        this.platform = platform;
+        this.onDone = onDone;
+        guard = new JobGuard(node.loop(), this::onThrown);
+        wireupGuard = new JobGuard(node.loop(), thrown -> guard.run(() -> onThrown(thrown)));
+        machine = new NodeJobMachine(job, node.host(), effect -> guard.defer(() -> carryOut(effect)));
     }
 
-    void prepare() {
-        preparing = true;
-        services.chores.execute(() -> {
-            Report outcome = check();
-            services.loop.execute(() -> {
-                preparing = false;
-                services.head.accept(outcome);
-                finishIfDone();
-            });
-        });
+    void begin(Supplier<Launch> launch, Swapper.Turn turn) {
+        guard.offload(turn, () -> check(launch, turn), () -> machine.onChecked(share));
     }
 
-    private Report check() {
-        try {
-            int readers = 0;
-            for (int rank : localRanks) {
-                readers += launch.getsInput(rank) ? 1 : 0;
+    /** Runs on a worker, since any step may block for as long as a file system or a component likes. */
+    private void check(Supplier<Launch> order, Swapper.Turn turn) {
+        Launch launch;
+        try (turn) {
+            launch = order.get();
+            parts = partsFor(launch);
+            parts().wireup().select();
+        }
+        Parts made = parts();
+        made.processes().findPrograms();
+        var ranks = new ArrayList<Integer>();
+        for (int rank : launch.map().ranksOn(launch.node())) {
+            ranks.add(rank);
+        }
+        int atOnce = Math.min(ranks.size(), launch.seats().atOnce().get(launch.node()));
+        made.processes().reserveDescriptors(atOnce, made.wireup().open());
+        Duration grace = Duration.ofMillis((long) (1000 * launch.settings().get(GRACE_SECONDS)));
+        share = Optional.of(
+                new NodeJobMachine.Share(ranks, atOnce, launch.map().size(), grace, Recovery.of(launch.settings())));
+    }
+
+    private Parts partsFor(Launch launch) {
+        JobProcesses processes = platform.processesOf(job, launch, guard);
+        JobSession session = platform.sessionOf(job, guard);
+        var wireup = new JobWireup(
+                job, launch, node, session, wireupGuard, () -> parts().monitor().watchForStall());
+        return new Parts(processes, session, wireup, new JobMonitor(job, launch, node, wireup, processes, wireupGuard));
+    }
+
+    private Parts parts() {
+        return requireNonNull(parts);
+    }
+
+    void obey(Order order) {
+        guard.run(() -> {
+            if (order instanceof Order.OutputTaken taken) {
+                parts().processes().onOutputTaken(taken.count());
+            } else if (order instanceof Order.Start) {
+                machine.onStart();
+            } else if (order instanceof Order.Release) {
+                machine.onRelease();
+            } else if (order instanceof Order.Terminate terminate) {
+                machine.onTerminate(terminate.atOnce());
+            } else if (order instanceof Order.Signal signal) {
+                machine.onSignal(signal);
+            } else if (parts != null) {
+                pass(order, parts());
             }
-            commands.resolve(localRanks);
-            wireup.open();
-            long wanted = (long) atOnce * (OWN_DESCRIPTORS_PER_RANK + wireup.descriptorsPerRank()) + readers;
-            services.descriptors.reserve(wanted, atOnce);
-            reservedDescriptors = wanted;
-            return new Report.Prepared(job);
-        } catch (LaunchFailure e) {
-            return new Report.Failed(job, e.status, e.problem);
-        } catch (RuntimeException | LinkageError e) {
-            return new Report.Failed(job, ExitStatus.FAILED, JobWireup.problemOf(e));
-        }
-    }
-
-    void start() {
-        while (!terminating && spawning < SPAWNS_AHEAD && ranks.size() < atOnce && nextToStart < localRanks.length) {
-            start(localRanks[nextToStart++]);
-        }
-    }
-
-    private void start(int number) {
-        Executable program = commands.of(number);
-        Map<String, String> environment =
-                RankEnvironment.of(program, job, launch, services.topology, number, restarts.getOrDefault(number, 0));
-        var rank = new Rank(number, services.loop, wireup, environment);
-        ranks.add(rank);
-        spawning++;
-        try {
-            rank.openStandardStreams(launch, input, output);
-            wireup.prepare(rank, environment);
-        } catch (SystemError e) {
-            fail(ExitStatus.FAILED, new Problem("cannot make pipes for rank " + number, Reasons.of(e), e.remedy()));
-        } catch (RuntimeException | LinkageError e) {
-            fail(ExitStatus.FAILED, JobWireup.problemOf(e));
-        }
-        services.spawner.submit(() -> {
-            Child child = spawn(rank, program);
-            services.loop.execute(() -> onSpawned(rank, child));
         });
     }
 
-    private @Nullable Child spawn(Rank rank, Executable program) {
-        try {
-            return terminating ? null : rank.spawn(services.spawner, program, launch);
-        } catch (LaunchFailure e) {
-            services.loop.execute(() -> fail(e.status, e.problem));
-            return null;
-        }
-    }
-
-    private void onFirstJoin() {
-        wireup.after(Duration.ofMillis(100), monitor::watchForStall);
-    }
-
-    private void fail(int status, Problem problem) {
-        services.head.accept(new Report.Failed(job, status, problem));
-        terminate(false);
-    }
-
-    private void onSpawned(Rank rank, @Nullable Child child) {
-        spawning--;
-        rank.closeChildEnds();
-        if (child == null) {
-            forget(rank);
-            return;
-        }
-        rank.started(child.pid());
-        monitor.onStarted(rank.rank(), child.pid());
-        services.head.accept(new Report.Started(job, rank.rank(), child.pid()));
-        child.onExit(services.loop, exit -> {
-            rank.drainSockets();
-            services.loop.execute(() -> onExited(rank, exit));
-        });
-        if (terminating) {
-            rank.signal(killing ? Signals.KILL : Signals.TERM);
-        }
-        start();
-    }
-
-    private void onExited(Rank rank, Child.Exit exit) {
-        if (!ranks.contains(rank)) {
-            return;
-        }
-        monitor.onExited(rank.rank());
-        if (!terminating
-                && recovery.covers(exit.code(), exit.signal())
-                && restarts.getOrDefault(rank.rank(), 0) < recovery.maxRestarts()
-                && !Recovery.isWiredUp(
-                        wireup.progressOf(rank.rank()), launch.map().size())) {
-            toRestart.put(rank, exit);
+    /** These orders change nothing in the job's state. */
+    private static void pass(Order order, Parts to) {
+        if (order instanceof Order.Input input) {
+            to.processes().onInput(input.bytes().array());
+        } else if (order instanceof Order.Answered answered) {
+            to.wireup().onAnswer(answered.token(), answered.answer());
+        } else if (order instanceof Order.Deliver delivery) {
+            to.wireup().onMessage(-1, delivery.channel(), delivery.message().array());
         } else {
-            wireup.reportExit(rank.rank(), exit);
+            to.monitor().inspect();
         }
-        if (!ProcessGroups.signal(rank.pid(), 0)) {
-            forget(rank);
-            return;
-        }
-        services.leftovers.whenEmpty(rank.pid(), () -> forget(rank));
-        after(grace, () -> kill(List.of(rank)));
     }
 
-    /** @param number a rank, or {@link JobSpec#ALL_RANKS} */
-    void signal(int number, int signal) {
-        for (Rank rank : ranks) {
-            if (number == JobSpec.ALL_RANKS || number == rank.rank()) {
-                rank.signal(signal);
+    private void onThrown(Throwable thrown) {
+        if (thrown instanceof LaunchFailure failure) {
+            machine.onFailure(failure.status, failure.problem);
+        } else {
+            machine.onFailure(ExitStatus.FAILED, Problems.of(thrown));
+        }
+    }
+
+    private void carryOut(NodeEffect effect) {
+        if (effect instanceof NodeEffect.Tell tell) {
+            if (tell.report() instanceof Report.Finished) {
+                onDone.run();
             }
-        }
-    }
-
-    void terminate(boolean withoutGrace) {
-        if (withoutGrace) {
-            terminating = true;
-            killAll();
-        } else if (!terminating) {
-            terminating = true;
-            signal(JobSpec.ALL_RANKS, Signals.TERM);
-            // A stopped process does not act on SIGTERM.
-            signal(JobSpec.ALL_RANKS, Signals.CONT);
-            after(grace, this::killAll);
-        }
-        finishIfDone();
-    }
-
-    /** Ends the job without the head's help. */
-    void abandon() {
-        released = true;
-        output.discard();
-        terminate(true);
-    }
-
-    private void killAll() {
-        killing = true;
-        kill(List.copyOf(ranks));
-    }
-
-    private void kill(List<Rank> doomed) {
-        for (Rank rank : doomed) {
-            if (ranks.contains(rank)) {
-                rank.signal(Signals.KILL);
+            node.head().accept(tell.report());
+        } else if (effect instanceof NodeEffect.Spawn spawn) {
+            spawn(spawn.run());
+        } else if (effect instanceof NodeEffect.ReportExit report) {
+            parts().wireup().reportExit(report.rank(), report.exit());
+        } else if (effect instanceof NodeEffect.Disconnect disconnect) {
+            RankProcess process = runs.remove(disconnect.run());
+            if (process == null) {
+                machine.onOutputEnded();
+            } else {
+                process.close(machine::onOutputEnded);
             }
-        }
-        after(UNKILLABLE_AFTER, () -> {
-            for (Rank rank : doomed) {
-                if (ranks.contains(rank)) {
-                    launch.settings()
-                            .warn("rank " + rank.rank() + " (process group " + rank.pid() + " on "
-                                    + ThisProcess.hostName()
-                                    + ") outlasts SIGKILL; it may be stuck on a file system or a device");
-                    forget(rank);
-                }
-            }
-        });
-    }
-
-    private void after(Duration delay, Runnable task) {
-        if (!cleaningUp) {
-            timers.add(services.loop.after(delay, task));
-        }
-    }
-
-    private void forget(Rank rank) {
-        ranks.remove(rank);
-        if (rank.pid() != 0) {
-            services.leftovers.forget(rank.pid());
-            services.watchdog.release(rank.pid());
-        }
-        Child.Exit failure = toRestart.remove(rank);
-        if (failure != null && terminating) {
-            wireup.reportExit(rank.rank(), failure);
-        } else if (failure != null) {
-            restarts.merge(rank.rank(), 1, Integer::sum);
-            services.head.accept(new Report.Restarting(job, rank.rank(), failure.code(), failure.signal()));
-            start(rank.rank());
-        }
-        rank.disconnect();
-        input.confirm();
-        start();
-        finishIfDone();
-    }
-
-    void input(byte[] bytes) {
-        input.accept(bytes);
-    }
-
-    void outputTaken(int cost) {
-        output.taken(cost);
-    }
-
-    CompletableFuture<Void> finished() {
-        return finished;
-    }
-
-    private void finishIfDone() {
-        boolean moreToStart = !terminating && nextToStart < localRanks.length;
-        if (cleaningUp || preparing || moreToStart || !ranks.isEmpty() || !output.hasEnded()) {
-            return;
-        }
-        if (!drained) {
-            drained = true;
-            services.head.accept(new Report.Drained(job));
-        }
-        if (released) {
+        } else if (effect instanceof NodeEffect.After after) {
+            guard.after(after.delay(), after.event());
+        } else if (effect instanceof NodeEffect.Signal signal) {
+            ifConnected(signal.run(), process -> process.signal(signal.signal()));
+        } else if (effect instanceof NodeEffect.AbortSpawn abort) {
+            ifConnected(abort.run(), RankProcess::abortStart);
+        } else if (effect instanceof NodeEffect.DiscardOutput) {
+            parts().processes().discardOutput();
+        } else {
             cleanUp();
         }
     }
 
-    void release() {
-        released = true;
-        finishIfDone();
+    private void ifConnected(RankRun run, Consumer<RankProcess> action) {
+        Optional.ofNullable(runs.get(run)).ifPresent(action);
     }
 
-    private void cleanUp() {
-        cleaningUp = true;
-        for (EventLoop.Timer timer : timers) {
-            timer.cancel();
+    private void spawn(RankRun run) {
+        if (machine.state() != NodeJobState.RUNNING || !guard.run(() -> start(run))) {
+            machine.onSpawned(run, 0);
         }
-        wireup.close();
-        services.chores.execute(() -> {
-            wireup.release();
-            services.directories.remove(job);
-            services.descriptors.release(reservedDescriptors);
-            services.loop.execute(() -> {
-                onFinished.run();
-                services.head.accept(new Report.Finished(job));
-                finished.complete(null);
-            });
-        });
+    }
+
+    private void start(RankRun run) {
+        Parts to = parts();
+        RankProcess process = to.processes().newRun(run.rank(), run.restarts());
+        runs.put(run, process);
+        if (!to.wireup().prepare(run.rank(), process, process.open())) {
+            machine.onSpawned(run, 0);
+            return;
+        }
+        process.start(
+                pid -> {
+                    machine.onSpawned(run, pid);
+                    if (pid != 0) {
+                        to.monitor().onStarted(run.rank(), pid);
+                    }
+                },
+                exit -> onExited(run, process, exit));
+    }
+
+    private void onExited(RankRun run, RankProcess process, Child.Exit exit) {
+        if (!runs.containsKey(run)) {
+            return;
+        }
+        parts().monitor().onExited(run.rank());
+        machine.onExited(run, exit, parts().wireup().progressOf(run.rank()));
+        if (process.isGroupEmpty(() -> machine.onGroupEmpty(run))) {
+            machine.onGroupEmpty(run);
+        } else {
+            machine.onGroupLingers(run);
+        }
+    }
+
+    /** Each step runs although the one before it has thrown. */
+    private void cleanUp() {
+        Parts held = parts;
+        if (held == null) {
+            onCleanedUp();
+            return;
+        }
+        guard.run(held.wireup()::close);
+        guard.run(held.processes()::release);
+        guard.offload(
+                node.workers(),
+                () -> {
+                    try {
+                        held.wireup().release();
+                    } finally {
+                        held.session().removeDirectories();
+                    }
+                },
+                this::onCleanedUp);
+    }
+
+    private void onCleanedUp() {
+        machine.onCleanedUp();
+        guard.defer(guard::close);
     }
 }

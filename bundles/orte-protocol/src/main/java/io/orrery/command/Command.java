@@ -1,7 +1,5 @@
 package io.orrery.command;
 
-import io.orrery.base.ProblemException;
-
 /**
  * A service that runs a command. A property gives its names.
  */

@@ -1,7 +1,6 @@
 package io.orrery.daemon;
 
 import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
@@ -17,7 +16,7 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Network {
     /** What the head hears, on its event loop. Daemon 0 is the head, and daemon i + 1 runs on target i. */
-    interface Listener {
+    public interface Listener {
         /** So many of those that have been started have reported. */
         void onProgress(int reported, int started);
 

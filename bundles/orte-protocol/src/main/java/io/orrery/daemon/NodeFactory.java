@@ -1,10 +1,10 @@
 package io.orrery.daemon;
 
-import io.orrery.base.ProblemException;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
+import io.orrery.support.MemoryBudget;
 import io.orrery.topo.Topology;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -22,6 +22,7 @@ public interface NodeFactory {
      */
     Node start(
             EventLoop loop,
+            MemoryBudget memory,
             Settings settings,
             Topology topology,
             Fabric fabric,

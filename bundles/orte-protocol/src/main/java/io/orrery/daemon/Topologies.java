@@ -3,11 +3,15 @@ package io.orrery.daemon;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.support.ComponentCalls;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Asks the selected topo component. */
 public final class Topologies {
@@ -15,6 +19,21 @@ public final class Topologies {
 
     /** @param xml a file of hwloc XML; empty for this machine */
     public static Topology load(Selector selector, Settings settings, String xml) {
+        return xml.isEmpty()
+                ? ask(selector, settings, "discover", source -> source.discover(settings))
+                : ask(
+                        selector,
+                        settings,
+                        "read",
+                        source -> source.read(RawText.resolve(settings.directory(), xml), settings));
+    }
+
+    /** Returns this machine with its devices as hwloc XML, if the component can. */
+    public static Optional<String> describe(Selector selector, Settings settings) {
+        return ask(selector, settings, "describe", source -> source.describe(settings));
+    }
+
+    private static <T> T ask(Selector selector, Settings settings, String call, Function<TopologySource, T> question) {
         try (Selection<TopologySource> selection = selector.select(TopologySource.FRAMEWORK, settings)) {
             if (selection.winners().isEmpty()) {
                 throw new ProblemException(
@@ -22,10 +41,9 @@ public final class Topologies {
                         selection.declines(),
                         "allow the component flat, which always can");
             }
-            TopologySource source = selection.winners().get(0).get();
-            return xml.isEmpty()
-                    ? source.discover(settings)
-                    : source.read(RawText.resolve(settings.directory(), xml), settings);
+            Lease<TopologySource> source = selection.winners().get(0);
+            return new ComponentCalls(TopologySource.FRAMEWORK, source, ThisProcess.hostName())
+                    .call(call, () -> question.apply(source.get()));
         }
     }
 }

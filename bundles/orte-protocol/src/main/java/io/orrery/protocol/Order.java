@@ -2,13 +2,18 @@ package io.orrery.protocol;
 
 import io.orrery.api.JobSpec;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 
 /** A message from the head to the nodes of a job. */
 public sealed interface Order {
     int job();
 
-    /** Check that the job can start, and answer {@link Report.Prepared}. No rank starts until all nodes have. */
-    record Prepare(int job, Launch launch) implements Order {}
+    /**
+     * Check that the job can start, and answer {@link Report.Prepared}. No rank starts until all nodes have.
+     *
+     * @param launch may block or throw, since a launch that has crossed a link loads its settings
+     */
+    record Prepare(int job, Supplier<Launch> launch) implements Order {}
 
     record Start(int job) implements Order {}
 

@@ -59,13 +59,17 @@ public sealed interface Report {
 
     record Warned(int job, String message) implements Report {}
 
+    /** Text for the head's log, such as a component's stack trace. It may come after the job has ended. */
+    record Logged(int job, String text) implements Report {}
+
     /** The ranks here are gone, and all their output has been sent. */
     record Drained(int job) implements Report {}
 
     record Aborted(int job, int rank, int status, String message) implements Report {}
 
+    /** It may also come from a daemon that only relays the job's messages. */
     record Failed(int job, int status, Problem problem) implements Report {}
 
-    /** Nothing of the job is left here. It is the last report. */
+    /** Nothing of the job is left here. It stands for {@link Drained} too, if no rank was started. */
     record Finished(int job) implements Report {}
 }

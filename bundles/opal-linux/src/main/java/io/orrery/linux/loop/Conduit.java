@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Locale;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 
 /** A stream of bytes on a descriptor that does not block. Confined to its event loop. */
 public final class Conduit {
@@ -44,11 +45,16 @@ public final class Conduit {
 
     /** The conduit now owns the descriptor. It reads nothing before {@link #setReading}. */
     public Conduit(EventLoop loop, int fd, Listener listener) {
+        this(loop, fd, listener, Runnable::run);
+    }
+
+    /** For a job's stream. What the loop does for it runs through the job's guard. */
+    public Conduit(EventLoop loop, int fd, Listener listener, Executor guard) {
         this.fd = fd;
         this.scratch = loop.scratch();
         this.arrays = loop.arrays();
         this.listener = listener;
-        this.watch = loop.watch(fd, this::onReady);
+        this.watch = loop.watch(fd, ready -> guard.execute(() -> onReady(ready)));
     }
 
     public void setReading(boolean on) {

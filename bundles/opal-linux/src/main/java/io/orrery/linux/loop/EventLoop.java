@@ -11,6 +11,7 @@ import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.libc.Libc;
 import io.orrery.linux.libc.Scratch;
+import io.orrery.support.Scheduler;
 import io.orrery.support.Workers;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  * One thread that waits for descriptors, timers and tasks. {@link #execute} and {@link #close} are safe from any
  * thread; everything else belongs to the loop's own.
  */
-public final class EventLoop implements Executor, AutoCloseable {
+public final class EventLoop implements Scheduler, AutoCloseable {
+    /** Longer than any process lives, and short enough for sums of nanoseconds. */
+    private static final Duration LONGEST_DELAY = Duration.ofDays(100 * 365);
+
     static final int READABLE = 1;
     static final int WRITABLE = 4;
 
@@ -41,6 +45,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private static final int EVENT_BYTES = Platform.isIntel() ? 12 : 16;
 
     private static final long WAKE_TOKEN = 0;
+    static final long NOT_WAITING = -1;
 
     private final int epoll;
     private final int wake;
@@ -58,6 +63,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private List<Runnable> tasks = new ArrayList<>();
     private boolean closed;
     private long lastToken = WAKE_TOKEN;
+    private final AtomicLong rounds = new AtomicLong();
     private volatile @Nullable IntConsumer beforeWait;
 
     /** @param onBug gets whatever a task or handler throws, on the loop's thread; the loop goes on */
@@ -88,8 +94,10 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
     }
 
+    @Override
     public Timer after(Duration delay, Runnable task) {
-        var timer = new Timer(System.nanoTime() + delay.toNanos(), ++lastToken, task);
+        long nanos = delay.isNegative() ? 0 : (delay.compareTo(LONGEST_DELAY) < 0 ? delay : LONGEST_DELAY).toNanos();
+        var timer = new Timer(System.nanoTime() + nanos, ++lastToken, task);
         timers.add(timer);
         return timer;
     }
@@ -132,6 +140,16 @@ public final class EventLoop implements Executor, AutoCloseable {
         return watch;
     }
 
+    /** Returns a number for the work in which the thread sleeps or waits in Java, or {@link #NOT_WAITING}. */
+    long waitingTask() {
+        Thread.State state = thread.getState();
+        return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING ? rounds.get() : NOT_WAITING;
+    }
+
+    void interrupt() {
+        thread.interrupt();
+    }
+
     /** Returns where the arrays come from that conduits read into. */
     public ArrayPool arrays() {
         return arrays;
@@ -161,6 +179,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private void run() {
         while (runTasks()) {
+            rounds.incrementAndGet();
             int timeout = timeoutMillis();
             IntConsumer tracer = beforeWait;
             if (tracer != null) {
@@ -209,7 +228,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private void guarded(Runnable task) {
         try {
             task.run();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             onBug.accept(e);
         }
     }
@@ -235,8 +254,8 @@ public final class EventLoop implements Executor, AutoCloseable {
         }
     }
 
-    /** A task that runs once, later. */
-    public final class Timer implements Comparable<Timer> {
+    @SuppressWarnings("SameNameButDifferent")
+    public final class Timer implements Scheduler.Timer, Comparable<Timer> {
         private final long due;
         private final long sequence;
         private final Runnable task;
@@ -247,6 +266,7 @@ public final class EventLoop implements Executor, AutoCloseable {
             this.task = task;
         }
 
+        @Override
         public void cancel() {
             timers.remove(this);
         }

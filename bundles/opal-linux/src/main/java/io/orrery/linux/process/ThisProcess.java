@@ -2,13 +2,20 @@ package io.orrery.linux.process;
 
 import static io.orrery.linux.libc.Libc.GLIBC;
 
+import com.sun.jna.Platform;
 import io.orrery.base.RawText;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.libc.Libc;
+import io.orrery.support.TextFile;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
+import java.util.OptionalInt;
 
 /** Facts about the running process. */
 public final class ThisProcess {
@@ -20,6 +27,24 @@ public final class ThisProcess {
 
     public static int id() {
         return GLIBC.getpid();
+    }
+
+    /** Returns the kernel's number for the calling thread. */
+    public static int threadId() {
+        return (int) GLIBC.syscall(Platform.isIntel() ? 186 : 178, 0, 0);
+    }
+
+    /** Returns the child that a thread of this process started last, of those that have not been reaped. */
+    public static OptionalInt newestChildOf(int thread) {
+        try {
+            List<String> children =
+                    TextFile.words(Files.readString(Path.of("/proc/self/task/" + thread + "/children")));
+            return children.isEmpty()
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(Integer.parseInt(children.get(children.size() - 1)));
+        } catch (IOException notInThisKernel) {
+            return OptionalInt.empty();
+        }
     }
 
     public static int userId() {

@@ -8,9 +8,10 @@ import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.libc.Libc;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,10 +45,7 @@ public final class Watchdog implements AutoCloseable {
             rm -rf -- "$@" || { sleep 0.5; rm -rf -- "$@"; }
             """;
 
-    /** How many threads can be starting a process at one time. */
-    public static final int STARTERS = 2;
-
-    // The list has a line for each of those, and then one for each group. Lines are padded to these lengths.
+    // The list has a line for each process that is being started, and one for each group, padded to these lengths.
     private static final int MARK_BYTES = 64;
     private static final int GROUP_BYTES = 8;
     private static final int MFD_CLOEXEC = 1;
@@ -55,8 +53,10 @@ public final class Watchdog implements AutoCloseable {
     private final Child shell;
     private final int pipe;
     private final int list;
-    private final Map<Integer, Integer> lineOfGroup = new HashMap<>();
-    private final BitSet usedLines = new BitSet();
+    private final Map<Integer, Integer> offsetOfGroup = new HashMap<>();
+    private final Deque<Integer> blankGroupLines = new ArrayDeque<>();
+    private final Deque<Integer> blankMarkLines = new ArrayDeque<>();
+    private int listBytes;
     private boolean closed;
 
     /** Start it before the directories are made, so that there is no moment at which they could be left behind. */
@@ -86,38 +86,50 @@ public final class Watchdog implements AutoCloseable {
         pipe = fds[1];
     }
 
-    /** Says that one of the {@link #STARTERS} is starting a process with this {@code NAME=VALUE} in its environment. */
-    public void starting(int starter, String mark) throws SystemError {
-        Libc.check("list a process for the watchdog", write(starter * MARK_BYTES, MARK_BYTES, mark));
+    /**
+     * Says that a process is being started with this {@code NAME=VALUE} in its environment.
+     *
+     * @return what {@link #doneStarting} takes
+     */
+    public synchronized int starting(String mark) throws SystemError {
+        return addLine(blankMarkLines, MARK_BYTES, mark);
     }
 
-    public void doneStarting(int starter) {
-        write(starter * MARK_BYTES, MARK_BYTES, "");
+    public synchronized void doneStarting(int line) {
+        write(line, MARK_BYTES, "");
+        blankMarkLines.push(line);
     }
 
     /** If this fails, the child has been ended. */
-    public synchronized void guard(Child child) throws SystemError {
-        int line = usedLines.nextClearBit(0);
+    public void guard(Child child) throws SystemError {
         try {
-            Libc.check("list a process for the watchdog", writeGroup(line, Integer.toString(child.pid())));
+            synchronized (this) {
+                offsetOfGroup.put(child.pid(), addLine(blankGroupLines, GROUP_BYTES, Integer.toString(child.pid())));
+            }
         } catch (SystemError e) {
             child.killAndReap();
             throw e;
         }
-        usedLines.set(line);
-        lineOfGroup.put(child.pid(), line);
+    }
+
+    public synchronized boolean isGuarding(int group) {
+        return offsetOfGroup.containsKey(group);
     }
 
     public synchronized void release(int group) {
-        Integer line = lineOfGroup.remove(group);
+        Integer line = offsetOfGroup.remove(group);
         if (line != null) {
-            writeGroup(line, "");
-            usedLines.clear(line);
+            write(line, GROUP_BYTES, "");
+            blankGroupLines.push(line);
         }
     }
 
-    private int writeGroup(int line, String text) {
-        return write(STARTERS * MARK_BYTES + line * GROUP_BYTES, GROUP_BYTES, text);
+    /** Returns the line's offset. */
+    private int addLine(Deque<Integer> blankLines, int length, String text) throws SystemError {
+        int offset = blankLines.isEmpty() ? listBytes : blankLines.pop();
+        Libc.check("list a process for the watchdog", write(offset, length, text));
+        listBytes = Math.max(listBytes, offset + length);
+        return offset;
     }
 
     private synchronized int write(int offset, int length, String text) {

@@ -1,6 +1,7 @@
 package io.orrery.head.output;
 
 import io.orrery.api.Output;
+import io.orrery.head.job.Roster;
 import java.io.IOException;
 
 /** Where one job's output goes. It may block, and is called from one thread at a time. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.head.job.Roster;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.nio.file.Path;

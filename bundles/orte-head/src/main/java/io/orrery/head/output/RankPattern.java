@@ -1,5 +1,6 @@
 package io.orrery.head.output;
 
+import io.orrery.head.job.Roster;
 import java.util.List;
 
 /** Hydra's patterns for tags and file names. */

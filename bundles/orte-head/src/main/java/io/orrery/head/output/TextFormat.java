@@ -2,6 +2,7 @@ package io.orrery.head.output;
 
 import io.orrery.api.Output;
 import io.orrery.base.RawText;
+import io.orrery.head.job.Roster;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.Output;
+import io.orrery.head.job.Roster;
 import io.orrery.wireup.JobMap;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -21,7 +21,7 @@ public final class OrderCodec {
     public static Wire.Payload encode(Order order) {
         Wire.Order.Builder wire = Wire.Order.newBuilder().setJob(order.job());
         if (order instanceof Order.Prepare prepare) {
-            wire.setPrepare(encode(prepare.launch()));
+            wire.setPrepare(encode(prepare.launch().get()));
         } else if (order instanceof Order.Signal signal) {
             wire.setNumber(signal.rank()).setSignal(signal.signal());
         } else if (order instanceof Order.Inspect) {
@@ -50,7 +50,7 @@ public final class OrderCodec {
     public static Optional<Order> decode(Wire.Order wire, int daemon, Function<Wire.Settings, Settings> settings) {
         int job = wire.getJob();
         return switch (wire.getKindCase()) {
-            case PREPARE -> decode(wire.getPrepare(), daemon, settings).map(launch -> new Order.Prepare(job, launch));
+            case PREPARE -> prepare(job, wire.getPrepare(), daemon, settings);
             case START -> Optional.of(new Order.Start(job));
             case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
             case INSPECT -> Optional.of(new Order.Inspect(job));
@@ -101,13 +101,18 @@ public final class OrderCodec {
         return table.computeIfAbsent(value, added -> table.size());
     }
 
-    private static Optional<Launch> decode(Wire.Launch wire, int daemon, Function<Wire.Settings, Settings> settings) {
+    private static Optional<Order> prepare(
+            int job, Wire.Launch wire, int daemon, Function<Wire.Settings, Settings> settings) {
         List<Integer> daemons =
                 wire.getNodesList().stream().map(Wire.Launch.Node::getDaemon).toList();
         int node = daemons.indexOf(daemon);
-        if (node < 0) {
-            return Optional.empty();
-        }
+        return node < 0
+                ? Optional.empty()
+                : Optional.of(new Order.Prepare(job, () -> decode(wire, daemons, node, settings)));
+    }
+
+    private static Launch decode(
+            Wire.Launch wire, List<Integer> daemons, int node, Function<Wire.Settings, Settings> settings) {
         Universe.OtherJob job = WireValues.job(wire.getJob());
         JobMap map = job.map();
         List<CpuSet> cpuSets = WireValues.sets(wire.getCpuSetsList());
@@ -116,7 +121,7 @@ public final class OrderCodec {
         List<Integer> atOnce = wire.getNodesList().stream()
                 .map(each -> each.getAtOnce() == 0 ? Integer.MAX_VALUE : each.getAtOnce())
                 .toList();
-        return Optional.of(new Launch(
+        return new Launch(
                 job.name(),
                 job.secret(),
                 new Launch.Seats(
@@ -129,6 +134,6 @@ public final class OrderCodec {
                 wire.getTerminal(),
                 wire.getParent().isEmpty()
                         ? Optional.empty()
-                        : Optional.of(new Universe.Parent(wire.getParent(), WireValues.map(wire.getHandoverList())))));
+                        : Optional.of(new Universe.Parent(wire.getParent(), WireValues.map(wire.getHandoverList()))));
     }
 }

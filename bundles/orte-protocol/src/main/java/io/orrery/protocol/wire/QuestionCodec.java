@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** Converts what wire-up components ask of the head, and its answers. */
@@ -31,7 +32,7 @@ final class QuestionCodec {
                     .setPublishOnce(publish.once());
         } else if (question instanceof Question.Lookup lookup) {
             wire.setName(WireValues.text(lookup.name()))
-                    .setLookupMillis(lookup.patience().toMillis());
+                    .setLookupMillis(TimeUnit.MILLISECONDS.convert(lookup.patience()));
         } else if (question instanceof Question.Unpublish unpublish) {
             wire.setName(WireValues.text(unpublish.name())).setUnpublish(true);
         } else if (question instanceof Question.Describe describe) {

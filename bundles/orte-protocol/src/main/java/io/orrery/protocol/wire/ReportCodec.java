@@ -45,6 +45,8 @@ public final class ReportCodec {
             wire.setRank(abort.rank()).setStatus(abort.status()).setAborted(WireValues.text(abort.message()));
         } else if (report instanceof Report.Warned warned) {
             wire.setWarned(WireValues.text(warned.message()));
+        } else if (report instanceof Report.Logged logged) {
+            wire.setLogged(WireValues.text(logged.text()));
         } else if (report instanceof Report.Failed failed) {
             wire.setStatus(failed.status()).setFailed(WireValues.problem(failed.problem()));
         } else if (report instanceof Report.Restarting restart) {
@@ -104,6 +106,7 @@ public final class ReportCodec {
                         exit.getFences());
             case ABORTED -> new Report.Aborted(job, rank, wire.getStatus(), WireValues.text(wire.getAborted()));
             case WARNED -> new Report.Warned(job, WireValues.text(wire.getWarned()));
+            case LOGGED -> new Report.Logged(job, WireValues.text(wire.getLogged()));
             case FAILED -> new Report.Failed(job, wire.getStatus(), WireValues.problem(wire.getFailed()));
             case RESTARTING ->
                 new Report.Restarting(

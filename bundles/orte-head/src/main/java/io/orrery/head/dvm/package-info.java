@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.dvm;
+
+import org.jspecify.annotations.NullMarked;

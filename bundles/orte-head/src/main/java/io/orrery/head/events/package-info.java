@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.events;
+
+import org.jspecify.annotations.NullMarked;

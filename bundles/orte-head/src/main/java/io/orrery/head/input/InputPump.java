@@ -1,0 +1,108 @@
+package io.orrery.head.input;
+
+import io.orrery.linux.descriptor.DescriptorInput;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.support.Reasons;
+import io.orrery.support.Workers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. */
+public final class InputPump {
+    private static final int CHUNK_BYTES = 64 * 1024;
+    private static final int WINDOW_BYTES = 256 * 1024;
+
+    private final InputStream in;
+    private final Consumer<byte[]> toNodes;
+    private final Consumer<String> warnings;
+    private Runnable stopWaiting = () -> {};
+
+    /** For each node that still takes input, how much it has been sent and has not taken. */
+    private final Map<Integer, Long> untaken = new HashMap<>();
+
+    /** @param toNodes gets each piece, and an empty one at the end, on the pump's thread */
+    public InputPump(InputStream in, Consumer<byte[]> toNodes, Consumer<String> warnings) {
+        this.in = in;
+        this.toNodes = toNodes;
+        this.warnings = warnings;
+    }
+
+    /** Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is. */
+    public synchronized void start(Collection<Integer> nodes, EventLoop loop) {
+        for (int node : nodes) {
+            untaken.put(node, 0L);
+        }
+        Runnable read = () -> Workers.daemon("orrery-input", this::run).start();
+        if (in instanceof DescriptorInput descriptor) {
+            stopWaiting = loop.onceReadable(descriptor.duplicate(), read);
+        } else {
+            read.run();
+        }
+    }
+
+    public synchronized void taken(int node, int count) {
+        untaken.computeIfPresent(node, (key, sent) -> sent - count);
+        notifyAll();
+    }
+
+    public synchronized void closed(int node) {
+        untaken.remove(node);
+        notifyAll();
+    }
+
+    /** Stops reading, on the loop, and closes the stream in the pool, since that may block. */
+    public synchronized void close(Executor pool) {
+        stopWaiting.run();
+        untaken.clear();
+        notifyAll();
+        pool.execute(this::closeStream);
+    }
+
+    private void closeStream() {
+        try {
+            in.close();
+        } catch (IOException e) {
+            warnings.accept("cannot close the job's input: " + Reasons.of(e));
+        }
+    }
+
+    private void run() {
+        byte[] buffer = new byte[CHUNK_BYTES];
+        try {
+            for (int count = 0; count >= 0 && awaitRoom(); ) {
+                count = in.read(buffer);
+                if (count > 0) {
+                    sent(count);
+                    toNodes.accept(Arrays.copyOf(buffer, count));
+                }
+            }
+        } catch (IOException | RuntimeException | InterruptedException e) {
+            if (isWanted()) {
+                warnings.accept("the job's input ends here: " + Reasons.of(e));
+            }
+        }
+        toNodes.accept(new byte[0]);
+    }
+
+    private synchronized boolean isWanted() {
+        return !untaken.isEmpty();
+    }
+
+    private synchronized void sent(int count) {
+        untaken.replaceAll((node, sent) -> sent + count);
+    }
+
+    private synchronized boolean awaitRoom() throws InterruptedException {
+        while (isWanted() && Collections.max(untaken.values()) >= WINDOW_BYTES) {
+            wait();
+        }
+        return isWanted();
+    }
+}

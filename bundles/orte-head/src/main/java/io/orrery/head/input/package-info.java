@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.input;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,229 @@
+package io.orrery.head.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.api.Inspection;
+import io.orrery.api.JobEvent;
+import io.orrery.api.JobResult;
+import io.orrery.base.Problem;
+import io.orrery.linux.Signals;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.protocol.ExitStatus;
+import io.orrery.protocol.Recovery;
+import io.orrery.protocol.Report;
+import io.orrery.support.Ranges;
+import io.orrery.wireup.JobMap;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how a job ends, without I/O. The first failure decides the status, and later ones change nothing. */
+public final class Endings {
+    public static final Variable<Boolean> ALLOW_EXIT_WITHOUT_SYNC = Variable.flag(
+            "orte_allowed_exit_without_sync",
+            "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
+
+    /** Why a job must end. */
+    public record Verdict(int status, Optional<Problem> problem) {
+        public static Verdict of(int status, Problem problem) {
+            return new Verdict(status, Optional.of(problem));
+        }
+    }
+
+    /** @param mustJoin whether another job waits for these ranks to join */
+    record Rules(boolean allowExitWithoutSync, Recovery recovery, boolean mustJoin) {
+        public static Rules of(Settings settings, boolean mustJoin) {
+            return new Rules(settings.get(ALLOW_EXIT_WITHOUT_SYNC), Recovery.of(settings), mustJoin);
+        }
+    }
+
+    private final Roster.Group group;
+    private final JobMap map;
+    private final Rules rules;
+    private final Map<Integer, Integer> restarts = new HashMap<>();
+    /** The ranks whose non-zero exit did not end the job. */
+    private final BitSet tolerated = new BitSet();
+
+    private final BitSet joinedOnce = new BitSet();
+    private final int[] pids;
+    private final SortedMap<Integer, JobResult.RankEnding> endings = new TreeMap<>();
+    private final BitSet waitingNodes = new BitSet();
+    private int firstAbsentee = -1;
+
+    /** Of the ranks that exited 0, the one that took part in the fewest fences. */
+    private Report.@Nullable Exited firstToLeave;
+
+    private int stuckFence;
+
+    Endings(Roster.Group group, Rules rules) {
+        this.group = group;
+        this.map = group.map();
+        this.rules = rules;
+        pids = new int[map.size()];
+    }
+
+    JobEvent.RankStarted onStarted(int rank, int pid) {
+        pids[rank] = pid;
+        return new JobEvent.RankStarted(group.firstRank() + rank, hostOf(rank), pid);
+    }
+
+    /** Returns 0 until the rank has started. */
+    public int pidOf(int rank) {
+        return pids[rank];
+    }
+
+    JobEvent.RankRestarting onRestarting(Report.Restarting restart) {
+        return new JobEvent.RankRestarting(
+                ending(restart.rank(), restart.code(), restart.signal()),
+                restarts.merge(restart.rank(), 1, Integer::sum));
+    }
+
+    String describe(Report.Restarting restart) {
+        int limit = rules.recovery().maxRestarts();
+        return who(restart.rank()) + how(restart.code(), restart.signal()) + "; restart " + restarts.get(restart.rank())
+                + (limit == Integer.MAX_VALUE ? "" : " of " + limit);
+    }
+
+    private JobResult.RankEnding ending(int rank, int code, int signal) {
+        return new JobResult.RankEnding(group.firstRank() + rank, hostOf(rank), pids[rank], code, signal);
+    }
+
+    private static String how(int code, int signal) {
+        return signal != 0 ? "died of " + Signals.describe(signal) : "exited with status " + code;
+    }
+
+    Optional<Verdict> onExited(Report.Exited exit) {
+        int rank = exit.rank();
+        endings.put(rank, ending(rank, exit.code(), exit.signal()));
+        joinedOnce.set(rank, exit.progress() != Inspection.Progress.NEVER_JOINED);
+        boolean covered = rules.recovery().covers(exit.code(), exit.signal());
+        boolean wiredUp = Recovery.isWiredUp(exit.progress(), map.size());
+        if (exit.signal() != 0 || (exit.code() != 0 && (rules.recovery().abortOnNonZero() || (covered && wiredUp)))) {
+            String cause = !covered
+                    ? ""
+                    : wiredUp
+                            ? "it cannot be restarted: its peers have wired up with it, and would go on using the dead process's addresses"
+                            : "its restarts are used up: --max-restarts is "
+                                    + rules.recovery().maxRestarts();
+            String remedy = exit.signal() == Signals.KILL
+                    ? "if nobody killed it, check whether the node ran out of memory"
+                    : "";
+            return failure(
+                    exit.signal() != 0 ? ExitStatus.ofSignal(exit.signal()) : exit.code(),
+                    rank,
+                    how(exit.code(), exit.signal()),
+                    cause,
+                    remedy);
+        }
+        tolerated.set(rank, exit.code() != 0);
+        if (rules.allowExitWithoutSync()) {
+            return Optional.empty();
+        }
+        if (exit.progress() == Inspection.Progress.JOINED && exit.code() == 0) {
+            return failure(
+                    ExitStatus.FAILED,
+                    rank,
+                    "exited without finalizing",
+                    "it joined its peers, and left while they may still wait for it",
+                    "call MPI_Finalize before exiting");
+        }
+        if (exit.progress() == Inspection.Progress.NEVER_JOINED && firstAbsentee < 0) {
+            firstAbsentee = rank;
+        }
+        if (firstToLeave == null || exit.fences() < firstToLeave.fences()) {
+            firstToLeave = exit;
+        }
+        return checkAbsentee();
+    }
+
+    Optional<Verdict> onStuck(int fence) {
+        stuckFence = Math.max(stuckFence, fence);
+        return checkAbsentee();
+    }
+
+    Optional<Verdict> onWaiting(int node, boolean waiting) {
+        waitingNodes.set(node, waiting);
+        return checkAbsentee();
+    }
+
+    Optional<Verdict> onAborted(Report.Aborted abort) {
+        return failure(
+                ExitStatus.ofAbort(abort.status()),
+                abort.rank(),
+                "aborted the job with code " + abort.status(),
+                abort.message(),
+                "");
+    }
+
+    JobResult.RankEnding endingOf(int rank) {
+        return requireNonNull(endings.get(rank));
+    }
+
+    public List<JobResult.RankEnding> all() {
+        return List.copyOf(endings.values());
+    }
+
+    /** Returns what stands for the non-zero exits that did not end the job: the status of the lowest such rank. */
+    public Optional<Verdict> ofTolerated() {
+        int lowest = tolerated.nextSetBit(0);
+        return lowest < 0
+                ? Optional.empty()
+                : failure(
+                        endingOf(lowest).exitCode(),
+                        lowest,
+                        how(endingOf(lowest).exitCode(), 0),
+                        tolerated.cardinality() + " of " + map.size() + " exited with a status other than 0: "
+                                + Ranges.ofRanks(tolerated),
+                        "");
+    }
+
+    /** Returns what is known of a rank without asking its node. */
+    Inspection.RankState lastKnownOf(int rank) {
+        return new Inspection.RankState(
+                rank,
+                hostOf(rank),
+                pids[rank],
+                endings.containsKey(rank) ? Inspection.Activity.EXITED : Inspection.Activity.UNKNOWN,
+                joinedOnce.get(rank) ? Inspection.Progress.FINALIZED : Inspection.Progress.NEVER_JOINED,
+                List.of());
+    }
+
+    private Optional<Verdict> checkAbsentee() {
+        if (firstAbsentee < 0 && firstToLeave != null && firstToLeave.fences() < stuckFence) {
+            return failure(
+                    ExitStatus.FAILED,
+                    firstToLeave.rank(),
+                    "exited before a fence that its peers wait in",
+                    "it can never complete",
+                    "make every rank call the same fences");
+        }
+        if (firstAbsentee < 0 || (waitingNodes.isEmpty() && !rules.mustJoin())) {
+            return Optional.empty();
+        }
+        return failure(
+                ExitStatus.FAILED,
+                firstAbsentee,
+                "exited without joining its peers",
+                "other ranks have called MPI_Init, and would wait for it for ever",
+                "make every rank call MPI_Init");
+    }
+
+    private Optional<Verdict> failure(int status, int rank, String what, String cause, String remedy) {
+        return Optional.of(new Verdict(status, Optional.of(new Problem(who(rank) + what, cause, remedy))));
+    }
+
+    private String who(int rank) {
+        return "rank " + rank + (group.index() == 0 ? "" : " of the spawned job " + group.job()) + " on " + hostOf(rank)
+                + (pids[rank] == 0 ? " " : " (pid " + pids[rank] + ") ");
+    }
+
+    private String hostOf(int rank) {
+        return map.nodes().get(map.nodeOf(rank));
+    }
+}

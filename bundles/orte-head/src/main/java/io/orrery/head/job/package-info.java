@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.job;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.names;
+
+import org.jspecify.annotations.NullMarked;

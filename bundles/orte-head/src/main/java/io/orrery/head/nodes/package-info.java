@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.nodes;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,70 @@
+package io.orrery.head.queue;
+
+import io.orrery.api.JobSpec;
+import io.orrery.base.ProblemException;
+import io.orrery.head.settings.JobSettings;
+import io.orrery.mca.Variable;
+import io.orrery.placement.Placer;
+import io.orrery.placement.Request;
+import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.cluster.Usage;
+import org.jspecify.annotations.Nullable;
+
+/** What a job needs of a virtual machine. One thread uses it at a time. */
+public final class Demand {
+    public static final Variable<Boolean> STAGED = Variable.flag(
+            "orte_staged_execution",
+            "Run more ranks than slots by starting each when a slot is free. Not for MPI programs");
+
+    private final Request request;
+    private final boolean staged;
+    private final int inputRank;
+    private @Nullable Cluster placedOn;
+    private @Nullable Placement alone;
+
+    public Demand(JobSettings job, JobSpec spec) {
+        request = job.request();
+        staged = job.settings().get(STAGED);
+        inputRank = spec.inputRank();
+        if (staged && inputRank == JobSpec.ALL_RANKS) {
+            throw new ProblemException(
+                    "--stdin all conflicts with --staged",
+                    "ranks that start late would miss the input",
+                    "give them a file to read");
+        }
+    }
+
+    Request request() {
+        return request;
+    }
+
+    boolean isStaged() {
+        return staged;
+    }
+
+    /** Returns 0 until it has been placed. */
+    public int size() {
+        return alone == null ? 0 : alone.size();
+    }
+
+    /**
+     * Returns what the job would get on an idle machine.
+     *
+     * @throws ProblemException if it does not fit there, and so never will
+     */
+    @SuppressWarnings("ReferenceEquality") // Comparing two clusters costs as much as placing.
+    public Placement placementAlone(Cluster cluster) {
+        if (alone == null || placedOn != cluster) {
+            alone = Placer.place(request, cluster, new Usage());
+            placedOn = cluster;
+        }
+        if (inputRank >= alone.size()) {
+            throw new ProblemException(
+                    "cannot send the input to rank " + inputRank,
+                    "the job's last rank is " + (alone.size() - 1),
+                    "give --stdin one of its ranks, all or none");
+        }
+        return alone;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.queue;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.reports;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.settings;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package io.orrery.link.collectives;
+
+import io.orrery.base.Problem;
+import io.orrery.grpcomm.Contribution;
+import java.util.List;
+
+/**
+ * A message on its way through the tree.
+ *
+ * @param xcast whether its receiver relays it, so that all daemons get it
+ * @param <P> what the daemons say besides collectives and losses
+ */
+public record Envelope<P>(int from, int to, boolean xcast, Body<P> body) {
+    @SuppressWarnings("UnusedTypeParameter") // It ties a payload's type to its envelope's.
+    public sealed interface Body<P> {}
+
+    /** @param count how many collectives of this signature came before */
+    public record Gather<P>(
+            Signature signature, long count, String algorithm, int round, List<Contribution> contributions)
+            implements Body<P> {}
+
+    /** A daemon is gone, and so are all below it. */
+    public record Lost<P>(int daemon, Problem problem) implements Body<P> {}
+
+    public record Payload<P>(P payload) implements Body<P> {}
+}

@@ -1,0 +1,107 @@
+package io.orrery.link.collectives;
+
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.grpcomm.RoutingTree;
+import io.orrery.link.tree.Trees;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * One daemon's part in the tree, without I/O: it routes, relays xcasts, and spreads the news of a loss. Links must
+ * keep their order. All xcasts pass through the head, so every daemon sees them in the same order.
+ */
+public final class Mesh<P> {
+    public static final int HEAD = 0;
+
+    /** What the mesh does to the world. */
+    public interface Host<P> {
+        void transmit(int neighbour, Envelope<P> envelope);
+
+        void deliver(int from, P payload);
+
+        /** Runs at the head, which decides when to {@linkplain #announceLoss announce} it. */
+        void onLossReported(int daemon, Problem problem);
+    }
+
+    private final int self;
+    private final RoutingTree tree;
+    private final List<Integer> xcastTargets;
+    private final Host<P> host;
+    private final Collectives collectives;
+    private final BitSet lost = new BitSet();
+
+    /** @throws ProblemException if none of the components has an xcast */
+    public Mesh(int self, RoutingTree tree, List<Grpcomm> components, Host<P> host) {
+        this.self = self;
+        this.tree = tree;
+        this.host = host;
+        xcastTargets = components.stream()
+                .flatMap(component -> component.xcastTargets(tree, self).stream())
+                .findFirst()
+                .orElseThrow(() -> new ProblemException(
+                        "cannot launch on several nodes",
+                        "none of the selected grpcomm components has an xcast",
+                        "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
+        collectives = new Collectives(self, tree, this::sendStep);
+    }
+
+    @SuppressWarnings("unchecked") // A step holds no payload.
+    private void sendStep(int to, Envelope.Gather<?> step) {
+        route(new Envelope<>(self, to, false, (Envelope.Gather<P>) step));
+    }
+
+    public Collectives collectives() {
+        return collectives;
+    }
+
+    public void send(int to, P payload) {
+        route(new Envelope<>(self, to, false, new Envelope.Payload<>(payload)));
+    }
+
+    /** Delivers to every daemon, this one included. */
+    public void xcast(P payload) {
+        route(new Envelope<>(self, HEAD, true, new Envelope.Payload<>(payload)));
+    }
+
+    /** Tells the head that a daemon is gone or cannot start. */
+    public void reportLoss(int daemon, Problem problem) {
+        route(new Envelope<>(self, HEAD, false, new Envelope.Lost<>(daemon, problem)));
+    }
+
+    /** Tells all daemons, so that their collectives with the lost ones fail. */
+    public void announceLoss(int daemon, Problem problem) {
+        route(new Envelope<>(self, HEAD, true, new Envelope.Lost<>(daemon, problem)));
+    }
+
+    /** The link to the parent is gone, and with it everyone. */
+    public void onCutOff(Problem problem) {
+        lost.set(0, tree.size());
+        collectives.onLost(lost, problem);
+    }
+
+    /** Takes an envelope from a neighbour, or one of this daemon's own. */
+    public void route(Envelope<P> envelope) {
+        if (lost.get(envelope.to())) {
+            return;
+        }
+        if (envelope.to() != self) {
+            host.transmit(Trees.nextHop(tree, self, envelope.to()), envelope);
+            return;
+        }
+        for (int target : envelope.xcast() ? xcastTargets : List.<Integer>of()) {
+            route(new Envelope<>(envelope.from(), target, true, envelope.body()));
+        }
+        if (envelope.body() instanceof Envelope.Payload<P> payload) {
+            host.deliver(envelope.from(), payload.payload());
+        } else if (envelope.body() instanceof Envelope.Gather<P> step) {
+            collectives.onMessage(step);
+        } else if (envelope.body() instanceof Envelope.Lost<P> loss && envelope.xcast()) {
+            lost.or(Trees.subtree(tree, loss.daemon()));
+            collectives.onLost(lost, loss.problem());
+        } else if (envelope.body() instanceof Envelope.Lost<P> loss) {
+            host.onLossReported(loss.daemon(), loss.problem());
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link.collectives;
+
+import org.jspecify.annotations.NullMarked;

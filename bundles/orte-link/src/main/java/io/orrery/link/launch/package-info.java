@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link.launch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-@NullMarked
-package io.orrery.link.mesh;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,86 @@
+package io.orrery.link.transport;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.orrery.support.Secrets;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.Optional;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Two daemons prove to each other that they hold the secret, without I/O and without sending it. Every message has a
+ * fixed size, so nothing that a stranger sends is parsed.
+ *
+ * <pre>
+ * door:   its nonce
+ * dialer: its nonce, HMAC("dialer", the door's number, both nonces)
+ * door:   HMAC("door", the door's number, both nonces)
+ * </pre>
+ */
+final class Handshake {
+    private static final String ALGORITHM = "HmacSHA256";
+    private static final int NONCE_BYTES = 16;
+    private static final int PROOF_BYTES = 32;
+
+    private final byte[] secret;
+    private final int door;
+    private final boolean dials;
+    private final byte[] ownNonce = HexFormat.of().parseHex(Secrets.hex(NONCE_BYTES));
+    private final byte[] peerNonce = new byte[NONCE_BYTES];
+    private boolean hasPeerNonce;
+    private boolean done;
+
+    /** @param door the number of the daemon that listens, so that no other can answer in its place */
+    Handshake(String secret, int door, boolean dials) {
+        this.secret = secret.getBytes(US_ASCII);
+        this.door = door;
+        this.dials = dials;
+    }
+
+    byte[] opening() {
+        return dials ? new byte[0] : ownNonce.clone();
+    }
+
+    /** Returns the size of the peer's next message. */
+    int expected() {
+        return !dials ? NONCE_BYTES + PROOF_BYTES : hasPeerNonce ? PROOF_BYTES : NONCE_BYTES;
+    }
+
+    /** Returns the answer, which may be empty; or nothing if the peer has failed. */
+    Optional<byte[]> accept(ByteBuffer message) {
+        if (!hasPeerNonce) {
+            message.get(peerNonce);
+            hasPeerNonce = true;
+        }
+        if (!message.hasRemaining()) {
+            return Optional.of(ByteBuffer.allocate(NONCE_BYTES + PROOF_BYTES)
+                    .put(ownNonce)
+                    .put(proofOf("dialer"))
+                    .array());
+        }
+        byte[] proof = new byte[PROOF_BYTES];
+        message.get(proof);
+        done = MessageDigest.isEqual(proof, proofOf(dials ? "door" : "dialer"));
+        return !done ? Optional.empty() : Optional.of(dials ? new byte[0] : proofOf("door"));
+    }
+
+    boolean isDone() {
+        return done;
+    }
+
+    private byte[] proofOf(String role) {
+        try {
+            Mac mac = Mac.getInstance(ALGORITHM);
+            mac.init(new SecretKeySpec(secret, ALGORITHM));
+            mac.update((role + " " + door + " ").getBytes(US_ASCII));
+            mac.update(dials ? peerNonce : ownNonce);
+            return mac.doFinal(dials ? ownNonce : peerNonce);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every JDK has " + ALGORITHM, e);
+        }
+    }
+}

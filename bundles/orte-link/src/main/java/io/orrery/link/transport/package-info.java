@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link.transport;
+
+import org.jspecify.annotations.NullMarked;

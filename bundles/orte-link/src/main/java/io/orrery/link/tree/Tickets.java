@@ -1,0 +1,83 @@
+package io.orrery.link.tree;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.orrery.base.ProblemException;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.protocol.wire.Wire;
+import io.orrery.support.Ranges;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A ticket as one line of text. The version stands outside the encoding, where any release can read it. */
+public final class Tickets {
+    private static final String MARK = "orrery-ticket";
+
+    private Tickets() {}
+
+    public static byte[] write(Wire.Ticket ticket, String version) {
+        return (MARK + " " + version + " " + Base64.getEncoder().encodeToString(ticket.toByteArray()) + "\n")
+                .getBytes(US_ASCII);
+    }
+
+    public static Wire.Ticket read(InputStream in, String version) throws IOException {
+        String[] words = String.valueOf(new BufferedReader(new InputStreamReader(in, US_ASCII)).readLine())
+                .split(" ");
+        if (words.length != 3 || !words[0].equals(MARK)) {
+            throw noTicket();
+        }
+        if (!words[1].equals(version)) {
+            throw new ProblemException(
+                    "the versions of Orrery differ",
+                    "the launcher is " + words[1] + ", and " + ThisProcess.hostName() + " has " + version,
+                    "install the same on all nodes, or name it with --prefix");
+        }
+        try {
+            return Wire.Ticket.parseFrom(Base64.getDecoder().decode(words[2]));
+        } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+            throw noTicket();
+        }
+    }
+
+    private static ProblemException noTicket() {
+        return new ProblemException(
+                "the daemon got no ticket on its standard input",
+                "only Orrery itself starts daemons",
+                "check that neither the agent (as ssh -n does) nor a login script takes the input away");
+    }
+
+    /** Returns which of a ticket's daemons this process is. Its host's name is surer than a launcher's order. */
+    public static int identify(Wire.Ticket ticket, Map<String, String> environment) {
+        List<Integer> daemons = ticket.getDaemonsList();
+        if (daemons.size() == 1) {
+            return daemons.get(0);
+        }
+        String told = environment.getOrDefault(ticket.getIndexVariable(), "");
+        boolean isIndex = Ranges.isNumber(told, 9);
+        String name = isIndex ? ThisProcess.hostName() : told;
+        for (int daemon : daemons) {
+            if (comparable(ticket.getHosts(daemon - 1).getName()).equals(comparable(name))) {
+                return daemon;
+            }
+        }
+        if (!isIndex || Integer.parseInt(told) >= daemons.size()) {
+            throw new ProblemException(
+                    "the daemon on " + ThisProcess.hostName() + " cannot tell which it is",
+                    ticket.getIndexVariable() + " is '" + told + "'",
+                    "name the hosts as the scheduler does");
+        }
+        return daemons.get(Integer.parseInt(told));
+    }
+
+    /** Cray's node 40 is the host nid00040. */
+    private static String comparable(String host) {
+        return host.toLowerCase(Locale.ROOT).replaceFirst("^(nid)?0*(?=\\d+$)", "");
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.link.tree;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.job;
+
+import org.jspecify.annotations.NullMarked;

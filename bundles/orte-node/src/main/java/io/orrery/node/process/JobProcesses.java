@@ -1,0 +1,33 @@
+package io.orrery.node.process;
+
+import io.orrery.linux.process.ProcessGroups;
+import java.util.Map;
+import java.util.Set;
+
+/** A job's processes on this node, and their streams. Confined to the event loop, but for the calls that may block. */
+public interface JobProcesses {
+    /**
+     * Checks the directories and finds the programs. This may block.
+     *
+     * @throws LaunchFailure if a rank could not start
+     */
+    void findPrograms();
+
+    /** Makes sure that the ranks will have their descriptors. This may block. */
+    void reserveDescriptors(int ranksAtOnce, int wireupPerRank);
+
+    RankProcess newRun(int rank, int restarts);
+
+    /** Takes more of the job's standard input. An empty array is its end. */
+    void onInput(byte[] bytes);
+
+    void onOutputTaken(int cost);
+
+    void discardOutput();
+
+    /** Returns what those of the process groups do that have a living member. This may block. */
+    Map<Integer, ProcessGroups.Activity> survey(Set<Integer> groups);
+
+    /** Gives back the descriptors. */
+    void release();
+}

@@ -1,0 +1,96 @@
+package io.orrery.node.process;
+
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.DescriptorBudget;
+import io.orrery.linux.process.ProcessGroups;
+import io.orrery.linux.process.Watchdog;
+import io.orrery.node.streams.JobStreams;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Report;
+import io.orrery.support.JobGuard;
+import io.orrery.topo.Topology;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Runs a job's ranks as processes of this machine. */
+public final class LinuxProcesses implements JobProcesses {
+    /** Standard output, standard error, and the pidfd. */
+    private static final int OWN_DESCRIPTORS_PER_RANK = 3;
+
+    /** What the processes of all jobs of a node share. */
+    public record Shared(
+            EventLoop loop,
+            Topology topology,
+            Spawner spawner,
+            Watchdog watchdog,
+            Leftovers leftovers,
+            DescriptorBudget descriptors) {}
+
+    private final int job;
+    private final Launch launch;
+    private final Shared shared;
+    private final JobGuard guard;
+    private final RankCommands commands;
+    private final JobStreams streams;
+    private long reservedDescriptors;
+
+    public LinuxProcesses(int job, Launch launch, Shared shared, JobGuard guard, Consumer<Report> head) {
+        this.job = job;
+        this.launch = launch;
+        this.shared = shared;
+        this.guard = guard;
+        commands = new RankCommands(launch);
+        streams = new JobStreams(job, launch, shared.loop(), guard, head);
+    }
+
+    @Override
+    public void findPrograms() {
+        commands.resolve(launch.map().ranksOn(launch.node()));
+    }
+
+    @Override
+    public void reserveDescriptors(int ranksAtOnce, int wireupPerRank) {
+        long wanted = (long) ranksAtOnce * (OWN_DESCRIPTORS_PER_RANK + wireupPerRank);
+        for (int rank : launch.map().ranksOn(launch.node())) {
+            wanted += launch.getsInput(rank) ? 1 : 0;
+        }
+        shared.descriptors().reserve(wanted, ranksAtOnce);
+        reservedDescriptors = wanted;
+    }
+
+    @Override
+    public RankProcess newRun(int rank, int restarts) {
+        return new LinuxRank(
+                new LinuxRank.Identity(job, launch, rank, restarts),
+                commands.of(rank),
+                streams.forRank(rank),
+                shared,
+                guard);
+    }
+
+    @Override
+    public void onInput(byte[] bytes) {
+        streams.input().accept(bytes);
+    }
+
+    @Override
+    public void onOutputTaken(int cost) {
+        streams.output().taken(cost);
+    }
+
+    @Override
+    public void discardOutput() {
+        streams.output().discard();
+    }
+
+    @Override
+    public Map<Integer, ProcessGroups.Activity> survey(Set<Integer> groups) {
+        return ProcessGroups.survey(groups);
+    }
+
+    @Override
+    public void release() {
+        shared.descriptors().release(reservedDescriptors);
+    }
+}

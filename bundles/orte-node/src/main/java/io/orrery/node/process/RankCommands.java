@@ -1,0 +1,65 @@
+package io.orrery.node.process;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.protocol.Launch;
+import io.orrery.support.TextFile;
+import io.orrery.support.XtermRanks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What each of a job's ranks on this node executes: its program, behind any wrappers. */
+public final class RankCommands {
+    public static final Variable<String> FORK_AGENT =
+            Variable.string("orte_fork_agent", "A command, split at spaces, that is put before each rank's own");
+
+    private final Launch launch;
+    private final Map<Integer, Executable> byProgram = new HashMap<>();
+    private final Map<Integer, Executable> inWindows = new HashMap<>();
+
+    RankCommands(Launch launch) {
+        this.launch = launch;
+    }
+
+    /** Finds them all. This blocks, so it runs off the loop, before any other call. */
+    void resolve(int[] ranks) {
+        Settings settings = launch.settings();
+        XtermRanks windows = XtermRanks.of(settings, launch.map().size());
+        List<String> agent = TextFile.words(settings.get(FORK_AGENT));
+        var plain = new HashMap<Integer, Executable>();
+        for (int rank : ranks) {
+            int index = launch.map().programOf(rank);
+            Executable program = plain.get(index);
+            if (program == null) {
+                program = Executable.resolve(launch.programs().get(index), settings);
+                plain.put(index, program);
+            }
+            if (windows.ranks().get(rank)) {
+                inWindows.put(rank, limited(program.behind(windows.command(rank), "--xterm")));
+            } else if (!byProgram.containsKey(index)) {
+                byProgram.put(index, limited(agent.isEmpty() ? program : program.behind(agent, FORK_AGENT.name())));
+            }
+        }
+    }
+
+    /** posix_spawn cannot set limits, and lowering the daemon's own for a moment could kill it. */
+    private Executable limited(Executable program) {
+        var prlimit = new ArrayList<>(List.of("prlimit"));
+        for (Map.Entry<String, Long> limit : launch.limits().differences().entrySet()) {
+            prlimit.add("--" + limit.getKey() + "=" + (limit.getValue() < 0 ? "unlimited" : limit.getValue()) + ":");
+        }
+        prlimit.add("--");
+        return prlimit.size() == 2
+                ? program
+                : program.behind(prlimit, "limits other than the daemon's (util-linux has it)");
+    }
+
+    Executable of(int rank) {
+        return requireNonNull(
+                inWindows.getOrDefault(rank, byProgram.get(launch.map().programOf(rank))));
+    }
+}

@@ -1,0 +1,154 @@
+package io.orrery.node.process;
+
+import io.orrery.base.RawText;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Settings;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import io.orrery.protocol.Launch;
+import io.orrery.support.Dialect;
+import io.orrery.topo.Topology;
+import io.orrery.wireup.JobMap;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Builds the environment of ranks. */
+public final class RankEnvironment {
+    /** Unique to a job, so that the watchdog can know a rank by it. */
+    static final String JOB_NAME = "ORRERY_JOB_NAME";
+
+    /** By these an outer launcher would claim our ranks for itself. */
+    private static final List<String> OUTER_WIREUP = List.of(
+            "PMI_",
+            "PMIX_",
+            "PALS_",
+            "ORRERY_SERVER",
+            "ORRERY_ID",
+            "OMPI_COMM_WORLD_",
+            "OMPI_APP_CTX_",
+            "OMPI_NUM_APP_CTX",
+            "OMPI_FIRST_RANKS",
+            "OMPI_PARENT_PORT",
+            "OMPI_MCA_ess",
+            "OMPI_MCA_orte_ess_",
+            "OMPI_MCA_orte_launch",
+            "OMPI_MCA_orte_hnp_uri",
+            "OMPI_MCA_orte_local_daemon_uri",
+            "OMPI_MCA_orte_app_num",
+            "OMPI_MCA_orte_bound_at_launch",
+            "OMPI_MCA_orte_top_session_dir",
+            "OMPI_MCA_orte_jobfam_session_dir");
+
+    /** These look like wire-up, but are the user's settings for libpmix. */
+    private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
+
+    private static final Variable<String> INHERITED = Variable.of(
+            "odls_base_inherited_envars",
+            ValueType.STRING,
+            "*",
+            "The names of the launcher's variables that the ranks inherit, separated by commas; * for all");
+    private static final Variable<String> CPU_TYPE = Variable.string(
+                    "orte_cpu_type", "What ranks are told is the CPU's type. Default: hwloc's CPUType")
+            .with(Variable.Flag.INTERNAL);
+    private static final Variable<String> CPU_MODEL = Variable.string(
+                    "orte_cpu_model", "What ranks are told is the CPU's model. Default: hwloc's CPUModel")
+            .with(Variable.Flag.INTERNAL);
+    private static final Variable<Boolean> NO_BARRIER = Variable.flag(
+                    "orte_do_not_barrier",
+                    "Tell Open MPI's non-MPI programs to skip the fence that ends their start-up. A restarted rank is always told")
+            .with(Variable.Flag.INTERNAL);
+    public static final List<Variable<?>> VARIABLES =
+            List.of(Dialect.VARIABLE, INHERITED, CPU_TYPE, CPU_MODEL, NO_BARRIER);
+
+    private RankEnvironment() {}
+
+    /** Returns what all ranks of a program get. */
+    static Map<String, String> common(Settings settings, Launch.Command command, Path directory) {
+        var environment = new LinkedHashMap<String, String>();
+        for (Map.Entry<String, String> variable : settings.environment().entrySet()) {
+            if (!startsWithAny(variable.getKey(), OUTER_WIREUP) || startsWithAny(variable.getKey(), PMIX_SETTINGS)) {
+                environment.put(variable.getKey(), variable.getValue());
+            }
+        }
+        if (!settings.get(INHERITED).equals("*")) {
+            environment.keySet().retainAll(List.of(settings.get(INHERITED).split(",")));
+        }
+        if (!command.directory().isEmpty()) {
+            environment.put("PWD", RawText.of(directory.normalize()));
+        }
+        environment.putAll(command.variables());
+        return environment;
+    }
+
+    /** Returns the common environment, and who the rank is. */
+    static Map<String, String> of(
+            Executable program, int job, Launch launch, Topology machine, int rank, int restarts) {
+        var environment = new LinkedHashMap<>(program.environment());
+        JobMap map = launch.map();
+        String localRank = Integer.toString(map.localRank(rank));
+        String localSize = Integer.toString(map.localSize(launch.node()));
+        Settings settings = launch.settings();
+        Dialect dialect = settings.get(Dialect.VARIABLE);
+        // PETSc takes OMPI_COMM_WORLD_SIZE for a sign of Open MPI's launcher.
+        for (String prefix : dialect == Dialect.OPENMPI
+                ? List.of("ORRERY_", "OMPI_COMM_WORLD_", "PMI_")
+                : List.of("ORRERY_", "PMI_")) {
+            environment.put(prefix + "RANK", Integer.toString(rank));
+            environment.put(prefix + "SIZE", Integer.toString(map.size()));
+            environment.put(prefix + "LOCAL_RANK", localRank);
+            environment.put(prefix + "LOCAL_SIZE", localSize);
+        }
+        switch (dialect) {
+            case HYDRA -> environment.putIfAbsent("GFORTRAN_UNBUFFERED_PRECONNECTED", "y");
+            case PALS ->
+                environment.putAll(Map.of(
+                        "PALS_RANKID",
+                        Integer.toString(rank),
+                        "PALS_LOCAL_RANKID",
+                        localRank,
+                        "PALS_LOCAL_SIZE",
+                        localSize,
+                        "PALS_NODEID",
+                        Integer.toString(launch.node())));
+            case OPENMPI -> environment.put("OMPI_COMM_WORLD_NODE_RANK", localRank);
+        }
+        export(
+                environment,
+                CPU_TYPE,
+                settings.get(CPU_TYPE),
+                machine.processor().getOrDefault("CPUType", ""));
+        export(
+                environment,
+                CPU_MODEL,
+                settings.get(CPU_MODEL),
+                machine.processor().getOrDefault("CPUModel", ""));
+        export(environment, NO_BARRIER, settings.get(NO_BARRIER) ? "1" : "", restarts > 0 ? "1" : "");
+        environment.remove("ORRERY_RESTARTS");
+        if (restarts > 0) {
+            environment.put("ORRERY_RESTARTS", Integer.toString(restarts));
+        }
+        environment.put("MPI_LOCALRANKID", localRank);
+        environment.put("MPI_LOCALNRANKS", localSize);
+        environment.put("ORRERY_JOB", Integer.toString(job));
+        environment.put(JOB_NAME, launch.name());
+        environment.put("ORRERY_DAEMON_PID", Integer.toString(ThisProcess.id()));
+        return environment;
+    }
+
+    private static void export(Map<String, String> environment, Variable<?> variable, String given, String otherwise) {
+        if (!given.isEmpty() || !otherwise.isEmpty()) {
+            environment.put("OMPI_MCA_" + variable.name(), given.isEmpty() ? otherwise : given);
+        }
+    }
+
+    private static boolean startsWithAny(String name, List<String> prefixes) {
+        for (String prefix : prefixes) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.process;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.session;
+
+import org.jspecify.annotations.NullMarked;

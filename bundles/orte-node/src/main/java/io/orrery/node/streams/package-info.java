@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.streams;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,192 @@
+package io.orrery.node.wireup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.api.Inspection;
+import io.orrery.base.Problem;
+import io.orrery.mca.Settings;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Report;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Topology;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Universe;
+import io.orrery.wireup.WireupJob;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A job as one wire-up component sees it. The component's name keeps its messages apart from the others'. Arguments are
+ * checked here, so that a mistake is thrown at the component that made it.
+ */
+final class ComponentPort implements WireupJob {
+    private final GuardedSession component;
+    private final WireupServices services;
+    private final Launch launch;
+
+    ComponentPort(GuardedSession component, WireupServices services) {
+        this.component = component;
+        this.services = services;
+        launch = services.launch;
+    }
+
+    @Override
+    public String name() {
+        return launch.name();
+    }
+
+    @Override
+    public String secret() {
+        return launch.secret();
+    }
+
+    @Override
+    public JobMap map() {
+        return launch.map();
+    }
+
+    @Override
+    public int node() {
+        return launch.node();
+    }
+
+    @Override
+    public Settings settings() {
+        return launch.settings();
+    }
+
+    @Override
+    public Topology topology() {
+        return services.node.topology();
+    }
+
+    @Override
+    public void topologyFile(Consumer<Optional<Path>> done) {
+        services.topologyFile(file -> component.callBack("the callback of topologyFile", () -> done.accept(file)));
+    }
+
+    @Override
+    public CpuSet cpusOf(int rank) {
+        return launch.cpusOf(rank);
+    }
+
+    @Override
+    public boolean isOversubscribed() {
+        return services.oversubscribed;
+    }
+
+    @Override
+    public boolean fetchesOnDemand() {
+        return map().size() >= settings().get(JobWireup.FULL_MODEX_CUTOFF);
+    }
+
+    @Override
+    public Path directory() {
+        return services.session.directory();
+    }
+
+    @Override
+    public Optional<Path> sharedMemoryPath() {
+        return services.session.sharedMemoryPath();
+    }
+
+    @Override
+    public Path sharedMemoryDirectory() {
+        return services.session.sharedMemoryDirectory();
+    }
+
+    @Override
+    public void holdMemory(long bytes) {
+        services.memory.hold(requireSize(bytes));
+    }
+
+    @Override
+    public void releaseMemory(long bytes) {
+        services.memory.release(requireSize(bytes));
+    }
+
+    private static long requireSize(long bytes) {
+        return Objects.checkIndex(bytes, Long.MAX_VALUE / 2);
+    }
+
+    @Override
+    public void allgather(BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done) {
+        Objects.checkFromToIndex(0, ranks.length(), map().size());
+        services.allgather(
+                component.name(),
+                ranks.cardinality() == map().size() ? new BitSet() : (BitSet) ranks.clone(),
+                requireNonNull(contribution, "contribution"),
+                all -> component.callBack("the callback of allgather", () -> done.accept(all)));
+    }
+
+    @Override
+    public void send(int node, byte[] message) {
+        services.send(
+                component.name(), Objects.checkIndex(node, map().nodes().size()), requireNonNull(message, "message"));
+    }
+
+    @Override
+    public String listen(Function<RankSetup.Socket, Consumer<byte[]>> acceptor) {
+        return services.session.listen(socket -> {
+            var receiver = new AtomicReference<Consumer<byte[]>>(bytes -> {});
+            component.callBack("the acceptor of listen", () -> receiver.set(acceptor.apply(socket)));
+            return component.receiver(requireNonNull(receiver.get()));
+        });
+    }
+
+    @Override
+    public void joined(int rank) {
+        advance(rank, Inspection.Progress.JOINED);
+    }
+
+    @Override
+    public void finalized(int rank) {
+        advance(rank, Inspection.Progress.FINALIZED);
+    }
+
+    private void advance(int rank, Inspection.Progress next) {
+        Objects.checkIndex(rank, map().size());
+        services.guard.execute(() -> services.progress.set(rank, next));
+    }
+
+    @Override
+    public void abort(int rank, int status, String message) {
+        services.report(new Report.Aborted(
+                services.job, Objects.checkIndex(rank, map().size()), status, requireNonNull(message, "message")));
+    }
+
+    @Override
+    public void fail(Problem problem) {
+        services.fail(requireNonNull(problem, "problem"));
+    }
+
+    @Override
+    public List<Integer> ports() {
+        return JobPorts.of(launch.seats().portBlock(), services.node.settings());
+    }
+
+    @Override
+    public Optional<Universe.Parent> parent() {
+        return launch.parent();
+    }
+
+    @Override
+    public Universe universe() {
+        return services.questions.universeOf(component.name());
+    }
+
+    @Override
+    public void after(Duration delay, Runnable task) {
+        requireNonNull(delay, "delay");
+        services.guard.execute(
+                () -> services.guard.after(delay, () -> component.callBack("a task given to after", task)));
+    }
+}

@@ -1,0 +1,107 @@
+package io.orrery.node.wireup;
+
+import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
+import io.orrery.protocol.Question;
+import io.orrery.protocol.Report;
+import io.orrery.wireup.Universe;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What one job's components have asked the head, and not yet been told. */
+final class Questions {
+    private final int job;
+    private final Executor loop;
+    private final Consumer<Report> head;
+    private final Map<Integer, CompletableFuture<Question.Answer>> open = new HashMap<>();
+    private int lastToken;
+
+    Questions(int job, Executor loop, Consumer<Report> head) {
+        this.job = job;
+        this.loop = loop;
+        this.head = head;
+    }
+
+    /** Call it on the loop. */
+    void onAnswer(int token, Question.Answer answer) {
+        CompletableFuture<Question.Answer> asked = open.remove(token);
+        if (asked != null) {
+            answer.failure()
+                    .ifPresentOrElse(
+                            problem -> asked.completeExceptionally(new ProblemException(problem)),
+                            () -> asked.complete(answer));
+        }
+    }
+
+    private <T> CompletableFuture<T> ask(Question question, Function<Question.Answer, T> reading) {
+        var answer = new CompletableFuture<Question.Answer>();
+        CompletableFuture<T> read = answer.thenApply(reading);
+        loop.execute(() -> {
+            open.put(++lastToken, answer);
+            head.accept(new Report.Asked(job, lastToken, question));
+        });
+        return read;
+    }
+
+    private CompletableFuture<Void> tell(Question question) {
+        return CompletableFuture.allOf(ask(question, answer -> answer));
+    }
+
+    Universe universeOf(String component) {
+        return new Universe() {
+            @Override
+            public CompletableFuture<OtherJob> spawn(
+                    List<Program> programs, Map<String, String> handover, boolean mustJoin) {
+                return ask(
+                        new Question.Spawn(List.copyOf(programs), Map.copyOf(handover), mustJoin),
+                        answer -> answer.job().orElseThrow());
+            }
+
+            @Override
+            public CompletableFuture<Void> publish(String name, byte[] value, boolean once) {
+                return tell(new Question.Publish(name, ByteBuffer.wrap(value), once));
+            }
+
+            @Override
+            public CompletableFuture<Optional<byte[]>> lookup(String name, Duration patience) {
+                return ask(
+                        new Question.Lookup(name, patience),
+                        answer -> answer.values().stream().findFirst());
+            }
+
+            @Override
+            public CompletableFuture<Boolean> unpublish(String name) {
+                return ask(
+                        new Question.Unpublish(name), answer -> !answer.values().isEmpty());
+            }
+
+            @Override
+            public CompletableFuture<OtherJob> describe(String other) {
+                return ask(new Question.Describe(other), answer -> answer.job().orElseThrow());
+            }
+
+            @Override
+            public CompletableFuture<List<byte[]>> meet(
+                    Map<String, BitSet> ranks, Set<String> represented, byte[] contribution) {
+                return ask(
+                        new Question.Meet(Map.copyOf(ranks), Set.copyOf(represented), ByteBuffer.wrap(contribution)),
+                        Question.Answer::values);
+            }
+
+            @Override
+            public CompletableFuture<Void> send(String other, int node, byte[] message) {
+                return tell(new Question.Send(other, node, component, ByteBuffer.wrap(message)));
+            }
+        };
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.wireup;
+
+import org.jspecify.annotations.NullMarked;
