@@ -22,6 +22,7 @@ import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
+import io.orrery.support.MemoryBudget;
 import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
 import io.orrery.support.Timeouts;
@@ -49,6 +50,7 @@ public final class TreeNetwork implements Network, Declarations {
     @Override
     public Daemons start(
             EventLoop loop,
+            MemoryBudget memory,
             Settings settings,
             List<DaemonLauncher.Target> targets,
             int spare,

@@ -7,6 +7,7 @@ import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
+import io.orrery.support.MemoryBudget;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -58,12 +59,14 @@ public interface Network {
     /**
      * Begins to start them, and returns at once.
      *
+     * @param memory this process's one budget, on which messages in transit count too
      * @param spare how many of the targets, at their end, get a daemon only when the machine grows
      * @param allocatedNodes how many nodes the scheduler gave; 0 outside an allocation
      * @throws ProblemException if nothing can start them
      */
     Daemons start(
             EventLoop loop,
+            MemoryBudget memory,
             Settings settings,
             List<DaemonLauncher.Target> targets,
             int spare,

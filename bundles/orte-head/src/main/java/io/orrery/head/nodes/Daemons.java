@@ -54,6 +54,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     public final CompletableFuture<Void> ready = new CompletableFuture<>();
 
     private final EventLoop loop;
+    private final MemoryBudget memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
     private final Site site;
     private final Head.Services services;
     private final Listener listener;
@@ -104,7 +105,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
         localNode = services.nodes()
                 .start(
                         loop,
-                        new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName()),
+                        memory,
                         site.settings(),
                         site.topology(),
                         fabric,
@@ -121,6 +122,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
         return services.network()
                 .start(
                         loop,
+                        memory,
                         site.settings(),
                         targets,
                         spareTargets,
