@@ -9,6 +9,21 @@ import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.selector.catalog.BundleStarter;
+import io.orrery.selector.catalog.Candidate;
+import io.orrery.selector.catalog.Catalog;
+import io.orrery.selector.catalog.ComponentPath;
+import io.orrery.selector.catalog.LoadFailure;
+import io.orrery.selector.catalog.Memo;
+import io.orrery.selector.lease.BundleUses;
+import io.orrery.selector.lease.Leases;
+import io.orrery.selector.lease.Opener;
+import io.orrery.selector.select.SelectionRound;
+import io.orrery.selector.swap.HotSwap;
+import io.orrery.selector.variables.JobContext;
+import io.orrery.selector.variables.Registry;
+import io.orrery.selector.variables.Snapshot;
+import io.orrery.selector.variables.Sources;
 import io.orrery.support.Installer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,23 +32,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.osgi.framework.AllServiceListener;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceEvent;
-import org.osgi.framework.ServiceReference;
 import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
-/** The selector, over the bundles and services of one OSGi framework. */
+/**
+ * The selector, over the bundles and services of one OSGi framework. Any number of threads may call it. No file is read,
+ * and no component is called, under a lock that another file or component needs.
+ */
 @Component(service = {Selector.class, Installer.class})
 public final class OsgiSelector implements Selector, Installer {
     /** The framework property that names the distribution's directory. */
@@ -44,8 +58,10 @@ public final class OsgiSelector implements Selector, Installer {
     private final Catalog catalog;
     private final Opener opener;
     private final HotSwap hotSwap;
-    private final ReadWriteLock selections = new ReentrantReadWriteLock();
-    /** With and without the components that the launcher has not installed yet. */
+    private final BundleUses uses;
+    private final Declared declared;
+
+    /** By whether it covers all built-in components, or only those that have been installed so far. */
     private final Memo<Boolean, Known> known = new Memo<>();
 
     private final AllServiceListener serviceListener;
@@ -57,18 +73,20 @@ public final class OsgiSelector implements Selector, Installer {
     @Activate
     public OsgiSelector(BundleContext context) throws InvalidSyntaxException {
         this.context = context;
-        componentPath = new ComponentPath(context);
-        catalog = new Catalog(context, componentPath, known::clear);
-        var leases = new Leases(context);
-        opener = new Opener(catalog, leases);
-        hotSwap = new HotSwap(context, catalog, opener, leases, selections.writeLock(), this::frameworks);
+        declared = new Declared(context);
+        catalog = new Catalog(context, known::clear);
+        componentPath = new ComponentPath(catalog);
+        uses = new BundleUses(catalog);
+        var leases = new Leases(context, uses);
+        opener = new Opener(new BundleStarter(catalog), leases, uses);
+        hotSwap = new HotSwap(catalog, opener, this::frameworks);
         serviceListener = event -> {
             if (event.getType() == ServiceEvent.UNREGISTERING) {
                 leases.revoke(event.getServiceReference());
             }
-            catalog.forget();
+            catalog.invalidate();
         };
-        bundleListener = event -> catalog.forget();
+        bundleListener = event -> catalog.invalidate();
         context.addServiceListener(
                 serviceListener,
                 "(|(" + Catalog.FRAMEWORK_PROPERTY + "=*)(objectClass=" + Declarations.class.getName() + "))");
@@ -82,8 +100,8 @@ public final class OsgiSelector implements Selector, Installer {
         context.removeBundleListener(bundleListener);
         // A hot swap lasts as long as the run-time, and not as long as a host's bundle cache.
         for (Bundle bundle : context.getBundles()) {
-            if (bundle.getLocation().startsWith(Catalog.SWAPPED_IN)) {
-                Leases.uninstall(bundle);
+            if (Candidate.isSwappedIn(bundle)) {
+                catalog.uninstall(bundle);
             }
         }
     }
@@ -91,34 +109,34 @@ public final class OsgiSelector implements Selector, Installer {
     @Override
     public Settings settings(
             Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings) {
-        var sources = new Sources(given, surroundings(environment, directory, warnings));
+        var sources = new Sources(given, jobContext(environment, directory, warnings));
         componentPath.scan(sources.preliminary());
 
-        Known declared = known.get(false, this::declare);
-        if (sources.namesMoreThan(declared.names())) {
-            declared = known.get(true, this::declare);
+        Known own = known.get(false, this::collectKnown);
+        if (sources.namesMoreThan(own.names())) {
+            own = known.get(true, this::collectKnown);
         }
-        Snapshot settings = sources.complete(declared.names());
+        Snapshot settings = sources.complete(own.names());
         // A bad value is refused now, before anything has started.
-        for (Variable<?> variable : declared.variables()) {
+        for (Variable<?> variable : own.variables()) {
             settings.resolve(variable);
         }
         return settings;
     }
 
-    private Known declare(boolean all) {
-        if (all) {
-            catalog.installAll();
+    private Known collectKnown(boolean allBuiltIn) {
+        if (allBuiltIn) {
+            catalog.installBuiltIn();
         }
-        Registry registry = baseRegistry();
+        Registry registry = declared.baseVariables();
         var variables = new ArrayList<Variable<?>>();
-        for (Inventory.Declared declared : registry.declared()) {
-            variables.add(declared.variable());
+        for (Inventory.Declared base : registry.declared()) {
+            variables.add(base.variable());
         }
         var names = new TreeSet<>(registry.names());
         for (Candidate candidate : catalog.candidates()) {
             names.addAll(candidate.variableNames());
-            for (Variable<?> variable : BaseVariables.of(candidate)) {
+            for (Variable<?> variable : candidate.standardVariables()) {
                 names.add(variable.name());
                 variables.add(variable);
             }
@@ -132,24 +150,21 @@ public final class OsgiSelector implements Selector, Installer {
             Map<String, String> environment,
             Path directory,
             Consumer<String> warnings) {
-        Snapshot settings = Snapshot.restore(assignments, surroundings(environment, directory, warnings));
+        Snapshot settings = Snapshot.restore(assignments, jobContext(environment, directory, warnings));
         componentPath.scan(settings);
         return settings;
     }
 
-    private Surroundings surroundings(Map<String, String> environment, Path directory, Consumer<String> warnings) {
+    private JobContext jobContext(Map<String, String> environment, Path directory, Consumer<String> warnings) {
         String home = context.getProperty(HOME_PROPERTY);
-        return new Surroundings(
+        return new JobContext(
                 environment, directory, home == null ? Optional.empty() : Optional.of(Path.of(home)), warnings);
     }
 
     @Override
     public <C extends Selectable> Selection<C> select(Framework<C> framework, Settings settings) {
-        selections.readLock().lock();
-        try {
-            return new Election<>(framework, (Snapshot) settings, opener).hold(catalog.candidatesOf(framework.name()));
-        } finally {
-            selections.readLock().unlock();
+        try (BundleUses.Pinned pinned = uses.pin(framework.name())) {
+            return new SelectionRound<>(framework, (Snapshot) settings, opener).run(pinned.candidates());
         }
     }
 
@@ -170,23 +185,18 @@ public final class OsgiSelector implements Selector, Installer {
 
     @Override
     public List<Framework<?>> frameworks() {
-        var byName = new TreeMap<String, Framework<?>>();
-        for (Declarations declarations : declarations()) {
-            for (Framework<?> framework : declarations.frameworks()) {
-                byName.put(framework.name(), framework);
-            }
-        }
-        return List.copyOf(byName.values());
+        return declared.frameworks();
     }
 
     @Override
     public Inventory inventory(Settings settings) {
-        Registry registry = baseRegistry();
+        Registry registry = declared.baseVariables();
         var components = new ArrayList<Inventory.Installed>();
         for (Framework<?> framework : frameworks()) {
-            for (List<Candidate> versions :
-                    catalog.candidatesOf(framework.name()).values()) {
-                describe(framework, versions, settings, registry).ifPresent(components::add);
+            try (BundleUses.Pinned pinned = uses.pin(framework.name())) {
+                for (List<Candidate> versions : pinned.candidates().values()) {
+                    describe(framework, versions, settings, registry).ifPresent(components::add);
+                }
             }
         }
         var variables = new ArrayList<>(registry.declared());
@@ -198,16 +208,16 @@ public final class OsgiSelector implements Selector, Installer {
             Framework<C> framework, List<Candidate> versions, Settings settings, Registry registry) {
         Opener.Opened<C> opened;
         try {
-            opened = opener.open(versions, framework.type(), settings);
+            opened = opener.openNewest(versions, framework.type(), settings);
         } catch (LoadFailure alreadyReported) {
             return Optional.empty();
         }
         Candidate candidate = opened.candidate();
         try (Lease<C> lease = opened.lease()) {
             registry.add(framework.name(), candidate.name(), lease.get().variables());
-            registry.add(framework.name(), candidate.name(), BaseVariables.of(candidate));
-        } catch (RuntimeException | LinkageError e) {
-            Opener.reportSkipped(candidate, LoadFailure.of(e), settings);
+            registry.add(framework.name(), candidate.name(), candidate.standardVariables());
+        } catch (Throwable e) {
+            LoadFailure.thrown(candidate.describe(), "variables()", e).warnSkipped(candidate.describe(), settings);
             return Optional.empty();
         }
         return Optional.of(candidate.asInstalled(framework));
@@ -215,35 +225,6 @@ public final class OsgiSelector implements Selector, Installer {
 
     @Override
     public void closeIdle() {
-        opener.closeIdle(bundle -> true);
-    }
-
-    private Registry baseRegistry() {
-        var registry = new Registry();
-        registry.addBase(BaseVariables.ALL);
-        for (Declarations declarations : declarations()) {
-            registry.addBase(declarations.variables());
-            for (Framework<?> framework : declarations.frameworks()) {
-                registry.addBase(List.of(
-                        BaseVariables.selectionList(framework.name()), BaseVariables.verbosity(framework.name())));
-            }
-        }
-        return registry;
-    }
-
-    /** The services are not given back: they are immutable lists, wanted again for the next job. */
-    private List<Declarations> declarations() {
-        var found = new ArrayList<Declarations>();
-        try {
-            for (ServiceReference<Declarations> reference : context.getServiceReferences(Declarations.class, null)) {
-                Declarations declarations = context.getService(reference);
-                if (declarations != null) {
-                    found.add(declarations);
-                }
-            }
-        } catch (InvalidSyntaxException e) {
-            throw new IllegalStateException(e);
-        }
-        return found;
+        opener.closeIdle();
     }
 }

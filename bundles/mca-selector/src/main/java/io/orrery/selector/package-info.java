@@ -1,3 +1,4 @@
+/** The selector's service, which puts the packages below together. */
 @NullMarked
 package io.orrery.selector;
 

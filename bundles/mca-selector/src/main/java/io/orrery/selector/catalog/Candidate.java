@@ -1,0 +1,147 @@
+package io.orrery.selector.catalog;
+
+import io.orrery.mca.Framework;
+import io.orrery.mca.Inventory;
+import io.orrery.mca.McaComponent;
+import io.orrery.mca.ValueType;
+import io.orrery.mca.Variable;
+import io.orrery.selector.variables.Sources;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.Constants;
+import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleCapability;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleWire;
+import org.osgi.framework.wiring.BundleWiring;
+
+/**
+ * One version of a component, known from its manifest or from its service. It need not be loaded.
+ *
+ * @param whenSet environment variables of which one must be set for it to be of use
+ */
+public record Candidate(
+        String framework, String name, int priority, List<String> variableNames, List<String> whenSet, Bundle bundle) {
+    /** Starts the location of a bundle that a hot swap has installed. */
+    public static final String SWAPPED_IN = "orrery-swap:";
+
+    /** Returns the components that a bundle's manifest declares. */
+    public static List<Candidate> declaredBy(Bundle bundle) {
+        var candidates = new ArrayList<Candidate>();
+        BundleRevision revision = bundle.adapt(BundleRevision.class);
+        if (revision != null) {
+            for (BundleCapability capability : revision.getDeclaredCapabilities(McaComponent.NAMESPACE)) {
+                candidates.add(of(bundle, capability.getAttributes()::get));
+            }
+        }
+        return candidates;
+    }
+
+    /** @param attributes those of {@link McaComponent}, by name */
+    static Candidate of(Bundle bundle, Function<String, @Nullable Object> attributes) {
+        return new Candidate(
+                String.valueOf(attributes.apply("framework")),
+                String.valueOf(attributes.apply("component")),
+                number(attributes.apply("priority")),
+                strings(attributes.apply("variables")),
+                strings(attributes.apply("whenSet")),
+                bundle);
+    }
+
+    private static int number(@Nullable Object value) {
+        if (value instanceof Number number) {
+            return number.intValue();
+        }
+        return value instanceof String text && text.matches("-?\\d{1,9}") ? Integer.parseInt(text) : 0;
+    }
+
+    private static List<String> strings(@Nullable Object value) {
+        if (value instanceof String[] array) {
+            return List.of(array);
+        }
+        if (value instanceof Collection<?> items) {
+            var strings = new ArrayList<String>();
+            for (Object item : items) {
+                strings.add(String.valueOf(item));
+            }
+            return strings;
+        }
+        return value == null ? List.of() : Sources.split(value.toString(), ",");
+    }
+
+    /** Returns the variables that every component has: its priority and its version. */
+    public List<Variable<?>> standardVariables() {
+        return List.of(
+                priorityVariable(),
+                versionPart("major", version().getMajor()),
+                versionPart("minor", version().getMinor()),
+                versionPart("release", version().getMicro()));
+    }
+
+    private Variable<Integer> versionPart(String part, int value) {
+        return Variable.of(
+                        framework + "_" + name + "_" + part + "_version",
+                        ValueType.INT,
+                        value,
+                        "Part of the component's version")
+                .inScope(Variable.Scope.CONSTANT)
+                .with(Variable.Flag.INTERNAL)
+                .with(Variable.Flag.DEFAULT_ONLY);
+    }
+
+    /** Returns whether the environment has one of the variables that it asks for, if it asks for any. */
+    public boolean suits(Map<String, String> environment) {
+        boolean suits = whenSet.isEmpty();
+        for (String variable : whenSet) {
+            suits |= !environment.getOrDefault(variable, "").isEmpty();
+        }
+        return suits;
+    }
+
+    public Version version() {
+        return bundle.getVersion();
+    }
+
+    public Variable<Integer> priorityVariable() {
+        return Variable.priority(framework, name, priority);
+    }
+
+    public Inventory.Installed asInstalled(Framework<?> of) {
+        return new Inventory.Installed(framework, name, version().toString(), apiVersion(of), location());
+    }
+
+    /** Returns the version of the framework's package that it is wired to; 0.0.0 until it is resolved. */
+    private String apiVersion(Framework<?> of) {
+        BundleWiring wiring = bundle.adapt(BundleWiring.class);
+        for (BundleWire wire :
+                wiring == null ? List.<BundleWire>of() : wiring.getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
+            Map<String, Object> exported = wire.getCapability().getAttributes();
+            if (of.type().getPackageName().equals(exported.get(BundleRevision.PACKAGE_NAMESPACE))) {
+                return String.valueOf(exported.get(Constants.VERSION_ATTRIBUTE));
+            }
+        }
+        return Version.emptyVersion.toString();
+    }
+
+    /** Returns whether a bundle was installed into the running container. */
+    public static boolean isSwappedIn(Bundle bundle) {
+        return bundle.getLocation().startsWith(SWAPPED_IN);
+    }
+
+    /** Returns, for messages, what it is and where it came from. */
+    public String describe() {
+        return framework + " component " + name + " (" + bundle.getSymbolicName() + " " + version() + " from "
+                + location() + ")";
+    }
+
+    String location() {
+        return isSwappedIn(bundle)
+                ? "a hot swap"
+                : bundle.getLocation().replace("reference:", "").replace("file:", "");
+    }
+}

@@ -1,0 +1,5 @@
+/** Installs and removes components while jobs run. */
+@NullMarked
+package io.orrery.selector.swap;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads the sources of variables, and layers them into a job's settings. */
+@NullMarked
+package io.orrery.selector.variables;
+
+import org.jspecify.annotations.NullMarked;
