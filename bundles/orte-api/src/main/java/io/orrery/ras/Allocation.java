@@ -82,6 +82,6 @@ public record Allocation(Map<String, Integer> slots, int cpusPerSlot) {
         return new ProblemException(
                 "malformed allocation in " + where,
                 String.valueOf(reason.getMessage()),
-                "undo any change to the scheduler's variables; to run without its allocation, leave its component out with --mca ras ^NAME");
+                "undo any change to the scheduler's variables, or unset them all to run without its allocation");
     }
 }
