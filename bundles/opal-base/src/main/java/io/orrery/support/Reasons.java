@@ -16,7 +16,7 @@ public final class Reasons {
     /** JNA's first line repeats the library's name, and its second is what dlopen said. */
     public static String ofLinking(UnsatisfiedLinkError error) {
         List<String> lines = String.valueOf(error.getMessage()).lines().toList();
-        return lines.get(Math.min(1, lines.size() - 1));
+        return lines.isEmpty() ? "" : lines.get(Math.min(1, lines.size() - 1));
     }
 
     public static String of(Throwable error) {

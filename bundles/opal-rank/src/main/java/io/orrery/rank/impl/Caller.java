@@ -5,8 +5,10 @@ import io.orrery.base.ProblemException;
 import io.orrery.mca.Lease;
 import io.orrery.pmix.Pmix;
 import io.orrery.support.Workers;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 
@@ -16,9 +18,15 @@ final class Caller implements AutoCloseable {
     private final ExecutorService thread = Workers.single("orrery-rank");
     private final CompletableFuture<Problem> revoked = new CompletableFuture<>();
 
+    /** One for each call under way. Chaining calls to {@link #revoked} would keep them all for the life of the rank. */
+    private final Set<Runnable> revocationChecks = ConcurrentHashMap.newKeySet();
+
     Caller(Lease<Pmix> lease) {
         this.lease = lease;
-        lease.onRevoked(revoked::complete);
+        lease.onRevoked(problem -> {
+            revoked.complete(problem);
+            revocationChecks.forEach(Runnable::run);
+        });
     }
 
     boolean holds(Lease<Pmix> other) {
@@ -41,11 +49,14 @@ final class Caller implements AutoCloseable {
                             return call.get();
                         },
                         thread);
-        return result.applyToEither(
-                revoked.thenApply(problem -> {
-                    throw new ProblemException(problem);
-                }),
-                value -> value);
+        Runnable check = () -> {
+            if (revoked.isDone()) {
+                result.completeExceptionally(new ProblemException(revoked.join()));
+            }
+        };
+        revocationChecks.add(check);
+        check.run();
+        return result.whenComplete((value, error) -> revocationChecks.remove(check));
     }
 
     <T> T call(Supplier<T> call) {

@@ -59,7 +59,11 @@ final class Fences {
 
     /** Keeps the buffer, which wraps a whole array. */
     synchronized void put(Scope scope, String key, ByteBuffer value) {
-        long bytes = unpublishedBytes + (scope == Scope.INTERNAL ? 0 : value.capacity() + PUT_OVERHEAD_BYTES);
+        String slot = scope + " " + key;
+        Commits.Put replaced = unpublished.get(slot);
+        long bytes = unpublishedBytes
+                + (scope == Scope.INTERNAL ? 0 : encodedBytes(value))
+                - (replaced == null ? 0 : encodedBytes(replaced.value()));
         if (value.capacity() > Rank.MAX_VALUE_BYTES || bytes > Commits.MAX_BYTES) {
             throw new ProblemException(
                     "cannot put " + value.capacity() + " bytes under '" + key + "'",
@@ -70,11 +74,17 @@ final class Fences {
         unpublishedBytes = bytes;
         var put = new Commits.Put(scope, key, value);
         own.put(key, value);
-        all.remove(scope + " " + key);
-        all.put(scope + " " + key, put);
+        // Removing first moves it to the end: of one key's puts in several scopes, a peer keeps the last.
+        all.remove(slot);
+        all.put(slot, put);
         if (scope != Scope.INTERNAL) {
-            unpublished.put(scope + " " + key, put);
+            unpublished.remove(slot);
+            unpublished.put(slot, put);
         }
+    }
+
+    private static long encodedBytes(ByteBuffer value) {
+        return (long) value.capacity() + PUT_OVERHEAD_BYTES;
     }
 
     /** Returns all that was ever put and still counts, in batches that each fit a fence beside a few small values. */
@@ -82,7 +92,7 @@ final class Fences {
         var batches = new ArrayList<List<Commits.Put>>();
         long room = 0;
         for (Commits.Put put : all.values()) {
-            long bytes = (long) put.value().capacity() + PUT_OVERHEAD_BYTES;
+            long bytes = encodedBytes(put.value());
             if (bytes > room) {
                 batches.add(new ArrayList<>());
                 room = Commits.MAX_BYTES - (1 << 20);

@@ -13,7 +13,6 @@ import io.orrery.pmi.PmiException;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The socket to the daemon. Any number of requests may be open; if it is lost, they all fail. */
 final class Requests {
     private final int fd;
-    private final OutputStream out;
+    private final DescriptorOutput out;
     private final Map<Integer, CompletableFuture<NativeMessage>> open = new HashMap<>();
     private int lastTag;
     private int closingTag;
@@ -39,7 +38,7 @@ final class Requests {
             Descriptors.close(fd);
             throw lost("another user listens at " + server);
         }
-        out = new DescriptorOutput(fd);
+        out = DescriptorOutput.owning(fd);
         Workers.daemon("orrery-replies", this::readReplies).start();
     }
 
@@ -75,11 +74,11 @@ final class Requests {
         String reason = "it closed the connection";
         var reader = new NativeMessage.Reader();
         byte[] buffer = new byte[64 * 1024];
-        try (var in = new DescriptorInput(fd)) {
+        try (out;
+                var in = new DescriptorInput(fd)) {
             for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
                 for (NativeMessage reply : reader.feed(buffer, count)) {
                     if (deliver(reply)) {
-                        Descriptors.close(fd);
                         return;
                     }
                 }
@@ -95,9 +94,12 @@ final class Requests {
     }
 
     /** Returns whether it was the last. */
-    private boolean deliver(NativeMessage reply) {
+    private boolean deliver(NativeMessage reply) throws PmiException {
         synchronized (open) {
-            CompletableFuture<NativeMessage> waiting = requireNonNull(open.remove(reply.tag()));
+            CompletableFuture<NativeMessage> waiting = open.remove(reply.tag());
+            if (waiting == null) {
+                throw new PmiException("it sent a reply to no open request");
+            }
             if (reply.kind().equals(NativeMessage.REFUSED)) {
                 waiting.completeExceptionally(new ProblemException(
                         "Orrery's daemon refused a request", reply.texts().get(0), ""));
