@@ -17,6 +17,7 @@
     <module>launcher</module>
     <module>features</module>
     <module>testkit</module>
+    <module>test-support</module>
     <module>benchmarks</module>
     <module>examples/ring</module>
     <module>examples/workflow</module>

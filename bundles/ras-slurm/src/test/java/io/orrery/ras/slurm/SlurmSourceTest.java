@@ -1,0 +1,50 @@
+package io.orrery.ras.slurm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.orrery.base.ProblemException;
+import io.orrery.ras.Allocation;
+import io.orrery.testing.TestSettings;
+import java.util.HashMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SlurmSourceTest {
+    /** Takes variables without their prefix, as in {@code NODELIST=a TASKS_PER_NODE=2}. */
+    private static Allocation read(String variables) {
+        var environment = new HashMap<String, String>();
+        for (String variable : variables.split(" ")) {
+            environment.put("SLURM_" + variable.split("=")[0], variable.split("=")[1]);
+        }
+        return new SlurmSource().allocation(TestSettings.inEnvironment(environment));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            JOB_NODELIST=n[09-11],a TASKS_PER_NODE=2(x3),1              | {n09=2, n10=2, n11=2, a=1} | 1
+            NODELIST=a,b JOB_CPUS_PER_NODE=8,3 CPUS_PER_TASK=4          | {a=2, b=1}                 | 4
+            JOB_NODELIST=a TASKS_PER_NODE=3 JOB_CPUS_PER_NODE=8         | {a=3}                      | 1
+            JOB_NODELIST=n[1-4] STEP_NODELIST=n3 TASKS_PER_NODE=5       | {n3=5}                     | 1
+            JOB_NODELIST=a,b,a TASKS_PER_NODE=1,2,3                     | {a=4, b=2}                 | 1
+            """)
+    void readsNodesInSlurmsOrder(String variables, String slots, int cpusPerSlot) {
+        assertThat(read(variables).slots()).hasToString(slots);
+        assertThat(read(variables).cpusPerSlot()).isEqualTo(cpusPerSlot);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            JOB_ID=1                                            | neither SLURM_JOB_NODELIST nor SLURM_NODELIST
+            JOB_NODELIST=n[1-2 TASKS_PER_NODE=1                 | SLURM_JOB_NODELIST=n[1-2
+            JOB_NODELIST=a,b TASKS_PER_NODE=1                   | counts for 1 nodes
+            JOB_NODELIST=a TASKS_PER_NODE=2(x0)                 | SLURM_TASKS_PER_NODE=2(x0)
+            JOB_NODELIST=a TASKS_PER_NODE=1(x999999),1(x999999) | passes the limit
+            JOB_NODELIST=a TASKS_PER_NODE=1 CPUS_PER_TASK=0     | SLURM_CPUS_PER_TASK=0
+            """)
+    void namesTheVariableThatIsMalformed(String variables, String message) {
+        assertThatThrownBy(() -> read(variables))
+                .isInstanceOf(ProblemException.class)
+                .hasMessageContaining(message);
+    }
+}
