@@ -27,8 +27,22 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- The launcher's Libraries class and the Karaf features take their versions from here. -->
+    <bnd.version>7.3.0</bnd.version>
+    <commons.configuration.version>2.15.1</commons.configuration.version>
+    <commons.io.version>2.22.0</commons.io.version>
+    <commons.lang.version>3.20.0</commons.lang.version>
+    <commons.text.version>1.15.0</commons.text.version>
     <jackson.version>2.21.4</jackson.version>
+    <jacoco.version>0.8.16</jacoco.version>
+    <jna.version>5.19.1</jna.version>
+    <karaf.version>4.4.10</karaf.version>
+    <osgi.component.version>1.5.1</osgi.component.version>
+    <osgi.function.version>1.2.0</osgi.function.version>
+    <osgi.promise.version>1.3.0</osgi.promise.version>
     <protobuf.version>4.33.5</protobuf.version>
+    <!-- JaCoCo sets it, unless -Dquick has left that out. -->
+    <coverage.agent/>
     <!-- Tests need no nullness annotations. -->
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.orrery</nullaway.options>
@@ -56,27 +70,42 @@
       <dependency>
         <groupId>org.osgi</groupId>
         <artifactId>org.osgi.service.component</artifactId>
-        <version>1.5.1</version>
+        <version>${osgi.component.version}</version>
       </dependency>
       <dependency>
         <groupId>org.osgi</groupId>
         <artifactId>org.osgi.util.promise</artifactId>
-        <version>1.3.0</version>
+        <version>${osgi.promise.version}</version>
       </dependency>
       <dependency>
         <groupId>org.osgi</groupId>
         <artifactId>org.osgi.util.function</artifactId>
-        <version>1.2.0</version>
+        <version>${osgi.function.version}</version>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
-        <version>5.19.1</version>
+        <version>${jna.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-configuration2</artifactId>
-        <version>2.15.1</version>
+        <version>${commons.configuration.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>${commons.lang.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>${commons.text.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>${commons.io.version}</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
@@ -102,7 +131,7 @@
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component.annotations</artifactId>
-      <version>1.5.1</version>
+      <version>${osgi.component.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -159,7 +188,7 @@
         <plugin>
           <groupId>biz.aQute.bnd</groupId>
           <artifactId>bnd-maven-plugin</artifactId>
-          <version>7.3.0</version>
+          <version>${bnd.version}</version>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -11,7 +11,6 @@
   <description>Karaf features, and a KAR with all that they install</description>
 
   <properties>
-    <karaf.version>4.4.10</karaf.version>
     <descriptor>${project.build.directory}/feature/feature.xml</descriptor>
   </properties>
 
@@ -73,7 +72,6 @@
             <configuration>
               <featuresFile>${descriptor}</featuresFile>
               <finalName>orrery-${project.version}</finalName>
-              
               <classifier>all</classifier>
             </configuration>
           </execution>

@@ -69,7 +69,13 @@
     <dependency>
       <groupId>biz.aQute.bnd</groupId>
       <artifactId>biz.aQute.bndlib</artifactId>
-      <version>7.3.0</version>
+      <version>${bnd.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -137,7 +143,6 @@
       <plugin>
         <!-- Other hosts, which must stay off the tests' own class path. -->
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
         <executions>
           <execution>
             <phase>pre-integration-test</phase>
@@ -151,7 +156,7 @@
                 <artifactItem>
                   <groupId>org.apache.karaf</groupId>
                   <artifactId>apache-karaf</artifactId>
-                  <version>4.4.10</version>
+                  <version>${karaf.version}</version>
                   <type>tar.gz</type>
                 </artifactItem>
                 <artifactItem>
@@ -178,6 +183,8 @@
             <!-- Pax Exam sets it too, but Felix reads it only once, and another test may have started one. -->
             <java.protocol.handler.pkgs>org.ops4j.pax.url</java.protocol.handler.pkgs>
             <distribution>${project.basedir}/../launcher/target/orrery</distribution>
+            <orrery.version>${project.version}</orrery.version>
+            <jna.expected>${jna.version}</jna.expected>
             <junit.jupiter.execution.timeout.default>180 s</junit.jupiter.execution.timeout.default>
             <jqwik.database>${project.build.directory}/jqwik</jqwik.database>
           </systemPropertyVariables>

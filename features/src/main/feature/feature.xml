@@ -2,11 +2,11 @@
 <features xmlns="http://karaf.apache.org/xmlns/features/v1.6.0" name="orrery-${project.version}">
   <feature name="orrery-kernel" version="${project.version}" install="manual" description="The selector, and what both sides need">
     <feature>scr</feature>
-    <bundle dependency="true">mvn:net.java.dev.jna/jna/5.19.1</bundle>
-    <bundle dependency="true">mvn:org.apache.commons/commons-configuration2/2.15.1</bundle>
-    <bundle dependency="true">mvn:org.apache.commons/commons-lang3/3.20.0</bundle>
-    <bundle dependency="true">mvn:org.apache.commons/commons-text/1.15.0</bundle>
-    <bundle dependency="true">mvn:commons-io/commons-io/2.22.0</bundle>
+    <bundle dependency="true">mvn:net.java.dev.jna/jna/${jna.version}</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-configuration2/${commons.configuration.version}</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-lang3/${commons.lang.version}</bundle>
+    <bundle dependency="true">mvn:org.apache.commons/commons-text/${commons.text.version}</bundle>
+    <bundle dependency="true">mvn:commons-io/commons-io/${commons.io.version}</bundle>
     <bundle>mvn:io.orrery/opal-base/${project.version}</bundle>
     <bundle>mvn:io.orrery/opal-linux/${project.version}</bundle>
     <bundle>mvn:io.orrery/opal-pmi/${project.version}</bundle>
@@ -16,7 +16,7 @@
   <feature name="orrery" version="${project.version}" install="auto" description="Runs jobs, on this machine and through ssh">
     <feature version="${project.version}">orrery-kernel</feature>
     <bundle dependency="true">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
-    <bundle dependency="true">mvn:com.google.protobuf/protobuf-javalite/4.33.5</bundle>
+    <bundle dependency="true">mvn:com.google.protobuf/protobuf-javalite/${protobuf.version}</bundle>
     <bundle>mvn:io.orrery/orte-api/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-protocol/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-placement/${project.version}</bundle>

@@ -41,7 +41,12 @@ class HostsIT extends ShellTest {
     void inEquinoxBesideTheHostsOwnJna() throws Exception {
         Mpi.OPEN_MPI_4.build(this, "world.c");
         assertThat(host(HOSTS + "org.eclipse.osgi.jar", 1, HOSTS + "jna.jar"))
-                .contains("JNA 5.13.0 has", "JNA 5.19.1 has", "exited with status 9", "prepare: done", "summary: done");
+                .contains(
+                        "JNA 5.13.0 has",
+                        "JNA " + System.getProperty("jna.expected") + " has",
+                        "exited with status 9",
+                        "prepare: done",
+                        "summary: done");
         assertThat(read(directory.resolve("summary.out"))).isEqualTo(SUMMARY);
     }
 

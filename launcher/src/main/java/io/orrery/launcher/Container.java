@@ -50,14 +50,9 @@ final class Container implements BuiltInComponents {
             org.osgi.framework.startlevel;version=1.0,org.osgi.framework.launch;version=1.2,\
             org.osgi.framework.namespace;version=1.2,org.osgi.util.tracker;version=1.5.3,\
             org.osgi.service.condition;version=1.0,org.osgi.service.packageadmin;version=1.2.1,\
-            org.osgi.service.component;org.osgi.service.component.propertytypes;version=1.5.1,\
-            org.osgi.service.component.runtime;org.osgi.service.component.runtime.dto;version=1.5,\
-            org.osgi.util.promise;version=1.3,org.osgi.util.function;version=1.2,\
             javax.crypto,javax.crypto.spec,javax.management,javax.naming,javax.net,javax.net.ssl,\
             javax.xml,javax.xml.namespace,javax.xml.parsers,javax.xml.stream,org.w3c.dom,org.xml.sax,org.xml.sax.helpers,\
-            com.sun.jna;com.sun.jna.ptr;version=5.19.1,com.google.protobuf;version=4.33.5,\
-            com.fasterxml.jackson.core;com.fasterxml.jackson.core.io;version=2.21.4,\
-            org.apache.commons.configuration2;org.apache.commons.configuration2.ex;version=2.15.1""";
+            """ + Libraries.PACKAGES;
 
     private final Optional<Path> home;
     private final BuiltInBundles builtIn;
