@@ -1,0 +1,3 @@
+package io.orrery.grpcomm;
+
+public record Contribution(int daemon, java.nio.ByteBuffer bytes) {}

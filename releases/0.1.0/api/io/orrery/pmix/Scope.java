@@ -1,0 +1,5 @@
+package io.orrery.pmix;
+
+public enum Scope {
+    INTERNAL, LOCAL, REMOTE, GLOBAL;
+}
