@@ -49,7 +49,8 @@ class ClusterFaultsIT extends ClusterTest {
     void aDaemonKilledAsItStartsEndsTheJob() throws Exception {
         write(
                 "agent",
-                "[ $1 = n2 ] && exec ssh $1 \"exec 3<&0; ($2) <&3 & sleep 0.2; kill -KILL \\$!; exit 9\"; exec ssh \"$@\"");
+                "[ $1 = n2 ] && exec ssh $1 \"exec 3<&0; ($2) <&3 & until grep -qx java /proc/\\$!/comm; do sleep 0.01; done;"
+                        + " kill -KILL \\$!; exit 9\"; exec ssh \"$@\"");
         sh("orrery run --host n1,n2 --mca plm_rsh_agent 'sh agent' sleep 100").failedWith(1, "n2");
     }
 

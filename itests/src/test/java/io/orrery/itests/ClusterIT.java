@@ -71,11 +71,12 @@ class ClusterIT extends ClusterTest {
 
     @Test
     void streamsAndSignalsCrossTheTree() throws Exception {
+        Needs.programs("python3");
         String chain = THREE + "--mca routed_radix 1 ";
         assertThat(sh("head -c 20000000 /dev/zero | " + chain + "--stdin all wc -c")
                         .ok())
                 .isEqualTo("20000000\n".repeat(6));
-        assertThat(sh(chain + "seq 200000 | (sleep 2; sort | uniq -c | awk '$1 == 6' | wc -l)")
+        assertThat(sh(chain + "seq 200000 | ($RESOURCES/when-full && sort | uniq -c | awk '$1 == 6' | wc -l)")
                         .ok())
                 .isEqualTo("200000\n");
         Running job = start(

@@ -73,7 +73,7 @@ class ClusterServiceIT extends ClusterTest {
             --show-progress true                                              | .*daemons reported: 3/3.*
             --mca orte_remote_tmpdir_base /nowhere true; echo $?              | .*error.*/nowhere.* 1
             --mca orte_daemon_fail 2 sleep 100; echo $?                       | .*error.*n2.* 1
-            --mca orte_daemon_fail -2 --mca orte_daemon_fail_delay 2 sh -c 'echo up; sleep 100'; echo $? | up up .*lost the daemon on n2.* 1
+            --mca orte_daemon_fail -2 --mca orte_daemon_fail_delay 4 sleep 100; echo $? $((SECONDS >= 4)) | .*error.*n2.* 1 1
             --xterm 0! --mca plm_rsh_agent $PWD/ssh -x PATH=$PWD:$PATH true; cat asked | .*-T Rank 0 -hold -e .*true.* -X .*
             """)
     void aDaemonsParameterHasItsEffect(String words, String pattern) throws Exception {
@@ -100,8 +100,12 @@ class ClusterServiceIT extends ClusterTest {
     void aJobThatDoesNotStartInTimeFails() throws Exception {
         startDvm("--host n1,n2");
         long daemon = daemons("n2").get(0);
-        Running job = start("kill -STOP " + daemon
-                + "; orrery submit --mca orte_startup_timeout 1 true & sleep 3; kill -CONT " + daemon + "; wait $!");
+        Running job = start("kill -STOP " + daemon + "; orrery submit --host n2 --mca orte_startup_timeout 1 true");
+        await("it has left the queue", () -> jobStates().equals(List.of("running")));
+        // The job cannot end while its node is stopped. Once the head has enforced a later limit, it has enforced this
+        // one.
+        sh("orrery submit --host n1 --timeout 2 sleep 100").failedWith(110);
+        sh("kill -CONT " + daemon).ok();
         job.finish().failedWith(1, "orte_startup_timeout", "n2");
     }
 

@@ -29,6 +29,7 @@ import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -167,9 +168,22 @@ public class ContainerIT {
     public void aServiceThatAManifestPromisesIsWaitedFor() throws Exception {
         Bundle late = context.installBundle(System.getProperty("stamp.1"));
         var waiter = new Waiter(1);
-        Thread.sleep(200);
+        while (!selectorWaits()) {
+            assertThat(waiter.output)
+                    .as("the output of a job that has not waited")
+                    .isEmpty();
+            assertThat(waiter.job.result()).isNotDone();
+            Thread.sleep(1);
+        }
         late.start();
         assertThat(waiter.stamp()).isEqualTo("1.0.0");
+    }
+
+    private static boolean selectorWaits() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .anyMatch(frame -> frame.getClassName().startsWith("io.orrery.selector.")
+                        && frame.getMethodName().startsWith("await"));
     }
 
     @Test

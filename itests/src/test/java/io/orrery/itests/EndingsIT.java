@@ -77,7 +77,8 @@ class EndingsIT extends ShellTest {
 
     @Test
     void leftoversFinishWritingAndAreThenEnded() throws Exception {
-        assertThat(run("-n 1 --mca odls_base_sigkill_timeout 60 sh -c '(sleep 0.2; echo late) &'")
+        assertThat(run("-n 1 --mca odls_base_sigkill_timeout 60 sh -c"
+                                + " '(while grep -qsv \") Z \" /proc/$$/stat; do sleep 0.01; done; echo late) &'")
                         .ok())
                 .isEqualTo("late\n");
         assertThat(isAlive(Long.parseLong(

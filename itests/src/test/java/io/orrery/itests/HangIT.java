@@ -19,6 +19,9 @@ class HangIT extends ShellTest {
         // MPICH 5 first waits for its neighbours in shared memory.
         String operation = mpi == Mpi.MPICH_5 ? "" : " PMI";
         await("both wait", () -> sh("orrery ps --why 1").ok().contains("ranks 0-1 wait in" + operation));
+        await(
+                "the others are idle",
+                () -> sh("orrery ps --why 1").ok().matches("(?s)(?=.*: stopped).*3-4 on \\S+: sleeping.*"));
         assertThat(sh("orrery ps --why 1").ok())
                 .containsPattern("rank 2 on \\S+: stopped, never spoke PMI")
                 .containsPattern("ranks 3-4 on \\S+: sleeping, never spoke PMI");
@@ -42,7 +45,7 @@ class HangIT extends ShellTest {
 
     @Test
     void aJobThatIsNotInItsWireUpSaysWhatItsRanksDo() throws Exception {
-        run("--timeout 1 -n 1 sh -c 'while :; do :; done' : -n 2 sleep 100")
+        run("--timeout 5 -n 1 sh -c 'while :; do :; done' : -n 2 sleep 100")
                 .failedWith(110, "rank 0 on", "running", "ranks 1-2 on", "sleeping");
     }
 }

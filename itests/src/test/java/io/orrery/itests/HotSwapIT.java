@@ -43,9 +43,14 @@ class HotSwapIT extends ClusterTest {
         VendorJars.build(directory.resolve("stamp.jar"), StampWireup.class, "1");
         startDvm("--host head:2,n1:2 --map-by node --mca grpcomm_direct_priority 1");
         long dvm = sh("orrery dvm status --json").json().get("pid").asLong();
-        Running jobs = start("until [ -e done ]; do orrery submit -n 2 ./app || exit; done");
-        String swaps =
-                "for v in $(seq %s); do orrery component install wireup-pmi-$v.jar && orrery component install grpcomm-rcd-$v.jar && sleep 0.1 || exit; done";
+        Running jobs =
+                start("until [ -e done ]; do orrery submit -n 2 ./app || { touch failed; exit 1; }; touch ran; done");
+        // Every fifth swap waits for a job, so that jobs and swaps overlap on a machine of any speed.
+        String swaps = """
+                for v in $(seq %s); do
+                    orrery component install wireup-pmi-$v.jar && orrery component install grpcomm-rcd-$v.jar || exit
+                    ((v %% 5)) || { until [ -e ran -o -e failed ]; do sleep 0.05; done; rm -f ran; }
+                done""";
         sh(swaps.formatted("20")).ok();
         long early = heapKibibytes(dvm);
         sh(swaps.formatted("21 100") + "; touch done").ok();

@@ -29,7 +29,7 @@ class ParametersIT extends ShellTest {
             --mca ras_base_display_alloc 1 --leave-session-attached -n 1 true        | .*deprecated.*daemon=0 cpus=.*
             --mca orte_show_resolved_nodenames 1 --display-allocation --host localhost,127.0.0.1 true | .*aliases.*127.0.0.1.*
             --default-hostfile <(echo localhost slots=3) echo x                      | x x x
-            --output-proctable -n 1 sh -c 'sleep 0.5; echo $$'                       | Process table.* = \\(0, \\S+, sh, (\\d+)\\) \\1
+            --output-proctable -n 1 sh -c 'until grep -q "(0," out; do sleep 0.05; done; echo $$' >out 2>&1; cat out | Process table.* = \\(0, \\S+, sh, (\\d+)\\) \\1
             --show-progress --host localhost:101 true                                | .*daemons reported: 1/1 .*launched: 100/101 .*launched: 101/101
             -q --mca orte_hetero_nodes 1 -n 1 false; echo $?                         | 1
             -d -n 1 --mca pmix ext orrery probe                                      | (?!.*reports).*job 1 is queued.*created the session directory.*
@@ -41,7 +41,7 @@ class ParametersIT extends ShellTest {
             --mca orte_timing_file /no/t -n 1 true 2>err; echo -; cat err            | - .*warning.*/no/t.*Timing of job 1.*
             --mca orte_daemon_cores 0 --bind-to none -n 1 sh -c 'taskset -cp $PPID; [ $(nproc) = '$(nproc)' ]' | .*list: \\d+(,\\d+)?
             --mca orte_allowed_exit_without_sync 1 -n 1 bash -c 'echo cmd=init pmi_version=1 >&3; read -r x <&3; echo ok' | ok
-            --mca orte_abort_on_non_zero_status 0 --oversubscribe -n 3 sh -c 'sleep 0.$((6 - 3 * PMI_RANK)); exit $((PMI_RANK * 4))'; echo $? | .*rank 1.* 4
+            --mca orte_abort_on_non_zero_status 0 --oversubscribe --report-events log -n 3 sh -c 'until [ "$(grep -sc rank_ended log)" = $((2 - PMI_RANK)) ]; do sleep 0.05; done; exit $((PMI_RANK * 4))'; echo $? | .*rank 1.* 4
             --enable-recovery --max-restarts 2 -n 1 sh -c '[ $ORRERY_RESTARTS. = 2. ] && exec echo third; kill -9 $$' | .*restart 1 of 2.*restart 2 of 2.*third.*
             --max-restarts 1 -n 1 sh -c 'echo try; exit 3'; echo $?                  | (?!.*try.*try).*turns recovery on.* 3
             --max-restarts 1 --mca orte_abort_on_non_zero_status 0 -n 1 sh -c 'echo once; exit 3'; echo $? | .*once.*once.* 3
@@ -162,7 +162,9 @@ class ParametersIT extends ShellTest {
 
     @Test
     void aTimingFileInJsonIsATraceOfCompleteEvents() throws Exception {
-        JsonNode trace = run("--mca orte_timing_file t.json --mca orte_timing_details 1 -n 1 sleep 0.3; cat t.json")
+        // The 0.3 s are what is measured. They begin once the head knows that the rank runs.
+        JsonNode trace = run("--mca orte_timing_file t.json --mca orte_timing_details 1 --report-events log -n 1"
+                        + " sh -c 'until grep -sq rank_started log; do sleep 0.05; done; sleep 0.3'; cat t.json")
                 .json()
                 .get("traceEvents");
         assertThat(trace)
@@ -217,8 +219,10 @@ class ParametersIT extends ShellTest {
 
     @Test
     void stagedRanksTakeTurnsInTheSlots() throws Exception {
+        // Each rank keeps its slot until the next has come.
         List<String> together =
-                sh("mkdir in; orrery run --staged --host localhost:2 -n 7 sh -c 'touch in/$PMI_RANK; sleep 0.2; ls in | wc -l; rm in/$PMI_RANK'")
+                sh("mkdir in; touch came.7; orrery run --staged --host localhost:2 -n 7 sh -c 'touch in/$PMI_RANK came.$PMI_RANK;"
+                                + " until [ -e came.$((PMI_RANK + 1)) ]; do sleep 0.05; done; ls in | wc -l; rm in/$PMI_RANK'")
                         .sortedLines();
         assertThat(together).hasSize(7).contains("2").isSubsetOf("1", "2");
     }

@@ -30,8 +30,9 @@ class StreamsIT extends ShellTest {
 
     @Test
     void linesOfBothStreamsStayWholeBehindASlowReader() throws Exception {
+        Needs.programs("python3");
         assertThat(
-                        run("-n 4 sh -c 'seq 100000 & seq 100000 | sed s/^/e/ >&2; wait' 2>&1 | (sleep 1; sort | uniq -c | awk '$1 == 4' | wc -l)")
+                        run("-n 4 sh -c 'seq 100000 & seq 100000 | sed s/^/e/ >&2; wait' 2>&1 | ($RESOURCES/when-full && sort | uniq -c | awk '$1 == 4' | wc -l)")
                                 .ok())
                 .isEqualTo("200000\n");
     }

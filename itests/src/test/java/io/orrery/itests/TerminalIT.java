@@ -73,10 +73,17 @@ class TerminalIT extends ShellTest {
 
     @Test
     void aRunInTheBackgroundTakesNoInputUntilItIsInFront() throws Exception {
-        type(launcher + " -n 1 sh -c 'echo $$ >new; mv new pid.0; read line; echo \"rank got $line\"' &");
+        type(launcher + " -n 1 sh -c 'echo $$ >new; mv new pid.0; until [ -e typed ]; do sleep 0.05; done;"
+                + " echo rank $((6 * 7)); read line; echo \"rank got $line\"' &");
         rankPids(1);
-        type("sleep 0.5");
+        // While the shell is busy, a line waits in the terminal. The launcher passes on output, and leaves that line.
+        type("touch busy; until [ -e go ]; do sleep 0.05; done");
+        await("the shell is busy", () -> Files.exists(directory.resolve("busy")));
         type("echo shell $((6 * 7)); jobs");
+        awaitScreen("; jobs");
+        write("typed", "");
+        awaitScreen("rank 42");
+        write("go", "");
         awaitScreen("shell 42");
         awaitScreen("Running");
         type("fg");
@@ -100,10 +107,13 @@ class TerminalIT extends ShellTest {
     void controlZStopsTheRanksOnlyIfAsked() throws Exception {
         for (int forwarded = 0; forwarded <= 1; forwarded++) {
             type("clear; rm -f pid.0; touch cleared." + forwarded + "; " + launcher
-                    + " -n 1 --mca orte_forward_job_control " + forwarded + " sh -c 'sleep 0.5; " + SLEEP + "'");
+                    + " -n 1 --mca orte_forward_job_control " + forwarded + " --output-proctable sh -c '" + SLEEP
+                    + "'");
             Path cleared = directory.resolve("cleared." + forwarded);
             await("the shell is there", () -> Files.exists(cleared));
             Path stat = Path.of("/proc/" + rankPids(1).get(0) + "/stat");
+            // The launcher has its handlers in place before it prints this.
+            awaitScreen("Process table");
             sh(TMUX + "send-keys C-z").ok();
             awaitScreen("Stopped");
             String state = forwarded == 1 ? ") T " : ") S ";

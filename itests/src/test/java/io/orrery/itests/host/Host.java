@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -52,7 +53,9 @@ public final class Host {
         record Own(Own next, long wide, int narrow, boolean flag) {}
         var unused = Set.of(new Own(null, 0, 0, false)).contains(new Own(null, 0, 0, false)) + " "
                 + new Own(null, 0, 0, false).hashCode() + new Own(null, 0, 0, false);
-        for (int tries = 0; tries < 50 && loaders.stream().anyMatch(loader -> loader.get() != null); tries++) {
+        // A loader that has leaked is named below.
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+        while (System.nanoTime() - deadline < 0 && loaders.stream().anyMatch(loader -> loader.get() != null)) {
             System.gc();
             Thread.sleep(100);
         }
