@@ -211,7 +211,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>@{coverage.agent} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 120 s
@@ -226,7 +226,7 @@
 
   <profiles>
     <profile>
-      <!-- The formatter, the linter and the nullness checker. -Dquick leaves them out. -->
+      <!-- The formatter, the linter, the nullness checker and coverage. -Dquick leaves them out. -->
       <id>checks</id>
       <activation>
         <property>
@@ -271,6 +271,25 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne ${errorprone.options} ${nullaway.options} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>${jacoco.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>coverage.agent</propertyName>
+                  <append>false</append>
+                  <includes>
+                    <include>io.orrery.*</include>
+                  </includes>
                 </configuration>
               </execution>
             </executions>
