@@ -19,6 +19,7 @@
     <module>orte-head</module>
     <module>orte-node</module>
     <module>orte-cli</module>
+    <module>orte-dvm</module>
     <module>wireup-pmi</module>
     <module>wireup-pmix</module>
     <module>hwloc</module>

@@ -60,6 +60,12 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>orte-dvm</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>orte-head</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -1,6 +1,6 @@
 /*
  * bin/orrery, where there is a compiler. It hands the commands of a resident DVM to that DVM, with this process's
- * streams and surroundings, and passes all else to libexec/orrery. ClientRequest.java describes what is sent.
+ * streams and surroundings, and passes all else to libexec/orrery. ClientRequest.java and Reply.java describe the exchange.
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -21,7 +21,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { RESOURCES = 16, ANSWER_SECONDS = 30, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
+#include "dvm-commands.h"
+
+enum { RESOURCES = 16, ANSWER_SECONDS = 30, RETRY_MS = 10, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
 
 static const char *dvm = "default";
 static int server;
@@ -30,6 +32,11 @@ static int signals = -1;
 
 /* Job control does not apply to the DVM, so it gets pipes in the place of terminals. These are our ends. */
 static int relays[3] = {-1, -1, -1};
+
+/* What the DVM gets. It is kept until the DVM accepts it, because one that is full asks for it again later. */
+static int streams[3];
+static char *request_bytes;
+static size_t request_size;
 
 static _Noreturn void fail(const char *what, const char *remedy) {
     fprintf(stderr, "orrery: error: the DVM '%s' %s\n  try:   %s\n", dvm, what, remedy);
@@ -52,20 +59,20 @@ static _Noreturn void run_script(char **argv) {
 }
 
 static int is_for_dvm(int argc, char **argv) {
-    static const char *const commands[] = {"submit", "ps", "wait", "kill", "component"};
-    for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++) {
-        if (strcmp(argv[1], commands[i]) == 0) return 1;
+    for (size_t i = 0; argc > 1 && i < sizeof dvm_commands / sizeof *dvm_commands; i++) {
+        const char *first = dvm_commands[i][0], *second = dvm_commands[i][1];
+        if (strcmp(argv[1], first) == 0 && (!second || (argc > 2 && strcmp(argv[2], second) == 0))) return 1;
     }
-    return argc > 2 && strcmp(argv[1], "dvm") == 0 && strcmp(argv[2], "start") != 0;
+    return 0;
 }
 
-/* Returns whether our own user's DVM is there. If not, the script says what is wrong. */
-static int connect_to_dvm(void) {
+/* Returns whether our own user's DVM has this socket. A patience of 0 is no limit. */
+static int connect_to(const char *kind, int patience_seconds) {
     const char *name = getenv("ORRERY_DVM");
     if (name && *name) dvm = name;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = 1 + snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "orrery-dvm-%u-%s", getuid(), dvm);
-    struct timeval patience = {.tv_sec = ANSWER_SECONDS};
+    size_t length = 1 + snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "orrery-%s-%u-%s", kind, getuid(), dvm);
+    struct timeval patience = {.tv_sec = patience_seconds};
     struct ucred peer;
     server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     return length < sizeof address.sun_path
@@ -81,7 +88,7 @@ static int is_same_file(int one, int other) {
 }
 
 /* Fills in what the DVM gets as each stream, and returns which are terminals. */
-static int replace_terminals(int streams[3]) {
+static int replace_terminals(void) {
     int terminals = 0;
     for (int fd = 0; fd < 3; fd++) {
         int ends[2];
@@ -98,9 +105,8 @@ static int replace_terminals(int streams[3]) {
     return terminals;
 }
 
-static char *build_request(int argc, char **argv, const char *directory, int terminals, size_t *size) {
-    char *bytes;
-    FILE *request = open_memstream(&bytes, size);
+static void build_request(int argc, char **argv, const char *directory, int terminals) {
+    FILE *request = open_memstream(&request_bytes, &request_size);
     struct winsize window = {0};
     int window_word;
     if (terminals & 1) ioctl(1, TIOCGWINSZ, &window);
@@ -115,25 +121,35 @@ static char *build_request(int argc, char **argv, const char *directory, int ter
     for (char **word = argv + 1; *word; word++) fwrite(*word, 1, strlen(*word) + 1, request);
     for (char **entry = environ; *entry; entry++) fwrite(*entry, 1, strlen(*entry) + 1, request);
     fclose(request);
-    memcpy(bytes + 1, &(uint32_t){htonl(*size - 5)}, 4);
-    return bytes;
+    memcpy(request_bytes + 1, &(uint32_t){htonl(request_size - 5)}, 4);
 }
 
-static void send_request(int argc, char **argv, const char *directory) {
-    int streams[3];
-    size_t size;
-    char *bytes = build_request(argc, argv, directory, replace_terminals(streams), &size);
+/* If the DVM has hung up, its reply or the lack of one says why. */
+static void send_request(void) {
     union { struct cmsghdr header; char space[CMSG_SPACE(sizeof streams)]; } control = {
         .header = {.cmsg_len = CMSG_LEN(sizeof streams), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
     memcpy(CMSG_DATA(&control.header), streams, sizeof streams);
-    struct iovec rest = {bytes, size};
+    struct iovec rest = {request_bytes, request_size};
     struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-    while (rest.iov_len > 0) {
+    for (int waited_ms = 0; rest.iov_len > 0;) {
         ssize_t sent = sendmsg(server, &message, 0);
-        if (sent < 0) fail_unanswered(errno == EAGAIN);
-        rest = (struct iovec){(char *) rest.iov_base + sent, rest.iov_len - sent};
-        message.msg_controllen = 0;
+        if (sent >= 0) {
+            rest = (struct iovec){(char *) rest.iov_base + sent, rest.iov_len - sent};
+            message.msg_controllen = 0;
+        } else if (errno == ETOOMANYREFS && waited_ms < 1000 * ANSWER_SECONDS) {
+            /* Linux limits how many of a user's descriptors are on their way, and a burst of clients reaches that. */
+            poll(NULL, 0, RETRY_MS);
+            waited_ms += RETRY_MS;
+        } else if (errno == EAGAIN || errno == ETOOMANYREFS) {
+            fail_unanswered(1);
+        } else {
+            return;
+        }
     }
+}
+
+/* A relay ends when the DVM closes its end of the pipe, which must then be the last. */
+static void close_lent_pipes(void) {
     for (int fd = 0; fd < 3; fd++) {
         if (relays[fd] >= 0) close(streams[fd]);
     }
@@ -183,11 +199,11 @@ static struct pollfd await_input(int wanted) {
 }
 
 static int obey(void) {
-    int status = -1, wants_input = 0;
+    int status = -1, answered = 0, wants_input = 0;
     for (;;) {
         struct pollfd ready[] = {await_input(wants_input), {relays[1], POLLIN, 0}, {relays[2], POLLIN, 0},
                                  {signals, POLLIN, 0}, {server, POLLIN, 0}};
-        if (poll(ready, 5, signals < 0 ? 1000 * ANSWER_SECONDS : wants_input ? BACKGROUND_CHECK_MS : -1) == 0 && signals < 0) {
+        if (poll(ready, 5, !answered ? 1000 * ANSWER_SECONDS : wants_input ? BACKGROUND_CHECK_MS : -1) == 0 && !answered) {
             fail_unanswered(1);
         }
         for (int fd = 0; fd < 3; fd++) {
@@ -197,8 +213,17 @@ static int obey(void) {
         if (!ready[4].revents) continue;
         unsigned char reply[2];
         if (recv(server, reply, 2, MSG_WAITALL) != 2) return status;
+        answered = 1;
         switch (reply[0]) {
-        case 'A': catch_signals((int[]){SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, 0}); break;
+        case 'Q':
+            close(server);
+            if (!connect_to("queue", 0)) return -1;
+            break;
+        case 'T': send_request(); break;
+        case 'A':
+            close_lent_pipes();
+            catch_signals((int[]){SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, 0});
+            break;
         case 'I': wants_input = 1; break;
         case 'J': catch_signals((int[]){SIGTSTP, SIGCONT, 0}); break;
         case 'S': raise(SIGSTOP); break;
@@ -215,12 +240,16 @@ int main(int argc, char **argv) {
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
     }
     char *directory = getcwd(NULL, 0);
-    if (!directory || !connect_to_dvm()) run_script(argv);
+    /* If there is no DVM, the script says so. */
+    if (!directory || !connect_to("dvm", ANSWER_SECONDS)) run_script(argv);
     signal(SIGPIPE, SIG_IGN);
     /* So that a read which loses the race with Ctrl-Z and bg fails, and does not stop us. */
     signal(SIGTTIN, SIG_IGN);
-    send_request(argc, argv, directory);
+    build_request(argc, argv, directory, replace_terminals());
+    send_request();
     int status = obey();
+    /* No signal is caught until the DVM has accepted the request. */
+    if (signals < 0) close_lent_pipes();
     for (int fd = 1; fd < 3; fd++) {
         while (relays[fd] >= 0) relay(fd);
     }

@@ -58,6 +58,7 @@ class ArchitectureIT {
             case "orte-placement" -> "opal-base|orte-api";
             case "orte-head" -> support + "|orte-(api|protocol|placement)";
             case "orte-cli" -> support + "|orte-(api|protocol)|opal-rank";
+            case "orte-dvm" -> support + "|orte-(api|protocol|cli)";
             default -> bundle.matches("opal-.*|pmix-.*|hwloc") ? support : support + "|orte-api";
         };
     }
@@ -82,6 +83,7 @@ class ArchitectureIT {
                         "opal-pmi",
                         "opal-rank",
                         "orte-api",
+                        "orte-cli",
                         "orte-protocol",
                         "orte-placement");
     }

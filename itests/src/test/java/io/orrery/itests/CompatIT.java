@@ -101,6 +101,7 @@ class CompatIT extends ShellTest {
         "bash,share/bash-completion/completions/orrery",
         "zsh,share/zsh/site-functions/_orrery",
         "man,share/man/man1/orrery.1",
+        "client,libexec/dvm-commands.h",
         "variables,docs/all-variables.md"
     })
     void aGeneratedFileIsUpToDate(String kind, String file) throws Exception {

@@ -134,7 +134,12 @@ class DvmIT extends ShellTest {
         await(
                 "two samples",
                 () -> sh("orrery ps 1 --json").json().at("/ranks/0/samples").size() == 2);
-        JsonNode ranks = sh("sleep 1.5; orrery ps 1 --json").json().get("ranks");
+        String oldest = "/ranks/0/samples/0/time";
+        JsonNode first = sh("orrery ps 1 --json").json().at(oldest);
+        await(
+                "a third sample",
+                () -> !sh("orrery ps 1 --json").json().at(oldest).equals(first));
+        JsonNode ranks = sh("orrery ps 1 --json").json().get("ranks");
         assertThat(ranks.findValuesAsText("state")).containsExactly("sleeping", "stopped");
         assertThat(ranks.at("/0/samples"))
                 .hasSize(2)
@@ -258,6 +263,13 @@ class DvmIT extends ShellTest {
         await("it listens", () -> !read(squatter.out()).isEmpty());
         sh("ORRERY_DVM+=x; orrery submit true").failedWith(1, "another user");
         sh("ORRERY_DVM+=x; orrery dvm start").failedWith(1, "another user");
+    }
+
+    @Test
+    void runLoadsNothingOfTheDvm() throws Exception {
+        String classes = "ORRERY_CLASS_LIST=$PWD/classes orrery %s >/dev/null; grep -c ^io/orrery/dvm/ classes || true";
+        assertThat(sh(classes.formatted("run -n 1 true")).ok()).isEqualTo("0\n");
+        assertThat(sh(classes.formatted("--help")).ok()).isNotEqualTo("0\n");
     }
 
     @Test

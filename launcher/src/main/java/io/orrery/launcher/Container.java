@@ -34,6 +34,10 @@ final class Container implements BuiltInComponents {
         ALL;
 
         boolean starts(String jar) {
+            if (jar.startsWith("orte-dvm-")) {
+                // The commands start it when they need it, so that orrery run does not pay for it.
+                return false;
+            }
             String family = jar.substring(0, jar.indexOf('-') + 1);
             boolean forCommands =
                     jar.startsWith("orte-api-") || jar.startsWith("orte-protocol-") || jar.startsWith("orte-cli-");

@@ -73,6 +73,11 @@ final class ThisInvoker implements Invoker {
     }
 
     @Override
+    public void exit(int status) {
+        exit.accept(status);
+    }
+
+    @Override
     public boolean errorIsTerminal() {
         return Descriptors.isTerminal(2);
     }

@@ -2,7 +2,7 @@ package io.orrery.support;
 
 /** A service by which the launcher installs built-in components only when they are wanted. Each takes a few ms. */
 public interface BuiltInComponents {
-    /** Installs those of one framework. Repeating it does nothing. */
+    /** Installs those of one framework, or the one bundle of this name. Repeating it does nothing. */
     void install(String framework);
 
     void installAll();

@@ -15,6 +15,7 @@ public final class SystemError extends IOException {
     public static final int EMFILE = 24;
     public static final int EPIPE = 32;
     public static final int ECONNRESET = 104;
+    public static final int ETOOMANYREFS = 109;
 
     private static final long serialVersionUID = 1;
 

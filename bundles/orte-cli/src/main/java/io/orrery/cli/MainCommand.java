@@ -1,5 +1,9 @@
 package io.orrery.cli;
 
+import io.orrery.cli.help.AllCommands;
+import io.orrery.cli.options.CommandList;
+import io.orrery.cli.options.EarlyAnswer;
+import io.orrery.cli.output.Outcomes;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.protocol.ExitStatus;
@@ -32,17 +36,26 @@ public final class MainCommand implements Command {
     private int dispatch(Invocation invocation) {
         List<String> arguments = invocation.arguments();
         if (arguments.isEmpty()) {
-            invocation.printError(Commands.help(""));
+            invocation.printError(AllCommands.load(context).list().help(""));
             return ExitStatus.FAILED;
         }
         String name = arguments.get(0);
-        if (Commands.asksForHelp(name)) {
-            throw new EarlyAnswer(Commands.help(String.join(" ", arguments.subList(1, arguments.size()))));
+        if (CommandList.asksForHelp(name)) {
+            throw new EarlyAnswer(
+                    AllCommands.load(context).list().help(String.join(" ", arguments.subList(1, arguments.size()))));
         }
         if (List.of("--version", "-version", "-V").contains(name)) {
-            throw new EarlyAnswer(Commands.version() + "\n");
+            throw new EarlyAnswer(CommandList.version() + "\n");
         }
-        return find(name).orElseThrow(() -> Commands.unknown("", arguments)).execute(invocation.shifted());
+        Optional<Command> own = find(name);
+        if (own.isPresent()) {
+            return own.get().execute(invocation.shifted());
+        }
+        AllCommands all = AllCommands.load(context);
+        if (name.contains(" ") || !all.ofDvm().list().has(name)) {
+            throw all.list().unknown("", arguments);
+        }
+        return all.ofDvm().execute(invocation.shifted());
     }
 
     private Optional<Command> find(String name) {

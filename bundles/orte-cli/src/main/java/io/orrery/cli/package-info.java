@@ -1,3 +1,4 @@
+/** The entry to the commands, each of which has a package of its own. */
 @NullMarked
 package io.orrery.cli;
 

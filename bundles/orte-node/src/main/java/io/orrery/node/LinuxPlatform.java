@@ -76,7 +76,7 @@ final class LinuxPlatform implements Platform {
                 new Spawner(spawnerThreads, watchdog, allCpus),
                 watchdog,
                 new Leftovers(loop, workers),
-                DescriptorBudget.ofThisProcess());
+                new DescriptorBudget());
         stallBreaker = new StallBreaker(loop);
     }
 

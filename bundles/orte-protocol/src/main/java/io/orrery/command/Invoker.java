@@ -19,6 +19,9 @@ public interface Invoker {
     /** Stops it until it gets SIGCONT. */
     void suspend();
 
+    /** Ends the command now, though its thread is stuck. A job that it starts after all is killed. */
+    void exit(int status);
+
     boolean errorIsTerminal();
 
     /** Returns what its children would inherit, where that may differ from this process. */

@@ -7,6 +7,7 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.VariableNames;
 import io.orrery.support.XtermRanks;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,18 +16,18 @@ import java.util.List;
 /** What a daemon tells those who debug it, on its own standard error. It may block, and only if it was asked for. */
 public final class DebugLog {
     private static final Variable<Boolean> DEBUG =
-            flag("orte_debug", "Trace jobs' states and session directories; daemons stay attached");
+            flag(VariableNames.ORTE_DEBUG, "Trace jobs' states and session directories; daemons stay attached");
     private static final Variable<Integer> VERBOSITY =
             number("orte_debug_verbose", "From 1, as orte_debug; from 5, also each report that the head gets");
     private static final Variable<Boolean> DAEMONS =
-            flag("orte_debug_daemons", "Daemons stay attached, announce themselves, and log each order");
+            flag(VariableNames.ORTE_DEBUG_DAEMONS, "Daemons stay attached, announce themselves, and log each order");
     private static final Variable<Boolean> DAEMONS_FILE = flag(
-            "orte_debug_daemons_file",
+            VariableNames.ORTE_DEBUG_DAEMONS_FILE,
             "As orte_debug_daemons, into output-orted-PID-NODE.log beside each daemon's session directory");
     private static final Variable<Integer> PROGRESS_THREAD =
             number("orte_progress_thread_debug", "From 1, log each wait of the event thread");
     private static final Variable<Boolean> ATTACHED =
-            flag("orte_leave_session_attached", "Show what ssh, srun and the daemons print");
+            flag(VariableNames.ORTE_LEAVE_SESSION_ATTACHED, "Show what ssh, srun and the daemons print");
 
     public static final List<Variable<?>> VARIABLES =
             List.of(DEBUG, VERBOSITY, DAEMONS, DAEMONS_FILE, PROGRESS_THREAD, ATTACHED, XtermRanks.VARIABLE);

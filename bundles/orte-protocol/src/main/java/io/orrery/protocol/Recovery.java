@@ -4,6 +4,7 @@ import io.orrery.api.Inspection;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.VariableNames;
 import java.util.List;
 
 /**
@@ -13,14 +14,14 @@ import java.util.List;
  */
 public record Recovery(boolean abortOnNonZero, int maxRestarts) {
     private static final Variable<Boolean> ABORT_ON_NON_ZERO = Variable.of(
-            "orte_abort_on_non_zero_status",
+            VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS,
             ValueType.BOOL,
             true,
             "End the job when a rank exits with a status other than 0. If not, the rest run on, and the lowest such rank decides the status");
     private static final Variable<Boolean> ENABLED =
-            Variable.flag("orte_enable_recovery", "Restart failed ranks, up to orte_max_restarts");
+            Variable.flag(VariableNames.ORTE_ENABLE_RECOVERY, "Restart failed ranks, up to orte_max_restarts");
     private static final Variable<Integer> MAX_RESTARTS = Variable.of(
-            "orte_max_restarts",
+            VariableNames.ORTE_MAX_RESTARTS,
             ValueType.INT,
             0,
             "How often a rank is restarted after a death by signal, or after a non-zero exit that does not abort; negative for no limit");

@@ -2,6 +2,7 @@ package io.orrery.selector.variables;
 
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.VariableNames;
 import java.util.List;
 import java.util.Map;
 
@@ -13,10 +14,11 @@ public final class BaseVariables {
             .atLevel(2)
             .withSynonym("mca_param_files", Variable.Flag.DEPRECATED);
     static final Variable<String> AM_FILES = Variable.string(
-                    "mca_base_param_file_prefix", "Parameter sets (-am), separated by colons")
+                    VariableNames.MCA_BASE_PARAM_FILE_PREFIX, "Parameter sets (-am), separated by colons")
             .atLevel(3);
     static final Variable<String> TUNE_FILES = Variable.string(
-                    "mca_base_envar_file_prefix", "Files of -mca and -x options (-tune), separated by commas")
+                    VariableNames.MCA_BASE_ENVAR_FILE_PREFIX,
+                    "Files of -mca and -x options (-tune), separated by commas")
             .atLevel(3);
     static final Variable<String> SEARCH_PATH = Variable.string(
                     "mca_base_param_file_path",

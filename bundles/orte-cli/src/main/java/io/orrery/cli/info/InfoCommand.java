@@ -1,10 +1,10 @@
 package io.orrery.cli.info;
 
 import io.orrery.base.ProblemException;
-import io.orrery.cli.Option;
-import io.orrery.cli.OptionTable;
-import io.orrery.cli.Parameters;
-import io.orrery.cli.Usage;
+import io.orrery.cli.options.Option;
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Parameters;
+import io.orrery.cli.options.Usage;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Framework;

@@ -1,7 +1,8 @@
 package io.orrery.cli.info;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.orrery.cli.Json;
+import io.orrery.cli.output.ComponentFields;
+import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
@@ -11,25 +12,16 @@ import java.io.IOException;
 import java.util.List;
 
 /** {@code orrery info --json}. Fields may be added, and are never renamed. */
-public record JsonInfo(Invocation invocation) implements InfoFormat {
+record JsonInfo(Invocation invocation) implements InfoFormat {
     @Override
     public void inventory(List<Inventory.Installed> components, List<VariableEntry> variables) {
         Json.print(invocation, json -> {
-            writeComponents(components, json);
+            ComponentFields.write(components, json);
             Json.objects(
                     json,
                     "variables",
                     variables.stream().filter(entry -> !entry.isSynonym()).toList(),
                     entry -> write(entry, json));
-        });
-    }
-
-    public static void writeComponents(List<Inventory.Installed> components, JsonGenerator json) throws IOException {
-        Json.objects(json, "components", components, component -> {
-            json.writeStringField("framework", component.framework());
-            json.writeStringField("name", component.name());
-            json.writeStringField("version", component.version());
-            json.writeStringField("location", component.location());
         });
     }
 

@@ -1,7 +1,7 @@
 package io.orrery.cli.manual;
 
-import io.orrery.cli.Option;
-import io.orrery.cli.OptionTable;
+import io.orrery.cli.options.Option;
+import io.orrery.cli.options.OptionTable;
 import io.orrery.support.TextFile;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,8 +1,8 @@
 package io.orrery.cli.manual;
 
-import io.orrery.cli.Option;
-import io.orrery.cli.OptionTable;
-import io.orrery.cli.Usage;
+import io.orrery.cli.options.Option;
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Usage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package io.orrery.cli.plan;
 
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.orrery.api.Plan;
-import io.orrery.cli.Json;
+import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.support.Ranges;
 import io.orrery.topo.CpuSet;

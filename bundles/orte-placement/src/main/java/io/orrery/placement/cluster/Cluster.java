@@ -10,6 +10,7 @@ import io.orrery.placement.policy.Keywords;
 import io.orrery.placement.policy.Policy;
 import io.orrery.ras.Allocation;
 import io.orrery.support.Ranges;
+import io.orrery.support.VariableNames;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
@@ -34,7 +35,10 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String>
                     "The slots of a node that has no stated count; hwthreads by default where those count as CPUs")
             .with(Variable.Flag.PER_DVM);
     private static final Variable<Integer> MAX_SIZE = Variable.of(
-                    "orte_max_vm_size", ValueType.INT, -1, "If above 0, use only so many nodes, from the first")
+                    VariableNames.ORTE_MAX_VM_SIZE,
+                    ValueType.INT,
+                    -1,
+                    "If above 0, use only so many nodes, from the first")
             .with(Variable.Flag.PER_DVM);
     public static final List<Variable<?>> VARIABLES = List.of(DEFAULT_SLOTS, MAX_SIZE);
 

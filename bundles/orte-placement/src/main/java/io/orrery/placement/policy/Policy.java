@@ -6,6 +6,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
@@ -28,33 +29,33 @@ public record Policy(
         boolean hwthreadsAreCpus,
         boolean avoidLocal) {
     private static final Variable<Mapping> MAP_BY = Variable.of(
-                    "rmaps_base_mapping_policy",
+                    VariableNames.RMAPS_BASE_MAPPING_POLICY,
                     ValueType.parsedBy(Mapping.SYNTAX, Mapping::parse),
                     Mapping.DEFAULT,
                     "--map-by. Default: core for up to 2 ranks, else numa")
             .atLevel(1);
     private static final Variable<Ranking> RANK_BY = Variable.of(
-                    "rmaps_base_ranking_policy",
+                    VariableNames.RMAPS_BASE_RANKING_POLICY,
                     ValueType.parsedBy(Ranking.SYNTAX, Ranking::parse),
                     Ranking.DEFAULT,
                     "--rank-by. Default: as --map-by, else slot")
             .atLevel(1);
     private static final Variable<Binding> BIND_TO = Variable.of(
-                    "hwloc_base_binding_policy",
+                    VariableNames.HWLOC_BASE_BINDING_POLICY,
                     ValueType.parsedBy(Binding.SYNTAX, Binding::parse),
                     Binding.DEFAULT,
                     "--bind-to. Default: the object of --map-by; else core for up to 2 ranks, and numa above")
             .atLevel(1);
     private static final Variable<Boolean> OVERSUBSCRIBE = Variable.flag(
-                    "rmaps_base_oversubscribe", "Allow more ranks than slots")
+                    VariableNames.RMAPS_BASE_OVERSUBSCRIBE, "Allow more ranks than slots")
             .atLevel(1);
-    private static final Variable<Boolean> NO_OVERSUBSCRIBE =
-            Variable.flag("rmaps_base_no_oversubscribe", "Refuse more ranks than slots, whatever a weaker source says");
+    private static final Variable<Boolean> NO_OVERSUBSCRIBE = Variable.flag(
+            VariableNames.RMAPS_BASE_NO_OVERSUBSCRIBE, "Refuse more ranks than slots, whatever a weaker source says");
     private static final Variable<Boolean> HWTHREADS = Variable.flag(
-                    "hwloc_base_use_hwthreads_as_cpus", "Count a hardware thread, not a core, as a CPU")
+                    VariableNames.HWLOC_BASE_USE_HWTHREADS_AS_CPUS, "Count a hardware thread, not a core, as a CPU")
             .atLevel(1);
     private static final Variable<Boolean> AVOID_LOCAL =
-            Variable.flag("rmaps_base_no_schedule_local", "Keep ranks off the launcher's node");
+            Variable.flag(VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL, "Keep ranks off the launcher's node");
 
     public static final List<Variable<?>> VARIABLES =
             List.of(MAP_BY, RANK_BY, BIND_TO, OVERSUBSCRIBE, NO_OVERSUBSCRIBE, HWTHREADS, AVOID_LOCAL);

@@ -1,0 +1,216 @@
+package io.orrery.cli.jobline;
+
+import io.orrery.api.DvmSpec;
+import io.orrery.api.Hosts;
+import io.orrery.api.JobSpec;
+import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
+import io.orrery.cli.options.Parameters;
+import io.orrery.command.Invocation;
+import io.orrery.linux.process.Limits;
+import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.StringJoiner;
+
+/** What the options of a command that describes a job have said so far. */
+public final class JobLine {
+    static final String MAP_BY = VariableNames.RMAPS_BASE_MAPPING_POLICY;
+
+    /** The options of one program, between two colons. */
+    static final class Part {
+        final Parameters parameters = new Parameters();
+        final Map<String, String> variables = new LinkedHashMap<>();
+        final StringJoiner hostList = new StringJoiner(",");
+        int ranks;
+        String directory = "";
+        String hostFile = "";
+        String searchPath = "";
+    }
+
+    // The options that only plan, submit or dvm start has.
+    public boolean json;
+    public String picture = "";
+    public boolean detach;
+    public boolean foreground;
+    public String log = "";
+
+    public final Invocation invocation;
+    public final Dialect dialect;
+    public final Parameters parameters = new Parameters();
+    /** The options that apply to each program that does not give its own. */
+    final Part everyPart = new Part();
+
+    Part part = new Part();
+    public OptionalInt inputRank = OptionalInt.of(0);
+    public Duration timeout = Duration.ZERO;
+    String appFile = "";
+    /** What other options add to the value of --map-by. */
+    String mapModifiers = "";
+    /** An option that was meant for one program, and that Orrery can only apply to all. */
+    String onlyIfAlone = "";
+
+    public boolean debug;
+
+    private final List<Program> programs = new ArrayList<>();
+
+    public JobLine(Invocation invocation, Dialect dialect) {
+        this.invocation = invocation;
+        this.dialect = dialect;
+    }
+
+    /** Returns a job's line with these options as its defaults. Hosts and variables are left out: the DVM has those. */
+    public JobLine asDefaultsFor(Invocation job) {
+        var line = new JobLine(job, dialect);
+        line.everyPart.variables.putAll(everyPart.variables);
+        line.everyPart.variables.putAll(part.variables);
+        line.everyPart.ranks = part.ranks;
+        line.everyPart.directory =
+                part.directory.isEmpty() ? "" : RawText.of(RawText.resolve(invocation.directory(), part.directory));
+        line.inputRank = inputRank;
+        line.timeout = timeout;
+        return line;
+    }
+
+    public List<Program> programs() {
+        return programs;
+    }
+
+    void export(String entry) {
+        int equals = entry.indexOf('=');
+        Map<String, String> environment = invocation.environment();
+        if (equals >= 0) {
+            part.variables.put(requireName(entry.substring(0, equals), entry), entry.substring(equals + 1));
+        } else if (requireName(entry, entry).endsWith("*")) {
+            String prefix = entry.substring(0, entry.length() - 1);
+            environment.forEach((name, value) -> {
+                if (name.startsWith(prefix)) {
+                    part.variables.put(name, value);
+                }
+            });
+        } else if (environment.containsKey(entry)) {
+            part.variables.put(entry, environment.get(entry));
+        } else {
+            invocation.warn("-x " + entry + " exports nothing: it is not set");
+        }
+    }
+
+    static String requireName(String name, String entry) {
+        if (name.isEmpty() || name.startsWith("-") || name.contains("=")) {
+            throw new IllegalArgumentException("'" + entry + "' does not start with a variable's name");
+        }
+        return name;
+    }
+
+    /**
+     * Ends the current part with its command. The defaults fill in what the part does not give. Their host list goes
+     * to the first program only, because each mention of a host adds slots.
+     */
+    void addProgram(List<String> command, Part defaults) {
+        if (!onlyIfAlone.isEmpty() && !programs.isEmpty()) {
+            throw new ProblemException(
+                    onlyIfAlone + " is not supported in a job of several programs",
+                    "all programs inherit the same variables",
+                    "use -genvlist or -genvnone, and -env for what differs");
+        }
+        var all = new Part();
+        for (Part source : List.of(everyPart, defaults, part)) {
+            all.ranks = source.ranks != 0 ? source.ranks : all.ranks;
+            all.directory = either(source.directory, all.directory);
+            all.hostFile = either(source.hostFile, all.hostFile);
+            all.searchPath = either(source.searchPath, all.searchPath);
+            all.variables.putAll(source.variables);
+            all.parameters.values().putAll(source.parameters.values());
+        }
+        if (!all.searchPath.isEmpty()) {
+            all.variables.put(
+                    "PATH",
+                    all.searchPath + ":"
+                            + all.variables.getOrDefault(
+                                    "PATH", invocation.environment().getOrDefault("PATH", "/usr/bin:/bin")));
+        }
+        Program program = Program.of(command)
+                .withRanks(all.ranks)
+                .withDirectory(all.directory)
+                .withHosts(new Hosts(
+                        either(part.hostList.toString(), programs.isEmpty() ? defaults.hostList.toString() : ""),
+                        invocation.invoker().localPath(all.hostFile)));
+        for (Map.Entry<String, String> variable : all.variables.entrySet()) {
+            program = program.withVariable(variable.getKey(), variable.getValue());
+        }
+        for (Map.Entry<String, String> parameter : FileVariables.rewrite(
+                        all.parameters.values(), invocation.invoker()::localPath)
+                .entrySet()) {
+            program = program.withParameter(parameter.getKey(), parameter.getValue());
+        }
+        programs.add(program);
+        part = new Part();
+    }
+
+    private static String either(String own, String fallback) {
+        return own.isEmpty() ? fallback : own;
+    }
+
+    public Map<String, String> jobParameters() {
+        Map<String, String> values = FileVariables.rewrite(parameters.values(), invocation.invoker()::localPath);
+        if (!mapModifiers.isEmpty()) {
+            values.merge(MAP_BY, mapModifiers, String::concat);
+        }
+        if (dialect != Dialect.OPENMPI) {
+            values.put(Dialect.VARIABLE.name(), dialect.toString());
+        }
+        return values;
+    }
+
+    /** Returns the job, without its streams and its listener. */
+    public JobSpec.Builder toJob() {
+        JobSpec.Builder job =
+                JobSpec.builder().environment(invocation.environment()).directory(invocation.directory());
+        for (Program program : programs) {
+            job.program(program);
+        }
+        for (Map.Entry<String, String> parameter : jobParameters().entrySet()) {
+            job.parameter(parameter.getKey(), parameter.getValue());
+        }
+        Limits limits = invocation.invoker().limits();
+        if (limits.umask() >= 0) {
+            job.umask(limits.umask());
+            limits.soft().forEach(job::limit);
+        }
+        return timeout.isZero() ? job : job.timeout(timeout);
+    }
+
+    /** Returns the virtual machine that the options describe. */
+    public DvmSpec toMachine() {
+        if (!appFile.isEmpty() || debug) {
+            throw new ProblemException(
+                    (debug ? "--debug" : "--app") + " cannot be a default",
+                    "it is about one job's programs",
+                    "give it to orrery run");
+        }
+        var all = new LinkedHashMap<>(jobParameters());
+        all.putAll(part.parameters.values());
+        DvmSpec machine = DvmSpec.on(new Hosts(part.hostList.toString(), part.hostFile))
+                .withEnvironment(invocation.environment())
+                .withDirectory(invocation.directory());
+        // Its jobs are submitted from other directories, where a relative name would mean another file.
+        for (Map.Entry<String, String> parameter :
+                FileVariables.rewrite(all, this::absoluteIfHere).entrySet()) {
+            machine = machine.withParameter(parameter.getKey(), parameter.getValue());
+        }
+        return machine;
+    }
+
+    private String absoluteIfHere(String name) {
+        Path file = RawText.resolve(invocation.directory(), name);
+        return Files.isRegularFile(file) ? RawText.of(file) : name;
+    }
+}

@@ -1,0 +1,9 @@
+/** The command line of a job, in each launcher's dialect. Not API: exported only for the resident DVM. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.cli.jobline;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,16 @@
+package io.orrery.cli.options;
+
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import java.util.List;
+
+/** The service by which the bundle {@code orte-dvm} adds the commands of the resident DVM. */
+public interface DvmCommands {
+    CommandList list();
+
+    /** Returns the names of those that the DVM runs for a client, such as {@code dvm stop}. */
+    List<String> served();
+
+    /** As {@link Command#execute}, for an invocation whose command is the first word of one of them. */
+    int execute(Invocation invocation);
+}

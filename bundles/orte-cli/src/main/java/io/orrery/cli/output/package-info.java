@@ -1,0 +1,9 @@
+/** Prints a command's JSON and its errors. Not API: exported only for the resident DVM. */
+@Export(attribute = "x-internal:=true")
+@Version("0.2.0")
+@NullMarked
+package io.orrery.cli.output;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,79 @@
+package io.orrery.cli.run;
+
+import io.orrery.api.Orrery;
+import io.orrery.base.ProblemException;
+import io.orrery.cli.jobline.HydraOptions;
+import io.orrery.cli.jobline.JobLine;
+import io.orrery.cli.jobline.JobLineParser;
+import io.orrery.cli.jobline.JobOptions;
+import io.orrery.cli.jobline.OpenMpiOptions;
+import io.orrery.cli.options.Option;
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Usage;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.mca.Selector;
+import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** {@code mpirun}, {@code mpiexec} and {@code orterun}: {@code orrery run}, with other launchers' options and habits. */
+@Component(property = {Command.NAME + "=mpirun", Command.NAME + "=mpiexec", Command.NAME + "=orterun"})
+public final class CompatCommand implements Command {
+    private final RunCommand run;
+
+    @Activate
+    public CompatCommand(@Reference Orrery orrery, @Reference Selector selector) {
+        run = new RunCommand(orrery, selector);
+    }
+
+    public static OptionTable<JobLine> options(String command, Dialect dialect) {
+        List<Option<JobLine>> options = JobOptions.shared();
+        options.addAll(HydraOptions.all());
+        options.addAll(dialect == Dialect.OPENMPI ? OpenMpiOptions.disputed() : HydraOptions.disputed());
+        return new OptionTable<>(
+                Usage.of(
+                        command,
+                        JobOptions.OPERANDS,
+                        "Run one job with Orrery",
+                        "It takes the options of Open MPI, Hydra, Intel MPI and PALS.\nWhere they disagree, ORRERY_DIALECT decides: openmpi, hydra or pals.",
+                        command + " -n 2 ./app",
+                        command + " -f hosts -ppn 2 -genv OMP_NUM_THREADS 4 -l ./app"),
+                options);
+    }
+
+    @Override
+    public int execute(Invocation invocation) {
+        Dialect dialect = read(invocation, "ORRERY_DIALECT", Dialect::parse)
+                .orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
+        var line = new JobLine(invocation, dialect);
+        // To Hydra, a negative time is no limit.
+        line.timeout = read(
+                        invocation, "MPIEXEC_TIMEOUT", value -> JobOptions.seconds(value.replaceFirst("^-\\d+$", "0")))
+                .or(() -> read(invocation, "I_MPI_JOB_TIMEOUT", JobOptions::seconds))
+                .orElse(Duration.ZERO);
+        new JobLineParser(options(invocation.command(), dialect)).parse(line);
+        read(invocation, "HYDRA_HOST_FILE", name -> name)
+                .or(() -> read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
+                .ifPresent(file -> line.parameters.values().putIfAbsent(VariableNames.ORTE_DEFAULT_HOSTFILE, file));
+        return run.run(line);
+    }
+
+    private static <T> Optional<T> read(Invocation invocation, String variable, Function<String, T> parser) {
+        try {
+            return Optional.of(
+                            invocation.environment().getOrDefault(variable, "").strip())
+                    .filter(value -> !value.isEmpty())
+                    .map(parser);
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(
+                    "invalid value for " + variable, String.valueOf(e.getMessage()), "correct it, or unset it");
+        }
+    }
+}

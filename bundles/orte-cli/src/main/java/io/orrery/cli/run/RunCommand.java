@@ -1,0 +1,54 @@
+package io.orrery.cli.run;
+
+import io.orrery.api.Orrery;
+import io.orrery.cli.foreground.Foreground;
+import io.orrery.cli.jobline.JobLine;
+import io.orrery.cli.jobline.JobLineParser;
+import io.orrery.cli.jobline.JobOptions;
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Usage;
+import io.orrery.command.Command;
+import io.orrery.command.Invocation;
+import io.orrery.mca.Selector;
+import io.orrery.support.Dialect;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** {@code orrery run}: one job, in a virtual machine that lives as long as the job. */
+@Component(property = Command.NAME + "=run")
+public final class RunCommand implements Command {
+    private final Orrery orrery;
+    private final Selector selector;
+
+    @Activate
+    public RunCommand(@Reference Orrery orrery, @Reference Selector selector) {
+        this.orrery = orrery;
+        this.selector = selector;
+    }
+
+    public static OptionTable<JobLine> options() {
+        return new OptionTable<>(
+                Usage.of(
+                        "orrery run",
+                        JobOptions.OPERANDS,
+                        "Run one job",
+                        "MPICH, Intel MPI and Open MPI programs need no flag that names their MPI.",
+                        "orrery run -n 4 ./app input.dat",
+                        "orrery run --oversubscribe -n 1 ./master : -n 15 -x OMP_NUM_THREADS=1 ./worker",
+                        "orrery run -n 2 --tag-output --timeout 600 python3 solve.py"),
+                JobOptions.all());
+    }
+
+    @Override
+    public int execute(Invocation invocation) {
+        return run(new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI)));
+    }
+
+    int run(JobLine line) {
+        if (line.debug) {
+            throw Debugger.handOver(line, selector);
+        }
+        return new Foreground(line).run(orrery::run).join();
+    }
+}

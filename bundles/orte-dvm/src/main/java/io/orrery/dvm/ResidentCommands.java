@@ -1,0 +1,74 @@
+package io.orrery.dvm;
+
+import io.orrery.api.Orrery;
+import io.orrery.base.ProblemException;
+import io.orrery.cli.options.CommandList;
+import io.orrery.cli.options.DvmCommands;
+import io.orrery.cli.options.EarlyAnswer;
+import io.orrery.command.Invocation;
+import io.orrery.dvm.client.JavaClient;
+import io.orrery.dvm.commands.DvmCommand;
+import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.mca.Selector;
+import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** The commands of the resident DVM, in the process where they are typed. All but {@code dvm start} go to the DVM. */
+@Component
+public final class ResidentCommands implements DvmCommands {
+    private final Orrery orrery;
+    private final Selector selector;
+    private final BundleContext context;
+
+    @Activate
+    public ResidentCommands(@Reference Orrery orrery, @Reference Selector selector, BundleContext context) {
+        this.orrery = orrery;
+        this.selector = selector;
+        this.context = context;
+    }
+
+    @Override
+    public CommandList list() {
+        return DvmCommand.list();
+    }
+
+    @Override
+    public List<String> served() {
+        return Stream.of(DvmCommand.values())
+                .filter(command -> command.kind() != DvmCommand.Kind.LOCAL)
+                .map(DvmCommand::fullName)
+                .toList();
+    }
+
+    @Override
+    public int execute(Invocation invocation) {
+        var words = new ArrayList<>(List.of(invocation.command()));
+        words.addAll(invocation.arguments());
+        DvmCommand command = DvmCommand.require(words);
+        Invocation named = command.invocation(invocation, words);
+        DvmAddress address = DvmAddress.of(invocation);
+        try {
+            if (command == DvmCommand.START) {
+                return new DvmStart(named, address)
+                        .execute(orrery, selector, Path.of(context.getProperty("orrery.home")));
+            }
+            // Help needs no DVM.
+            String first = named.arguments().isEmpty() ? "" : named.arguments().get(0);
+            if (first.startsWith("-") && CommandList.asksForHelp(first)) {
+                throw new EarlyAnswer(command.help());
+            }
+            return new JavaClient(invocation, address).run();
+        } catch (IOException e) {
+            throw new ProblemException(
+                    "cannot reach the DVM '" + address.name() + "'", Reasons.of(e), "see orrery dvm status");
+        }
+    }
+}

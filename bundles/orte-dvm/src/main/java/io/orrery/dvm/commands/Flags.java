@@ -1,0 +1,15 @@
+package io.orrery.dvm.commands;
+
+import io.orrery.cli.options.Option;
+import java.util.OptionalInt;
+
+/** What the options of the DVM's small commands have said. */
+final class Flags {
+    static final Option<Flags> JSON = Option.of("--json", "Print JSON", (flags, words) -> flags.json = true);
+
+    boolean json;
+    boolean all;
+    boolean why;
+    OptionalInt rank = OptionalInt.empty();
+    OptionalInt signal = OptionalInt.empty();
+}

@@ -1,0 +1,63 @@
+package io.orrery.dvm.commands;
+
+import io.orrery.api.Dvm;
+import io.orrery.api.JobStatus;
+import io.orrery.api.NodeStatus;
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Usage;
+import io.orrery.cli.output.Json;
+import io.orrery.command.Invocation;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.support.Table;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** {@code orrery dvm status}, in the DVM. */
+final class StatusCommand {
+    static final OptionTable<Flags> OPTIONS = new OptionTable<>(
+            Usage.of(
+                    "orrery dvm status",
+                    "",
+                    "Show the DVM's nodes and their slots",
+                    "The status is 1 if there is no DVM.",
+                    "orrery dvm status"),
+            List.of(Flags.JSON));
+
+    private StatusCommand() {}
+
+    static CompletableFuture<Integer> execute(Request request) {
+        Invocation invocation = request.invocation();
+        Dvm dvm = request.dvm();
+        var flags = new Flags();
+        OPTIONS.parseAll(invocation, flags, 0, 0);
+        List<NodeStatus> nodes = dvm.nodes();
+        List<JobStatus.State> states = dvm.jobs().stream().map(JobStatus::state).toList();
+        int running = Collections.frequency(states, JobStatus.State.RUNNING);
+        int queued = Collections.frequency(states, JobStatus.State.QUEUED);
+        if (flags.json) {
+            Json.print(invocation, json -> {
+                json.writeStringField("name", dvm.name());
+                json.writeNumberField("pid", ThisProcess.id());
+                json.writeNumberField("running", running);
+                json.writeNumberField("queued", queued);
+                Json.objects(json, "nodes", nodes, node -> {
+                    json.writeStringField("name", node.name());
+                    json.writeNumberField("slots", node.slots());
+                    json.writeNumberField("used_slots", node.usedSlots());
+                    json.writeStringField("unavailable", node.unavailable().orElse(null));
+                });
+            });
+        } else {
+            var table = new Table("NODE", "SLOTS", "IN USE", "STATE");
+            nodes.forEach(node -> table.add(
+                    node.name(),
+                    node.slots(),
+                    node.usedSlots(),
+                    node.unavailable().orElse("up")));
+            invocation.print("DVM '%s', pid %d: %d running, %d queued\n\n%s"
+                    .formatted(dvm.name(), ThisProcess.id(), running, queued, table));
+        }
+        return CompletableFuture.completedFuture(0);
+    }
+}

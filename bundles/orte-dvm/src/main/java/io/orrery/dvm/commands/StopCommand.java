@@ -1,0 +1,27 @@
+package io.orrery.dvm.commands;
+
+import io.orrery.cli.options.OptionTable;
+import io.orrery.cli.options.Usage;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** {@code orrery dvm stop}, in the DVM. */
+final class StopCommand {
+    static final OptionTable<Flags> OPTIONS = new OptionTable<>(
+            Usage.of(
+                    "orrery dvm stop",
+                    "",
+                    "End the DVM and its jobs",
+                    "It returns when they are gone.",
+                    "orrery dvm stop"),
+            List.of());
+
+    private StopCommand() {}
+
+    static CompletableFuture<Integer> execute(Request request) {
+        OPTIONS.parseAll(request.invocation(), new Flags(), 0, 0);
+        request.stopDvm();
+        // The server gives the status, as its last act.
+        return new CompletableFuture<>();
+    }
+}

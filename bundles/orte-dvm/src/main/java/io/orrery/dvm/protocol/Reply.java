@@ -1,0 +1,38 @@
+package io.orrery.dvm.protocol;
+
+/** What the DVM tells a client. Each reply is one of these bytes and a second, which only {@link #EXIT} uses. */
+public final class Reply {
+    /** The command runs. From now on the client sends its signals. */
+    public static final byte ACCEPTED = 'A';
+
+    /** The DVM is full, and has dropped the request. The client connects to the queue's socket, and waits. */
+    public static final byte JOIN_QUEUE = 'Q';
+
+    /** The first reply on the queue's socket: the client sends its request again. */
+    public static final byte YOUR_TURN = 'T';
+
+    /** The client starts to copy its terminal's input to the pipe that it sent in the terminal's place. */
+    public static final byte RELAY_INPUT = 'I';
+
+    /** The client sends SIGTSTP and SIGCONT too. */
+    public static final byte CATCH_JOB_CONTROL = 'J';
+
+    /** The client stops itself. */
+    public static final byte SUSPEND = 'S';
+
+    /** The client exits with the second byte as its status, once the DVM has closed the connection. */
+    public static final byte EXIT = 'X';
+
+    /** The request is not in this release's format. */
+    public static final byte UNKNOWN_FORMAT = '?';
+
+    private Reply() {}
+
+    public static byte[] of(byte kind) {
+        return new byte[] {kind, 0};
+    }
+
+    public static byte[] exit(int status) {
+        return new byte[] {EXIT, (byte) status};
+    }
+}

@@ -1,0 +1,146 @@
+package io.orrery.dvm.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.dvm.commands.DvmCommand;
+import io.orrery.dvm.protocol.ClientRequest;
+import io.orrery.dvm.protocol.Reply;
+import io.orrery.linux.Signals;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.Conduit;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.socket.DescriptorPassing;
+import io.orrery.support.Frames;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what one client sends: its descriptors, its request, and then its signals. Confined to the loop. */
+final class ClientConnection implements Conduit.Listener {
+    private static final int STREAMS = 3;
+    private static final int LAST_SIGNAL = 64;
+
+    /** A client that takes longer, as one that is suspended does, gives up its seat and joins the queue. */
+    private static final Duration REQUEST_PATIENCE = Duration.ofSeconds(5);
+
+    private final EventLoop loop;
+    private final Executor pool;
+    private final int socket;
+    private final int pid;
+    private final Admission.Seat seat;
+    private final Consumer<Client> server;
+    private final Frames.Reader frames = new Frames.Reader(ClientRequest.MAX_MEBIBYTES);
+    private final Conduit conduit;
+    private int[] descriptors = {};
+    private EventLoop.@Nullable Watch firstByte;
+    private EventLoop.@Nullable Timer patience;
+    private @Nullable Client client;
+
+    /** @param server gets the client, if its request ever comes */
+    ClientConnection(EventLoop loop, Executor pool, int socket, int pid, Admission.Seat seat, Consumer<Client> server) {
+        this.loop = loop;
+        this.pool = pool;
+        this.socket = socket;
+        this.pid = pid;
+        this.seat = seat;
+        this.server = server;
+        conduit = new Conduit(loop, socket, this);
+    }
+
+    void start(boolean fromQueue) {
+        if (fromQueue) {
+            conduit.send(Reply.of(Reply.YOUR_TURN));
+        }
+        // One that was interrupted while it waited has gone, and sending to it has closed the conduit.
+        if (!conduit.isClosed()) {
+            // The conduit's plain reads would lose the descriptors that come with the first byte.
+            firstByte = loop.onReadable(socket, this::receiveDescriptors);
+            patience = loop.after(REQUEST_PATIENCE, () -> refuse(Reply.JOIN_QUEUE));
+        }
+    }
+
+    private void receiveDescriptors() {
+        stopWatchingForFirstByte();
+        descriptors = DescriptorPassing.receive(socket);
+        if (descriptors.length == STREAMS) {
+            conduit.setReading(true);
+        } else {
+            drop();
+        }
+    }
+
+    private void stopWatchingForFirstByte() {
+        if (firstByte != null) {
+            firstByte.detach();
+            firstByte = null;
+        }
+    }
+
+    @Override
+    public void onData(byte[] bytes) {
+        var data = ByteBuffer.wrap(bytes);
+        try {
+            byte[] body = client == null ? frames.next(data) : null;
+            if (body != null) {
+                ClientRequest.decode(body).ifPresentOrElse(this::onRequest, () -> refuse(Reply.UNKNOWN_FORMAT));
+            }
+        } catch (Frames.TooLongException e) {
+            refuse(Reply.UNKNOWN_FORMAT);
+        }
+        while (client != null && data.hasRemaining()) {
+            int signal = data.get();
+            if (signal >= 1 && signal <= LAST_SIGNAL) {
+                client.deliver(signal);
+            }
+        }
+    }
+
+    private void onRequest(ClientRequest request) {
+        if (seat.isSpare()
+                && DvmCommand.find(request.arguments())
+                        .filter(command -> command.kind() == DvmCommand.Kind.LASTING)
+                        .isPresent()) {
+            refuse(Reply.JOIN_QUEUE);
+            return;
+        }
+        requireNonNull(patience).cancel();
+        client = new Client(loop, pool, conduit, request, pid, descriptors);
+        var unused = client.gone().thenRun(seat::leave);
+        conduit.send(Reply.of(Reply.ACCEPTED));
+        server.accept(client);
+    }
+
+    @Override
+    public void onEnd() {
+        if (client == null) {
+            drop();
+        } else {
+            client.deliver(Signals.KILL);
+        }
+    }
+
+    private void refuse(byte reply) {
+        stopWatchingForFirstByte();
+        conduit.send(Reply.of(reply));
+        drop();
+    }
+
+    /** Repeating it does nothing. */
+    private void drop() {
+        if (patience != null) {
+            patience.cancel();
+        }
+        conduit.close();
+        int[] lent = descriptors;
+        descriptors = new int[0];
+        // Closing a file on a dead mount blocks.
+        var unused = CompletableFuture.runAsync(() -> IntStream.of(lent).forEach(Descriptors::close), pool)
+                .completeOnTimeout(null, Client.CLOSING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .thenRun(seat::leave);
+    }
+}

@@ -1,0 +1,197 @@
+package io.orrery.dvm.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.api.Dvm;
+import io.orrery.api.Job;
+import io.orrery.api.JobSpec;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.cli.jobline.JobLine;
+import io.orrery.cli.output.Outcomes;
+import io.orrery.command.Invocation;
+import io.orrery.dvm.commands.DvmCommand;
+import io.orrery.dvm.commands.Request;
+import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.linux.Signals;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.loop.ElasticPool;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.DescriptorBudget;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Settings;
+import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Workers;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/**
+ * Runs the commands of a resident DVM's clients. One loop serves their connections and never blocks. Commands run in a
+ * pool that grows when they are stuck, and a client that waits for a job costs no thread.
+ */
+public final class DvmServer {
+    /** How long the clients get to take their statuses when the DVM ends. */
+    private static final Duration FAREWELL = Duration.ofSeconds(2);
+
+    private final Dvm dvm;
+    private final JobLine defaults;
+    private final EventLoop loop;
+    private final ElasticPool pool;
+    private final JobWidth.Estimator widths;
+    private final Admission admission;
+    private final Acceptor acceptor;
+    private final Set<Client> clients = ConcurrentHashMap.newKeySet();
+    private final List<Client> stoppers = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> stopping = new CompletableFuture<>();
+
+    /**
+     * @param defaults the line of {@code dvm start}
+     * @param settings the DVM's variables
+     */
+    public DvmServer(DvmAddress.Listeners listeners, Dvm dvm, JobLine defaults, Settings settings) throws SystemError {
+        this.dvm = dvm;
+        this.defaults = defaults;
+        loop = new EventLoop("orrery-clients", bug -> defaults.invocation.printError(describe(bug)));
+        pool = new ElasticPool("orrery-request", loop);
+        widths = JobWidth.Estimator.of(dvm.nodes(), settings);
+        long free = ThisProcess.descriptorLimit() - ThisProcess.openDescriptors() - DescriptorBudget.SPARE;
+        admission = new Admission(free, widths.slotsOfNode(), this::resumeAccepting);
+        acceptor = new Acceptor(
+                loop,
+                listeners,
+                admission,
+                (socket, pid, seat, fromQueue) ->
+                        new ClientConnection(loop, pool, socket, pid, seat, this::run).start(fromQueue));
+    }
+
+    /** Serves until a client or a signal says to stop, and then closes the DVM. */
+    public void serve(Runnable onReady) {
+        defaults.invocation.invoker().onSignal(signal -> {
+            if (Signals.isEnding(signal)) {
+                stopping.complete(null);
+            }
+        });
+        resumeAccepting();
+        onReady.run();
+        stopping.join();
+        dvm.close();
+        stoppers.forEach(client -> client.finish(0, false));
+        Workers.awaitAll(clients.stream().map(Client::gone).toList(), FAREWELL);
+    }
+
+    private void resumeAccepting() {
+        loop.execute(() -> acceptor.resume());
+    }
+
+    private void run(Client client) {
+        clients.add(client);
+        var unused = client.gone().thenRun(() -> clients.remove(client));
+        pool.execute(() -> execute(client));
+    }
+
+    private void execute(Client client) {
+        Invocation line = client.invocation();
+        CompletableFuture<Integer> status;
+        try {
+            DvmCommand command = DvmCommand.require(line.arguments());
+            status = command.execute(new Served(client, command.invocation(line, line.arguments())));
+        } catch (RuntimeException | Error e) {
+            status = CompletableFuture.failedFuture(e);
+        }
+        var unused = status.exceptionallyAsync(failure -> report(failure, line), pool)
+                .thenAccept(code -> client.finish(code, true));
+    }
+
+    private static int report(Throwable failure, Invocation invocation) {
+        Throwable cause = failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
+        try {
+            return Outcomes.report(
+                    cause instanceof RuntimeException known ? known : new IllegalStateException(cause), invocation);
+        } catch (RuntimeException bug) {
+            invocation.printError(describe(bug));
+            return ExitStatus.FAILED;
+        }
+    }
+
+    private static String describe(Throwable bug) {
+        var trace = new StringWriter();
+        bug.printStackTrace(new PrintWriter(trace));
+        return new Problem("internal error in the DVM", "see the trace below", "report this as a bug").render() + trace;
+    }
+
+    /** The server, as one client's command sees it. */
+    private final class Served implements Request {
+        private final Client client;
+        private final Invocation invocation;
+
+        Served(Client client, Invocation invocation) {
+            this.client = client;
+            this.invocation = invocation;
+        }
+
+        @Override
+        public Invocation invocation() {
+            return invocation;
+        }
+
+        @Override
+        public Dvm dvm() {
+            return dvm;
+        }
+
+        @Override
+        public JobLine defaults() {
+            return defaults;
+        }
+
+        @Override
+        public Executor pool() {
+            return pool;
+        }
+
+        @Override
+        public CompletableFuture<Function<JobSpec, Job>> awaitRoomFor(JobLine line) {
+            Admission.Claim claim = admission.claim(widths.of(line));
+            // Until there is a job, as there never is if it is refused, the claim ends with the client.
+            var submitted = new AtomicBoolean();
+            var unused = client.gone().thenRun(() -> {
+                if (!submitted.get()) {
+                    claim.release();
+                }
+            });
+            Function<JobSpec, Job> launcher = spec -> {
+                if (client.gone().isDone()) {
+                    throw new ProblemException("the job was not submitted", "its client has left", "");
+                }
+                Job job = dvm.submit(spec);
+                submitted.set(true);
+                var unusedToo = job.result().thenRun(claim::release);
+                return job;
+            };
+            return claim.granted().isDone()
+                    ? CompletableFuture.completedFuture(launcher)
+                    : claim.granted().thenApplyAsync(nothing -> launcher, pool);
+        }
+
+        @Override
+        public void relayInput() {
+            client.relayInput();
+        }
+
+        @Override
+        public void stopDvm() {
+            stoppers.add(client);
+            stopping.complete(null);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* The commands that a resident DVM runs. docs/generate makes this file from DvmCommand.java. */
+static const char *const dvm_commands[][2] = {
+    {"dvm", "status"},
+    {"dvm", "stop"},
+    {"submit"},
+    {"ps"},
+    {"wait"},
+    {"kill"},
+    {"component", "list"},
+    {"component", "install"},
+    {"component", "remove"},
+};
