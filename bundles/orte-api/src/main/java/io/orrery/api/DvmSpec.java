@@ -1,5 +1,7 @@
 package io.orrery.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,12 +22,12 @@ public final class DvmSpec {
             Map<String, String> environment,
             Path directory,
             Consumer<String> warnings) {
-        this.name = name;
-        this.hosts = hosts;
+        this.name = requireNonNull(name, "name");
+        this.hosts = requireNonNull(hosts, "hosts");
         this.parameters = parameters;
         this.environment = environment;
         this.directory = directory;
-        this.warnings = warnings;
+        this.warnings = requireNonNull(warnings, "receiver");
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.orrery.api;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Where something may run.
  *
@@ -9,6 +11,11 @@ package io.orrery.api;
 public record Hosts(String list, String file) {
     /** No wish of its own. */
     public static final Hosts ANY = new Hosts("", "");
+
+    public Hosts {
+        requireNonNull(list, "list");
+        requireNonNull(file, "file");
+    }
 
     public static Hosts of(String list) {
         return new Hosts(list, "");

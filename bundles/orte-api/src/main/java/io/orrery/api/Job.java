@@ -22,10 +22,15 @@ public interface Job {
     /** Asks the nodes what the ranks do, and who waits for whom. It completes within seconds, even if one is silent. */
     CompletableFuture<Inspection> inspect();
 
-    /** Sends a signal to the process group of each rank. */
+    /** As {@link #signal(int, int)}, for all ranks. */
     void signal(int signal);
 
-    /** Sends a signal to one rank's process group, if that rank is running. */
+    /**
+     * Sends a signal to one rank's process group. A rank that is about to start gets it then, and one that has ended gets nothing.
+     *
+     * @throws IllegalArgumentException unless the signal is from 1 to 64
+     * @throws ProblemException if the job still waits to start, or has no such rank
+     */
     void signal(int rank, int signal);
 
     /** Ends the job as SIGTERM ends {@code orrery run}: the ranks get SIGTERM, then SIGKILL, and the status is 143. */
@@ -33,6 +38,10 @@ public interface Job {
         cancel(15);
     }
 
-    /** Ends the job because its owner got this signal. A second call skips the grace period. */
+    /**
+     * Ends the job because its owner got this signal. A second call skips the grace period.
+     *
+     * @throws IllegalArgumentException unless the signal is from 1 to 64
+     */
     void cancel(int signal);
 }

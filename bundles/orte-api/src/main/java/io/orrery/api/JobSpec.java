@@ -1,5 +1,7 @@
 package io.orrery.api;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.support.ResourceLimits;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -118,7 +120,7 @@ public final class JobSpec {
 
         /** Adds a program. Ranks are numbered through the programs in order. */
         public Builder program(Program program) {
-            programs.add(program);
+            programs.add(requireNonNull(program, "program"));
             return this;
         }
 
@@ -130,7 +132,11 @@ public final class JobSpec {
 
         /** Replaces the environment, which the ranks get and in which Orrery seeks its own variables. */
         public Builder environment(Map<String, String> variables) {
-            environment = Collections.unmodifiableMap(new LinkedHashMap<>(variables));
+            var copy = new LinkedHashMap<>(variables);
+            for (Map.Entry<String, String> entry : copy.entrySet()) {
+                requireNonNull(entry.getValue(), requireNonNull(entry.getKey(), "a variable's name"));
+            }
+            environment = Collections.unmodifiableMap(copy);
             return this;
         }
 
@@ -151,13 +157,17 @@ public final class JobSpec {
             if (!ResourceLimits.NAMES.contains(resource)) {
                 throw new IllegalArgumentException("'" + resource + "' is not one of " + ResourceLimits.NAMES);
             }
+            if (value < ResourceLimits.UNLIMITED) {
+                throw new IllegalArgumentException(
+                        "the limit on " + resource + " cannot be " + value + "; -1 means no limit");
+            }
             limits.put(resource, value);
             return this;
         }
 
         /** Sets where the ranks start, and where the names of the job's files start from. */
         public Builder directory(Path path) {
-            directory = path;
+            directory = requireNonNull(path, "path");
             return this;
         }
 
@@ -169,18 +179,19 @@ public final class JobSpec {
             if (rank < ALL_RANKS) {
                 throw new IllegalArgumentException(rank + " is not a rank");
             }
-            input = Optional.of(stream);
+            input = Optional.of(requireNonNull(stream, "stream"));
             inputRank = rank;
             return this;
         }
 
         /** Sets where the ranks' output goes. */
         public Builder output(Output destination) {
-            output = destination;
+            output = requireNonNull(destination, "destination");
             return this;
         }
 
-        /** Ends the job with status 110 if it runs longer than this. Time in the queue does not count. */
+        /** Ends the job with status 110 if it runs longer than this. Time in the queue does not count. A limit of a century or more, such as that of
+         * {@link java.time.temporal.ChronoUnit#FOREVER}, is never reached. */
         public Builder timeout(Duration limit) {
             if (limit.isNegative() || limit.isZero()) {
                 throw new IllegalArgumentException("a time limit must be positive, got " + limit);
@@ -191,7 +202,7 @@ public final class JobSpec {
 
         /** Receives the job's events, one at a time and in order. If it blocks or throws, the job is not harmed. */
         public Builder listener(Consumer<JobEvent> receiver) {
-            listener = receiver;
+            listener = requireNonNull(receiver, "receiver");
             return this;
         }
 

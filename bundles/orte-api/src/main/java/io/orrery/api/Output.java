@@ -1,5 +1,7 @@
 package io.orrery.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -37,10 +39,18 @@ public sealed interface Output {
     /**
      * A stream of its own for each channel of each rank. It is opened at its first byte, and closed when the job ends.
      */
-    record PerRank(Streams streams) implements Output {}
+    record PerRank(Streams streams) implements Output {
+        public PerRank {
+            requireNonNull(streams, "streams");
+        }
+    }
 
     /** The bytes as they are, rank by rank. */
-    record Raw(Sink sink) implements Output {}
+    record Raw(Sink sink) implements Output {
+        public Raw {
+            requireNonNull(sink, "sink");
+        }
+    }
 
     /**
      * Whole lines of all ranks, merged as {@code orrery run} prints them, with any tags, timestamps, XML and files
@@ -49,5 +59,10 @@ public sealed interface Output {
      * @param err pass the same object as {@code out} if both lead to one place, so that their lines are not spliced
      * @param terminal whether each rank's standard output is a terminal, which makes C programs flush each line
      */
-    record Merged(OutputStream out, OutputStream err, boolean terminal) implements Output {}
+    record Merged(OutputStream out, OutputStream err, boolean terminal) implements Output {
+        public Merged {
+            requireNonNull(out, "out");
+            requireNonNull(err, "err");
+        }
+    }
 }

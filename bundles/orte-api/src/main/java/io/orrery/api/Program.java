@@ -1,5 +1,7 @@
 package io.orrery.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +28,7 @@ public final class Program {
         this.variables = variables;
         this.parameters = parameters;
         this.directory = directory;
-        this.hosts = hosts;
+        this.hosts = requireNonNull(hosts, "hosts");
     }
 
     /** Returns a program that fills every slot. A bare name is sought on the rank's PATH, then in its directory. */
@@ -100,7 +102,7 @@ public final class Program {
         if (name.isEmpty() || name.contains("=")) {
             throw new IllegalArgumentException("'" + name + "' is not a variable's name");
         }
-        requireNoNul(name + value);
+        requireNoNul(name + requireNonNull(value, name));
         var more = new LinkedHashMap<>(map);
         more.put(name, value);
         return Collections.unmodifiableMap(more);

@@ -11,8 +11,8 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
-import io.orrery.head.dvm.JobRunner;
 import io.orrery.head.dvm.JobTable;
+import io.orrery.head.dvm.Services;
 import io.orrery.head.dvm.VirtualMachine;
 import io.orrery.head.events.EventLog;
 import io.orrery.head.events.JobEvents;
@@ -25,6 +25,7 @@ import io.orrery.head.output.MergedDestination;
 import io.orrery.head.queue.Demand;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
+import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.head.settings.LocalNames;
@@ -43,6 +44,7 @@ import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Policy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Installer;
+import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
 import io.orrery.wireup.Wireup;
 import java.util.ArrayList;
@@ -64,16 +66,13 @@ import org.osgi.service.component.annotations.Reference;
         immediate = true)
 public final class Head implements Orrery, Declarations {
     private static final Variable<String> TOPOLOGY_FILE = Variable.string(
-                    "hwloc_base_topo_file", "For plan: hwloc XML to take as every node's hardware")
+                    VariableNames.HWLOC_BASE_TOPO_FILE, "For plan: hwloc XML to take as every node's hardware")
             .atLevel(3);
 
     private final Selector selector;
     private final Services services;
     private final List<VirtualMachine> machines = new CopyOnWriteArrayList<>();
     private boolean stopped;
-
-    /** What a virtual machine is built from. */
-    public record Services(Selector selector, Installer installer, NodeFactory nodes, Network network) {}
 
     @Activate
     public Head(

@@ -1,143 +1,188 @@
 package io.orrery.head.dvm;
 
 import io.orrery.api.JobEvent;
+import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.DebugLog;
-import io.orrery.head.Head;
-import io.orrery.head.job.World;
+import io.orrery.head.events.JobEvents;
 import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.ComponentChanges;
+import io.orrery.head.nodes.DaemonSource;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.Site;
+import io.orrery.head.queue.Demand;
 import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
-import io.orrery.linux.SystemError;
-import io.orrery.linux.loop.ElasticPool;
-import io.orrery.linux.loop.EventLoop;
+import io.orrery.head.run.HeadPlatform;
+import io.orrery.head.run.JobRunner;
+import io.orrery.head.run.JobServices;
+import io.orrery.head.run.WorldRunner;
+import io.orrery.head.settings.JobSettings;
 import io.orrery.protocol.Report;
 import io.orrery.support.Problems;
-import io.orrery.support.Reasons;
+import io.orrery.support.Scheduler;
 import io.orrery.support.Secrets;
+import io.orrery.support.SerialExecutor;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 
-/** What the jobs of one virtual machine share. All its state belongs to one event loop. */
+/** The heart of a virtual machine: it takes jobs in, and passes the daemons' news on to them. Its state belongs to the event loop. */
 public final class Dispatcher implements Daemons.Listener {
-    public final Secrets secrets = new Secrets();
-
-    /** Starts the names of its jobs. */
-    public final String uniqueName = "orrery-" + secrets.nextHex(6);
-
-    final boolean forOneJob;
-    public final EventLoop loop;
-    /** For the user's code, and whatever else may block for long. */
-    final ElasticPool callers;
-
-    public final Daemons daemons;
-    public final Slots slots;
-    final JobQueue queue;
-    final JobTable jobs;
-    public final JobDirectory intercom;
-    final ComponentChanges changes;
-
-    private final DebugLog debug;
+    private final JobServices services;
+    private final JobTable jobs;
+    private final ComponentChanges changes;
+    private final Optional<Runnable> afterOnlyJob;
+    private final Executor logWriter;
     private final boolean tracesReports;
-    private final Runnable afterOnlyJob;
+    /** The jobs that came while the daemons started. */
+    private final List<JobRunner> held = new ArrayList<>();
+
     private int reportedDaemons = 1;
 
-    /** @param afterOnlyJob if it is for one job, what closes it after that */
-    Dispatcher(Site site, BitSet wanted, Head.Services services, Optional<Runnable> afterOnlyJob) {
-        this.forOneJob = afterOnlyJob.isPresent();
-        this.afterOnlyJob = afterOnlyJob.orElse(() -> {});
-        debug = new DebugLog(site.settings());
-        tracesReports = debug.tracesReports();
+    /**
+     * @param wanted the nodes of the pool that get a daemon at once
+     * @param afterOnlyJob if the machine is for one job, what closes it after that
+     */
+    public Dispatcher(
+            HeadPlatform platform, Site site, BitSet wanted, DaemonSource source, Optional<Runnable> afterOnlyJob) {
+        this.afterOnlyJob = afterOnlyJob;
+        Scheduler loop = platform.loop();
+        var daemons = new Daemons(loop, site, wanted, source, this);
+        var slots = new Slots(daemons::cluster);
+        var secrets = new Secrets();
         jobs = new JobTable(site.settings());
-        try {
-            loop = new EventLoop("orrery-events", this::onBug);
-        } catch (SystemError e) {
-            throw new ProblemException("cannot start", Reasons.of(e), e.remedy());
-        }
-        debug.watch(loop);
-        callers = new ElasticPool("orrery-callers", loop);
-        daemons = new Daemons(loop, site, wanted, services, this);
-        slots = new Slots(daemons::cluster);
-        queue = new JobQueue(slots, daemons.ready);
-        intercom = new JobDirectory(loop, callers, daemons);
+        services = new JobServices(
+                platform,
+                daemons,
+                slots,
+                new JobQueue(slots, loop),
+                new JobDirectory<>(loop, platform.memory()),
+                "orrery-" + secrets.nextHex(6),
+                jobs::nextId,
+                secrets,
+                new DebugLog(site.settings()));
         changes = new ComponentChanges(loop, daemons);
-        var unused = daemons.ready.whenCompleteAsync((nothing, failure) -> queue.advance(), loop);
+        logWriter = new SerialExecutor(platform.workers());
+        tracesReports = services.debug().tracesReports();
+        var unused = daemons.ready.whenCompleteAsync((nothing, failure) -> admitHeld(), loop);
     }
 
-    /** Safe from any thread. A machine's only job can be cancelled, and its time runs, while the daemons start. */
-    void enqueue(JobRunner job) {
+    public JobServices services() {
+        return services;
+    }
+
+    public JobTable jobs() {
+        return jobs;
+    }
+
+    ComponentChanges changes() {
+        return changes;
+    }
+
+    boolean isForOneJob() {
+        return afterOnlyJob.isPresent();
+    }
+
+    /**
+     * Checks a job and gives it its id. This may block.
+     *
+     * @throws ProblemException if it is refused
+     */
+    public JobRunner check(JobSpec spec, JobSettings settings, JobEvents events) {
+        var demand = new Demand(settings.request(), settings.settings(), spec.inputRank());
+        if (services.daemons().firstCount() == 1 || !isForOneJob()) {
+            demand.placementAlone(services.daemons().cluster());
+        }
+        return new JobRunner(new JobRunner.Submission(spec, settings, demand, events), services, this::onEnded);
+    }
+
+    /** Takes a checked job in. Safe from any thread. */
+    public void accept(JobRunner job) {
         jobs.add(job);
-        loop.execute(() -> {
-            trace(job.id(), "is queued");
-            if (forOneJob) {
-                job.startClock();
-                job.events.publish(new JobEvent.DaemonsReported(reportedDaemons, daemons.firstCount()));
+        services.platform().loop().execute(() -> {
+            services.trace(job.id(), "is queued");
+            if (isForOneJob()) {
+                job.startClockEarly();
+                job.publish(new JobEvent.DaemonsReported(
+                        reportedDaemons, services.daemons().firstCount()));
             }
-            queue.add(job);
+            held.add(job);
+            if (services.daemons().ready.isDone()) {
+                admitHeld();
+            }
         });
     }
 
-    void dequeue(JobRunner job) {
-        queue.remove(job);
-        loop.execute(queue::advance);
+    private void admitHeld() {
+        List<JobRunner> admitted = List.copyOf(held);
+        held.clear();
+        try {
+            services.daemons().ready.join();
+        } catch (CompletionException e) {
+            admitted.forEach(job -> job.onRefused(Problems.of(e)));
+            return;
+        }
+        for (JobRunner job : admitted) {
+            job.onDaemonsReady();
+        }
     }
 
-    public void release(Slots.Grant grant) {
-        slots.release(grant);
-        loop.execute(queue::advance);
-    }
-
-    /** Runs the announcement off the loop, once there is nothing more to clean up. */
-    void onEnded(JobStatus status, Runnable announce) {
+    private void onEnded(JobStatus status, Runnable announcement) {
         jobs.onEnded(status);
-        callers.execute(() -> {
-            afterOnlyJob.run();
-            announce.run();
+        services.platform().workers().execute(() -> {
+            try {
+                afterOnlyJob.ifPresent(Runnable::run);
+            } finally {
+                announcement.run();
+            }
         });
     }
 
     @Override
     public void onProgress(int reported, int total) {
         reportedDaemons = reported;
-        jobs.live().forEach(job -> job.events.publish(new JobEvent.DaemonsReported(reported, total)));
+        jobs.live().forEach(job -> job.publish(new JobEvent.DaemonsReported(reported, total)));
     }
 
     @Override
     public void onReport(int daemon, Report report) {
         if (tracesReports) {
-            debug.log(
-                    "daemon " + daemon + " reports " + report.getClass().getSimpleName() + " for job " + report.job());
+            services.debug()
+                    .log("daemon " + daemon + " reports " + report.getClass().getSimpleName() + " for job "
+                            + report.job());
         }
-        World world = intercom.worldOf(report.job());
-        if (world != null) {
+        WorldRunner world = services.directory().find(report.job());
+        if (report instanceof Report.Logged logged) {
+            log("job " + logged.job() + ": " + logged.text());
+        } else if (world != null) {
             world.onReport(daemon, report);
         } else if (report instanceof Report.Swapped swapped) {
             changes.onAnswer(daemon, swapped.failure());
         }
     }
 
+    private void log(String text) {
+        logWriter.execute(() -> Problems.log(text));
+    }
+
     @Override
     public void onLost(int daemon, Problem problem) {
-        intercom.worlds().forEach(world -> world.onDaemonLost(daemon, problem));
+        services.directory().all().forEach(world -> world.onDaemonLost(daemon, problem));
         changes.onAnswer(daemon, Optional.empty());
-        queue.advance();
+        services.queue().onSlotsFreed();
     }
 
-    public void trace(int job, String event) {
-        if (debug.tracesStates()) {
-            debug.log("job " + job + " " + event);
-        }
-    }
-
-    /** A bug on the event thread must end the jobs, and not leave them hanging. */
-    private void onBug(Throwable bug) {
+    /** Takes what was thrown on the loop outside every job's guard. What the jobs share may be broken, so they end, and do not hang. */
+    void onBug(Throwable bug) {
         Problem problem = Problems.internal(bug);
-        daemons.ready.completeExceptionally(new ProblemException(problem));
+        log(problem.summary());
+        services.daemons().ready.completeExceptionally(new ProblemException(problem));
         jobs.live().forEach(job -> job.onBug(problem));
     }
 }

@@ -2,11 +2,12 @@ package io.orrery.head.dvm;
 
 import io.orrery.api.Job;
 import io.orrery.api.JobStatus;
+import io.orrery.head.run.EndedJob;
+import io.orrery.head.run.JobRunner;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ public final class JobTable {
     private static final int MAX_REMEMBERED_RANKS = 1_000_000;
 
     private final int historySize;
-    private final Map<Integer, JobRunner> live = new HashMap<>();
+    private final Map<Integer, JobRunner> live = new LinkedHashMap<>();
     /** In the order of their ending. */
     private final Map<Integer, EndedJob> ended = new LinkedHashMap<>();
 
@@ -57,15 +58,16 @@ public final class JobTable {
     }
 
     synchronized Optional<Job> find(int id) {
-        return Optional.ofNullable(live.containsKey(id) ? live.get(id) : ended.get(id));
+        return Optional.ofNullable(live.containsKey(id) ? live.get(id).handle() : ended.get(id));
     }
 
-    synchronized List<JobRunner> live() {
+    public synchronized List<JobRunner> live() {
         return List.copyOf(live.values());
     }
 
     synchronized List<JobStatus> statuses() {
-        return Stream.<Job>concat(ended.values().stream(), live.values().stream())
+        return Stream.<Job>concat(
+                        ended.values().stream(), live.values().stream().map(JobRunner::handle))
                 .map(Job::status)
                 .sorted(Comparator.comparingInt(JobStatus::id))
                 .toList();

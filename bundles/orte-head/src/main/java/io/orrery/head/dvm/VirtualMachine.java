@@ -6,15 +6,23 @@ import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.api.NodeStatus;
+import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.head.Head;
 import io.orrery.head.events.JobEvents;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.Site;
-import io.orrery.head.queue.Demand;
+import io.orrery.head.run.HeadPlatform;
+import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.JobDefaults;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.loop.ElasticPool;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
+import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
+import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,10 +41,13 @@ public final class VirtualMachine implements Dvm {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(20);
 
     private final String name;
-    private final Head.Services services;
+    private final Services services;
     private final JobDefaults defaults;
     private final Consumer<VirtualMachine> onClosed;
-    private final Dispatcher machine;
+    private final EventLoop loop;
+    private final ElasticPool workers;
+    private final Dispatcher dispatcher;
+    private final Daemons daemons;
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private boolean closing;
 
@@ -45,27 +56,40 @@ public final class VirtualMachine implements Dvm {
      * @param spec empty for a machine that runs one job, and then closes
      */
     public VirtualMachine(
-            Site site,
-            BitSet wanted,
-            Optional<DvmSpec> spec,
-            Head.Services services,
-            Consumer<VirtualMachine> onClosed) {
+            Site site, BitSet wanted, Optional<DvmSpec> spec, Services services, Consumer<VirtualMachine> onClosed) {
         this.services = services;
         this.onClosed = onClosed;
-        machine =
-                new Dispatcher(site, wanted, services, spec.isPresent() ? Optional.empty() : Optional.of(this::close));
+        try {
+            loop = new EventLoop("orrery-events", this::onBug);
+        } catch (SystemError e) {
+            throw new ProblemException("cannot start", Reasons.of(e), e.remedy());
+        }
+        workers = new ElasticPool("orrery-callers", loop);
+        var memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
+        dispatcher = new Dispatcher(
+                new HeadPlatform(loop, workers, memory, loop.arrays()::give, loop::onceReadable),
+                site,
+                wanted,
+                services.daemonSource(loop, memory, site),
+                spec.isPresent() ? Optional.empty() : Optional.of(this::close));
+        daemons = dispatcher.services().daemons();
+        dispatcher.services().debug().watch(loop);
         name = spec.isEmpty() || spec.get().name().isEmpty()
-                ? machine.uniqueName
+                ? dispatcher.services().namePrefix()
                 : spec.get().name();
         defaults = new JobDefaults(
                 spec.isEmpty() ? Map.of() : spec.get().parameters(), services.selector(), site.settings());
     }
 
+    private void onBug(Throwable bug) {
+        dispatcher.onBug(bug);
+    }
+
     /** Starts the daemons, and waits until jobs can run. If they never can, it closes the machine and says why. */
     public Dvm start() {
         return closingOnFailure(() -> {
-            machine.daemons.start();
-            machine.daemons.ready.join();
+            daemons.start();
+            daemons.ready.join();
             return this;
         });
     }
@@ -73,7 +97,7 @@ public final class VirtualMachine implements Dvm {
     /** Begins to start the daemons, and accepts the machine's only job. */
     public Job run(JobSpec spec, JobSettings job, JobEvents events) {
         return closingOnFailure(() -> {
-            machine.daemons.start();
+            daemons.start();
             return accept(spec, job, events);
         });
     }
@@ -88,7 +112,7 @@ public final class VirtualMachine implements Dvm {
     }
 
     public boolean isForOneJob() {
-        return machine.forOneJob;
+        return dispatcher.isForOneJob();
     }
 
     @Override
@@ -109,16 +133,12 @@ public final class VirtualMachine implements Dvm {
 
     private Job accept(JobSpec spec, JobSettings settings, JobEvents events) {
         requireOpen();
-        var demand = new Demand(settings, spec);
-        if (machine.daemons.firstCount() == 1 || !machine.forOneJob) {
-            demand.placementAlone(machine.daemons.cluster());
-        }
-        var job = new JobRunner(spec, settings, demand, events, machine);
+        JobRunner job = dispatcher.check(spec, settings, events);
         synchronized (this) {
             requireOpen();
-            machine.enqueue(job);
+            dispatcher.accept(job);
         }
-        return job;
+        return job.handle();
     }
 
     private synchronized void requireOpen() {
@@ -129,17 +149,17 @@ public final class VirtualMachine implements Dvm {
 
     @Override
     public Optional<Job> attach(int id) {
-        return machine.jobs.find(id);
+        return dispatcher.jobs().find(id);
     }
 
     @Override
     public List<JobStatus> jobs() {
-        return machine.jobs.statuses();
+        return dispatcher.jobs().statuses();
     }
 
     @Override
     public List<NodeStatus> nodes() {
-        return machine.slots.nodes();
+        return dispatcher.services().slots().nodes();
     }
 
     @Override
@@ -150,13 +170,13 @@ public final class VirtualMachine implements Dvm {
     @Override
     public void install(Path jar) {
         requireOpen();
-        machine.changes.install(jar);
+        dispatcher.changes().install(jar);
     }
 
     @Override
     public void remove(String component) {
         requireOpen();
-        machine.changes.remove(component);
+        dispatcher.changes().remove(component);
     }
 
     @Override
@@ -171,15 +191,19 @@ public final class VirtualMachine implements Dvm {
             return;
         }
         try {
+            List<JobRunner> left = dispatcher.jobs().live();
             var ends = new ArrayList<CompletableFuture<?>>();
-            for (JobRunner job : machine.jobs.live()) {
-                job.cancel();
-                ends.add(job.ended);
+            for (JobRunner job : left) {
+                job.handle().cancel();
+                ends.add(job.handle().ended());
             }
-            Workers.awaitAll(ends, CLOSING_PATIENCE);
-            machine.daemons.close();
-            machine.loop.close();
-            machine.callers.close();
+            if (!Workers.awaitAll(ends, CLOSING_PATIENCE)) {
+                loop.execute(() -> left.forEach(
+                        job -> job.giveUp(new Problem("the virtual machine " + name + " has closed", "", ""))));
+            }
+            daemons.close();
+            loop.close();
+            workers.close();
             onClosed.accept(this);
         } finally {
             closed.complete(null);

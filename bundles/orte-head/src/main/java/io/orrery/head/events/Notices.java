@@ -1,11 +1,12 @@
 package io.orrery.head.events;
 
-import io.orrery.head.job.Endings;
-import io.orrery.linux.loop.EventLoop;
+import io.orrery.head.job.Verdict;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.NodeList;
+import io.orrery.support.Scheduler;
+import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides which of a job's repeated warnings and later failures the user hears. Confined to the event loop. */
 public final class Notices {
     private static final Variable<Boolean> AGGREGATE = Variable.of(
-                    "orte_base_help_aggregate",
+                    VariableNames.ORTE_BASE_HELP_AGGREGATE,
                     ValueType.BOOL,
                     true,
                     "Show a warning that many nodes give once, and then only count the repeats")
@@ -31,13 +32,13 @@ public final class Notices {
 
     private final Settings settings;
     private final JobEvents events;
-    private final EventLoop loop;
+    private final Scheduler loop;
     /** For each warning, the nodes that have repeated it and have not been counted yet. */
     private final Map<String, List<String>> repeats = new LinkedHashMap<>();
 
-    private EventLoop.@Nullable Timer nextCount;
+    private Scheduler.@Nullable Timer nextCount;
 
-    public Notices(Settings settings, JobEvents events, EventLoop loop) {
+    public Notices(Settings settings, JobEvents events, Scheduler loop) {
         this.settings = settings;
         this.events = events;
         this.loop = loop;
@@ -59,7 +60,7 @@ public final class Notices {
         }
     }
 
-    public void onLaterFailure(Endings.Verdict verdict) {
+    public void onLaterFailure(Verdict verdict) {
         if (settings.get(SILENT_ERRORS)) {
             verdict.problem().ifPresent(problem -> settings.warn("also: " + problem.summary()));
         }

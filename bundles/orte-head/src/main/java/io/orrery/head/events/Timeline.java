@@ -3,10 +3,12 @@ package io.orrery.head.events;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.base.RawText;
+import io.orrery.head.job.Milestone;
 import io.orrery.head.output.JobFiles;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
+import io.orrery.support.VariableNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ public final class Timeline {
     private static final Variable<Boolean> DETAILS = Variable.flag(
             "orte_timing_details", "Report the phases of each node too. It turns orte_timing on, unless that is set");
     private static final Variable<String> FILE = Variable.string(
-            "orte_timing_file",
+            VariableNames.ORTE_TIMING_FILE,
             "Report them in this file. If its name ends in .json, it is a trace that Perfetto opens");
     public static final List<Variable<?>> VARIABLES = List.of(TIMING, DETAILS, FILE);
     private static final String WHOLE_JOB = "job";
@@ -73,10 +75,25 @@ public final class Timeline {
         }
     }
 
-    public void mark(String phase, int node) {
-        if (detailed) {
-            end(phase, node + 1);
+    public void mark(Milestone milestone) {
+        if (enabled) {
+            end(phaseBefore(milestone), 0);
         }
+    }
+
+    public void mark(Milestone milestone, int node) {
+        if (detailed) {
+            end(phaseBefore(milestone), node + 1);
+        }
+    }
+
+    private static String phaseBefore(Milestone milestone) {
+        return switch (milestone) {
+            case PREPARED -> "prepare";
+            case STARTED -> "start ranks";
+            case DRAINED -> "run";
+            case FINISHED -> "clean up";
+        };
     }
 
     private void end(String phase, int track) {

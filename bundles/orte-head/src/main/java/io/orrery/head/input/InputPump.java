@@ -19,27 +19,37 @@ public final class InputPump {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int WINDOW_BYTES = 256 * 1024;
 
+    /** Waits for a descriptor without a thread. */
+    public interface Readiness {
+        /** As {@link EventLoop#onceReadable}. */
+        Runnable onceReadable(int fd, Runnable task);
+    }
+
     private final InputStream in;
-    private final Consumer<byte[]> toNodes;
     private final Consumer<String> warnings;
     private Runnable stopWaiting = () -> {};
 
     /** For each node that still takes input, how much it has been sent and has not taken. */
     private final Map<Integer, Long> untaken = new HashMap<>();
 
-    /** @param toNodes gets each piece, and an empty one at the end, on the pump's thread */
-    public InputPump(InputStream in, Consumer<byte[]> toNodes, Consumer<String> warnings) {
+    public InputPump(InputStream in, Consumer<String> warnings) {
         this.in = in;
-        this.toNodes = toNodes;
         this.warnings = warnings;
     }
 
-    /** Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is. */
-    public synchronized void start(Collection<Integer> nodes, EventLoop loop) {
+    /** Returns false for /dev/null. */
+    public boolean mayHaveData() {
+        return !(in instanceof DescriptorInput descriptor && descriptor.isEmpty());
+    }
+
+    /** Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is.
+     *
+     * @param toNodes gets each piece, and an empty one at the end, on the pump's thread */
+    public synchronized void start(Collection<Integer> nodes, Readiness loop, Consumer<byte[]> toNodes) {
         for (int node : nodes) {
             untaken.put(node, 0L);
         }
-        Runnable read = () -> Workers.daemon("orrery-input", this::run).start();
+        Runnable read = () -> Workers.daemon("orrery-input", () -> run(toNodes)).start();
         if (in instanceof DescriptorInput descriptor) {
             stopWaiting = loop.onceReadable(descriptor.duplicate(), read);
         } else {
@@ -68,12 +78,12 @@ public final class InputPump {
     private void closeStream() {
         try {
             in.close();
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             warnings.accept("cannot close the job's input: " + Reasons.of(e));
         }
     }
 
-    private void run() {
+    private void run(Consumer<byte[]> toNodes) {
         byte[] buffer = new byte[CHUNK_BYTES];
         try {
             for (int count = 0; count >= 0 && awaitRoom(); ) {
@@ -83,7 +93,7 @@ public final class InputPump {
                     toNodes.accept(Arrays.copyOf(buffer, count));
                 }
             }
-        } catch (IOException | RuntimeException | InterruptedException e) {
+        } catch (Throwable e) {
             if (isWanted()) {
                 warnings.accept("the job's input ends here: " + Reasons.of(e));
             }

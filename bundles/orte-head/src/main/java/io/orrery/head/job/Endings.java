@@ -14,6 +14,7 @@ import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -29,15 +30,8 @@ public final class Endings {
             "orte_allowed_exit_without_sync",
             "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
 
-    /** Why a job must end. */
-    public record Verdict(int status, Optional<Problem> problem) {
-        public static Verdict of(int status, Problem problem) {
-            return new Verdict(status, Optional.of(problem));
-        }
-    }
-
     /** @param mustJoin whether another job waits for these ranks to join */
-    record Rules(boolean allowExitWithoutSync, Recovery recovery, boolean mustJoin) {
+    public record Rules(boolean allowExitWithoutSync, Recovery recovery, boolean mustJoin) {
         public static Rules of(Settings settings, boolean mustJoin) {
             return new Rules(settings.get(ALLOW_EXIT_WITHOUT_SYNC), Recovery.of(settings), mustJoin);
         }
@@ -50,7 +44,9 @@ public final class Endings {
     /** The ranks whose non-zero exit did not end the job. */
     private final BitSet tolerated = new BitSet();
 
-    private final BitSet joinedOnce = new BitSet();
+    /** How far each rank that has exited had come. */
+    private final Inspection.Progress[] progress;
+
     private final int[] pids;
     private final SortedMap<Integer, JobResult.RankEnding> endings = new TreeMap<>();
     private final BitSet waitingNodes = new BitSet();
@@ -66,6 +62,8 @@ public final class Endings {
         this.map = group.map();
         this.rules = rules;
         pids = new int[map.size()];
+        progress = new Inspection.Progress[map.size()];
+        Arrays.fill(progress, Inspection.Progress.NEVER_JOINED);
     }
 
     JobEvent.RankStarted onStarted(int rank, int pid) {
@@ -101,7 +99,7 @@ public final class Endings {
     Optional<Verdict> onExited(Report.Exited exit) {
         int rank = exit.rank();
         endings.put(rank, ending(rank, exit.code(), exit.signal()));
-        joinedOnce.set(rank, exit.progress() != Inspection.Progress.NEVER_JOINED);
+        progress[rank] = exit.progress();
         boolean covered = rules.recovery().covers(exit.code(), exit.signal());
         boolean wiredUp = Recovery.isWiredUp(exit.progress(), map.size());
         if (exit.signal() != 0 || (exit.code() != 0 && (rules.recovery().abortOnNonZero() || (covered && wiredUp)))) {
@@ -184,13 +182,13 @@ public final class Endings {
     }
 
     /** Returns what is known of a rank without asking its node. */
-    Inspection.RankState lastKnownOf(int rank) {
+    public Inspection.RankState lastKnownOf(int rank, Inspection.Activity unlessExited) {
         return new Inspection.RankState(
                 rank,
                 hostOf(rank),
                 pids[rank],
-                endings.containsKey(rank) ? Inspection.Activity.EXITED : Inspection.Activity.UNKNOWN,
-                joinedOnce.get(rank) ? Inspection.Progress.FINALIZED : Inspection.Progress.NEVER_JOINED,
+                endings.containsKey(rank) ? Inspection.Activity.EXITED : unlessExited,
+                progress[rank],
                 List.of());
     }
 

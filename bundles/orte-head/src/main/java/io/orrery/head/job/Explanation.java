@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Says who waits for whom, in a few lines whatever the job's size. */
-final class Explanation {
+public final class Explanation {
     private static final int MAX_WAITS = 4;
 
     private Explanation() {}
@@ -24,7 +24,7 @@ final class Explanation {
      * @param ranks by rank
      * @param waits as the nodes have reported them
      */
-    static String of(List<Inspection.RankState> ranks, List<Wait> waits) {
+    public static String of(List<Inspection.RankState> ranks, List<Wait> waits) {
         var merged = new LinkedHashMap<String, Wait>();
         for (Wait wait : waits) {
             Wait whole = merged.computeIfAbsent(wait.what(), what -> new Wait(what, new BitSet(), new BitSet()));
@@ -81,7 +81,11 @@ final class Explanation {
                 + switch (rank.progress()) {
                     case NEVER_JOINED -> ", never spoke PMI";
                     case JOINED ->
-                        waits.stream().anyMatch(wait -> wait.arrived().get(rank.rank())) ? ", in another wait" : "";
+                        rank.activity() == Inspection.Activity.EXITED
+                                ? " without finalizing"
+                                : waits.stream().anyMatch(wait -> wait.arrived().get(rank.rank()))
+                                        ? ", in another wait"
+                                        : "";
                     case FINALIZED -> ", finalized";
                 };
     }

@@ -28,6 +28,10 @@ public final class Roster {
         return group;
     }
 
+    public synchronized int size() {
+        return size;
+    }
+
     public Group groupOf(int rank) {
         int index = groups.size() - 1;
         while (groups.get(index).firstRank() > rank) {

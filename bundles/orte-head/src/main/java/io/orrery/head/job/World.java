@@ -1,317 +1,295 @@
 package io.orrery.head.job;
 
-import static java.util.Objects.requireNonNull;
-
-import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
-import io.orrery.head.JobNodes;
-import io.orrery.head.dvm.Dispatcher;
-import io.orrery.head.dvm.JobRunner;
-import io.orrery.head.events.Timeline;
-import io.orrery.head.input.InputPump;
-import io.orrery.head.queue.Slots;
-import io.orrery.head.reports.NodeReports;
-import io.orrery.head.reports.PlacementReports;
-import io.orrery.head.settings.JobSettings;
-import io.orrery.linux.loop.EventLoop;
-import io.orrery.linux.process.Limits;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
-import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import io.orrery.support.NodeList;
-import io.orrery.support.Problems;
-import io.orrery.wireup.Universe;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.time.Duration;
+import io.orrery.support.VariableNames;
+import io.orrery.wireup.JobMap;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Ranks that were launched together: a job's own, or some that it has spawned. It follows them from their nodes' first
- * check to their last clean-up. Confined to the event loop.
+ * One launch, which MPI calls a world: a job's own ranks, or some that it has spawned. It follows their nodes from the first check to the last
+ * clean-up, without I/O. Only its {@link JobMachine} changes it.
  */
 public final class World {
     public static final Variable<Integer> STARTUP_SECONDS = Variable.of(
-            "orte_startup_timeout",
+            VariableNames.ORTE_STARTUP_TIMEOUT,
             ValueType.INT,
             0,
             "If above 0, the job fails unless its ranks run so many seconds after the nodes were told to start it");
 
-    public final Roster.Group group;
-    public final Universe.OtherJob identity;
-    public final JobSettings job;
-    final Slots.Grant grant;
-    public final JobNodes nodes;
-    public final Endings endings;
-    public final JobRunner owner;
-    /** Completes when all ranks have started. It fails if the launch is called off before any has. */
-    public final CompletableFuture<Void> running = new CompletableFuture<>();
+    public enum State {
+        CHECKING,
+        /** All nodes are ready, and the output is being opened. */
+        PREPARED,
+        STARTING,
+        RUNNING,
+        /** Told to end before it was told to start. */
+        CALLED_OFF,
+        ENDING,
+        ENDED
+    }
 
-    private final Dispatcher machine;
-    private final Timeline timeline;
-    private final Inspector inspector;
-    private final int[] startedOnNode;
+    /**
+     * What is launched.
+     *
+     * @param atOnce for each node, how many of its ranks may run at one time
+     * @param inputRank as in {@link Launch}
+     * @param startupSeconds 0 for no limit
+     */
+    public record Layout(
+            int id, JobMap map, List<Integer> atOnce, int inputRank, Endings.Rules rules, int startupSeconds) {}
+
+    private final Layout layout;
+    private final Roster.Group group;
+    private final JobMap map;
+    private final Endings endings;
+    private final Consumer<JobEffect> effects;
     /** How many ranks can run at one time. */
     private final int firstWave;
 
-    private EventLoop.@Nullable Timer startupLimit;
-    private @Nullable InputPump input;
-    private int inputRank = Launch.NO_INPUT;
-    private int started;
-    private boolean startOrdered;
-    private boolean terminated;
+    private final int[] startedOnNode;
+    private final BitSet unprepared = new BitSet();
+    /** The nodes with ranks, or with output to come. */
+    private final BitSet undrained = new BitSet();
+    /** The nodes that still hold something of it. */
+    private final BitSet unfinished = new BitSet();
 
-    public World(int id, JobRunner owner, JobSettings job, Slots.Grant grant, boolean mustJoin, Timeline timeline) {
-        this.owner = owner;
-        this.job = job;
-        this.grant = grant;
-        this.timeline = timeline;
-        machine = owner.machine;
-        nodes = new JobNodes(id, grant.placement(), machine.daemons);
-        group = owner.roster.add(id, nodes.map);
-        identity = new Universe.OtherJob(machine.uniqueName + "-" + id, machine.secrets.nextHex(16), nodes.map);
-        endings = new Endings(group, Endings.Rules.of(job.settings(), mustJoin));
-        inspector = new Inspector(machine.loop, nodes, endings);
-        startedOnNode = new int[nodes.daemons().size()];
+    private State state = State.CHECKING;
+    private int started;
+
+    World(Layout layout, Roster.Group group, Consumer<JobEffect> effects) {
+        this.layout = layout;
+        this.group = group;
+        this.effects = effects;
+        map = layout.map();
+        endings = new Endings(group, layout.rules());
+        startedOnNode = new int[map.nodes().size()];
         int wave = 0;
         for (int node = 0; node < startedOnNode.length; node++) {
-            wave += Math.min(grant.atOnce().get(node), nodes.map.localSize(node));
+            wave += Math.min(layout.atOnce().get(node), map.localSize(node));
         }
         firstWave = wave;
+        for (BitSet nodes : List.of(unprepared, undrained, unfinished)) {
+            nodes.set(0, startedOnNode.length);
+        }
     }
 
     public int id() {
-        return group.job();
+        return layout.id();
     }
 
-    /** Feeds a stream to a rank, once that runs. */
-    public InputPump takeInput(InputStream stream, int rank) {
-        inputRank = rank;
-        input = new InputPump(
-                stream,
-                bytes -> machine.loop.execute(() -> {
-                    for (int node : nodes.runningWith(rank)) {
-                        nodes.send(node, new Order.Input(id(), ByteBuffer.wrap(bytes)));
-                    }
-                }),
-                owner.events::warn);
-        return input;
+    public State state() {
+        return state;
     }
 
-    public void prepare(Limits limits, boolean terminal, Optional<Universe.Parent> parent) {
-        machine.intercom.add(this);
-        machine.trace(id(), "is placed");
-        timeline.addNodes(nodes.map.nodes());
-        int seconds = job.settings().get(STARTUP_SECONDS);
-        if (seconds > 0) {
-            startupLimit = machine.loop.after(Duration.ofSeconds(seconds), () -> onStartupOverdue(seconds));
+    public Roster.Group group() {
+        return group;
+    }
+
+    public Endings endings() {
+        return endings;
+    }
+
+    public int inputRank() {
+        return layout.inputRank();
+    }
+
+    public boolean hasFinished(int node) {
+        return !unfinished.get(node);
+    }
+
+    /** Returns the nodes on which a rank may still run; for {@link JobSpec#ALL_RANKS}, any rank. */
+    public List<Integer> nodesRunning(int rank) {
+        var nodes = new ArrayList<Integer>();
+        for (int node = undrained.nextSetBit(0); node >= 0; node = undrained.nextSetBit(node + 1)) {
+            if (rank == JobSpec.ALL_RANKS || map.nodeOf(rank) == node) {
+                nodes.add(node);
+            }
         }
-        var seats = new Launch.Seats(
-                nodes.map, nodes.daemons(), grant.atOnce(), grant.placement()::cpusOf, grant.portBlock());
-        var launch = new Launch(
-                identity.name(),
-                identity.secret(),
-                seats,
-                -1,
-                job.commandsWith(machine.daemons.rankVariables()),
-                job.settings(),
-                limits,
-                inputRank,
-                terminal,
-                parent);
-        nodes.broadcast(new Order.Prepare(id(), () -> launch));
+        return nodes;
     }
 
-    private void onStartupOverdue(int seconds) {
-        List<String> late = (startOrdered
-                        ? IntStream.range(0, startedOnNode.length)
-                                .filter(node -> startedOnNode[node] < nodes.map.localSize(node))
-                        : nodes.unprepared())
-                .mapToObj(nodes.map.nodes()::get)
-                .toList();
-        fail(Endings.Verdict.of(
-                ExitStatus.FAILED,
-                new Problem(
-                        "the job did not start within " + seconds + " s",
-                        started + " of " + nodes.map.size() + " ranks run"
-                                + (late.isEmpty() ? "" : "; it waits for " + NodeList.abridge(late)),
-                        "check those nodes and their file systems, or raise " + STARTUP_SECONDS)));
+    /** Says what it waits for, if no rank has been told to start. */
+    public Optional<String> explainDelay() {
+        return switch (state) {
+            case CHECKING ->
+                Optional.of("no rank has started; it is still being checked on " + namesOf(unprepared.stream())
+                        + ", where a file system or a component may be stuck");
+            case PREPARED ->
+                Optional.of(
+                        "no rank has started; its output files or its event log are still being opened, as a FIFO is until it has a reader");
+            case CALLED_OFF -> Optional.of("no rank has started, and it is being called off");
+            default -> Optional.empty();
+        };
     }
 
-    public void onReport(int daemon, Report report) {
-        int node = nodes.nodeOf(daemon);
-        if (node < 0) {
-            return;
-        }
-        if (report instanceof Report.Wrote wrote) {
-            owner.output.write(
-                    group.firstRank() + wrote.rank(),
-                    wrote.channel(),
-                    wrote.bytes().array(),
-                    () -> nodes.send(node, new Order.OutputTaken(id(), wrote.cost())));
+    boolean isBeforeStart() {
+        return state == State.CHECKING || state == State.PREPARED || state == State.CALLED_OFF;
+    }
+
+    /** Returns whether the node may not clean up yet. */
+    boolean needs(int node) {
+        return undrained.get(node) && state != State.CALLED_OFF && state != State.ENDING;
+    }
+
+    /** Takes the report of a node that has not finished, and returns why the launch must end, if it must. */
+    Optional<Verdict> onReport(int node, Report report) {
+        if (report instanceof Report.Started start) {
+            onStarted(node, start);
+        } else if (report instanceof Report.Exited exited) {
+            Optional<Verdict> verdict = endings.onExited(exited);
+            publish(new JobEvent.RankEnded(endings.endingOf(exited.rank())));
+            return verdict;
         } else if (report instanceof Report.Prepared) {
             onPrepared(node);
-        } else if (report instanceof Report.Started start) {
-            onStarted(node, start);
-        } else if (report instanceof Report.Asked asked) {
-            machine.intercom.onQuestion(this, node, asked);
-        } else if (report instanceof Report.Inspected answer) {
-            inspector.onAnswer(node, answer);
-        } else if (report instanceof Report.Warned warned) {
-            owner.notices.onNodeWarning(nodes.map.nodes().get(node), warned.message());
-        } else if (report instanceof Report.Logged logged) {
-            Problems.log(logged.text());
-        } else if (report instanceof Report.Stalled) {
-            owner.onStalled();
+        } else if (report instanceof Report.Drained) {
+            effects.accept(new JobEffect.NodeReached(this, node, Milestone.DRAINED));
+            onDrained(node);
+        } else if (report instanceof Report.Finished) {
+            onFinished(node);
         } else if (report instanceof Report.Restarting restart) {
-            owner.events.publish(endings.onRestarting(restart));
-            owner.events.warn(endings.describe(restart));
-        } else if (report instanceof Report.InputTaken taken) {
-            requireNonNull(input).taken(node, taken.count());
-        } else if (report instanceof Report.InputClosed
-                || report instanceof Report.Drained
-                || report instanceof Report.Finished) {
-            onWindingDown(node, report);
+            publish(endings.onRestarting(restart));
+            publish(new JobEvent.Warning(endings.describe(restart)));
+        } else if (report instanceof Report.Waiting waiting) {
+            return firstWave == map.size() ? endings.onWaiting(node, waiting.forPeers()) : Optional.of(cannotWireUp());
+        } else if (report instanceof Report.StuckInFence stuck) {
+            return endings.onStuck(stuck.fence());
         } else {
-            judge(node, report).ifPresent(this::fail);
+            return endings.onAborted((Report.Aborted) report);
         }
+        return Optional.empty();
     }
 
-    private Optional<Endings.Verdict> judge(int node, Report report) {
-        if (report instanceof Report.Exited exited) {
-            Optional<Endings.Verdict> verdict = endings.onExited(exited);
-            owner.events.publish(new JobEvent.RankEnded(endings.endingOf(exited.rank())));
-            return verdict;
-        }
-        if (report instanceof Report.Waiting waiting) {
-            return firstWave == nodes.map.size()
-                    ? endings.onWaiting(node, waiting.forPeers())
-                    : Optional.of(Endings.Verdict.of(
-                            ExitStatus.FAILED,
-                            new Problem(
-                                    "a staged job cannot wire up",
-                                    "a rank waits for all " + nodes.map.size() + ", and only " + firstWave
-                                            + " can run at one time",
-                                    "use --oversubscribe for an MPI program, and not --staged")));
-        }
-        if (report instanceof Report.StuckInFence stuck) {
-            return endings.onStuck(stuck.fence());
-        }
-        return report instanceof Report.Failed failed
-                ? Optional.of(Endings.Verdict.of(failed.status(), failed.problem()))
-                : endings.onAborted((Report.Aborted) report);
+    private Verdict cannotWireUp() {
+        return Verdict.failed(new Problem(
+                "a staged job cannot wire up",
+                "a rank waits for all " + map.size() + ", and only " + firstWave + " can run at one time",
+                "use --oversubscribe for an MPI program, and not --staged"));
     }
 
     private void onPrepared(int node) {
-        timeline.mark("prepare", node);
-        if (nodes.onPrepared(node) && !terminated) {
-            timeline.mark("prepare");
-            machine.trace(id(), "is prepared on all its nodes");
-            PlacementReports.print(grant.placement(), id(), job.settings(), owner.output);
-            owner.output.open(group, () -> {
-                startOrdered = !terminated;
-                if (startOrdered) {
-                    nodes.broadcast(new Order.Start(id()));
-                }
-            });
+        unprepared.clear(node);
+        effects.accept(new JobEffect.NodeReached(this, node, Milestone.PREPARED));
+        if (unprepared.isEmpty() && state == State.CHECKING) {
+            state = State.PREPARED;
+            effects.accept(new JobEffect.AllReached(this, Milestone.PREPARED));
+            effects.accept(new JobEffect.OpenOutput(this));
+        }
+    }
+
+    void onOutputOpened() {
+        if (state == State.PREPARED) {
+            state = State.STARTING;
+            broadcast(new Order.Start(id()));
         }
     }
 
     private void onStarted(int node, Report.Started start) {
-        boolean again = endings.pidOf(start.rank()) != 0;
-        owner.events.publish(endings.onStarted(start.rank(), start.pid()));
-        if (again) {
+        boolean restarted = endings.pidOf(start.rank()) != 0;
+        publish(endings.onStarted(start.rank(), start.pid()));
+        if (restarted) {
             return;
         }
-        if (++startedOnNode[node] == nodes.map.localSize(node)) {
-            timeline.mark("start ranks", node);
+        if (++startedOnNode[node] == map.localSize(node)) {
+            effects.accept(new JobEffect.NodeReached(this, node, Milestone.STARTED));
         }
-        boolean last = ++started == nodes.map.size();
-        if (started == firstWave && startupLimit != null) {
-            startupLimit.cancel();
-        }
-        if (input != null && (inputRank == JobSpec.ALL_RANKS ? last : inputRank == start.rank())) {
-            input.start(nodes.runningWith(inputRank), machine.loop);
+        boolean last = ++started == map.size();
+        if (inputRank() == JobSpec.ALL_RANKS ? last : inputRank() == start.rank()) {
+            effects.accept(new JobEffect.StartInput(this));
         }
         if (last) {
-            timeline.mark("start ranks");
-            machine.trace(id(), "is running");
-            NodeReports.printProcesses(this);
-            running.complete(null);
+            state = state == State.STARTING ? State.RUNNING : state;
+            effects.accept(new JobEffect.AllReached(this, Milestone.STARTED));
         }
     }
 
-    /** A node takes no more input, has no more ranks, or has nothing of the job at all. */
-    private void onWindingDown(int node, Report report) {
-        if (input != null) {
-            input.closed(node);
-        }
-        if (report instanceof Report.Drained) {
-            timeline.mark("run", node);
-            nodes.onDrained(node);
-            if (nodes.isDrained()) {
-                timeline.mark("run");
-            }
-        } else if (report instanceof Report.Finished) {
-            timeline.mark("clean up", node);
-            inspector.onNodeDone(node);
-            if (nodes.onFinished(node)) {
-                onFinished();
+    /** A node keeps its ranks' data until the last rank anywhere is gone, since a peer may still fetch it. */
+    private void onDrained(int node) {
+        if (undrained.get(node)) {
+            undrained.clear(node);
+            if (undrained.isEmpty()) {
+                effects.accept(new JobEffect.AllReached(this, Milestone.DRAINED));
+                broadcast(new Order.Release(id()));
             }
         }
     }
 
-    private void onFinished() {
-        timeline.mark("clean up");
-        machine.trace(id(), "has ended on all its nodes");
-        if (startupLimit != null) {
-            startupLimit.cancel();
-        }
-        machine.intercom.remove(this);
-        machine.release(grant);
-        owner.onFinished(this);
-    }
-
-    /** A spawn that fails before any rank has started is its caller's to handle. */
-    private void fail(Endings.Verdict verdict) {
-        if (group.index() == 0 || startOrdered) {
-            owner.fail(verdict);
-        } else if (!terminated) {
-            terminate(false);
-            running.completeExceptionally(new ProblemException(verdict.problem().orElseThrow()));
+    void onFinished(int node) {
+        unfinished.clear(node);
+        effects.accept(new JobEffect.NodeReached(this, node, Milestone.FINISHED));
+        onDrained(node);
+        if (unfinished.isEmpty()) {
+            end();
         }
     }
 
-    public void terminate(boolean atOnce) {
-        terminated = true;
-        nodes.broadcast(new Order.Terminate(id(), atOnce));
+    /** Returns a verdict if the ranks should be running by now, and are not. */
+    Optional<Verdict> onStartupDue() {
+        if (started >= firstWave || !(state == State.CHECKING || state == State.PREPARED || state == State.STARTING)) {
+            return Optional.empty();
+        }
+        String late = namesOf(
+                state == State.STARTING
+                        ? IntStream.range(0, startedOnNode.length)
+                                .filter(node -> startedOnNode[node] < map.localSize(node))
+                        : unprepared.stream());
+        return Optional.of(Verdict.failed(new Problem(
+                "the job did not start within " + layout.startupSeconds() + " s",
+                started + " of " + map.size() + " ranks run" + (late.isEmpty() ? "" : "; it waits for " + late),
+                "check those nodes and their file systems, or raise " + STARTUP_SECONDS)));
     }
 
-    public void onDaemonLost(int daemon, Problem problem) {
-        if (nodes.nodeOf(daemon) >= 0) {
-            fail(Endings.Verdict.of(ExitStatus.FAILED, problem));
-            onReport(daemon, new Report.Finished(id()));
-        }
+    private String namesOf(IntStream nodes) {
+        List<String> names = nodes.mapToObj(map.nodes()::get).toList();
+        return names.isEmpty() ? "" : NodeList.abridge(names);
     }
 
     /** @param rank numbered on from the ranks that the job had before these; or {@link JobSpec#ALL_RANKS} */
-    public void signal(int rank, int signal) {
-        if (rank == JobSpec.ALL_RANKS || group.ownRank(rank) >= 0) {
-            nodes.broadcast(new Order.Signal(id(), rank == JobSpec.ALL_RANKS ? rank : group.ownRank(rank), signal));
+    void signal(int rank, int signal) {
+        if (rank == JobSpec.ALL_RANKS) {
+            broadcast(new Order.Signal(id(), rank, signal));
+        } else if (group.ownRank(rank) >= 0 && group.ownRank(rank) < map.size()) {
+            broadcast(new Order.Signal(id(), group.ownRank(rank), signal));
         }
     }
 
-    CompletableFuture<Inspection> inspect() {
-        return inspector.inspect(id());
+    void terminate(boolean atOnce) {
+        state = isBeforeStart() ? State.CALLED_OFF : State.ENDING;
+        broadcast(new Order.Terminate(id(), atOnce));
+    }
+
+    /** Leaves the nodes to kill the ranks and clean up by themselves. */
+    void abandon() {
+        broadcast(new Order.Release(id()));
+        undrained.clear();
+        unfinished.clear();
+        end();
+    }
+
+    private void end() {
+        state = State.ENDED;
+        effects.accept(new JobEffect.AllReached(this, Milestone.FINISHED));
+    }
+
+    private void broadcast(Order order) {
+        if (!unfinished.isEmpty()) {
+            effects.accept(new JobEffect.Broadcast(this, order));
+        }
+    }
+
+    private void publish(JobEvent event) {
+        effects.accept(new JobEffect.Publish(event));
     }
 }

@@ -1,80 +1,86 @@
 package io.orrery.head.names;
 
-import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.head.JobNodes;
-import io.orrery.head.job.World;
-import io.orrery.head.nodes.Daemons;
-import io.orrery.linux.loop.EventLoop;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
-import io.orrery.protocol.Report;
-import io.orrery.support.Problems;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.Scheduler;
+import io.orrery.wireup.JobMap;
+import io.orrery.wireup.Universe;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows the launches that run, and answers what their wire-up components ask about each other. Confined to the event
- * loop.
+ * Knows the launches that run, and answers what their wire-up components ask about each other. Confined to the event loop.
+ *
+ * @param <E> a launch
  */
-public final class JobDirectory {
-    private final EventLoop loop;
-    private final Executor pool;
-    private final Daemons daemons;
-    private final Map<Integer, World> byId = new HashMap<>();
-    private final Map<String, World> byName = new HashMap<>();
-    private final NameService<World> names;
-    private final JointFences meetings = new JointFences();
+public final class JobDirectory<E extends JobDirectory.Entry> {
+    /** A launch, as others reach it. */
+    public interface Entry {
+        int id();
 
-    public JobDirectory(EventLoop loop, Executor pool, Daemons daemons) {
-        this.loop = loop;
-        this.pool = pool;
-        this.daemons = daemons;
-        names = new NameService<>(world -> world.owner, (delay, task) -> loop.after(delay, task)::cancel);
+        Universe.OtherJob identity();
+
+        /** Returns the same for a job and for all that it has spawned. */
+        int family();
+
+        /** Returns the daemon of each of its nodes. */
+        List<Integer> daemons();
+
+        /** It does not throw: a failure is this launch's own. */
+        void send(int node, Order order);
     }
 
-    public void add(World world) {
-        byId.put(world.id(), world);
-        byName.put(world.identity.name(), world);
+    private final MemoryBudget memory;
+    private final Map<Integer, E> byId = new LinkedHashMap<>();
+    private final Map<String, E> byName = new HashMap<>();
+    private final NameService<E> names;
+    private final JointFences jointFences = new JointFences();
+
+    public JobDirectory(Scheduler loop, MemoryBudget memory) {
+        this.memory = memory;
+        names = new NameService<>(Entry::family, launch -> memory.open(launch.id()), loop);
     }
 
-    public void remove(World world) {
-        byId.remove(world.id());
-        byName.remove(world.identity.name());
-        names.forget(world);
-        meetings.onEnded(world.identity.name());
+    public void add(E launch) {
+        byId.put(launch.id(), launch);
+        byName.put(launch.identity().name(), launch);
     }
 
-    @Nullable
-    public World worldOf(int id) {
+    public void remove(E launch) {
+        byId.remove(launch.id());
+        byName.remove(launch.identity().name());
+        names.forget(launch);
+        jointFences.onEnded(launch.identity().name());
+    }
+
+    public @Nullable E find(int id) {
         return byId.get(id);
     }
 
-    public List<World> worlds() {
+    public List<E> all() {
         return List.copyOf(byId.values());
     }
 
-    public void onQuestion(World asker, int node, Report.Asked asked) {
-        Consumer<Question.Answer> reply =
-                answer -> asker.nodes.send(node, new Order.Answered(asker.id(), asked.token(), answer));
+    /** Answers anything but a spawn, now or later. */
+    public void answer(E asker, int node, Question question, Consumer<Question.Answer> reply) {
         try {
-            answer(asker, node, asked.question(), reply);
+            answerOrThrow(asker, node, question, reply);
         } catch (ProblemException e) {
             reply.accept(Question.Answer.of(e.problem()));
         }
     }
 
-    private void answer(World asker, int node, Question question, Consumer<Question.Answer> reply) {
+    private void answerOrThrow(E asker, int node, Question question, Consumer<Question.Answer> reply) {
         Consumer<List<byte[]>> values = found -> reply.accept(Question.Answer.of(found));
-        if (question instanceof Question.Spawn spawn) {
-            spawn(asker, spawn, reply);
-        } else if (question instanceof Question.Publish publish) {
+        if (question instanceof Question.Publish publish) {
             names.publish(asker, publish.name(), publish.value().array(), publish.once());
             values.accept(List.of());
         } else if (question instanceof Question.Lookup lookup) {
@@ -86,73 +92,54 @@ public final class JobDirectory {
         } else if (question instanceof Question.Unpublish unpublish) {
             values.accept(names.unpublish(asker, unpublish.name()).stream().toList());
         } else if (question instanceof Question.Describe describe) {
-            reply.accept(Question.Answer.of(named(describe.job()).identity));
+            reply.accept(Question.Answer.of(named(describe.job()).identity()));
         } else if (question instanceof Question.Meet meet) {
-            meet(asker.nodes.daemons().get(node), meet, reply);
+            enterFence(asker, node, meet, reply);
         } else {
             var send = (Question.Send) question;
-            World to = named(send.job());
-            if (send.node() < 0 || send.node() >= to.nodes.daemons().size()) {
+            E to = named(send.job());
+            if (send.node() < 0 || send.node() >= to.daemons().size()) {
                 throw new ProblemException("the job " + send.job() + " has no node " + send.node(), "", "");
             }
-            to.nodes.send(send.node(), new Order.Deliver(to.id(), send.channel(), send.message()));
+            to.send(send.node(), new Order.Deliver(to.id(), send.channel(), send.message()));
             values.accept(List.of());
         }
     }
 
-    private World named(String name) {
-        World world = byName.get(name);
-        if (world == null) {
+    private E named(String name) {
+        E launch = byName.get(name);
+        if (launch == null) {
             throw new ProblemException(
                     "cannot reach the job " + name,
                     "it has ended, or runs in another virtual machine",
                     "submit jobs that connect to each other to one DVM");
         }
-        return world;
+        return launch;
     }
 
-    private void meet(int daemon, Question.Meet meet, Consumer<Question.Answer> reply) {
+    private void enterFence(E asker, int node, Question.Meet meet, Consumer<Question.Answer> reply) {
         var expected = new HashSet<JointFences.Party>();
         meet.ranks().forEach((name, ranks) -> {
-            JobNodes nodes = named(name).nodes;
-            if (ranks.length() > nodes.map.size()) {
+            List<Integer> daemons = named(name).daemons();
+            JobMap map = named(name).identity().map();
+            if (ranks.length() > map.size()) {
                 throw new ProblemException("the job " + name + " has no rank " + (ranks.length() - 1), "", "");
             }
-            (ranks.isEmpty()
-                            ? nodes.daemons().stream()
-                            : ranks.stream().mapToObj(rank -> nodes.daemons().get(nodes.map.nodeOf(rank))))
-                    .forEach(member -> expected.add(new JointFences.Party(name, member)));
+            (ranks.isEmpty() ? daemons.stream() : ranks.stream().mapToObj(rank -> daemons.get(map.nodeOf(rank))))
+                    .forEach(daemon -> expected.add(new JointFences.Party(name, daemon)));
         });
-        meetings.arrive(
+        MemoryBudget.Account account = memory.open(asker.id());
+        account.hold(meet.contribution().capacity());
+        jointFences.arrive(
                 meet.ranks(),
                 expected,
                 meet.represented().stream()
-                        .map(name -> new JointFences.Party(name, daemon))
+                        .map(name -> new JointFences.Party(name, asker.daemons().get(node)))
                         .collect(Collectors.toSet()),
                 meet.contribution().array(),
-                reply);
-    }
-
-    private void spawn(World parent, Question.Spawn wish, Consumer<Question.Answer> reply) {
-        var unused = daemons.grow(pool)
-                .thenApplyAsync(grown -> parent.job.forSpawned(wish.programs()), pool)
-                .thenComposeAsync(
-                        settings -> {
-                            World child = parent.owner.spawn(parent, wish, settings);
-                            return child.running.thenApply(started -> child.identity);
-                        },
-                        loop)
-                .whenCompleteAsync(
-                        (child, error) -> {
-                            if (error != null) {
-                                // An MPI library shows its user only a code.
-                                Problem problem = Problems.of(error);
-                                parent.owner.events.warn("a spawn failed: " + problem.summary()
-                                        + (problem.remedy().isEmpty() ? "" : "; " + problem.remedy()));
-                            }
-                            reply.accept(
-                                    error == null ? Question.Answer.of(child) : Question.Answer.of(Problems.of(error)));
-                        },
-                        loop);
+                answer -> {
+                    account.close();
+                    reply.accept(answer);
+                });
     }
 }

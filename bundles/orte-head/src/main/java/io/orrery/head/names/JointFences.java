@@ -16,13 +16,13 @@ final class JointFences {
     /** One job's ranks on one daemon's node. */
     record Party(String job, int daemon) {}
 
-    private record Meeting(
+    private record Fence(
             Map<String, BitSet> ranks,
             Set<Party> missing,
             List<byte[]> contributions,
             List<Consumer<Question.Answer>> replies) {}
 
-    private final List<Meeting> open = new ArrayList<>();
+    private final List<Fence> open = new ArrayList<>();
 
     void arrive(
             Map<String, BitSet> ranks,
@@ -30,35 +30,35 @@ final class JointFences {
             Set<Party> arriving,
             byte[] contribution,
             Consumer<Question.Answer> reply) {
-        Meeting meeting = open.stream()
+        Fence fence = open.stream()
                 .filter(other -> other.ranks().equals(ranks) && !Collections.disjoint(other.missing(), arriving))
                 .findFirst()
                 .orElse(null);
-        if (meeting == null) {
-            meeting = new Meeting(ranks, new HashSet<>(expected), new ArrayList<>(), new ArrayList<>());
-            open.add(meeting);
+        if (fence == null) {
+            fence = new Fence(ranks, new HashSet<>(expected), new ArrayList<>(), new ArrayList<>());
+            open.add(fence);
         }
-        meeting.missing().removeAll(arriving);
-        meeting.contributions().add(contribution);
-        meeting.replies().add(reply);
-        if (meeting.missing().isEmpty()) {
-            close(meeting, Question.Answer.of(meeting.contributions()));
+        fence.missing().removeAll(arriving);
+        fence.contributions().add(contribution);
+        fence.replies().add(reply);
+        if (fence.missing().isEmpty()) {
+            close(fence, Question.Answer.of(fence.contributions()));
         }
     }
 
     void onEnded(String job) {
-        for (Meeting meeting : List.copyOf(open)) {
-            if (meeting.ranks().containsKey(job)) {
+        for (Fence fence : List.copyOf(open)) {
+            if (fence.ranks().containsKey(job)) {
                 close(
-                        meeting,
+                        fence,
                         Question.Answer.of(
                                 new Problem("the job " + job + " has ended while others waited for it", "", "")));
             }
         }
     }
 
-    private void close(Meeting meeting, Question.Answer answer) {
-        open.remove(meeting);
-        meeting.replies().forEach(reply -> reply.accept(answer));
+    private void close(Fence fence, Question.Answer answer) {
+        open.remove(fence);
+        fence.replies().forEach(reply -> reply.accept(answer));
     }
 }

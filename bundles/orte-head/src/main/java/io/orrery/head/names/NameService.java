@@ -3,6 +3,8 @@ package io.orrery.head.names;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.Scheduler;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;
@@ -23,28 +25,26 @@ final class NameService<J> {
     private static final int MAX_MEBIBYTES_PER_JOB = 64;
     private static final int ENTRY_OVERHEAD_BYTES = 256;
 
-    /** Runs a task later, and returns what cancels that. */
-    interface Timers {
-        Runnable after(Duration delay, Runnable task);
-    }
-
     private record Entry<J>(J publisher, ByteBuffer value, boolean once) {}
 
     private record Waiter<J>(J asker, String name, Consumer<Optional<byte[]>> reply) {}
 
     private final Function<J, Object> familyOf;
-    private final Timers timers;
+    private final Function<J, MemoryBudget.Account> accountOf;
+    private final Scheduler timers;
+    private final Map<J, MemoryBudget.Account> accounts = new HashMap<>();
     private final Map<String, Map<J, Entry<J>>> entries = new HashMap<>();
     private final Map<J, Long> bytesOf = new HashMap<>();
-    private final Map<Waiter<J>, Runnable> waiters = new LinkedHashMap<>();
+    private final Map<Waiter<J>, Scheduler.Timer> waiters = new LinkedHashMap<>();
 
     /** @param familyOf gives the same for a job and all that it has spawned */
-    NameService(Function<J, Object> familyOf, Timers timers) {
+    NameService(Function<J, Object> familyOf, Function<J, MemoryBudget.Account> accountOf, Scheduler timers) {
+        this.accountOf = accountOf;
         this.familyOf = familyOf;
         this.timers = timers;
     }
 
-    /** @throws ProblemException if the job has already published the name */
+    /** @throws ProblemException if the job has already published the name, or too much */
     void publish(J job, String name, byte[] value, boolean once) {
         if (entries.getOrDefault(name, Map.of()).containsKey(job)) {
             throw new ProblemException("'" + name + "' is already published", "", "unpublish it first");
@@ -55,6 +55,7 @@ final class NameService<J> {
                     "a job's names have a limit of " + MAX_MEBIBYTES_PER_JOB + " MiB",
                     "unpublish some");
         }
+        accounts.computeIfAbsent(job, accountOf).hold(costOf(name, value));
         bytesOf.merge(job, costOf(name, value), Long::sum);
         entries.computeIfAbsent(name, first -> new LinkedHashMap<>())
                 .put(job, new Entry<>(job, ByteBuffer.wrap(value), once));
@@ -79,7 +80,7 @@ final class NameService<J> {
     }
 
     private void dismiss(Waiter<J> waiter) {
-        Optional.ofNullable(waiters.remove(waiter)).ifPresent(Runnable::run);
+        Optional.ofNullable(waiters.remove(waiter)).ifPresent(Scheduler.Timer::cancel);
         // Jobs that run side by side often use the same names, so the asker's own come first.
         Optional<Entry<J>> found = entries.getOrDefault(waiter.name(), Map.of()).values().stream()
                 .min(Comparator.comparing(
@@ -96,7 +97,10 @@ final class NameService<J> {
         if (publishers.isEmpty()) {
             entries.remove(name);
         }
-        value.ifPresent(bytes -> bytesOf.merge(job, -costOf(name, bytes), Long::sum));
+        value.ifPresent(bytes -> {
+            bytesOf.merge(job, -costOf(name, bytes), Long::sum);
+            requireNonNull(accounts.get(job)).release(costOf(name, bytes));
+        });
         return value;
     }
 
@@ -105,9 +109,10 @@ final class NameService<J> {
             List.copyOf(entries.keySet()).forEach(name -> unpublish(job, name));
         }
         bytesOf.remove(job);
+        accounts.remove(job);
         for (Waiter<J> waiter : List.copyOf(waiters.keySet())) {
             if (waiter.asker().equals(job)) {
-                requireNonNull(waiters.remove(waiter)).run();
+                requireNonNull(waiters.remove(waiter)).cancel();
             }
         }
     }

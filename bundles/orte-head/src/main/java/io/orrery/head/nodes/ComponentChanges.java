@@ -3,9 +3,9 @@ package io.orrery.head.nodes;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.linux.loop.EventLoop;
 import io.orrery.protocol.Order;
 import io.orrery.support.Reasons;
+import io.orrery.support.Scheduler;
 import io.orrery.support.Workers;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,12 +27,12 @@ public final class ComponentChanges {
     private static final int MAX_JAR_MEBIBYTES = 128;
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    private final EventLoop loop;
+    private final Scheduler loop;
     private final Daemons daemons;
     /** For each daemon, the steps that it has not answered, oldest first. Confined to the loop. */
     private final Map<Integer, Queue<CompletableFuture<Optional<Problem>>>> unanswered = new HashMap<>();
 
-    public ComponentChanges(EventLoop loop, Daemons daemons) {
+    public ComponentChanges(Scheduler loop, Daemons daemons) {
         this.loop = loop;
         this.daemons = daemons;
     }

@@ -7,8 +7,6 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
-import io.orrery.head.Head;
-import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
@@ -17,7 +15,7 @@ import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
-import io.orrery.support.MemoryBudget;
+import io.orrery.support.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -53,10 +51,10 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     /** Completes once the first daemons have told their hardware, or with the first that fails to. */
     public final CompletableFuture<Void> ready = new CompletableFuture<>();
 
-    private final EventLoop loop;
-    private final MemoryBudget memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
+    private final Scheduler loop;
+
     private final Site site;
-    private final Head.Services services;
+    private final DaemonSource source;
     private final Listener listener;
     private final int[] daemonOfNode;
     private final List<DaemonLauncher.Target> targets = new ArrayList<>();
@@ -71,10 +69,10 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     private volatile Cluster cluster;
 
     /** @param wanted the nodes of the pool that get a daemon at once. The others get one if a job spawns. */
-    public Daemons(EventLoop loop, Site site, BitSet wanted, Head.Services services, Listener listener) {
+    public Daemons(Scheduler loop, Site site, BitSet wanted, DaemonSource source, Listener listener) {
         this.loop = loop;
         this.site = site;
-        this.services = services;
+        this.source = source;
         this.listener = listener;
         localFacts = NodeFacts.here(site.topology(), site.settings());
         daemonOfNode = new int[site.pool().hosts().size()];
@@ -102,15 +100,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     public void start() {
         Fabric fabric =
                 (job, launch, receiver) -> requireNonNull(remote).fabric().open(job, launch, receiver);
-        localNode = services.nodes()
-                .start(
-                        loop,
-                        memory,
-                        site.settings(),
-                        site.topology(),
-                        fabric,
-                        true,
-                        report -> loop.execute(() -> listener.onReport(HEAD, report)));
+        localNode = source.startLocal(fabric, report -> loop.execute(() -> listener.onReport(HEAD, report)));
         if (firstCount() == 1) {
             ready.complete(null);
         } else {
@@ -119,15 +109,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     }
 
     private Network.Daemons startNetwork(int spareTargets) {
-        return services.network()
-                .start(
-                        loop,
-                        memory,
-                        site.settings(),
-                        targets,
-                        spareTargets,
-                        site.pool().isManaged() ? daemonOfNode.length : 0,
-                        this);
+        return source.startRemote(targets, spareTargets, site.pool().isManaged() ? daemonOfNode.length : 0, this);
     }
 
     /** Returns how many daemons there are at first, the head included. */

@@ -2,10 +2,20 @@ package io.orrery.head.output;
 
 import io.orrery.api.Output;
 import io.orrery.head.job.Roster;
+import io.orrery.mca.Settings;
+import io.orrery.support.MemoryBudget;
 import java.io.IOException;
 
 /** Where one job's output goes. It may block, and is called from one thread at a time. */
-interface Destination {
+public interface Destination {
+    /** @throws ProblemException if the job's variables ask for something invalid */
+    static Destination of(Output output, Roster roster, Settings settings, JobFiles files, MemoryBudget memory) {
+        return output instanceof Output.Merged merged
+                ? new MergedDestination(roster, merged, settings, files, memory)
+                : output instanceof Output.PerRank perRank
+                        ? new PerRankDestination(perRank.streams())
+                        : new RawDestination(((Output.Raw) output).sink());
+    }
     /** Creates files, once it is known that these ranks can start. */
     default void open(Roster.Group ranks) throws IOException {}
 

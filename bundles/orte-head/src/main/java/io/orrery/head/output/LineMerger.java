@@ -1,6 +1,7 @@
 package io.orrery.head.output;
 
 import io.orrery.api.Output;
+import io.orrery.support.MemoryBudget;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -25,10 +26,12 @@ final class LineMerger {
 
     private final LineFormat format;
     private final OutputBuffer out;
+    private final MemoryBudget.Account memory;
     private final LongSupplier clock;
     private final Map<Long, HeldStream> streams = new HashMap<>();
     private final Set<HeldStream> holding = new LinkedHashSet<>();
     private long heldBytes;
+    private long accountedBytes;
     private @Nullable HeldStream open;
     private @Nullable HeldStream lastSpeaker;
     private long quietSince;
@@ -38,7 +41,8 @@ final class LineMerger {
 
     private long blockedSince;
 
-    LineMerger(LineFormat format, OutputBuffer out, LongSupplier clock) {
+    LineMerger(LineFormat format, OutputBuffer out, MemoryBudget.Account memory, LongSupplier clock) {
+        this.memory = memory;
         this.format = format;
         this.out = out;
         this.clock = clock;
@@ -67,7 +71,7 @@ final class LineMerger {
         } else if (stream.ended) {
             showHeld(stream, stream.length());
         }
-        if (stream.length() > MAX_LINE_BYTES || heldBytes > MAX_HELD_BYTES) {
+        if (stream.length() > MAX_LINE_BYTES || !mayHold()) {
             int lines = Lines.endOfLast(stream.held(), stream.length());
             stream.binary |= lines == 0;
             showHeld(stream, lines > 0 ? lines : stream.length());
@@ -81,6 +85,14 @@ final class LineMerger {
             quietSince = clock.getAsLong();
         }
         lastSpeaker = stream;
+    }
+
+    /** Brings the account up to date, and returns whether all that is held back fits. */
+    private boolean mayHold() {
+        if (heldBytes != accountedBytes && heldBytes <= MAX_HELD_BYTES && memory.tryHold(heldBytes - accountedBytes)) {
+            accountedBytes = heldBytes;
+        }
+        return heldBytes == accountedBytes;
     }
 
     /** Shows what has become due. */

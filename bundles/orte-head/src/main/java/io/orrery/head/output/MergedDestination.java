@@ -8,7 +8,9 @@ import io.orrery.base.RawText;
 import io.orrery.head.job.Roster;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.MemoryBudget;
 import io.orrery.support.Reasons;
+import io.orrery.support.VariableNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -28,24 +30,26 @@ import org.jspecify.annotations.Nullable;
 /** Prints whole lines in the format that the job's variables ask for, and keeps any files. */
 public final class MergedDestination implements Destination {
     private static final Variable<Boolean> TAG =
-            Variable.flag("orte_tag_output", "Start each line with [job,rank]<stream>:");
+            Variable.flag(VariableNames.ORTE_TAG_OUTPUT, "Start each line with [job,rank]<stream>:");
     private static final Variable<Boolean> TIMESTAMP =
-            Variable.flag("orte_timestamp_output", "Start each line with the time");
-    private static final Variable<Boolean> XML =
-            Variable.flag("orte_xml_output", "Print both streams as one XML document, in place of tags and timestamps");
-    private static final Variable<String> XML_FILE =
-            Variable.string("orte_xml_file", "Write the XML document to this file; implies orte_xml_output");
+            Variable.flag(VariableNames.ORTE_TIMESTAMP_OUTPUT, "Start each line with the time");
+    private static final Variable<Boolean> XML = Variable.flag(
+            VariableNames.ORTE_XML_OUTPUT, "Print both streams as one XML document, in place of tags and timestamps");
+    private static final Variable<String> XML_FILE = Variable.string(
+            VariableNames.ORTE_XML_FILE, "Write the XML document to this file; implies orte_xml_output");
     private static final Variable<String> FILES = Variable.string(
-            "orte_output_filename",
+            VariableNames.ORTE_OUTPUT_FILENAME,
             "DIR[:nojobid,nocopy]: also write each rank's streams to DIR/JOB/rank.R/stdout and stderr");
     private static final Variable<String> PREFIX =
-            Variable.string("iof_base_prepend_pattern", "Start each line with this. " + RankPattern.HELP);
+            Variable.string(VariableNames.IOF_BASE_PREPEND_PATTERN, "Start each line with this. " + RankPattern.HELP);
     private static final Variable<String> OUT_PATTERN = Variable.string(
-            "iof_base_outfile_pattern", "Send standard output to the files of this pattern, and not to the launcher's");
+            VariableNames.IOF_BASE_OUTFILE_PATTERN,
+            "Send standard output to the files of this pattern, and not to the launcher's");
     private static final Variable<String> ERR_PATTERN = Variable.string(
-            "iof_base_errfile_pattern", "Send standard error to the files of this pattern, and not to the launcher's");
+            VariableNames.IOF_BASE_ERRFILE_PATTERN,
+            "Send standard error to the files of this pattern, and not to the launcher's");
     private static final Variable<Boolean> ERR_TO_OUT = Variable.flag(
-            "iof_base_redirect_app_stderr_to_stdout",
+            VariableNames.IOF_BASE_REDIRECT_APP_STDERR_TO_STDOUT,
             "Send the ranks' standard error where their standard output goes");
     public static final List<Variable<?>> VARIABLES =
             List.of(TAG, TIMESTAMP, XML, XML_FILE, FILES, PREFIX, OUT_PATTERN, ERR_PATTERN, ERR_TO_OUT);
@@ -54,6 +58,7 @@ public final class MergedDestination implements Destination {
     private final Output.Merged streams;
     private final Settings settings;
     private final JobFiles files;
+    private final MemoryBudget memory;
     private final @Nullable RankFiles rankFiles;
     private final OpenFiles patternFiles = new OpenFiles();
     private final Map<Path, LineMerger> mergerOfFile = new HashMap<>();
@@ -63,10 +68,14 @@ public final class MergedDestination implements Destination {
     private final List<LineMerger> launchers = new ArrayList<>();
 
     private final Set<LineMerger> holding = new LinkedHashSet<>();
+    /** For the unfinished lines that are held back. */
+    private MemoryBudget.@Nullable Account account;
+
     private @Nullable OutputBuffer document;
     private @Nullable OutputStream documentFile;
 
-    MergedDestination(Roster roster, Output.Merged streams, Settings settings, JobFiles files) {
+    MergedDestination(Roster roster, Output.Merged streams, Settings settings, JobFiles files, MemoryBudget memory) {
+        this.memory = memory;
         this.roster = roster;
         this.streams = streams;
         this.settings = settings;
@@ -89,6 +98,7 @@ public final class MergedDestination implements Destination {
             rankFiles.create(ranks);
         }
         if (launchers.isEmpty()) {
+            account = memory.open(ranks.job());
             openLaunchers();
         }
         for (Output.Channel channel : Output.Channel.values()) {
@@ -141,8 +151,8 @@ public final class MergedDestination implements Destination {
         }
     }
 
-    private static LineMerger merger(LineFormat format, OutputBuffer out) {
-        return new LineMerger(format, out, () -> System.nanoTime() / 1_000_000);
+    private LineMerger merger(LineFormat format, OutputBuffer out) {
+        return new LineMerger(format, out, requireNonNull(account), () -> System.nanoTime() / 1_000_000);
     }
 
     @Override
@@ -198,6 +208,9 @@ public final class MergedDestination implements Destination {
 
     @Override
     public void close() throws IOException {
+        if (account != null) {
+            account.close();
+        }
         patternFiles.close();
         if (rankFiles != null) {
             rankFiles.close();

@@ -2,8 +2,7 @@ package io.orrery.head.output;
 
 import io.orrery.api.Output;
 import io.orrery.head.job.Roster;
-import io.orrery.linux.loop.EventLoop;
-import io.orrery.mca.Settings;
+import io.orrery.support.Scheduler;
 import io.orrery.support.SerialExecutor;
 import java.io.IOException;
 import java.time.Duration;
@@ -31,10 +30,9 @@ public final class OutputPump {
 
     private final Destination destination;
 
-    /** A raw sink keeps the arrays, and needs neither opening nor finishing. */
     private final boolean isRaw;
-
-    private final EventLoop loop;
+    private final Scheduler loop;
+    private final Consumer<byte[]> usedArrays;
     private final Executor writer;
     private final Consumer<Throwable> onFailure;
 
@@ -48,32 +46,18 @@ public final class OutputPump {
     /** Nothing more is written, and nothing more is waited for. */
     private volatile boolean abandoned;
 
-    /** @throws ProblemException if the job's variables ask for something invalid */
     public OutputPump(
-            Roster roster,
-            Output output,
-            Settings settings,
-            JobFiles files,
-            EventLoop loop,
+            Destination destination,
+            Scheduler loop,
             Executor pool,
+            Consumer<byte[]> usedArrays,
             Consumer<Throwable> onFailure) {
-        this.destination = output instanceof Output.Merged merged
-                ? new MergedDestination(roster, merged, settings, files)
-                : output instanceof Output.PerRank perRank
-                        ? new PerRankDestination(perRank.streams())
-                        : raw(((Output.Raw) output).sink());
-        isRaw = output instanceof Output.Raw;
+        this.destination = destination;
         this.loop = loop;
-        this.writer = new SerialExecutor(pool);
+        this.usedArrays = usedArrays;
         this.onFailure = onFailure;
-    }
-
-    private static Destination raw(Output.Sink sink) {
-        return (rank, channel, bytes) -> {
-            if (bytes.length > 0) {
-                sink.write(rank, channel, bytes);
-            }
-        };
+        isRaw = destination instanceof RawDestination;
+        writer = new SerialExecutor(pool);
     }
 
     /** Gets the destination ready for more ranks. */
@@ -94,7 +78,7 @@ public final class OutputPump {
         submit(() -> destination.write(rank, channel, bytes), () -> {
             // A destination that was given up may still be reading it.
             if (!isRaw && !abandoned) {
-                loop.arrays().give(bytes);
+                usedArrays.accept(bytes);
             }
             then.run();
         });
@@ -167,7 +151,7 @@ public final class OutputPump {
         try {
             step.run();
             return null;
-        } catch (IOException | RuntimeException | Error e) {
+        } catch (Throwable e) {
             return e;
         }
     }

@@ -2,19 +2,20 @@ package io.orrery.head.queue;
 
 import io.orrery.api.JobSpec;
 import io.orrery.base.ProblemException;
-import io.orrery.head.settings.JobSettings;
+import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.Placer;
 import io.orrery.placement.Request;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
+import io.orrery.support.VariableNames;
 import org.jspecify.annotations.Nullable;
 
 /** What a job needs of a virtual machine. One thread uses it at a time. */
 public final class Demand {
     public static final Variable<Boolean> STAGED = Variable.flag(
-            "orte_staged_execution",
+            VariableNames.ORTE_STAGED_EXECUTION,
             "Run more ranks than slots by starting each when a slot is free. Not for MPI programs");
 
     private final Request request;
@@ -23,10 +24,10 @@ public final class Demand {
     private @Nullable Cluster placedOn;
     private @Nullable Placement alone;
 
-    public Demand(JobSettings job, JobSpec spec) {
-        request = job.request();
-        staged = job.settings().get(STAGED);
-        inputRank = spec.inputRank();
+    public Demand(Request request, Settings settings, int inputRank) {
+        this.request = request;
+        this.inputRank = inputRank;
+        staged = settings.get(STAGED);
         if (staged && inputRank == JobSpec.ALL_RANKS) {
             throw new ProblemException(
                     "--stdin all conflicts with --staged",

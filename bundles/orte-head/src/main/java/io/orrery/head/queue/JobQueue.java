@@ -1,70 +1,90 @@
 package io.orrery.head.queue;
 
-import io.orrery.base.ProblemException;
-import io.orrery.head.dvm.JobRunner;
+import io.orrery.base.Problem;
 import io.orrery.support.Problems;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 
 /** Starts jobs in their order, each as soon as its slots are free. Confined to the event loop. */
 public final class JobQueue {
+    /** A job in the queue. Exactly one of its callbacks runs, unless it leaves first. Neither throws. */
+    public interface Waiter {
+        int id();
+
+        Demand demand();
+
+        void onGranted(Slots.Grant grant);
+
+        void onRefused(Problem problem);
+    }
+
     private final Slots slots;
-    private final CompletableFuture<Void> machineReady;
-    private final Set<JobRunner> waiting = new LinkedHashSet<>();
+    private final Executor loop;
+    private final Set<Waiter> waiting = new LinkedHashSet<>();
     /** Nothing has been given back since the first job did not fit. */
     private boolean blocked;
 
-    public JobQueue(Slots slots, CompletableFuture<Void> machineReady) {
+    public JobQueue(Slots slots, Executor loop) {
         this.slots = slots;
-        this.machineReady = machineReady;
+        this.loop = loop;
     }
 
-    public void add(JobRunner job) {
+    public void add(Waiter job) {
         waiting.add(job);
         if (!blocked) {
             advance();
         }
     }
 
-    public void remove(JobRunner job) {
-        waiting.remove(job);
+    public void remove(Waiter job) {
+        if (waiting.remove(job)) {
+            loop.execute(this::advance);
+        }
     }
 
-    public void advance() {
+    /** Also call it when a node is lost, since a job may then never fit. */
+    public void onSlotsFreed() {
+        if (blocked) {
+            loop.execute(this::advance);
+        }
+    }
+
+    private void advance() {
         blocked = false;
-        while (!waiting.isEmpty() && machineReady.isDone() && !blocked) {
-            JobRunner job = waiting.iterator().next();
+        while (!waiting.isEmpty() && !blocked) {
+            Waiter job = waiting.iterator().next();
+            Optional<Slots.Grant> grant;
             try {
-                machineReady.join();
-                Optional<Slots.Grant> grant = slots.tryTake(job.demand);
-                blocked = grant.isEmpty();
-                if (grant.isPresent()) {
-                    waiting.remove(job);
-                    job.launch(grant.get());
-                }
-            } catch (ProblemException | CompletionException e) {
+                grant = slots.tryTake(job.demand());
+            } catch (Throwable thrown) {
                 waiting.remove(job);
-                job.refuse(Problems.of(e));
+                job.onRefused(Problems.of(thrown));
+                continue;
+            }
+            blocked = grant.isEmpty();
+            if (grant.isPresent()) {
+                waiting.remove(job);
+                job.onGranted(grant.get());
             }
         }
     }
 
-    /** Says why a job has not left the queue. */
-    public String explain(JobRunner job) {
-        if (!machineReady.isDone()) {
-            return "its daemons are still starting";
+    /** Says why a job has not left the queue, if it is in it. */
+    public Optional<String> explain(Waiter job) {
+        if (!waiting.contains(job)) {
+            return Optional.empty();
         }
-        long ahead = waiting.stream().takeWhile(other -> other != job).count();
+        long ahead = waiting.stream().takeWhile(other -> other.id() != job.id()).count();
         int free = slots.nodes().stream()
                 .mapToInt(node -> Math.max(0, node.slots() - node.usedSlots()))
                 .sum();
-        return ahead > 0
-                ? "it is queued behind " + ahead + (ahead == 1 ? " job" : " jobs") + ", of which job "
-                        + waiting.iterator().next().id() + " is next"
-                : "it is first in the queue, and waits for slots and CPUs for " + job.demand.size()
-                        + " ranks; free slots: " + free;
+        return Optional.of(
+                ahead > 0
+                        ? "it is queued behind " + ahead + (ahead == 1 ? " job" : " jobs") + ", of which job "
+                                + waiting.iterator().next().id() + " is next"
+                        : "it is first in the queue, and waits for slots and CPUs for "
+                                + job.demand().size() + " ranks; free slots: " + free);
     }
 }

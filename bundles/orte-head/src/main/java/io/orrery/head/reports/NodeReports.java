@@ -4,26 +4,30 @@ import io.orrery.api.NodeStatus;
 import io.orrery.api.Output;
 import io.orrery.api.Plan;
 import io.orrery.daemon.DebugLog;
-import io.orrery.head.dvm.Dispatcher;
 import io.orrery.head.job.World;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.head.output.OutputPump;
+import io.orrery.head.queue.Slots;
+import io.orrery.head.settings.JobSettings;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.cluster.Placement;
+import io.orrery.support.VariableNames;
 import io.orrery.wireup.JobMap;
 import java.util.List;
 
 /** ORTE's listings of nodes and of processes. */
 public final class NodeReports {
     private static final Variable<Boolean> ALLOCATION = Variable.flag(
-                    "orte_display_alloc", "Print the nodes and their slots, once the daemons have reported")
+                    VariableNames.ORTE_DISPLAY_ALLOC, "Print the nodes and their slots, once the daemons have reported")
             .withSynonym("ras_base_display_alloc", Variable.Flag.DEPRECATED);
     private static final Variable<Boolean> DETAILS = Variable.flag(
-                    "orte_display_devel_alloc",
+                    VariableNames.ORTE_DISPLAY_DEVEL_ALLOC,
                     "As orte_display_alloc, and the listings of nodes and processes carry internal detail")
             .withSynonym("ras_base_display_devel_alloc", Variable.Flag.DEPRECATED);
     private static final Variable<Boolean> PROCESSES = Variable.flag(
-                    "orte_output_debugger_proctable", "Print each rank's host, program and pid, once all have started")
+                    VariableNames.ORTE_OUTPUT_DEBUGGER_PROCTABLE,
+                    "Print each rank's host, program and pid, once all have started")
             .inScope(Variable.Scope.ALL);
     public static final List<Variable<?>> VARIABLES = List.of(ALLOCATION, DETAILS, PROCESSES);
 
@@ -34,20 +38,21 @@ public final class NodeReports {
     }
 
     /** Prints the nodes as they were before the job took its slots, if that is asked for. */
-    public static void printAllocation(Dispatcher machine, Placement job, Settings settings, OutputPump output) {
+    public static void printAllocation(
+            Slots slots, Daemons daemons, Placement job, Settings settings, OutputPump output) {
         if (!settings.get(ALLOCATION) && !settings.get(DETAILS)) {
             return;
         }
-        List<NodeStatus> nodes = machine.slots.nodes();
+        List<NodeStatus> nodes = slots.nodes();
         long[] own = new long[nodes.size()];
         job.shares()
                 .forEach(share -> own[share.node()] =
-                        share.units() / machine.daemons.cluster().pool().cpusPerSlot());
+                        share.units() / daemons.cluster().pool().cpusPerSlot());
         var text = new StringBuilder("\n======================   ALLOCATED NODES   ======================\n");
         for (int node = 0; node < nodes.size(); node++) {
             NodeStatus status = nodes.get(node);
             Plan.Node planned = job.nodes().get(node);
-            boolean up = machine.daemons.isUp(node);
+            boolean up = daemons.isUp(node);
             text.append("\t%s: slots=%d max_slots=%d slots_inuse=%d state=%s\n"
                     .formatted(
                             status.name(),
@@ -55,13 +60,13 @@ public final class NodeReports {
                             planned.maxSlots(),
                             status.usedSlots() - own[node],
                             status.unavailable().isPresent() ? "DOWN" : up ? "UP" : "UNKNOWN"));
-            if (!machine.daemons.aliasesOf(node).isEmpty()) {
-                text.append("\t\taliases: " + String.join(",", machine.daemons.aliasesOf(node)) + "\n");
+            if (!daemons.aliasesOf(node).isEmpty()) {
+                text.append("\t\taliases: " + String.join(",", daemons.aliasesOf(node)) + "\n");
             }
             if (wantsDetail(settings)) {
                 text.append("\t\tdaemon="
                         + (up
-                                ? machine.daemons.daemonOf(node) + " cpus="
+                                ? daemons.daemonOf(node) + " cpus="
                                         + planned.topology().allowed()
                                 : "none") + "\n");
             }
@@ -71,24 +76,20 @@ public final class NodeReports {
                 () -> text + "=================================================================\n");
     }
 
-    public static void printProcesses(World world) {
-        if (!world.job.settings().get(PROCESSES)) {
+    public static void printProcesses(World world, JobSettings job, OutputPump output) {
+        if (!job.settings().get(PROCESSES)) {
             return;
         }
-        JobMap map = world.nodes.map;
+        JobMap map = world.group().map();
         var text = new StringBuilder("Process table of job " + world.id() + ":\n");
         for (int rank = 0; rank < map.size(); rank++) {
             text.append("  (i, host, exe, pid) = (%d, %s, %s, %d)\n"
                     .formatted(
                             rank,
                             map.nodes().get(map.nodeOf(rank)),
-                            world.job
-                                    .commands()
-                                    .get(map.programOf(rank))
-                                    .arguments()
-                                    .get(0),
-                            world.endings.pidOf(rank)));
+                            job.commands().get(map.programOf(rank)).arguments().get(0),
+                            world.endings().pidOf(rank)));
         }
-        world.owner.output.report(Output.Channel.STDOUT, text::toString);
+        output.report(Output.Channel.STDOUT, text::toString);
     }
 }

@@ -9,6 +9,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.support.Ranges;
+import io.orrery.support.VariableNames;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
@@ -20,10 +21,10 @@ import java.util.StringJoiner;
 /** What users are told of a placement: ORTE's map and binding reports, and a warning for starved threads. */
 public final class PlacementReports {
     private static final Variable<Boolean> DISPLAY_MAP = Variable.flag(
-                    "rmaps_base_display_map", "Print the job's map before it starts")
+                    VariableNames.RMAPS_BASE_DISPLAY_MAP, "Print the job's map before it starts")
             .atLevel(2);
     private static final Variable<Boolean> REPORT_BINDINGS = Variable.flag(
-                    "hwloc_base_report_bindings", "Print each bound rank's CPUs on standard error")
+                    VariableNames.HWLOC_BASE_REPORT_BINDINGS, "Print each bound rank's CPUs on standard error")
             .atLevel(2);
 
     public static final List<Variable<?>> VARIABLES = List.of(DISPLAY_MAP, REPORT_BINDINGS);

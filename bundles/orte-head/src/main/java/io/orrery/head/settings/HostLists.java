@@ -6,6 +6,8 @@ import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.head.events.Notices;
 import io.orrery.head.queue.Demand;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
@@ -20,7 +22,9 @@ import io.orrery.placement.hosts.RankFile;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.ras.AllocationSource;
+import io.orrery.support.ComponentCalls;
 import io.orrery.support.TextFile;
+import io.orrery.support.VariableNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,11 +36,11 @@ import java.util.Optional;
 /** Reads the allocation and the files that say where a virtual machine and its jobs may run. */
 public final class HostLists {
     private static final Variable<String> DEFAULT_FILE = Variable.string(
-                    "orte_default_hostfile",
+                    VariableNames.ORTE_DEFAULT_HOSTFILE,
                     "The hostfile that is read when no scheduler gives nodes, or none. Default: the distribution's etc/default-hostfile")
             .with(Variable.Flag.PER_DVM);
     private static final Variable<String> RANK_FILE = Variable.string(
-                    "rmaps_rank_file_path", "A rankfile, which decides mapping, ranking and binding")
+                    VariableNames.RMAPS_RANK_FILE_PATH, "A rankfile, which decides mapping, ranking and binding")
             .withSynonym("orte_rankfile")
             .atLevel(3);
 
@@ -123,7 +127,11 @@ public final class HostLists {
     public HostPool pool(List<HostWish> wishes, Optional<RankFile> rankFile, Selector selector, LocalNames localNames) {
         try (Selection<AllocationSource> scheduler = selector.select(AllocationSource.FRAMEWORK, settings)) {
             if (!scheduler.winners().isEmpty()) {
-                return HostPool.of(scheduler.winners().get(0).get().allocation(settings), localNames);
+                Lease<AllocationSource> winner = scheduler.winners().get(0);
+                return HostPool.of(
+                        new ComponentCalls(AllocationSource.FRAMEWORK, winner, ThisProcess.hostName())
+                                .call("allocation", () -> winner.get().allocation(settings)),
+                        localNames);
             }
             if (settings.get(ALLOCATION_REQUIRED)) {
                 throw new ProblemException(

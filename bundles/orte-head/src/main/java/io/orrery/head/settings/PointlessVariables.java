@@ -3,6 +3,7 @@ package io.orrery.head.settings;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.VariableNames;
 import java.util.List;
 
 /** ORTE's variables that can have no meaning here. They are declared, so that setting one says why. */
@@ -15,7 +16,7 @@ public final class PointlessVariables {
             Variable.flag("orte_debugger_test_attach", noEffect(MPIR)),
             Variable.of("orte_debugger_check_rate", ValueType.INT, 0, noEffect(MPIR)),
             Variable.of("orte_hostname_alias_index", ValueType.INT, 1, noEffect(MPIR)),
-            Variable.flag("orte_hetero_nodes", noEffect("every daemon always reports its own hardware")),
+            Variable.flag(VariableNames.ORTE_HETERO_NODES, noEffect("every daemon always reports its own hardware")),
             Variable.flag(
                     "orte_map_stddiag_to_stderr", noEffect("a rank's diagnostics always go to its standard error")));
 

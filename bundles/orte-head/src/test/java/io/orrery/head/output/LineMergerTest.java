@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.Output;
 import io.orrery.head.job.Roster;
+import io.orrery.support.MemoryBudget;
 import io.orrery.wireup.JobMap;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -27,11 +28,12 @@ import org.junit.jupiter.api.Test;
 class LineMergerTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private long now;
+    private MemoryBudget memory = new MemoryBudget(1L << 30, "here");
     private LineMerger merger = merger(text(true, Optional.empty()));
 
     private LineMerger merger(LineFormat format) {
         out.reset();
-        return new LineMerger(format, new OutputBuffer(out), () -> now);
+        return new LineMerger(format, new OutputBuffer(out), memory.open(1), () -> now);
     }
 
     private void untagged() {

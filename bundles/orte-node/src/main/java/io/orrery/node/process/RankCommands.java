@@ -6,6 +6,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.Launch;
 import io.orrery.support.TextFile;
+import io.orrery.support.VariableNames;
 import io.orrery.support.XtermRanks;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,8 +15,8 @@ import java.util.Map;
 
 /** What each of a job's ranks on this node executes: its program, behind any wrappers. */
 public final class RankCommands {
-    public static final Variable<String> FORK_AGENT =
-            Variable.string("orte_fork_agent", "A command, split at spaces, that is put before each rank's own");
+    public static final Variable<String> FORK_AGENT = Variable.string(
+            VariableNames.ORTE_FORK_AGENT, "A command, split at spaces, that is put before each rank's own");
 
     private final Launch launch;
     private final Map<Integer, Executable> byProgram = new HashMap<>();

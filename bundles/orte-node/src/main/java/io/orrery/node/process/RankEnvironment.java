@@ -7,6 +7,7 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.Launch;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public final class RankEnvironment {
     private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
 
     private static final Variable<String> INHERITED = Variable.of(
-            "odls_base_inherited_envars",
+            VariableNames.ODLS_BASE_INHERITED_ENVARS,
             ValueType.STRING,
             "*",
             "The names of the launcher's variables that the ranks inherit, separated by commas; * for all");

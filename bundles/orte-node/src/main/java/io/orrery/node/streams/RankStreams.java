@@ -9,6 +9,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
+import io.orrery.support.VariableNames;
 import io.orrery.wireup.RankSetup;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The pipes and sockets of one run of a rank. Confined to the event loop. */
 public final class RankStreams {
     public static final Variable<Integer> TERMINAL_SIZE = Variable.of(
-                    "iof_base_terminal_size",
+                    VariableNames.IOF_BASE_TERMINAL_SIZE,
                     ValueType.INT,
                     0,
                     "The size of the ranks' terminals, as the first word of a struct winsize")

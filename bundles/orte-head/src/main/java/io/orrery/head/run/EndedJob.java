@@ -1,9 +1,12 @@
-package io.orrery.head.dvm;
+package io.orrery.head.run;
+
+import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
+import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.support.SerialExecutor;
 import java.util.List;
@@ -11,8 +14,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** All that is kept of a job that has ended. */
-record EndedJob(JobStatus status) implements Job {
+public record EndedJob(JobStatus status) implements Job {
     static final Inspection NOTHING_TO_SEE = new Inspection(List.of(), "it has ended");
+    private static final int LAST_SIGNAL = 64;
+
+    /** Refuses what no job takes, in whichever state. */
+    static void requireValid(int rank, int signal) {
+        if (signal < 1 || signal > LAST_SIGNAL) {
+            throw new IllegalArgumentException(signal + " is not a signal; they go from 1 to " + LAST_SIGNAL);
+        }
+        if (rank < JobSpec.ALL_RANKS) {
+            throw new IllegalArgumentException(rank + " is not a rank");
+        }
+    }
 
     @Override
     public int id() {
@@ -26,6 +40,8 @@ record EndedJob(JobStatus status) implements Job {
 
     @Override
     public void listen(Consumer<JobEvent> listener) {
+        requireNonNull(listener, "listener");
+        // The executor logs what the listener throws, as it does for a running job.
         new SerialExecutor(Runnable::run)
                 .execute(
                         () -> listener.accept(new JobEvent.Ended(status.result().orElseThrow())));
@@ -37,11 +53,17 @@ record EndedJob(JobStatus status) implements Job {
     }
 
     @Override
-    public void signal(int signal) {}
+    public void signal(int signal) {
+        signal(JobSpec.ALL_RANKS, signal);
+    }
 
     @Override
-    public void signal(int rank, int signal) {}
+    public void signal(int rank, int signal) {
+        requireValid(rank, signal);
+    }
 
     @Override
-    public void cancel(int signal) {}
+    public void cancel(int signal) {
+        signal(signal);
+    }
 }

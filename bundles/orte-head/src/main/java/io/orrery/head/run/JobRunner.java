@@ -1,0 +1,384 @@
+package io.orrery.head.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.api.Inspection;
+import io.orrery.api.JobEvent;
+import io.orrery.api.JobResult;
+import io.orrery.api.JobSpec;
+import io.orrery.api.JobStatus;
+import io.orrery.api.Output;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.head.events.EventLog;
+import io.orrery.head.events.JobEvents;
+import io.orrery.head.events.Notices;
+import io.orrery.head.events.Timeline;
+import io.orrery.head.input.InputPump;
+import io.orrery.head.job.Endings;
+import io.orrery.head.job.JobEffect;
+import io.orrery.head.job.JobMachine;
+import io.orrery.head.job.JobState;
+import io.orrery.head.job.Milestone;
+import io.orrery.head.job.Verdict;
+import io.orrery.head.job.World;
+import io.orrery.head.output.Destination;
+import io.orrery.head.output.JobFiles;
+import io.orrery.head.output.OutputPump;
+import io.orrery.head.queue.Demand;
+import io.orrery.head.queue.JobQueue;
+import io.orrery.head.queue.Slots;
+import io.orrery.head.reports.NodeReports;
+import io.orrery.head.reports.PlacementReports;
+import io.orrery.head.settings.JobSettings;
+import io.orrery.linux.process.Limits;
+import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
+import io.orrery.protocol.ExitStatus;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Question;
+import io.orrery.support.JobGuard;
+import io.orrery.support.Problems;
+import io.orrery.support.Reasons;
+import io.orrery.support.VariableNames;
+import io.orrery.wireup.Universe;
+import java.nio.channels.ClosedChannelException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job at the head. It feeds what happens to a {@link JobMachine}, carries out the machine's effects, and holds what the job has been lent, all behind the job's
+ * guard. Confined to the event loop once it is built.
+ */
+public final class JobRunner implements JobQueue.Waiter {
+    private static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
+                    VariableNames.IOF_BASE_LINE_BUFFERED,
+                    "Give each rank a terminal as its standard output, so that C programs flush each line")
+            .atLevel(3);
+    public static final Variable<Boolean> DO_NOT_LAUNCH = Variable.flag(
+            VariableNames.ORTE_DO_NOT_LAUNCH,
+            "Allocate and place the job, print the reports that are asked for, and start nothing");
+    private static final Variable<Boolean> CHILDREN_APART = Variable.flag(
+            VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY,
+            "Where non-zero exits do not end the job, those of spawned ranks give a warning and not the status");
+    public static final List<Variable<?>> VARIABLES = List.of(LINE_BUFFERED, DO_NOT_LAUNCH, CHILDREN_APART);
+
+    /** What the job's owner has asked for. */
+    public record Submission(JobSpec spec, JobSettings settings, Demand demand, JobEvents events) {}
+
+    /** Hears of the job's end, on the loop. */
+    public interface Ending {
+        /** @param announcement tells the job's owner. It may block. */
+        void onEnded(JobStatus status, Runnable announcement);
+    }
+
+    private final int id;
+    private final Submission submission;
+    private final JobServices services;
+    private final Ending ending;
+    private final JobGuard guard;
+    private final JobMachine machine;
+    private final JobParts parts;
+    private final JobFiles files;
+    private final Timeline timeline;
+    private final Optional<InputPump> input;
+    private final JobHandle handle;
+    /** The launches that hold slots. */
+    private final Map<World, WorldRunner> worlds = new HashMap<>();
+    /** Slots that no launch has taken over. */
+    private Slots.@Nullable Grant unlaunched;
+
+    private String phaseBeforePlacing = "wait for slots";
+
+    /**
+     * It may block.
+     *
+     * @throws ProblemException if the job asks for something invalid
+     */
+    public JobRunner(Submission submission, JobServices services, Ending ending) {
+        this.submission = submission;
+        this.services = services;
+        this.ending = ending;
+        JobSpec spec = submission.spec();
+        Settings settings = submission.settings().settings();
+        JobEvents events = submission.events();
+        HeadPlatform platform = services.platform();
+        guard = new JobGuard(platform.loop(), this::onThrown);
+        machine = new JobMachine(spec.timeout(), settings.get(CHILDREN_APART), this::defer);
+        files = new JobFiles(spec.directory(), spec.umask().orElse(-1));
+        var output = new OutputPump(
+                Destination.of(spec.output(), machine.roster(), settings, files, platform.memory()),
+                guard,
+                platform.workers(),
+                platform.usedArrays(),
+                this::onOutputFailure);
+        timeline = new Timeline(settings, submission.settings().readAt());
+        timeline.mark("allocate");
+        id = services.ids().getAsInt();
+        Optional<EventLog> log = EventLog.open(id, settings, files, platform.workers());
+        boolean terminal =
+                settings.get(LINE_BUFFERED) || (spec.output() instanceof Output.Merged merged && merged.terminal());
+        parts = new JobParts(
+                guard,
+                machine,
+                events,
+                new Notices(settings, events, guard),
+                output,
+                log,
+                new Limits(files.umask(), spec.limits()),
+                terminal,
+                new Callbacks());
+        input = spec.input().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new InputPump(spec.input().get(), events::warn));
+        handle = new JobHandle(id, spec, submission.demand().size(), parts, platform.workers(), this::look);
+        events.publish(new JobEvent.Accepted(id, settings));
+        events.deliverOn(platform.workers(), log);
+    }
+
+    /** Safe from any thread. */
+    public JobHandle handle() {
+        return handle;
+    }
+
+    @Override
+    public int id() {
+        return id;
+    }
+
+    @Override
+    public Demand demand() {
+        return submission.demand();
+    }
+
+    /** For the only job of a virtual machine, whose time runs while the daemons start. */
+    public void startClockEarly() {
+        phaseBeforePlacing = "start daemons";
+        guard.run(machine::startClockEarly);
+    }
+
+    public void publish(JobEvent event) {
+        guard.run(() -> parts.events().publish(event));
+    }
+
+    public void onDaemonsReady() {
+        guard.run(machine::onDaemonsReady);
+    }
+
+    @Override
+    public void onRefused(Problem problem) {
+        guard.run(() -> machine.onFailure(Verdict.failed(problem)));
+    }
+
+    /** The head has a bug that no job's guard has caught. */
+    public void onBug(Problem problem) {
+        guard.run(() -> machine.onThrown(problem));
+    }
+
+    /** Ends the job without waiting for anything. */
+    public void giveUp(Problem problem) {
+        guard.run(() -> machine.giveUp(problem));
+    }
+
+    @Override
+    public void onGranted(Slots.Grant grant) {
+        unlaunched = grant;
+        guard.run(() -> {
+            if (machine.state() == JobState.WAITING) {
+                place(grant);
+            }
+        });
+        releaseUnlaunched();
+    }
+
+    private void releaseUnlaunched() {
+        if (unlaunched != null) {
+            services.release(unlaunched);
+            unlaunched = null;
+        }
+    }
+
+    private void place(Slots.Grant grant) {
+        JobSettings job = submission.settings();
+        machine.onPlaced();
+        timeline.mark(phaseBeforePlacing);
+        handle.onStarted(grant.placement().size());
+        parts.events().publish(new JobEvent.Placed(grant.placement()));
+        PlacementReports.warnOfStarvedThreads(grant.placement(), job);
+        NodeReports.printAllocation(
+                services.slots(), services.daemons(), grant.placement(), job.settings(), parts.output());
+        if (job.settings().get(DO_NOT_LAUNCH)) {
+            PlacementReports.print(grant.placement(), id, job.settings(), parts.output());
+            machine.onNothingToLaunch();
+        } else {
+            launch(
+                    id,
+                    new WorldRunner.Request(
+                            job, grant, Optional.empty(), timeline, input.filter(InputPump::mayHaveData)),
+                    false);
+        }
+    }
+
+    private WorldRunner launch(int worldId, WorldRunner.Request request, boolean mustJoin) {
+        Settings settings = request.settings().settings();
+        World world = machine.launch(new World.Layout(
+                worldId,
+                request.grant().placement().toJobMap(),
+                request.grant().atOnce(),
+                request.input().isPresent() ? submission.spec().inputRank() : Launch.NO_INPUT,
+                Endings.Rules.of(settings, mustJoin),
+                settings.get(World.STARTUP_SECONDS)));
+        var runner = new WorldRunner(world, request, parts, services);
+        worlds.put(world, runner);
+        unlaunched = null;
+        services.directory().add(runner);
+        return runner;
+    }
+
+    private void onThrown(Throwable thrown) {
+        if (!(thrown instanceof ProblemException)) {
+            services.platform().workers().execute(() -> Problems.log("job " + id + ": " + Problems.traceOf(thrown)));
+        }
+        machine.onThrown(Problems.of(thrown));
+    }
+
+    private void onOutputFailure(Throwable error) {
+        // As for any program in a pipeline whose reader has left, a closed channel needs no words.
+        machine.onFailure(
+                error instanceof ClosedChannelException
+                        ? new Verdict(ExitStatus.OUTPUT_CLOSED, Optional.empty())
+                        : Verdict.failed(
+                                error instanceof ProblemException known
+                                        ? known.problem()
+                                        : new Problem("cannot write the job's output", Reasons.of(error), "")));
+    }
+
+    private void defer(JobEffect effect) {
+        guard.defer(() -> carryOut(effect));
+    }
+
+    private void carryOut(JobEffect effect) {
+        if (effect instanceof JobEffect.Publish publish) {
+            parts.events().publish(publish.event());
+        } else if (effect instanceof JobEffect.OfWorld ofWorld) {
+            WorldRunner world = requireNonNull(worlds.get(ofWorld.world()));
+            if (effect instanceof JobEffect.AllReached reached && reached.milestone() == Milestone.FINISHED) {
+                release(ofWorld.world());
+            }
+            world.carryOut(ofWorld);
+        } else if (effect instanceof JobEffect.Enqueue) {
+            services.queue().add(this);
+        } else if (effect instanceof JobEffect.After after) {
+            guard.after(after.delay(), after.event());
+        } else if (effect instanceof JobEffect.Flush) {
+            flush();
+        } else if (effect instanceof JobEffect.End end) {
+            end(end.result());
+        } else if (effect instanceof JobEffect.LaterFailure later) {
+            parts.notices().onLaterFailure(later.verdict());
+        } else if (effect instanceof JobEffect.AbandonOutput abandon) {
+            if (abandon.atOnce()) {
+                parts.output().abandon();
+            } else {
+                parts.output().abandonIfStalled();
+            }
+        } else {
+            look(seen -> machine.onInspected(seen.explanation()));
+        }
+    }
+
+    private void release(World world) {
+        WorldRunner runner = requireNonNull(worlds.remove(world));
+        services.release(runner.grant());
+        services.directory().remove(runner);
+    }
+
+    private void look(Consumer<Inspection> then) {
+        List<Inspector> inspectors = machine.liveWorlds().stream()
+                .map(world -> requireNonNull(worlds.get(world)).inspector)
+                .toList();
+        if (!inspectors.isEmpty()) {
+            Inspector.ofAll(inspectors, guard, then);
+        } else if (!machine.state().isBefore(JobState.FLUSHING)) {
+            then.accept(new Inspection(List.of(), "its ranks have ended, and it waits for its output to be read"));
+        } else {
+            then.accept(
+                    new Inspection(List.of(), services.queue().explain(this).orElse("its daemons are still starting")));
+        }
+    }
+
+    private void flush() {
+        services.queue().remove(this);
+        parts.notices().flush();
+        parts.output()
+                .finish(
+                        timeline.enabled ? Optional.of(() -> timeline.report(id, files)) : Optional.empty(),
+                        machine::onFlushed);
+    }
+
+    private void end(JobResult result) {
+        services.queue().remove(this);
+        guard.run(() -> input.ifPresent(pump -> pump.close(services.platform().workers())));
+        guard.close();
+        ending.onEnded(handle.onEnded(result), () -> {
+            var last = new JobEvent.Ended(result);
+            try {
+                parts.log().ifPresent(log -> log.finish(last));
+            } finally {
+                parts.events().publish(last);
+                handle.announce(result);
+            }
+        });
+    }
+
+    private final class Callbacks implements JobParts.Callbacks {
+        private boolean warnedOfStall;
+
+        @Override
+        public void onWireupStalled() {
+            if (!warnedOfStall && machine.isActive()) {
+                warnedOfStall = true;
+                look(seen -> parts.events()
+                        .warn("the wire-up of job " + id + " has waited long:\n"
+                                + seen.explanation().indent(2).stripTrailing()));
+            }
+        }
+
+        @Override
+        public CompletableFuture<Universe.OtherJob> spawn(
+                JobSettings settings, Question.Spawn wish, Universe.OtherJob parent) {
+            Executor workers = services.platform().workers();
+            return services.daemons()
+                    .grow(workers)
+                    .thenApplyAsync(grown -> settings.forSpawned(wish.programs()), workers)
+                    .thenComposeAsync(child -> launchChild(child, wish, parent).running, guard);
+        }
+
+        private WorldRunner launchChild(JobSettings child, Question.Spawn wish, Universe.OtherJob parent) {
+            if (!machine.isActive()) {
+                throw new ProblemException("cannot spawn", "the job is ending", "");
+            }
+            Slots.Grant grant = services.slots().take(child.request());
+            unlaunched = grant;
+            try {
+                return launch(
+                        services.ids().getAsInt(),
+                        new WorldRunner.Request(
+                                child,
+                                grant,
+                                Optional.of(new Universe.Parent(parent.name(), wish.handover())),
+                                Timeline.off(child.settings()),
+                                Optional.empty()),
+                        wish.mustJoin());
+            } finally {
+                releaseUnlaunched();
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.orrery.head.run;
+
+import io.orrery.daemon.DebugLog;
+import io.orrery.head.names.JobDirectory;
+import io.orrery.head.nodes.Daemons;
+import io.orrery.head.queue.JobQueue;
+import io.orrery.head.queue.Slots;
+import io.orrery.support.Secrets;
+import java.util.function.IntSupplier;
+
+/**
+ * What a virtual machine lends to its jobs.
+ *
+ * @param namePrefix starts the names by which MPI libraries know its jobs
+ * @param ids numbers jobs and their spawns
+ */
+public record JobServices(
+        HeadPlatform platform,
+        Daemons daemons,
+        Slots slots,
+        JobQueue queue,
+        JobDirectory<WorldRunner> directory,
+        String namePrefix,
+        IntSupplier ids,
+        Secrets secrets,
+        DebugLog debug) {
+    public void trace(int job, String event) {
+        if (debug.tracesStates()) {
+            debug.log("job " + job + " " + event);
+        }
+    }
+
+    void release(Slots.Grant grant) {
+        slots.release(grant);
+        queue.onSlotsFreed();
+    }
+}

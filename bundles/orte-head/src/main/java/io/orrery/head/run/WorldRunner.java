@@ -1,0 +1,267 @@
+package io.orrery.head.run;
+
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.head.events.Timeline;
+import io.orrery.head.input.InputPump;
+import io.orrery.head.job.JobEffect;
+import io.orrery.head.job.Milestone;
+import io.orrery.head.job.Verdict;
+import io.orrery.head.job.World;
+import io.orrery.head.names.JobDirectory;
+import io.orrery.head.queue.Slots;
+import io.orrery.head.reports.NodeReports;
+import io.orrery.head.reports.PlacementReports;
+import io.orrery.head.settings.JobSettings;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Question;
+import io.orrery.protocol.Report;
+import io.orrery.support.Problems;
+import io.orrery.wireup.Universe;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Connects one {@link World} to its daemons: it sorts their reports, and carries out the effects that concern it. Confined to the event loop. */
+public final class WorldRunner implements JobDirectory.Entry {
+    /** What a launch is made from. */
+    record Request(
+            JobSettings settings,
+            Slots.Grant grant,
+            Optional<Universe.Parent> parent,
+            Timeline timeline,
+            Optional<InputPump> input) {}
+
+    /** Completes when all ranks have started. It fails if the launch is called off before any has. */
+    final CompletableFuture<Universe.OtherJob> running = new CompletableFuture<>();
+
+    final Inspector inspector;
+
+    private final World world;
+    private final Request request;
+    private final JobParts job;
+    private final JobServices services;
+    private final Universe.OtherJob identity;
+    private final List<Integer> daemons;
+    private final Map<Integer, Integer> nodeOfDaemon = new HashMap<>();
+
+    WorldRunner(World world, Request request, JobParts job, JobServices services) {
+        this.world = world;
+        this.request = request;
+        this.job = job;
+        this.services = services;
+        identity = new Universe.OtherJob(
+                services.namePrefix() + "-" + world.id(),
+                services.secrets().nextHex(16),
+                world.group().map());
+        daemons = services.daemons().of(request.grant().placement());
+        for (int daemon : daemons) {
+            nodeOfDaemon.put(daemon, nodeOfDaemon.size());
+        }
+        inspector = new Inspector(world, job.guard(), this::broadcast);
+    }
+
+    @Override
+    public int id() {
+        return world.id();
+    }
+
+    @Override
+    public Universe.OtherJob identity() {
+        return identity;
+    }
+
+    @Override
+    public int family() {
+        return job.machine().roster().groupOf(0).job();
+    }
+
+    @Override
+    public List<Integer> daemons() {
+        return daemons;
+    }
+
+    @Override
+    public void send(int node, Order order) {
+        job.guard().run(() -> services.daemons().send(daemons.get(node), order));
+    }
+
+    private void broadcast(Order order) {
+        services.daemons().broadcast(daemons, order);
+    }
+
+    Slots.Grant grant() {
+        return request.grant();
+    }
+
+    public void onDaemonLost(int daemon, Problem problem) {
+        Integer node = nodeOfDaemon.get(daemon);
+        if (node != null) {
+            job.guard().run(() -> job.machine().onNodeLost(world, node, problem));
+        }
+    }
+
+    public void onReport(int daemon, Report report) {
+        int node = nodeOfDaemon.getOrDefault(daemon, -1);
+        if (report instanceof Report.Failed failed) {
+            job.guard().run(() -> job.machine().onFailure(world, Verdict.of(failed.status(), failed.problem())));
+        } else if (node >= 0 && !world.hasFinished(node)) {
+            job.guard().run(() -> sort(node, report));
+        }
+    }
+
+    /** Output, input and questions change no state, so they pass the machine by. */
+    private void sort(int node, Report report) {
+        if (report instanceof Report.Wrote wrote) {
+            var taken = new Order.OutputTaken(id(), wrote.cost());
+            job.output()
+                    .write(
+                            world.group().firstRank() + wrote.rank(),
+                            wrote.channel(),
+                            wrote.bytes().array(),
+                            () -> send(node, taken));
+        } else if (report instanceof Report.InputTaken taken) {
+            request.input().orElseThrow().taken(node, taken.count());
+        } else if (report instanceof Report.InputClosed) {
+            closeInput(node);
+        } else if (report instanceof Report.Asked asked) {
+            onQuestion(node, asked);
+        } else if (report instanceof Report.Inspected answer) {
+            inspector.onAnswer(node, answer);
+        } else if (report instanceof Report.Warned warned) {
+            job.notices().onNodeWarning(identity.map().nodes().get(node), warned.message());
+        } else if (report instanceof Report.Stalled) {
+            job.callbacks().onWireupStalled();
+        } else {
+            job.machine().onReport(world, node, report);
+        }
+    }
+
+    private void closeInput(int node) {
+        if (request.input().isPresent()) {
+            request.input().get().closed(node);
+        }
+    }
+
+    private void onQuestion(int node, Report.Asked asked) {
+        int token = asked.token();
+        Consumer<Question.Answer> reply = answer -> send(node, new Order.Answered(id(), token, answer));
+        if (asked.question() instanceof Question.Spawn wish) {
+            var unused = job.callbacks()
+                    .spawn(request.settings(), wish, identity)
+                    .whenCompleteAsync(
+                            (child, error) -> reply.accept(
+                                    error == null ? Question.Answer.of(child) : refusal(Problems.of(error))),
+                            job.guard());
+        } else {
+            services.directory().answer(this, node, asked.question(), reply);
+        }
+    }
+
+    /** An MPI library shows its user only a code, so the reason goes out as a warning too. */
+    private Question.Answer refusal(Problem problem) {
+        job.events()
+                .warn("a spawn failed: " + problem.summary()
+                        + (problem.remedy().isEmpty() ? "" : "; " + problem.remedy()));
+        return Question.Answer.of(problem);
+    }
+
+    void carryOut(JobEffect.OfWorld effect) {
+        if (effect instanceof JobEffect.NodeReached reached) {
+            onNodeReached(reached.node(), reached.milestone());
+        } else if (effect instanceof JobEffect.AllReached reached) {
+            onAllReached(reached.milestone());
+        } else if (effect instanceof JobEffect.Broadcast broadcast) {
+            broadcast(broadcast.order());
+        } else if (effect instanceof JobEffect.Prepare) {
+            prepare();
+        } else if (effect instanceof JobEffect.OpenOutput) {
+            openOutput();
+        } else if (effect instanceof JobEffect.SpawnFailed failed) {
+            running.completeExceptionally(new ProblemException(failed.problem()));
+        } else {
+            request.input()
+                    .orElseThrow()
+                    .start(
+                            world.nodesRunning(world.inputRank()),
+                            services.platform().readiness(),
+                            bytes -> job.guard().execute(() -> sendInput(bytes)));
+        }
+    }
+
+    private void sendInput(byte[] bytes) {
+        for (int node : world.nodesRunning(world.inputRank())) {
+            send(node, new Order.Input(id(), ByteBuffer.wrap(bytes)));
+        }
+    }
+
+    private void prepare() {
+        services.trace(id(), "is placed");
+        request.timeline().addNodes(identity.map().nodes());
+        Slots.Grant grant = request.grant();
+        var launch = new Launch(
+                identity.name(),
+                identity.secret(),
+                new Launch.Seats(identity.map(), daemons, grant.atOnce(), grant.placement()::cpusOf, grant.portBlock()),
+                -1,
+                request.settings().commandsWith(services.daemons().rankVariables()),
+                request.settings().settings(),
+                job.limits(),
+                world.inputRank(),
+                job.terminal(),
+                request.parent());
+        broadcast(new Order.Prepare(id(), () -> launch));
+    }
+
+    private void openOutput() {
+        PlacementReports.print(
+                request.grant().placement(), id(), request.settings().settings(), job.output());
+        Runnable open =
+                () -> job.output().open(world.group(), () -> job.machine().onOutputOpened(world));
+        if (job.log().isEmpty()) {
+            open.run();
+            return;
+        }
+        var unused = job.log()
+                .get()
+                .opened()
+                .whenCompleteAsync(
+                        (nothing, error) -> job.guard().defer(() -> {
+                            if (error != null) {
+                                job.machine().onFailure(Verdict.failed(Problems.of(error)));
+                            } else if (world.state() == World.State.PREPARED) {
+                                open.run();
+                            }
+                        }),
+                        job.guard());
+    }
+
+    private void onNodeReached(int node, Milestone milestone) {
+        request.timeline().mark(milestone, node);
+        if (milestone == Milestone.DRAINED || milestone == Milestone.FINISHED) {
+            closeInput(node);
+        }
+        if (milestone == Milestone.FINISHED) {
+            inspector.onNodeDone(node);
+        }
+    }
+
+    private void onAllReached(Milestone milestone) {
+        request.timeline().mark(milestone);
+        switch (milestone) {
+            case PREPARED -> services.trace(id(), "is prepared on all its nodes");
+            case STARTED -> {
+                services.trace(id(), "is running");
+                NodeReports.printProcesses(world, request.settings(), job.output());
+                running.complete(identity);
+            }
+            case DRAINED -> {}
+            case FINISHED -> services.trace(id(), "has ended on all its nodes");
+        }
+    }
+}

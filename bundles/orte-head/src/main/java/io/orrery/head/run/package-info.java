@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.run;
+
+import org.jspecify.annotations.NullMarked;
