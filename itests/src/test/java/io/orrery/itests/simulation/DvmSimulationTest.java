@@ -1,0 +1,225 @@
+package io.orrery.itests.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.orrery.api.Hosts;
+import io.orrery.api.JobEvent;
+import io.orrery.api.JobResult;
+import io.orrery.api.JobSpec;
+import io.orrery.api.Output;
+import io.orrery.api.Program;
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.head.dvm.Dispatcher;
+import io.orrery.head.events.JobEvents;
+import io.orrery.head.nodes.Site;
+import io.orrery.head.run.HeadPlatform;
+import io.orrery.head.run.JobHandle;
+import io.orrery.head.run.JobRunner;
+import io.orrery.head.settings.HostLists;
+import io.orrery.head.settings.JobSettings;
+import io.orrery.linux.Signals;
+import io.orrery.placement.hosts.HostPool;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Runs whole virtual machines, with the real head and the real nodes, on simulated time, processes and links. A failure names its seed. */
+class DvmSimulationTest {
+    private static final int RUNS = Integer.getInteger("simulation.runs", 2000);
+    /** Above the sum of the patiences on the way from a cancellation to the end, and far below {@link Reality#STUCK}. */
+    private static final Duration ENDING_LIMIT = Duration.ofSeconds(60);
+
+    private static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger("io.orrery");
+
+    @BeforeAll
+    static void silenceTheComponentsTraces() {
+        LOG.setLevel(java.util.logging.Level.OFF);
+    }
+
+    @AfterAll
+    static void logAgain() {
+        LOG.setLevel(null);
+    }
+
+    @Test
+    void eachJobEndsOnceHarmsNoOtherAndGivesBackAllThatItHeld() {
+        var statuses = new TreeSet<Integer>();
+        for (int seed = 0; seed < RUNS; seed++) {
+            try {
+                statuses.addAll(new Run(seed).check());
+            } catch (RuntimeException | Error e) {
+                throw new AssertionError("seed " + seed, e);
+            }
+        }
+        assertThat(statuses).as("the endings that were tried").contains(0, 1, 3, 7, 110, 137, 141, 143);
+    }
+
+    private static final class Run {
+        private final Reality reality;
+        private final SimulatedCluster cluster;
+        private final Dispatcher dispatcher;
+        private final List<Submitted> jobs = new ArrayList<>();
+        private final int nodes;
+
+        private record Submitted(
+                JobHandle job, boolean faulty, int ranks, List<JobEvent> events, AtomicInteger lines) {}
+
+        Run(int seed) {
+            reality = new Reality(seed);
+            nodes = reality.oneIn(20) ? 10 : 1 + reality.dice.nextInt(4);
+            int stuckOneIn = reality.oneIn(3) ? 40 : 0;
+            var settings = new SimulatedSettings(Map.of(), warning -> {});
+            String hosts = IntStream.range(0, nodes)
+                    .mapToObj(node -> "n" + node + ":3")
+                    .collect(Collectors.joining(","));
+            HostPool pool = HostPool.of(
+                    List.of(),
+                    List.of(new HostLists(settings).wish(Hosts.of(hosts))),
+                    Optional.empty(),
+                    "n0",
+                    "n0"::equals);
+            var site = new Site(pool, SimulatedCluster.FOUR_CORES, List.of(), settings);
+            cluster = new SimulatedCluster(reality, settings, stuckOneIn);
+            var platform = new HeadPlatform(
+                    reality.loop(),
+                    reality.workers(stuckOneIn),
+                    cluster.newBudget(),
+                    array -> {},
+                    (fd, task) -> () -> {});
+            dispatcher = new Dispatcher(platform, site, site.assumedCluster().available(), cluster, Optional.empty());
+            dispatcher.services().daemons().start();
+            for (int count = 2 + reality.dice.nextInt(10); count > 0; count--) {
+                reality.after(reality.upTo(1000), this::submit);
+            }
+            for (int count = nodes > 1 && reality.oneIn(3) ? 2 : 0; count > 0; count--) {
+                reality.after(reality.upTo(1500), () -> cluster.lose(1 + reality.dice.nextInt(nodes - 1)));
+            }
+        }
+
+        private void submit() {
+            boolean faulty = reality.dice.nextBoolean();
+            int ranks = 1 + reality.dice.nextInt(3 * nodes);
+            var events = new ArrayList<JobEvent>();
+            var lines = new AtomicInteger();
+            JobSpec.Builder builder = JobSpec.builder()
+                    .environment(Map.of())
+                    .program(Program.of("app").withRanks(ranks))
+                    .parameter("rmaps_base_mapping_policy", reality.oneIn(2) ? "node" : "slot")
+                    .timeout(ChronoUnit.FOREVER.getDuration())
+                    .output(new Output.Raw((rank, channel, bytes) -> {
+                        if (faulty && reality.oneIn(60)) {
+                            throw new ClosedChannelException();
+                        }
+                        lines.incrementAndGet();
+                    }));
+            if (faulty) {
+                addFaults(builder, ranks);
+            }
+            JobSpec spec = builder.build();
+            var delivery = new JobEvents(events::add);
+            JobRunner runner;
+            try {
+                runner = dispatcher.check(
+                        spec, JobSettings.of(spec, null, new SimulatedSelector(reality), delivery::warn), delivery);
+            } catch (ProblemException refused) {
+                assertThat(cluster.lost.isEmpty())
+                        .as("no node is lost, and yet: %s", refused)
+                        .isFalse();
+                return;
+            }
+            dispatcher.accept(runner);
+            jobs.add(new Submitted(runner.handle(), faulty, ranks, events, lines));
+            for (int count = faulty ? reality.dice.nextInt(4) : 0; count > 0; count--) {
+                reality.after(reality.upTo(600), () -> meddle(runner.handle()));
+            }
+        }
+
+        private void addFaults(JobSpec.Builder job, int ranks) {
+            job.parameter(SimulatedSettings.FAULTY, "1");
+            if (reality.oneIn(3)) {
+                job.timeout(reality.upTo(400).plusMillis(1));
+            }
+            if (reality.oneIn(4)) {
+                job.parameter("orte_max_restarts", "2").parameter("orte_abort_on_non_zero_status", "0");
+            }
+            if (reality.oneIn(8)) {
+                job.parameter("orte_startup_timeout", "1");
+            }
+            if (reality.oneIn(8)) {
+                job.parameter("orte_staged_execution", "1")
+                        .program(Program.of("more").withRanks(2 * ranks));
+            }
+            if (reality.oneIn(30)) {
+                job.parameter("orte_do_not_launch", "1");
+            }
+        }
+
+        private void meddle(JobHandle job) {
+            if (reality.oneIn(3)) {
+                job.cancel();
+                reality.after(
+                        ENDING_LIMIT,
+                        () -> assertThat(job.status().ended())
+                                .as("the end of a cancelled job")
+                                .isPresent());
+                return;
+            }
+            CompletableFuture<?> answer = reality.oneIn(2)
+                    ? job.inspect()
+                    : job.trySignal(reality.dice.nextInt(5) - 1, reality.oneIn(2) ? Signals.KILL : Signals.CONT);
+            var unused = answer.thenRun(reality.hold("a question to a job"));
+        }
+
+        /** Returns the jobs' statuses. */
+        List<Integer> check() {
+            reality.runUntilQuiet();
+            jobs.forEach(this::checkEnding);
+            assertThat(reality.now()).as("when the last timer ran").isLessThan(Duration.ofDays(10));
+            assertThat(reality.held).isEmpty();
+            assertThat(cluster.budgets).allMatch(budget -> budget.heldBytes() == 0, "holds nothing");
+            assertThat(dispatcher.services().slots().nodes())
+                    .allMatch(node -> node.usedSlots() == 0, "has no slot in use");
+            assertThat(dispatcher.services().directory().all()).isEmpty();
+            assertThat(dispatcher.jobs().live()).isEmpty();
+            assertThat(cluster.isEmpty()).as("the nodes hold no job").isTrue();
+            return jobs.stream()
+                    .map(submitted -> submitted.job().result().join().status())
+                    .toList();
+        }
+
+        private void checkEnding(Submitted submitted) {
+            assertThat(submitted.job().result())
+                    .as("the result of job %d", submitted.job().id())
+                    .isDone();
+            JobResult result = submitted.job().result().join();
+            assertThat(submitted.events().stream().filter(JobEvent.Ended.class::isInstance))
+                    .containsExactly(new JobEvent.Ended(result));
+            assertThat(submitted.events()).last().isInstanceOf(JobEvent.Ended.class);
+            String failure = result.failure().map(Problem::summary).orElse("");
+            assertThat(failure.contains("internal error") && !failure.contains("simulated"))
+                    .as(failure)
+                    .isFalse();
+            boolean neverPlaced = submitted.job().status().started().isEmpty();
+            if (!submitted.faulty() && !failure.startsWith("lost n") && !(neverPlaced && !cluster.lost.isEmpty())) {
+                assertThat(result.status())
+                        .as("the status of a job that behaves, after: %s", failure)
+                        .isZero();
+                assertThat(result.ranks()).hasSize(submitted.ranks());
+                assertThat(submitted.lines()).hasValue(submitted.ranks());
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package io.orrery.itests.simulation;
+
+import io.orrery.base.Problem;
+import io.orrery.daemon.Fabric;
+import io.orrery.daemon.Network;
+import io.orrery.head.nodes.DaemonSource;
+import io.orrery.mca.Settings;
+import io.orrery.node.LocalNode;
+import io.orrery.node.job.NodeServices;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.protocol.NodeFacts;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Report;
+import io.orrery.support.MemoryBudget;
+import io.orrery.topo.CpuSet;
+import io.orrery.topo.Level;
+import io.orrery.topo.Topology;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Real nodes on {@link SimulatedPlatform}s, and the network between them and the head. Daemon 0 is the head's own. */
+final class SimulatedCluster implements DaemonSource, Network.Daemons {
+    static final Topology FOUR_CORES = fourCores();
+
+    private record Daemon(LocalNode node, Executor fromHead) {}
+
+    final List<MemoryBudget> budgets = new ArrayList<>();
+    final BitSet lost = new BitSet();
+
+    private final Reality reality;
+    private final Settings settings;
+    private final int stuckOneIn;
+    private final List<Daemon> daemons = new ArrayList<>();
+    private final List<Executor> toHead = new ArrayList<>();
+    /** By job, then by node. */
+    private final Map<Integer, Map<Integer, Fabric.Receiver>> receivers = new HashMap<>();
+
+    private final Map<Integer, List<Consumer<List<byte[]>>>> fences = new HashMap<>();
+    private Network.Listener head;
+
+    SimulatedCluster(Reality reality, Settings settings, int stuckOneIn) {
+        this.reality = reality;
+        this.settings = settings;
+        this.stuckOneIn = stuckOneIn;
+    }
+
+    private static Topology fourCores() {
+        List<CpuSet> cores = Stream.of("0", "1", "2", "3").map(CpuSet::parse).toList();
+        CpuSet all = CpuSet.parse("0-3");
+        return new Topology(
+                Map.of(Level.HWTHREAD, cores, Level.CORE, cores, Level.SOCKET, List.of(all)), List.of(), all);
+    }
+
+    MemoryBudget newBudget() {
+        budgets.add(new MemoryBudget(1 << 30, "simulated"));
+        return budgets.get(budgets.size() - 1);
+    }
+
+    @Override
+    public LocalNode startLocal(Fabric fabric, Consumer<Report> reports) {
+        var services = new NodeServices(
+                reality.loop(),
+                reality.workers(stuckOneIn),
+                new SimulatedSelector(reality),
+                settings,
+                FOUR_CORES,
+                fabric,
+                newBudget(),
+                "n" + daemons.size(),
+                reports);
+        var node = new LocalNode(services, new SimulatedPlatform(reality, reports), null);
+        daemons.add(new Daemon(node, reality.connection()));
+        toHead.add(reality.connection());
+        return node;
+    }
+
+    @Override
+    public Network.Daemons startRemote(
+            List<DaemonLauncher.Target> targets, int spare, int allocatedNodes, Network.Listener listener) {
+        head = listener;
+        for (int target = 1; target <= targets.size(); target++) {
+            int daemon = target;
+            startLocal(fabric(), report -> {
+                if (!lost.get(daemon)) {
+                    toHead.get(daemon).execute(() -> head.onReport(daemon, report));
+                }
+            });
+        }
+        reality.after(
+                reality.upTo(100),
+                () -> head.onReady(Collections.nCopies(targets.size(), new NodeFacts(FOUR_CORES, List.of()))));
+        return this;
+    }
+
+    /** Cuts a daemon off. As a real one does, it ends its jobs by itself. */
+    void lose(int daemon) {
+        if (!lost.get(daemon)) {
+            lost.set(daemon);
+            var unused = daemons.get(daemon).node().abandonJobs();
+            var one = new BitSet();
+            one.set(daemon);
+            reality.after(
+                    reality.upTo(500),
+                    () -> toHead.get(daemon).execute(() -> head.onLost(one, new Problem("lost n" + daemon, "", ""))));
+        }
+    }
+
+    /** Returns whether no node has a job left. It stops them. */
+    boolean isEmpty() {
+        List<CompletableFuture<Void>> emptied =
+                daemons.stream().map(daemon -> daemon.node().abandonJobs()).toList();
+        var empty = new AtomicBoolean();
+        reality.after(Duration.ZERO, () -> empty.set(emptied.stream().allMatch(CompletableFuture::isDone)));
+        reality.runUntilQuiet();
+        return empty.get();
+    }
+
+    @Override
+    public Fabric fabric() {
+        return (job, launch, receiver) -> {
+            Runnable release = reality.hold("collectives");
+            receivers.computeIfAbsent(job, first -> new HashMap<>()).put(launch.node(), receiver);
+            return new Fabric.Peers() {
+                @Override
+                public void allgather(
+                        String channel,
+                        BitSet ranks,
+                        byte[] contribution,
+                        Consumer<List<byte[]>> done,
+                        Consumer<Problem> failed) {
+                    List<Consumer<List<byte[]>>> waiting = fences.computeIfAbsent(job, first -> new ArrayList<>());
+                    waiting.add(done);
+                    if (waiting.size() == launch.daemons().size()) {
+                        fences.remove(job)
+                                .forEach(member ->
+                                        reality.after(reality.upTo(3), () -> member.accept(List.of(contribution))));
+                    }
+                }
+
+                @Override
+                public void send(int node, String channel, byte[] message) {
+                    reality.after(
+                            reality.upTo(3),
+                            () -> receivers
+                                    .get(job)
+                                    .getOrDefault(node, (from, name, bytes) -> {})
+                                    .onMessage(launch.node(), channel, message));
+                }
+
+                @Override
+                public void close() {
+                    receivers.get(job).remove(launch.node());
+                    release.run();
+                }
+            };
+        };
+    }
+
+    @Override
+    public Map<String, String> rankVariables() {
+        return Map.of();
+    }
+
+    @Override
+    public void grow() {}
+
+    @Override
+    public void xcast(Order order) {
+        for (int daemon = 1; daemon < daemons.size(); daemon++) {
+            send(daemon, order);
+        }
+    }
+
+    @Override
+    public void send(int daemon, Order order) {
+        int node = order instanceof Order.Prepare prepare
+                ? prepare.launch().get().daemons().indexOf(daemon)
+                : 0;
+        Order arriving = order instanceof Order.Prepare prepare
+                ? new Order.Prepare(order.job(), () -> prepare.launch().get().onNode(node))
+                : order;
+        daemons.get(daemon).fromHead().execute(() -> {
+            if (!lost.get(daemon) && node >= 0) {
+                daemons.get(daemon).node().obey(arriving);
+            }
+        });
+    }
+
+    @Override
+    public void close() {}
+}
