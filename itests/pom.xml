@@ -86,6 +86,12 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -83,7 +83,7 @@ class ComponentsIT extends ShellTest {
         assertThat(sh("orrery info --param wireup stamp --parsable").ok().lines())
                 .containsExactly(
                         "mca:wireup:stamp:version:\"mca:2.1.0\"",
-                        "mca:wireup:stamp:version:\"api:1.0.0\"",
+                        "mca:wireup:stamp:version:\"api:1.1.0\"",
                         "mca:wireup:stamp:version:\"component:1.2.3\"",
                         prefix + "value:\"a:b\"",
                         prefix + "source:file (" + directory + "/.orrery/mca-params.conf:2)",

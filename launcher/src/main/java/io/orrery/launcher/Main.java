@@ -8,7 +8,6 @@ import io.orrery.command.Command;
 import io.orrery.command.Invoker;
 import io.orrery.protocol.ExitStatus;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -49,10 +48,7 @@ public final class Main {
     private int execute(Path home, Storage storage, Invoker invoker, String[] arguments)
             throws IOException, BundleException {
         if (System.getenv("ORRERY_DEBUG") == null) {
-            // Standard output is the ranks', and the selector words the container's complaints for users.
-            var silence = new PrintStream(OutputStream.nullOutputStream());
-            System.setOut(silence);
-            System.setErr(silence);
+            ProcessLog.hide();
         }
         var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")));
         BootXmlParser.offer();

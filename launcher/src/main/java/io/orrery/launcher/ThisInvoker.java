@@ -53,6 +53,11 @@ final class ThisInvoker implements Invoker {
     }
 
     @Override
+    public void showLog() {
+        ProcessLog.show();
+    }
+
+    @Override
     public Limits limits() {
         return Limits.INHERITED;
     }

@@ -63,6 +63,7 @@ final class DvmStart {
             new DvmServer(listeners, dvm, line, settings).serve(() -> {
                 invocation.printError(readyLine() + "\n");
                 log.ifPresent(DvmStart::logTo);
+                invocation.invoker().showLog();
             });
         }
         return 0;

@@ -24,6 +24,9 @@ public interface Invoker {
 
     boolean errorIsTerminal();
 
+    /** From now on this process's log, with its stack traces, goes to standard error. Commands otherwise hide it. */
+    default void showLog() {}
+
     /** Returns what its children would inherit, where that may differ from this process. */
     Limits limits();
 

@@ -20,6 +20,7 @@ import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.Signals;
 import io.orrery.placement.hosts.HostPool;
+import io.orrery.testing.TestSettings;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -81,7 +82,7 @@ class DvmSimulationTest {
             reality = new Reality(seed);
             nodes = reality.oneIn(20) ? 10 : 1 + reality.dice.nextInt(4);
             int stuckOneIn = reality.oneIn(3) ? 40 : 0;
-            var settings = new SimulatedSettings(Map.of(), warning -> {});
+            var settings = TestSettings.inEnvironment(Map.of());
             String hosts = IntStream.range(0, nodes)
                     .mapToObj(node -> "n" + node + ":3")
                     .collect(Collectors.joining(","));
@@ -132,8 +133,7 @@ class DvmSimulationTest {
             var delivery = new JobEvents(events::add);
             JobRunner runner;
             try {
-                runner = dispatcher.check(
-                        spec, JobSettings.of(spec, null, new SimulatedSelector(reality), delivery::warn), delivery);
+                runner = dispatcher.check(spec, JobSettings.of(spec, null, cluster.selector, delivery::warn), delivery);
             } catch (ProblemException refused) {
                 assertThat(cluster.lost.isEmpty())
                         .as("no node is lost, and yet: %s", refused)
@@ -148,7 +148,7 @@ class DvmSimulationTest {
         }
 
         private void addFaults(JobSpec.Builder job, int ranks) {
-            job.parameter(SimulatedSettings.FAULTY, "1");
+            job.parameter(Reality.FAULTY.name(), "1");
             if (reality.oneIn(3)) {
                 job.timeout(reality.upTo(400).plusMillis(1));
             }
@@ -189,6 +189,7 @@ class DvmSimulationTest {
             jobs.forEach(this::checkEnding);
             assertThat(reality.now()).as("when the last timer ran").isLessThan(Duration.ofDays(10));
             assertThat(reality.held).isEmpty();
+            assertThat(cluster.selector.leased()).isEmpty();
             assertThat(cluster.budgets).allMatch(budget -> budget.heldBytes() == 0, "holds nothing");
             assertThat(dispatcher.services().slots().nodes())
                     .allMatch(node -> node.usedSlots() == 0, "has no slot in use");

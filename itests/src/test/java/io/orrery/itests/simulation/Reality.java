@@ -2,6 +2,7 @@ package io.orrery.itests.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.mca.Variable;
 import io.orrery.support.Scheduler;
 import java.time.Duration;
 import java.util.Comparator;
@@ -17,6 +18,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class Reality {
     /** How long a stuck worker or an unkillable process lasts. Nothing that is told to end may wait for it. */
     static final Duration STUCK = Duration.ofHours(1);
+
+    static final Variable<Boolean> FAULTY =
+            Variable.flag("simulation_faulty", "Anything may happen to this job. The others behave, and must succeed");
 
     private record Task(long due, long order, Runnable action) {}
 
@@ -45,7 +49,7 @@ final class Reality {
     }
 
     Scheduler.Timer after(Duration delay, Runnable action) {
-        var task = new Task(now + 1000 * Math.min(delay.getSeconds(), 1L << 32) + delay.toMillisPart(), made++, action);
+        var task = new Task(now + 1000 * Math.min(delay.toSeconds(), 1L << 32) + delay.toMillisPart(), made++, action);
         tasks.add(task);
         return () -> tasks.remove(task);
     }

@@ -12,6 +12,7 @@ import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import io.orrery.support.MemoryBudget;
+import io.orrery.testing.PlainSelector;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
@@ -36,6 +37,7 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
 
     final List<MemoryBudget> budgets = new ArrayList<>();
     final BitSet lost = new BitSet();
+    final PlainSelector selector;
 
     private final Reality reality;
     private final Settings settings;
@@ -52,6 +54,7 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
         this.reality = reality;
         this.settings = settings;
         this.stuckOneIn = stuckOneIn;
+        selector = new PlainSelector().with("erratic", new ErraticWireup(reality));
     }
 
     private static Topology fourCores() {
@@ -71,7 +74,7 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
         var services = new NodeServices(
                 reality.loop(),
                 reality.workers(stuckOneIn),
-                new SimulatedSelector(reality),
+                selector,
                 settings,
                 FOUR_CORES,
                 fabric,

@@ -30,7 +30,7 @@ import java.util.function.IntConsumer;
 record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Platform {
     @Override
     public JobProcesses processesOf(int job, Launch launch, JobGuard guard) {
-        boolean faulty = SimulatedSettings.isFaulty(launch.settings());
+        boolean faulty = launch.settings().get(Reality.FAULTY);
         return new JobProcesses() {
             private Runnable descriptors = () -> {};
 
