@@ -38,9 +38,7 @@ final class Storage {
     }
 
     private synchronized Path prepare(Map<String, String> environment) throws SystemError {
-        Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
-        // Commands that start no rank should work whatever TMPDIR says.
-        Path path = (Files.isDirectory(root) && Files.isWritable(root) ? root : Path.of("/tmp"))
+        Path path = PrivateDirectories.temporaryRoot(environment, Caller.directory())
                 .resolve(PrivateDirectories.newName("felix"));
         watchdog = new Watchdog(List.of(path));
         PrivateDirectories.create(path);

@@ -1,9 +1,13 @@
 package io.orrery.support;
 
+import io.orrery.base.RawText;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The environment variables that describe a host or a login, and so must not travel to another node. */
 public final class NodeVariables {
@@ -32,7 +36,7 @@ public final class NodeVariables {
         return rest;
     }
 
-    /** Returns the launcher's environment, with this node's own in place of its. */
+    /** Returns the launcher's environment, with this node's own in place of its. This may block. */
     public static Map<String, String> forThisNode(
             Map<String, String> launcher, Map<String, String> own, String hostName, boolean otherAccount) {
         Map<String, String> merged = without(launcher);
@@ -41,6 +45,10 @@ public final class NodeVariables {
                 merged.put(name, value);
             }
         });
+        // A scheduler may have made the job's TMPDIR on the first node only.
+        if (launcher.containsKey("TMPDIR") && !isDirectory(launcher.get("TMPDIR"))) {
+            merged.compute("TMPDIR", (name, missing) -> isDirectory(own.get(name)) ? own.get(name) : null);
+        }
         // ssh -X has made a display for this node's windows.
         if (own.containsKey("SSH_CONNECTION") && own.containsKey("DISPLAY")) {
             merged.put("DISPLAY", own.get("DISPLAY"));
@@ -52,6 +60,11 @@ public final class NodeVariables {
             }
         }
         return merged;
+    }
+
+    /** A relative name is taken on trust, since it starts from each rank's directory. */
+    private static boolean isDirectory(@Nullable String name) {
+        return name != null && (!name.startsWith("/") || Files.isDirectory(RawText.resolve(Path.of("/"), name)));
     }
 
     private static boolean isOne(String name) {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -22,15 +23,27 @@ import java.util.regex.Pattern;
 public final class PrivateDirectories {
     private PrivateDirectories() {}
 
-    /** Returns where temporary files go, by the usual variables. */
+    /**
+     * Returns where temporary files go: the first that can be written to, of the usual variables' directories and the system's. A scheduler's TMPDIR
+     * may exist on one node only, and a container's /tmp may be read-only. If none can, it returns the first.
+     */
     public static Path temporaryRoot(Map<String, String> environment, Path directory) {
+        var candidates = new ArrayList<Path>();
         for (String name : List.of("TMPDIR", "TEMP", "TMP")) {
             String value = environment.getOrDefault(name, "");
             if (!value.isEmpty()) {
-                return RawText.resolve(directory, value);
+                candidates.add(RawText.resolve(directory, value));
             }
         }
-        return Path.of("/tmp");
+        for (String name : List.of("/tmp", "/var/tmp", "/dev/shm")) {
+            candidates.add(Path.of(name));
+        }
+        for (Path candidate : candidates) {
+            if (Files.isDirectory(candidate) && Files.isWritable(candidate)) {
+                return candidate;
+            }
+        }
+        return candidates.get(0);
     }
 
     /** Returns a name for a new directory, which tells whose it is and which nobody can guess. */

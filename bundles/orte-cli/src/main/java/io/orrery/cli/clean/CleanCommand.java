@@ -72,6 +72,7 @@ public final class CleanCommand implements Command {
                 nodes.sessionRoot(settings, false),
                 PrivateDirectories.temporaryRoot(invocation.environment(), invocation.directory()),
                 Path.of("/tmp"),
+                Path.of("/var/tmp"),
                 Path.of("/dev/shm")));
         for (Path root : roots) {
             for (String name : Objects.requireNonNullElse(root.toFile().list(), new String[0])) {

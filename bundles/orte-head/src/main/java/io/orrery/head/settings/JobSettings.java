@@ -3,6 +3,7 @@ package io.orrery.head.settings;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -10,6 +11,8 @@ import io.orrery.placement.Request;
 import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Recovery;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +45,7 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
         if (defaults != null) {
             defaults.enforce(all, warnings);
         }
-        Settings settings = selector.settings(all, spec.environment(), spec.directory(), warnings);
+        Settings settings = selector.settings(all, withTruePwd(spec), spec.directory(), warnings);
         Recovery.warnIfImplied(settings);
         PointlessVariables.warn(settings);
         Map<String, String> forwarded = forwarded(settings);
@@ -68,6 +71,26 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
             commands.add(new Launch.Command(program.command(), variables, program.directory()));
         }
         return new JobSettings(settings, commands, new HostLists(settings).request(spec.programs()), readAt);
+    }
+
+    /** Returns the job's environment, in which PWD, if it is set, leads to the job's directory. That is not touched, since it may be on a dead mount. */
+    private static Map<String, String> withTruePwd(JobSpec spec) {
+        String given = spec.environment().get("PWD");
+        if (given == null
+                || (given.startsWith("/") && leadsTo(RawText.resolve(spec.directory(), given), spec.directory()))) {
+            return spec.environment();
+        }
+        var corrected = new LinkedHashMap<>(spec.environment());
+        corrected.put("PWD", RawText.of(spec.directory()));
+        return corrected;
+    }
+
+    private static boolean leadsTo(Path path, Path directory) {
+        try {
+            return path.equals(directory) || path.toRealPath().equals(directory);
+        } catch (IOException gone) {
+            return false;
+        }
     }
 
     private static @Nullable String lastGiven(JobSpec spec, String name) {

@@ -26,7 +26,7 @@ import java.util.Optional;
  */
 record Executable(Path file, List<String> arguments, Map<String, String> environment, String directory) {
     static Executable resolve(Launch.Command command, Settings settings) {
-        Path directory = RawText.resolve(settings.directory(), command.directory());
+        Path directory = RawText.resolve(directoryOfJob(settings), command.directory());
         String directoryName = RawText.of(directory);
         if (!Files.isDirectory(directory) || !Files.isExecutable(directory)) {
             String cause = Files.isDirectory(directory)
@@ -45,8 +45,14 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                 find(command.arguments().get(0), searched, directory), command.arguments(), environment, directoryName);
     }
 
-    /**
-     * Returns a command that runs this one.
+    /** The head has seen to it that PWD names the job's directory. It keeps the links by which the user got there, which may lead elsewhere on this node. */
+    private static Path directoryOfJob(Settings settings) {
+        Path asTyped =
+                RawText.resolve(settings.directory(), settings.environment().getOrDefault("PWD", ""));
+        return asTyped.equals(settings.directory()) || Files.isDirectory(asTyped) ? asTyped : settings.directory();
+    }
+
+    /** * Returns a command that runs this one.
      *
      * @param purpose why it is wanted, for the message if it is missing
      */

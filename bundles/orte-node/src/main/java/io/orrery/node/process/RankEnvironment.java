@@ -7,6 +7,7 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.Launch;
 import io.orrery.support.Dialect;
+import io.orrery.support.OuterJob;
 import io.orrery.support.VariableNames;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
@@ -19,31 +20,6 @@ import java.util.Map;
 public final class RankEnvironment {
     /** Unique to a job, so that the watchdog can know a rank by it. */
     static final String JOB_NAME = "ORRERY_JOB_NAME";
-
-    /** By these an outer launcher would claim our ranks for itself. */
-    private static final List<String> OUTER_WIREUP = List.of(
-            "PMI_",
-            "PMIX_",
-            "PALS_",
-            "ORRERY_SERVER",
-            "ORRERY_ID",
-            "OMPI_COMM_WORLD_",
-            "OMPI_APP_CTX_",
-            "OMPI_NUM_APP_CTX",
-            "OMPI_FIRST_RANKS",
-            "OMPI_PARENT_PORT",
-            "OMPI_MCA_ess",
-            "OMPI_MCA_orte_ess_",
-            "OMPI_MCA_orte_launch",
-            "OMPI_MCA_orte_hnp_uri",
-            "OMPI_MCA_orte_local_daemon_uri",
-            "OMPI_MCA_orte_app_num",
-            "OMPI_MCA_orte_bound_at_launch",
-            "OMPI_MCA_orte_top_session_dir",
-            "OMPI_MCA_orte_jobfam_session_dir");
-
-    /** These look like wire-up, but are the user's settings for libpmix. */
-    private static final List<String> PMIX_SETTINGS = List.of("PMIX_MCA_", "PMIX_INSTALL_PREFIX");
 
     private static final Variable<String> INHERITED = Variable.of(
             VariableNames.ODLS_BASE_INHERITED_ENVARS,
@@ -69,7 +45,7 @@ public final class RankEnvironment {
     static Map<String, String> common(Settings settings, Launch.Command command, Path directory) {
         var environment = new LinkedHashMap<String, String>();
         for (Map.Entry<String, String> variable : settings.environment().entrySet()) {
-            if (!startsWithAny(variable.getKey(), OUTER_WIREUP) || startsWithAny(variable.getKey(), PMIX_SETTINGS)) {
+            if (!OuterJob.isIdentifiedBy(variable.getKey())) {
                 environment.put(variable.getKey(), variable.getValue());
             }
         }
@@ -78,6 +54,8 @@ public final class RankEnvironment {
         }
         if (!command.directory().isEmpty()) {
             environment.put("PWD", RawText.of(directory.normalize()));
+        } else {
+            environment.replace("PWD", RawText.of(directory));
         }
         environment.putAll(command.variables());
         return environment;
@@ -142,14 +120,5 @@ public final class RankEnvironment {
         if (!given.isEmpty() || !otherwise.isEmpty()) {
             environment.put("OMPI_MCA_" + variable.name(), given.isEmpty() ? otherwise : given);
         }
-    }
-
-    private static boolean startsWithAny(String name, List<String> prefixes) {
-        for (String prefix : prefixes) {
-            if (name.startsWith(prefix)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -17,8 +17,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The node's private directories. Each is made when a job first needs it. Safe from any thread. */
 public final class SessionDirectories {
-    private static final Variable<String> BASE =
-            base("orte_tmpdir_base", "Where session directories go. Default: TMPDIR, TEMP, TMP or /tmp");
+    private static final Variable<String> BASE = base(
+            "orte_tmpdir_base",
+            "Where session directories go. Default: the first usable one of TMPDIR, TEMP, TMP, /tmp, /var/tmp and /dev/shm");
     private static final Variable<String> LOCAL_BASE =
             base("orte_local_tmpdir_base", "Where they go on the launcher's node");
     private static final Variable<String> REMOTE_BASE =
