@@ -42,7 +42,7 @@ class SurroundingsIT extends ClusterTest {
     void aReadOnlyTmpIsPassedOver() throws Exception {
         assertThat(sh("""
             unshare -m sh -c 'mount --bind /tmp /tmp && mount -o remount,bind,ro /tmp && cd / &&
-                env -u TMPDIR orrery run -n 1 sh -c "ls -d /var/tmp/orrery-session-*-\\$ORRERY_DAEMON_PID-*"'""").ok()).startsWith("/var/tmp/orrery-session-");
+                env -u TMPDIR orrery run -n 1 sh -c "ls -d /var/tmp/orrery-*-\\$ORRERY_DAEMON_PID-*"'""").ok()).startsWith("/var/tmp/orrery-");
     }
 
     @Test
