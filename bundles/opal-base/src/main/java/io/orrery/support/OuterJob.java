@@ -48,6 +48,7 @@ public final class OuterJob {
             "PALS_LOCAL_SIZE",
             "PALS_SPOOL_DIR",
             "PALS_FD",
+            "PALS_DEPTH",
             "OMPI_NUM_APP_CTX",
             "OMPI_FIRST_RANKS",
             "OMPI_PARENT_PORT");

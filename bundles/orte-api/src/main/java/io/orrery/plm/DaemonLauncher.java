@@ -9,6 +9,7 @@ import io.orrery.support.XtermRanks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** Knows the commands that start daemons. The run-time runs them, watches them, and quotes what they say. */
@@ -38,9 +39,12 @@ public interface DaemonLauncher extends Selectable {
             Map<String, String> variables,
             Settings settings) {
 
-        /** Returns a changeable copy of the launcher's environment, without what describes its own host or login. */
+        /**
+         * Returns a changeable copy of the launcher's environment, without what describes its own host or login. The
+         * component's own {@link DaemonLauncher#nodeVariables} are still in it, since its command may need them.
+         */
         public Map<String, String> portableEnvironment() {
-            return NodeVariables.without(settings.environment());
+            return NodeVariables.of(settings, List.of()).without(settings.environment());
         }
 
         /** Returns how long a host may stay silent before it counts as lost. */
@@ -74,5 +78,13 @@ public interface DaemonLauncher extends Selectable {
     /** Returns what ranks need in their environment because of how their daemon was started. */
     default Map<String, String> rankVariables() {
         return Map.of();
+    }
+
+    /**
+     * Returns more names of environment variables that differ from node to node. Ranks take those from their own
+     * daemon, and lack them if it does. A name that ends in {@code *} stands for all that start so.
+     */
+    default Set<String> nodeVariables() {
+        return Set.of();
     }
 }

@@ -192,7 +192,9 @@ public final class RemoteDaemon implements Member.Role {
     }
 
     private Settings jobSettings(int job, Wire.Settings wire) {
-        Map<String, String> environment = NodeVariables.forThisNode(
+        NodeVariables own =
+                NodeVariables.of(membership.settings(), membership.ticket().getNodeVariablesList());
+        Map<String, String> environment = own.forThisNode(
                 WireValues.map(wire.getEnvironmentList()),
                 membership.settings().environment(),
                 ThisProcess.hostName(),

@@ -23,6 +23,7 @@ import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
 import io.orrery.support.MemoryBudget;
+import io.orrery.support.NodeVariables;
 import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
 import io.orrery.support.Timeouts;
@@ -67,6 +68,7 @@ public final class TreeNetwork implements Network, Declarations {
                             .addAllAssignments(
                                     WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name()))))
                     .setAlongTree(launcher.get().launchesAlongTree(settings))
+                    .addAllNodeVariables(launcher.get().nodeVariables())
                     .setSpare(spare)
                     .setLimits(WireValues.limits(Limits.ofThisProcess()));
             targets.forEach(target -> ticket.addHosts(
@@ -93,6 +95,7 @@ public final class TreeNetwork implements Network, Declarations {
     public List<Variable<?>> variables() {
         var variables = new ArrayList<Variable<?>>(
                 List.of(Timeouts.HEARTBEAT_SECONDS, DaemonStarter.PREFIX, DaemonStarter.AGENT));
+        variables.add(NodeVariables.OF_THE_SITE);
         variables.addAll(DaemonFaults.VARIABLES);
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
