@@ -28,6 +28,14 @@ final class Needs {
         that(System.getProperty("user.name").equals("root"), "root, to make namespaces");
     }
 
+    /** Returns the root of another system, which .ci/run makes. */
+    static Path system(String name) {
+        Assumptions.assumeTrue(System.getProperty("os.arch").equals("amd64"), "needs x86-64");
+        Path root = Path.of(System.getenv().getOrDefault("ORRERY_TEST_SYSTEMS", "/opt/orrery-test-systems"), name);
+        that(Files.exists(root.resolve("complete")), root + ", as .ci/run makes it");
+        return root;
+    }
+
     /** Returns the prefix of an MPI from conda-forge, which is optional in CI too. */
     static Path conda(String name) {
         Path prefix = Path.of(System.getenv().getOrDefault("ORRERY_TEST_MPIS", "/opt/orrery-test-mpis"), name);

@@ -6,6 +6,8 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invoker;
+import io.orrery.linux.process.OrphanReaper;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.ExitStatus;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -56,6 +58,9 @@ public final class Main {
                 storage,
                 arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
         BootXmlParser.withdraw();
+        if (ThisProcess.id() == 1) {
+            OrphanReaper.start();
+        }
         return container
                 .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
                 .execute(Caller.invocation(arguments.length, invoker));

@@ -58,7 +58,7 @@ final class Storage {
             }
             String remedy = e.getCause() instanceof SystemError system
                     ? system.remedy()
-                    : "Orrery needs 64-bit Linux 5.3 and glibc 2.34, or later";
+                    : "Orrery needs 64-bit Linux 4.18 and glibc 2.28, or later";
             throw new ProblemException("cannot start on this system", Reasons.of(requireNonNull(e.getCause())), remedy);
         }
     }

@@ -72,7 +72,7 @@ public final class DescriptorInput extends InputStream {
         // With SIGTTIN blocked, a read that loses the race with Ctrl-Z and bg fails, and does not stop us.
         long[] signals = new long[16];
         signals[0] = 1L << (Signals.TTIN - 1);
-        GLIBC.pthread_sigmask(SIG_BLOCK, signals, 0);
+        GLIBC.sigprocmask(SIG_BLOCK, signals, 0);
         while (!source.isClosed()) {
             if (!source.await(inBackground()) || source.isClosed() || inBackground()) {
                 continue;

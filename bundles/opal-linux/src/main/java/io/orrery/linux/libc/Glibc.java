@@ -1,6 +1,9 @@
 package io.orrery.linux.libc;
 
-/** The functions of glibc on 64-bit Linux. A pointer is a {@code long} where no array is copied. */
+/**
+ * The functions of glibc on 64-bit Linux. A pointer is a {@code long} where no array is copied. All must be in glibc
+ * 2.28's libc.so.6, except those that {@link Libc} has a flag for.
+ */
 public interface Glibc {
     long read(int fd, long buffer, long count);
 
@@ -62,6 +65,8 @@ public interface Glibc {
 
     int unshare(int flags);
 
+    int chdir(byte[] path);
+
     int execve(byte[] path, long argv, long envp);
 
     int isatty(int fd);
@@ -69,6 +74,8 @@ public interface Glibc {
     int tcgetpgrp(int fd);
 
     int getpgrp();
+
+    int getpgid(int pid);
 
     int getpid();
 
@@ -88,7 +95,7 @@ public interface Glibc {
 
     int sched_setaffinity(int thread, long size, long[] mask);
 
-    int pthread_sigmask(int how, long[] signals, long previous);
+    int sigprocmask(int how, long[] signals, long previous);
 
     int posix_spawn_file_actions_init(long actions);
 
@@ -97,6 +104,8 @@ public interface Glibc {
     int posix_spawn_file_actions_adddup2(long actions, int fd, int target);
 
     int posix_spawn_file_actions_addopen(long actions, int fd, byte[] path, int flags, int mode);
+
+    int posix_spawn_file_actions_addclose(long actions, int fd);
 
     int posix_spawn_file_actions_addchdir_np(long actions, byte[] path);
 

@@ -1,5 +1,7 @@
 package io.orrery.linux.libc;
 
+import com.sun.jna.FunctionMapper;
+import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
@@ -7,6 +9,7 @@ import io.orrery.base.RawText;
 import io.orrery.linux.SystemError;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Map;
 
 /** The way to glibc, and what its callers share. */
 public final class Libc {
@@ -15,16 +18,47 @@ public final class Libc {
     public static final int O_NONBLOCK = 0x800;
     public static final int O_CLOEXEC = 0x80000;
 
-    public static final Glibc GLIBC = bind();
+    private static final String ADD_CHDIR = "posix_spawn_file_actions_addchdir_np";
+    private static final String ADD_CLOSE_FROM = "posix_spawn_file_actions_addclosefrom_np";
+    private static final NativeLibrary LIBRARY = open();
 
-    private static Glibc bind() {
+    /** Whether {@link Glibc#posix_spawn_file_actions_addchdir_np} may be called. It came with glibc 2.29. */
+    public static final boolean HAS_ADD_CHDIR = has(ADD_CHDIR);
+
+    /** Whether {@link Glibc#posix_spawn_file_actions_addclosefrom_np} may be called. It came with glibc 2.34. */
+    public static final boolean HAS_ADD_CLOSE_FROM = has(ADD_CLOSE_FROM);
+
+    public static final Glibc GLIBC = bind(LIBRARY);
+
+    private static NativeLibrary open() {
         if (!Platform.isLinux() || !Platform.is64Bit()) {
             throw new UnsatisfiedLinkError("Orrery needs 64-bit Linux");
         }
-        NativeLibrary library = NativeLibrary.getInstance("libc.so.6");
+        return NativeLibrary.getInstance("libc.so.6");
+    }
+
+    private static boolean has(String function) {
+        try {
+            LIBRARY.getFunction(function);
+            return true;
+        } catch (UnsatisfiedLinkError missing) {
+            return false;
+        }
+    }
+
+    /** Direct mapping binds all functions or none, so one that is missing gets a harmless stand-in. */
+    private static NativeLibrary withStandIns() {
+        FunctionMapper mapper = (library, method) -> {
+            String name = method.getName();
+            return (name.equals(ADD_CHDIR) || name.equals(ADD_CLOSE_FROM)) && !has(name) ? "getpid" : name;
+        };
+        return NativeLibrary.getInstance("libc.so.6", Map.of(Library.OPTION_FUNCTION_MAPPER, mapper));
+    }
+
+    private static Glibc bind(NativeLibrary library) {
         ClassLoader loader = Libc.class.getClassLoader();
         if (loader == ClassLoader.getSystemClassLoader()) {
-            Native.register(MappedGlibc.class, library);
+            Native.register(MappedGlibc.class, HAS_ADD_CHDIR && HAS_ADD_CLOSE_FROM ? library : withStandIns());
             return new MappedGlibc();
         }
         // JNA never lets go of a class that it has mapped, so a host could not unload this bundle.

@@ -93,6 +93,9 @@ final class MappedGlibc implements Glibc {
     public native int unshare(int flags);
 
     @Override
+    public native int chdir(byte[] path);
+
+    @Override
     public native int execve(byte[] path, long argv, long envp);
 
     @Override
@@ -103,6 +106,9 @@ final class MappedGlibc implements Glibc {
 
     @Override
     public native int getpgrp();
+
+    @Override
+    public native int getpgid(int pid);
 
     @Override
     public native int getpid();
@@ -132,7 +138,7 @@ final class MappedGlibc implements Glibc {
     public native int sched_setaffinity(int thread, long size, long[] mask);
 
     @Override
-    public native int pthread_sigmask(int how, long[] signals, long previous);
+    public native int sigprocmask(int how, long[] signals, long previous);
 
     @Override
     public native int posix_spawn_file_actions_init(long actions);
@@ -145,6 +151,9 @@ final class MappedGlibc implements Glibc {
 
     @Override
     public native int posix_spawn_file_actions_addopen(long actions, int fd, byte[] path, int flags, int mode);
+
+    @Override
+    public native int posix_spawn_file_actions_addclose(long actions, int fd);
 
     @Override
     public native int posix_spawn_file_actions_addchdir_np(long actions, byte[] path);

@@ -65,6 +65,7 @@ public final class EventLoop implements Scheduler, AutoCloseable {
     private long lastToken = WAKE_TOKEN;
     private final AtomicLong rounds = new AtomicLong();
     private volatile @Nullable IntConsumer beforeWait;
+    private @Nullable ExitWaiter exits;
 
     /** @param onBug gets whatever a task or handler throws, on the loop's thread; the loop goes on */
     public EventLoop(String name, Consumer<Throwable> onBug) throws SystemError {
@@ -127,6 +128,17 @@ public final class EventLoop implements Scheduler, AutoCloseable {
             once.run();
         }
         return watch[0]::close;
+    }
+
+    /**
+     * Waits for a child that has no pidfd. Once it has ended, the task runs on any thread, and must reap it. The first
+     * call starts a thread.
+     */
+    public void whenEnded(int pid, Runnable reaper) {
+        if (exits == null) {
+            exits = new ExitWaiter(this);
+        }
+        exits.watch(pid, reaper);
     }
 
     /** Tells a listener of each wait's time limit in milliseconds, which is -1 for none. Safe from any thread. */
@@ -196,6 +208,9 @@ public final class EventLoop implements Scheduler, AutoCloseable {
         }
         for (Watch watch : List.copyOf(watches.values())) {
             watch.close();
+        }
+        if (exits != null) {
+            exits.close();
         }
         Descriptors.close(wake);
         Descriptors.close(epoll);

@@ -6,7 +6,6 @@ import com.sun.jna.Native;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
-import io.orrery.linux.libc.Libc;
 import io.orrery.linux.loop.EventLoop;
 import java.util.function.Consumer;
 
@@ -25,6 +24,7 @@ public final class Child {
     private static final int CLD_EXITED = 1;
 
     private final int pid;
+    /** {@link Descriptors#NONE} before Linux 5.3, and under a container's filter that forbids the call. */
     private final int pidfd;
 
     private Child(int pid, int pidfd) {
@@ -32,22 +32,24 @@ public final class Child {
         this.pidfd = pidfd;
     }
 
-    static Child adopt(int pid) throws SystemError {
-        try {
-            return new Child(pid, Libc.check("pidfd_open", (int) GLIBC.syscall(SYS_PIDFD_OPEN, pid, 0)));
-        } catch (SystemError e) {
-            ProcessGroups.signal(pid, Signals.KILL);
-            reap(pid);
-            throw e;
-        }
+    static Child adopt(int pid) {
+        OwnChildren.add(pid);
+        return new Child(pid, Math.max(Descriptors.NONE, (int) GLIBC.syscall(SYS_PIDFD_OPEN, pid, 0)));
     }
 
     public int pid() {
         return pid;
     }
 
-    /** Reaps the process on the loop when it ends. Call this there, once, and never with {@link #killAndReap}. */
+    /** Reaps the process when it ends, and tells the listener on the loop. Call this there, once, and never with {@link #killAndReap}. */
     public void onExit(EventLoop loop, Consumer<Exit> listener) {
+        if (pidfd == Descriptors.NONE) {
+            loop.whenEnded(pid, () -> {
+                Exit exit = reap(pid);
+                loop.execute(() -> listener.accept(exit));
+            });
+            return;
+        }
         var watch = new EventLoop.Watch[1];
         watch[0] = loop.onReadable(pidfd, () -> {
             watch[0].close();
@@ -62,8 +64,14 @@ public final class Child {
         return reap(pid);
     }
 
-    /** Waits for this one child: waiting for any would steal those of the JDK, and of a host. */
     private static Exit reap(int pid) {
+        Exit exit = waitFor(pid);
+        OwnChildren.remove(pid);
+        return exit;
+    }
+
+    /** Waits for this one child: waiting for any would steal those of the JDK, and of a host. */
+    static Exit waitFor(int pid) {
         int[] info = new int[32];
         while (GLIBC.waitid(P_PID, pid, info, WEXITED) < 0) {
             if (Native.getLastError() != SystemError.EINTR) {

@@ -58,7 +58,7 @@ public record Limits(int umask, Map<String, Long> soft) {
         return differences;
     }
 
-    /** Gives the calling thread a umask of its own. Returns false under a container's filter that forbids this. */
+    /** Gives the calling thread a umask and a directory of its own. Returns false under a container's filter that forbids this. */
     public static boolean detachUmask() {
         return GLIBC.unshare(CLONE_FS) == 0;
     }

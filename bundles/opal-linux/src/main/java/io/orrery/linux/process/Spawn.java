@@ -35,17 +35,17 @@ public record Spawn(
 
     /** Starts the process. This blocks until the program is loaded, which on a network file system can be long. */
     public Child start() throws SystemError {
-        return start(new EnvironmentEncoder());
+        return startFromAnyThread(SET_GROUP);
     }
 
-    /** As {@link #start()}, for one who starts many. */
+    /** As {@link #start()}, on a thread that is kept for starting processes. It may lose its working directory. */
     public Child start(EnvironmentEncoder encoder) throws SystemError {
         return start(SET_GROUP, encoder);
     }
 
     /** Starts the process out of reach of our terminal and of signals to our session's groups. */
     public Child startInOwnSession() throws SystemError {
-        return start(SET_SESSION, new EnvironmentEncoder());
+        return startFromAnyThread(SET_SESSION);
     }
 
     /** Makes the program take this process's place, with its directory and descriptors. It returns only by failing. */
@@ -53,12 +53,25 @@ public record Spawn(
         int setMask = 2;
         try (var argv = StringArray.of(arguments);
                 var envp = new StringArray(new EnvironmentEncoder().encode(environment))) {
-            GLIBC.pthread_sigmask(setMask, new long[16], 0);
+            GLIBC.sigprocmask(setMask, new long[16], 0);
             Libc.check("execve", GLIBC.execve(Libc.cString(program), argv.address, envp.address));
         }
     }
 
+    private Child startFromAnyThread(short grouping) throws SystemError {
+        return Libc.HAS_ADD_CHDIR
+                ? spawn(grouping, new EnvironmentEncoder())
+                : OldGlibc.onNewThread(() -> start(grouping, new EnvironmentEncoder()));
+    }
+
     private Child start(short grouping, EnvironmentEncoder encoder) throws SystemError {
+        return Libc.HAS_ADD_CHDIR
+                ? spawn(grouping, encoder)
+                : OldGlibc.startInDirectory(this, process -> process.spawn(grouping, encoder));
+    }
+
+    /** Before glibc 2.29, the process starts in the calling thread's directory. */
+    private Child spawn(short grouping, EnvironmentEncoder encoder) throws SystemError {
         var copies = new ArrayList<Integer>();
         try (var argv = StringArray.of(arguments);
                 var envp = new StringArray(encoder.encode(environment))) {
@@ -71,13 +84,17 @@ public record Spawn(
             GLIBC.posix_spawnattr_setflags(attributes, (short) (grouping | SET_DEFAULT_SIGNALS | SET_SIGNAL_MASK));
             GLIBC.posix_spawnattr_setsigdefault(attributes, everySignal);
             GLIBC.posix_spawn_file_actions_init(actions);
+            OwnChildren.beginStart();
             try {
                 addDescriptors(actions, copies);
-                require(GLIBC.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
+                if (Libc.HAS_ADD_CHDIR) {
+                    require(GLIBC.posix_spawn_file_actions_addchdir_np(actions, Libc.cString(directory)));
+                }
                 int[] pid = new int[1];
                 require(GLIBC.posix_spawn(pid, Libc.cString(program), actions, attributes, argv.address, envp.address));
                 return Child.adopt(pid[0]);
             } finally {
+                OwnChildren.endStart();
                 GLIBC.posix_spawn_file_actions_destroy(actions);
                 Native.free(attributes);
                 for (int copy : copies) {
@@ -95,14 +112,20 @@ public record Spawn(
                         actions, target, Libc.cString("/dev/null"), Libc.O_RDWR, 0));
                 continue;
             }
-            if (source < target) {
-                // An earlier action has replaced it by now.
+            if (source <= target) {
+                // An earlier action has replaced a lower one. Before glibc 2.29, an equal one would close on exec.
                 source = Libc.check("dup", GLIBC.fcntl(source, F_DUPFD_CLOEXEC, descriptors.size()));
                 copies.add(source);
             }
             require(GLIBC.posix_spawn_file_actions_adddup2(actions, source, target));
         }
-        require(GLIBC.posix_spawn_file_actions_addclosefrom_np(actions, descriptors.size()));
+        if (Libc.HAS_ADD_CLOSE_FROM) {
+            require(GLIBC.posix_spawn_file_actions_addclosefrom_np(actions, descriptors.size()));
+            return;
+        }
+        for (int fd = descriptors.size(), end = OldGlibc.descriptorBound(); fd < end; fd++) {
+            require(GLIBC.posix_spawn_file_actions_addclose(actions, fd));
+        }
     }
 
     private static void require(int errno) throws SystemError {
