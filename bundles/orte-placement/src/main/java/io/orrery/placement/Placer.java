@@ -97,8 +97,11 @@ public final class Placer {
 
     private void spread() {
         for (Request.Part program : request.programs()) {
-            var spreader =
-                    new Spreader(ledger, policy, filter.preferring(program.preferred(), nodesFor(program.hosts())));
+            var spreader = new Spreader(
+                    ledger,
+                    policy,
+                    filter.preferring(program.preferred(), nodesFor(program.hosts())),
+                    policy.mapping().kind() == Mapping.Kind.ROUND ? filter.turns(program.hosts()) : List.of());
             add(
                     policy.mapping().kind() == Mapping.Kind.SEQ
                             ? spreader.check(sequence(program), "seq")
@@ -189,7 +192,8 @@ public final class Placer {
                 bindings.add(cpus);
                 claims.merge(node, cpus, CpuSet::union);
             }
-            add(new Spreader(ledger, policy, allowed).check(nodes.build().toArray(), "the rankfile"));
+            add(new Spreader(ledger, policy, allowed, List.of())
+                    .check(nodes.build().toArray(), "the rankfile"));
         }
         int[] nodeOfRank = nodesByProgram.stream().flatMapToInt(IntStream::of).toArray();
         return finish(

@@ -112,6 +112,8 @@ class PlacerTest {
             a,b | 4 | ppr:1:socket node core | a0-1 b0-1 a4-5 b4-5
             a,b | 0 | ppr:1:node | a0-1 b0-1
             a,b,a | 0 | seq - none | a b a
+            a,a,b,a | 6 | round:2:oversubscribe - none | a a b b a a
+            a,a,b,a | 6 | round:oversubscribe - none | a a b a a a
             a | 0 | slot:PE=2 | a0-3 a4-7
             a:8 | 2 | socket:pe=3 - hwthread | a0-2 a4-6
             a:5 | 5 | - | a a a a a

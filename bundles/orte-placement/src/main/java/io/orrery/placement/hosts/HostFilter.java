@@ -53,6 +53,30 @@ public final class HostFilter {
         return ordered;
     }
 
+    /** A node's turn in a round, as one or more neighbouring entries of a host list give it. */
+    public record Turn(int node, int slots) {}
+
+    /** Returns a round as the host list spells it, if that comes back to a host after another. Otherwise each node has one turn, and this returns none. */
+    public List<Turn> turns(HostWish wish) {
+        var turns = new ArrayList<Turn>();
+        var seen = new HashSet<Integer>();
+        for (HostEntry entry : wish.option().isEmpty() ? wish.file() : wish.option()) {
+            if (entry.isRelative()) {
+                return List.of();
+            }
+            int node = entry.isExclusion() ? -1 : match(entry.name());
+            if (node >= 0) {
+                boolean goesOn = !turns.isEmpty() && turns.get(turns.size() - 1).node() == node;
+                turns.add(new Turn(
+                        node,
+                        Math.max(1, entry.slots())
+                                + (goesOn ? turns.remove(turns.size() - 1).slots() : 0)));
+                seen.add(node);
+            }
+        }
+        return turns.size() > seen.size() ? turns : List.of();
+    }
+
     /** Returns the node of each entry in turn, repeats included. */
     public List<Integer> sequence(HostWish wish) {
         Map<Integer, Integer> allowed = apply(wish);

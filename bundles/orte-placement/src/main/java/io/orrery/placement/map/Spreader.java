@@ -1,14 +1,16 @@
 package io.orrery.placement.map;
 
 import io.orrery.base.ProblemException;
+import io.orrery.placement.hosts.HostFilter;
 import io.orrery.placement.hosts.RankLimit;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.topo.Topology;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** The first step of mapping: how many ranks of one program go on each of its nodes. */
 public final class Spreader {
@@ -17,9 +19,16 @@ public final class Spreader {
     private final int[] nodes;
     private final int[] room;
     private final int[] counts;
+    private final List<HostFilter.Turn> listedTurns;
 
-    /** @param slotLimits by node, in the order in which nodes are filled */
-    public Spreader(Ledger ledger, Policy policy, Map<Integer, Integer> slotLimits) {
+    /**
+     * @param slotLimits by node, in the order in which nodes are filled
+     * @param listedTurns as from {@link HostFilter#turns}
+     */
+    public Spreader(Ledger ledger, Policy policy, Map<Integer, Integer> slotLimits, List<HostFilter.Turn> listedTurns) {
+        this.listedTurns = listedTurns.stream()
+                .filter(turn -> slotLimits.containsKey(turn.node()))
+                .toList();
         this.ledger = ledger;
         this.policy = policy;
         nodes = new int[slotLimits.size()];
@@ -107,26 +116,23 @@ public final class Spreader {
 
     /** A later program goes on where the one before it stopped. */
     private int[] rounds(int wanted, int perNode) {
-        int[] turns = new int[nodes.length];
+        var turns = new ArrayList<>(listedTurns);
+        for (int i = 0; listedTurns.isEmpty() && i < nodes.length; i++) {
+            turns.add(new HostFilter.Turn(
+                    nodes[i], ledger.cluster.pool().hosts().get(nodes[i]).slots()));
+        }
+        int[] lengths = new int[turns.size()];
         Arrays.setAll(
-                turns,
-                i -> perNode > 0
-                        ? perNode
-                        : Math.max(
-                                1, ledger.cluster.pool().hosts().get(nodes[i]).slots() / ledger.cost));
-        int[] result = new int[RankLimit.check(wanted != 0 ? wanted : sum(turns))];
-        int[] taken = new int[nodes.length];
-        Arrays.setAll(taken, i -> ledger.ranksOn(nodes[i]));
-        long firstRound = IntStream.range(0, nodes.length)
-                .map(i -> taken[i] / turns[i])
-                .min()
-                .orElseThrow();
-        int at = 0;
-        for (long round = firstRound + 1; at < result.length; round++) {
-            for (int i = 0; i < nodes.length; i++) {
-                for (; taken[i] < round * turns[i] && at < result.length; taken[i]++) {
-                    result[at++] = nodes[i];
-                }
+                lengths, i -> perNode > 0 ? perNode : Math.max(1, turns.get(i).slots() / ledger.cost));
+        int[] result = new int[RankLimit.check(wanted != 0 ? wanted : sum(lengths))];
+        int[] alreadyTaken = new int[ledger.cluster.nodes().size()];
+        Arrays.setAll(alreadyTaken, ledger::ranksOn);
+        for (int at = 0, turn = 0; at < result.length; turn = (turn + 1) % lengths.length) {
+            int node = turns.get(turn).node();
+            int skipped = Math.min(lengths[turn], alreadyTaken[node]);
+            alreadyTaken[node] -= skipped;
+            for (int place = skipped; place < lengths[turn] && at < result.length; place++) {
+                result[at++] = node;
             }
         }
         return result;
