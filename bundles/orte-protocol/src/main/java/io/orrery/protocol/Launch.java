@@ -1,6 +1,7 @@
 package io.orrery.protocol;
 
 import io.orrery.api.JobSpec;
+import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
@@ -17,6 +18,7 @@ import java.util.function.IntFunction;
  * @param node the index in the map of the node that has this copy; -1 at the head
  * @param inputRank who gets the input: a rank, {@link JobSpec#ALL_RANKS} or {@link #NO_INPUT}
  * @param terminal whether each rank's standard output is a terminal
+ * @param ownInput the input itself, which the rank reads without the head's help. It cannot leave the head's process.
  */
 public record Launch(
         String name,
@@ -28,8 +30,24 @@ public record Launch(
         Limits limits,
         int inputRank,
         boolean terminal,
-        Optional<Universe.Parent> parent) {
+        Optional<Universe.Parent> parent,
+        Optional<DescriptorInput> ownInput) {
     public static final int NO_INPUT = -2;
+
+    /** A launch whose input, if it has any, comes in orders. */
+    public Launch(
+            String name,
+            String secret,
+            Seats seats,
+            int node,
+            List<Command> programs,
+            Settings settings,
+            Limits limits,
+            int inputRank,
+            boolean terminal,
+            Optional<Universe.Parent> parent) {
+        this(name, secret, seats, node, programs, settings, limits, inputRank, terminal, parent, Optional.empty());
+    }
 
     /** @param variables what is added to the environment */
     public record Command(List<String> arguments, Map<String, String> variables, String directory) {}
@@ -46,7 +64,8 @@ public record Launch(
             JobMap map, List<Integer> daemons, List<Integer> atOnce, IntFunction<CpuSet> bindings, int portBlock) {}
 
     public Launch onNode(int index) {
-        return new Launch(name, secret, seats, index, programs, settings, limits, inputRank, terminal, parent);
+        return new Launch(
+                name, secret, seats, index, programs, settings, limits, inputRank, terminal, parent, ownInput);
     }
 
     public JobMap map() {

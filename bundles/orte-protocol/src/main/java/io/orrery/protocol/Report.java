@@ -27,8 +27,12 @@ public sealed interface Report {
     /** So many bytes of input have reached every rank here that gets it. */
     record InputTaken(int job, int count) implements Report {}
 
-    /** No rank here takes input any more. */
-    record InputClosed(int job) implements Report {}
+    /**
+     * No rank here takes input any more.
+     *
+     * @param read how many bytes of it a lone reader has read; 0 if all ranks get it, and when this is repeated
+     */
+    record InputClosed(int job, long read) implements Report {}
 
     /** Some rank here is now between joining and finalizing, or none is any more. */
     record Waiting(int job, boolean forPeers) implements Report {}

@@ -15,6 +15,9 @@ import java.io.InputStream;
  */
 public final class DescriptorInput extends InputStream {
     private static final int SIG_BLOCK = 0;
+    private static final int F_GETFL = 3;
+    private static final int O_WRONLY = 1;
+    private static final int SEEK_CUR = 1;
 
     private final SharedDescriptor source;
 
@@ -37,7 +40,43 @@ public final class DescriptorInput extends InputStream {
         return FileIdentity.of(source.fd).isNullDevice();
     }
 
-    /** Returns a copy of the descriptor to wait on, for the caller to close; or {@link Descriptors#NONE}. */
+    /**
+     * Returns whether a child can read it as it is, which holds for a file and a pipe that blocks. A terminal would stop
+     * a child in another process group, and bash takes a socket for a sign that it is a remote shell.
+     */
+    public boolean suitsAChild() {
+        FileIdentity file = FileIdentity.of(source.fd);
+        return (file.isRegularFile() || file.isPipe())
+                && (GLIBC.fcntl(source.fd, F_GETFL, 0) & (O_WRONLY | Libc.O_NONBLOCK)) == 0;
+    }
+
+    /** Returns the offset in a regular file, or -1 for anything else. */
+    public long offset() {
+        return FileIdentity.of(source.fd).isRegularFile() ? GLIBC.lseek(source.fd, 0, SEEK_CUR) : -1;
+    }
+
+    /** Reads a regular file, and leaves its offset, which other processes share, where it is. Returns -1 at the end. */
+    public int readAt(long offset, byte[] bytes) throws SystemError {
+        if (!source.enter()) {
+            return -1;
+        }
+        try {
+            int count = Libc.check("read", (int) GLIBC.pread(source.fd, bytes, bytes.length, offset));
+            return count == 0 ? -1 : count;
+        } finally {
+            source.leave();
+        }
+    }
+
+    /** Moves the offset in a regular file on, as a read would have. */
+    public void advance(long count) {
+        if (source.enter()) {
+            GLIBC.lseek(source.fd, count, SEEK_CUR);
+            source.leave();
+        }
+    }
+
+    /** Returns a copy of the descriptor, for the caller to close; or {@link Descriptors#NONE}. */
     public int duplicate() {
         int copy = Descriptors.NONE;
         if (source.enter()) {

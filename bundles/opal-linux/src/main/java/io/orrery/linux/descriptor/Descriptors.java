@@ -24,6 +24,7 @@ public final class Descriptors {
     private static final long TCSETS = 0x5402;
     private static final long TIOCGWINSZ = 0x5413;
     private static final long TIOCSWINSZ = 0x5414;
+    private static final long FIONREAD = 0x541b;
     private static final long TIOCSPTLCK = 0x40045431;
     private static final long TIOCGPTN = 0x80045430L;
 
@@ -90,8 +91,15 @@ public final class Descriptors {
     }
 
     /** Returns {@link #NONE} if there is no descriptor left. */
-    static int duplicate(int fd) {
+    public static int duplicate(int fd) {
         return Math.max(NONE, GLIBC.fcntl(fd, F_DUPFD_CLOEXEC, 0));
+    }
+
+    /** Returns how many bytes a pipe holds. */
+    public static int unreadBytes(int pipe) {
+        byte[] count = new byte[4];
+        GLIBC.ioctl(pipe, FIONREAD, count);
+        return ByteBuffer.wrap(count).order(ByteOrder.nativeOrder()).getInt();
     }
 
     /** Makes standard output and standard error the end of a file, which only its owner can read. */

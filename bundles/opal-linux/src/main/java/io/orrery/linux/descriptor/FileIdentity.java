@@ -25,6 +25,10 @@ public final class FileIdentity {
         return (status[7] & TYPE_BITS) == 0x1000;
     }
 
+    boolean isRegularFile() {
+        return (status[7] & TYPE_BITS) == 0x8000;
+    }
+
     boolean isSocket() {
         return (status[7] & TYPE_BITS) == 0xc000;
     }

@@ -11,6 +11,10 @@ public interface Glibc {
 
     long pwrite(int fd, byte[] buffer, long count, long offset);
 
+    long pread(int fd, byte[] buffer, long count, long offset);
+
+    long lseek(int fd, long offset, int whence);
+
     int memfd_create(byte[] name, int flags);
 
     int open(byte[] path, int flags, int mode);
@@ -124,6 +128,14 @@ public interface Glibc {
     int waitid(int type, int id, int[] info, int options);
 
     int kill(int pid, int signal);
+
+    int raise(int signal);
+
+    long signal(int signal, long handler);
+
+    long mmap(long address, long length, int protection, int flags, int fd, long offset);
+
+    int mprotect(long address, long length, int protection);
 
     String strerror(int errno);
 

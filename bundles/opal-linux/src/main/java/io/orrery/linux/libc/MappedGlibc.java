@@ -12,6 +12,12 @@ final class MappedGlibc implements Glibc {
     public native long pwrite(int fd, byte[] buffer, long count, long offset);
 
     @Override
+    public native long pread(int fd, byte[] buffer, long count, long offset);
+
+    @Override
+    public native long lseek(int fd, long offset, int whence);
+
+    @Override
     public native int memfd_create(byte[] name, int flags);
 
     @Override
@@ -181,6 +187,18 @@ final class MappedGlibc implements Glibc {
 
     @Override
     public native int kill(int pid, int signal);
+
+    @Override
+    public native int raise(int signal);
+
+    @Override
+    public native long signal(int signal, long handler);
+
+    @Override
+    public native long mmap(long address, long length, int protection, int flags, int fd, long offset);
+
+    @Override
+    public native int mprotect(long address, long length, int protection);
 
     @Override
     public native String strerror(int errno);

@@ -11,10 +11,15 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. */
+/**
+ * Reads a job's input on a thread of its own, no further ahead than the slowest node has taken. From a file, a lone
+ * reader uses up only what it has read, so the rest is there for the next command, as in a shell's read loop.
+ */
 public final class InputPump {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int WINDOW_BYTES = 256 * 1024;
@@ -26,14 +31,20 @@ public final class InputPump {
     }
 
     private final InputStream in;
+    private final boolean loneReader;
     private final Consumer<String> warnings;
     private Runnable stopWaiting = () -> {};
+
+    /** The input, if it is read without moving its offset. */
+    private @Nullable DescriptorInput peeked;
 
     /** For each node that still takes input, how much it has been sent and has not taken. */
     private final Map<Integer, Long> untaken = new HashMap<>();
 
-    public InputPump(InputStream in, Consumer<String> warnings) {
+    /** @param loneReader whether only one rank gets it */
+    public InputPump(InputStream in, boolean loneReader, Consumer<String> warnings) {
         this.in = in;
+        this.loneReader = loneReader;
         this.warnings = warnings;
     }
 
@@ -42,9 +53,18 @@ public final class InputPump {
         return !(in instanceof DescriptorInput descriptor && descriptor.isEmpty());
     }
 
-    /** Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is.
+    /** Returns the input if a rank on this machine can read it itself, and the pump need not be started. */
+    public Optional<DescriptorInput> toLend() {
+        return loneReader && in instanceof DescriptorInput descriptor && descriptor.suitsAChild()
+                ? Optional.of(descriptor)
+                : Optional.empty();
+    }
+
+    /**
+     * Call it on the loop. A descriptor gets no thread while it is idle, as most jobs' input is.
      *
-     * @param toNodes gets each piece, and an empty one at the end, on the pump's thread */
+     * @param toNodes gets each piece, and an empty one at the end, on the pump's thread
+     */
     public synchronized void start(Collection<Integer> nodes, Readiness loop, Consumer<byte[]> toNodes) {
         for (int node : nodes) {
             untaken.put(node, 0L);
@@ -62,7 +82,11 @@ public final class InputPump {
         notifyAll();
     }
 
-    public synchronized void closed(int node) {
+    /** @param read how much of it a lone reader has read */
+    public synchronized void closed(int node, long read) {
+        if (peeked != null && read > 0) {
+            peeked.advance(read);
+        }
         untaken.remove(node);
         notifyAll();
     }
@@ -86,8 +110,13 @@ public final class InputPump {
     private void run(Consumer<byte[]> toNodes) {
         byte[] buffer = new byte[CHUNK_BYTES];
         try {
-            for (int count = 0; count >= 0 && awaitRoom(); ) {
-                count = in.read(buffer);
+            long offset = loneReader && in instanceof DescriptorInput descriptor ? descriptor.offset() : -1;
+            DescriptorInput file = offset < 0 ? null : (DescriptorInput) in;
+            synchronized (this) {
+                peeked = file;
+            }
+            for (int count = 0; count >= 0 && awaitRoom(); offset += count) {
+                count = file == null ? in.read(buffer) : file.readAt(offset, buffer);
                 if (count > 0) {
                     sent(count);
                     toNodes.accept(Arrays.copyOf(buffer, count));

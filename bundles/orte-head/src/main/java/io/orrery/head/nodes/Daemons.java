@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #cluster}, {@link #start} and {@link #close}, it is confined to the event loop.
  */
 public final class Daemons implements Network.Listener, AutoCloseable {
-    static final int HEAD = 0;
+    public static final int HEAD = 0;
     private static final int NONE = -1;
     /** Up to so many daemons get a copy each, so that a small job leaves the rest of a large machine alone. */
     private static final int FEW = 8;

@@ -59,7 +59,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobRunner implements JobQueue.Waiter {
     private static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
                     VariableNames.IOF_BASE_LINE_BUFFERED,
-                    "Give each rank a terminal as its standard output, so that C programs flush each line")
+                    "Give each rank a terminal as its standard output, so that C programs flush each line. Default: true on a terminal, and under mpirun")
             .atLevel(3);
     public static final Variable<Boolean> DO_NOT_LAUNCH = Variable.flag(
             VariableNames.ORTE_DO_NOT_LAUNCH,
@@ -122,8 +122,9 @@ public final class JobRunner implements JobQueue.Waiter {
         timeline.mark("allocate");
         id = services.ids().getAsInt();
         Optional<EventLog> log = EventLog.open(id, settings, files, platform.workers());
-        boolean terminal =
-                settings.get(LINE_BUFFERED) || (spec.output() instanceof Output.Merged merged && merged.terminal());
+        boolean terminal = settings.isSet(LINE_BUFFERED)
+                ? settings.get(LINE_BUFFERED)
+                : spec.output() instanceof Output.Merged merged && merged.terminal();
         parts = new JobParts(
                 guard,
                 machine,
@@ -136,7 +137,7 @@ public final class JobRunner implements JobQueue.Waiter {
                 new Callbacks());
         input = spec.input().isEmpty()
                 ? Optional.empty()
-                : Optional.of(new InputPump(spec.input().get(), events::warn));
+                : Optional.of(new InputPump(spec.input().get(), spec.inputRank() != JobSpec.ALL_RANKS, events::warn));
         handle = new JobHandle(id, spec, submission.demand().size(), parts, platform.workers(), this::look);
         events.publish(new JobEvent.Accepted(id, settings));
         events.deliverOn(platform.workers(), log);

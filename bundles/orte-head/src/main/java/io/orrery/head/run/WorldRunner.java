@@ -9,15 +9,18 @@ import io.orrery.head.job.Milestone;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
 import io.orrery.head.names.JobDirectory;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.support.Problems;
+import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -50,6 +53,9 @@ public final class WorldRunner implements JobDirectory.Entry {
     private final List<Integer> daemons;
     private final Map<Integer, Integer> nodeOfDaemon = new HashMap<>();
 
+    /** Present if the rank that gets the input reads it itself. */
+    private final Optional<DescriptorInput> lentInput;
+
     WorldRunner(World world, Request request, JobParts job, JobServices services) {
         this.world = world;
         this.request = request;
@@ -64,6 +70,12 @@ public final class WorldRunner implements JobDirectory.Entry {
             nodeOfDaemon.put(daemon, nodeOfDaemon.size());
         }
         inspector = new Inspector(world, job.guard(), this::broadcast);
+        lentInput = runsHere(world.inputRank()) ? request.input().orElseThrow().toLend() : Optional.empty();
+    }
+
+    private boolean runsHere(int rank) {
+        JobMap map = identity.map();
+        return rank >= 0 && rank < map.size() && daemons.get(map.nodeOf(rank)) == Daemons.HEAD;
     }
 
     @Override
@@ -127,8 +139,8 @@ public final class WorldRunner implements JobDirectory.Entry {
                             () -> send(node, taken));
         } else if (report instanceof Report.InputTaken taken) {
             request.input().orElseThrow().taken(node, taken.count());
-        } else if (report instanceof Report.InputClosed) {
-            closeInput(node);
+        } else if (report instanceof Report.InputClosed closed) {
+            closeInput(node, closed.read());
         } else if (report instanceof Report.Asked asked) {
             onQuestion(node, asked);
         } else if (report instanceof Report.Inspected answer) {
@@ -142,9 +154,9 @@ public final class WorldRunner implements JobDirectory.Entry {
         }
     }
 
-    private void closeInput(int node) {
+    private void closeInput(int node, long read) {
         if (request.input().isPresent()) {
-            request.input().get().closed(node);
+            request.input().get().closed(node, read);
         }
     }
 
@@ -184,7 +196,7 @@ public final class WorldRunner implements JobDirectory.Entry {
             openOutput();
         } else if (effect instanceof JobEffect.SpawnFailed failed) {
             running.completeExceptionally(new ProblemException(failed.problem()));
-        } else {
+        } else if (lentInput.isEmpty()) {
             request.input()
                     .orElseThrow()
                     .start(
@@ -214,7 +226,8 @@ public final class WorldRunner implements JobDirectory.Entry {
                 job.limits(),
                 world.inputRank(),
                 job.terminal(),
-                request.parent());
+                request.parent(),
+                lentInput);
         broadcast(new Order.Prepare(id(), () -> launch));
     }
 
@@ -244,7 +257,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     private void onNodeReached(int node, Milestone milestone) {
         request.timeline().mark(milestone, node);
         if (milestone == Milestone.DRAINED || milestone == Milestone.FINISHED) {
-            closeInput(node);
+            closeInput(node, 0);
         }
         if (milestone == Milestone.FINISHED) {
             inspector.onNodeDone(node);

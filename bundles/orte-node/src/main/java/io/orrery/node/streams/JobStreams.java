@@ -19,7 +19,7 @@ public final class JobStreams {
         this.launch = launch;
         this.loop = loop;
         this.guard = guard;
-        input = new JobInput(job, this::conduit, head);
+        input = new JobInput(job, launch, this::conduit, head);
         output = new JobOutput(job, launch.map().nodes().size(), this::conduit, head);
     }
 

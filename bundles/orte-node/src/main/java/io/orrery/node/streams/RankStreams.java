@@ -4,7 +4,6 @@ import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
-import io.orrery.linux.loop.Conduit;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
@@ -30,7 +29,7 @@ public final class RankStreams {
     private final List<Integer> childEnds = new ArrayList<>();
     private final List<JobOutput.RankStream> outputs = new ArrayList<>();
     private final List<RankSocket> sockets = new ArrayList<>();
-    private @Nullable Conduit input;
+    private JobInput.@Nullable Feed input;
     private int openOutputs;
     private Runnable whenOutputEnded = () -> {};
 
@@ -42,7 +41,8 @@ public final class RankStreams {
     public void openStandard() {
         try {
             if (job.launch.getsInput(rank)) {
-                input = job.input().writeTo(keepChildEnd(Descriptors.pipeToChild()));
+                input = job.input().open();
+                childEnds.add(input.childEnd());
             } else {
                 childEnds.add(Descriptors.NONE);
             }
@@ -116,8 +116,8 @@ public final class RankStreams {
             socket.close();
         }
         if (input != null) {
-            input.close();
-            job.input().confirm();
+            input.onRunEnded().run();
+            input = null;
         }
         if (openOutputs == 0) {
             then.run();

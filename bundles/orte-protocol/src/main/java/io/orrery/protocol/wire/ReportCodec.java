@@ -28,8 +28,8 @@ public final class ReportCodec {
             wire.setRank(started.rank()).setStarted(started.pid());
         } else if (report instanceof Report.InputTaken taken) {
             wire.setInputTaken(taken.count());
-        } else if (report instanceof Report.InputClosed) {
-            wire.setInputClosed(true);
+        } else if (report instanceof Report.InputClosed closed) {
+            wire.setInputClosed(closed.read());
         } else if (report instanceof Report.Waiting waiting) {
             wire.setWaiting(waiting.forPeers());
         } else if (report instanceof Report.StuckInFence stuck) {
@@ -93,7 +93,7 @@ public final class ReportCodec {
             case PREPARED -> new Report.Prepared(job);
             case STARTED -> new Report.Started(job, rank, wire.getStarted());
             case INPUT_TAKEN -> new Report.InputTaken(job, wire.getInputTaken());
-            case INPUT_CLOSED -> new Report.InputClosed(job);
+            case INPUT_CLOSED -> new Report.InputClosed(job, wire.getInputClosed());
             case WAITING -> new Report.Waiting(job, wire.getWaiting());
             case STUCK_IN_FENCE -> new Report.StuckInFence(job, wire.getStuckInFence());
             case EXITED ->
