@@ -29,6 +29,8 @@ static const char *dvm = "default";
 static int server;
 static sigset_t caught;
 static int signals = -1;
+/* Whether SIGTSTP has come, and no SIGCONT since. */
+static int stopping;
 
 /* Job control does not apply to the DVM, so it gets pipes in the place of terminals. These are our ends. */
 static int relays[3] = {-1, -1, -1};
@@ -166,7 +168,22 @@ static void catch_signals(const int *numbers) {
 
 static void forward_signal(void) {
     struct signalfd_siginfo signal;
-    if (read(signals, &signal, sizeof signal) > 0) send(server, &(char){signal.ssi_signo}, 1, 0);
+    if (read(signals, &signal, sizeof signal) <= 0) return;
+    if (signal.ssi_signo == SIGTSTP || signal.ssi_signo == SIGCONT) stopping = signal.ssi_signo == SIGTSTP;
+    send(server, &(char){signal.ssi_signo}, 1, 0);
+}
+
+/* Where no shell could continue us, as under ssh -t, the kernel drops SIGTSTP, and Ctrl-C still works. */
+static void suspend(void) {
+    if (!stopping) return;
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK);
+    close(terminal);
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    raise(terminal >= 0 ? SIGTSTP : SIGSTOP);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
 }
 
 static int is_in_background(void) {
@@ -222,11 +239,11 @@ static int obey(void) {
         case 'T': send_request(); break;
         case 'A':
             close_lent_pipes();
-            catch_signals((int[]){SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, 0});
+            catch_signals((int[]){SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGXCPU, 0});
             break;
         case 'I': wants_input = 1; break;
-        case 'J': catch_signals((int[]){SIGTSTP, SIGCONT, 0}); break;
-        case 'S': raise(SIGSTOP); break;
+        case 'J': catch_signals((int[]){reply[1], 0}); break;
+        case 'S': suspend(); break;
         case 'X': status = status < 0 ? reply[1] : status; break;
         default: fail("is of another release", "use the orrery that started it");
         }

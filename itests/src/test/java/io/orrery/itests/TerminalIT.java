@@ -104,10 +104,11 @@ class TerminalIT extends ShellTest {
     }
 
     @Test
-    void controlZStopsTheRanksOnlyIfAsked() throws Exception {
+    void controlZStopsTheRanksUnlessTurnedOff() throws Exception {
         for (int forwarded = 0; forwarded <= 1; forwarded++) {
             type("clear; rm -f pid.0; touch cleared." + forwarded + "; " + launcher
-                    + " -n 1 --mca orte_forward_job_control " + forwarded + " --output-proctable sh -c '" + SLEEP
+                    + (forwarded == 1 ? "" : " --mca orte_forward_job_control 0") + " -n 1 --output-proctable sh -c '"
+                    + SLEEP
                     + "'");
             Path cleared = directory.resolve("cleared." + forwarded);
             await("the shell is there", () -> Files.exists(cleared));

@@ -4,17 +4,23 @@ import io.orrery.command.Invoker;
 import io.orrery.linux.Signals;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.process.Limits;
+import io.orrery.linux.process.SignalAlias;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.ExitStatus;
+import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import sun.misc.Signal;
+import sun.misc.SignalHandler;
 
 /**
- * This process, as the one that the command was typed in. A signal that was ignored at the start, as under nohup, stays
- * so.
+ * This process, as the one that the command was typed in. SIGHUP, SIGINT, SIGTERM and SIGTSTP stay ignored if they were
+ * at the start, as under nohup.
  */
-final class ThisInvoker implements Invoker {
+final class ThisInvoker implements Invoker, SignalHandler {
+    /** SIGQUIT arrives as this one, which Linux never sends. */
+    private static final int QUIT_ALIAS = Signals.STKFLT;
+
     private final IntConsumer exit;
     private volatile @Nullable IntConsumer receiver;
 
@@ -22,13 +28,14 @@ final class ThisInvoker implements Invoker {
     ThisInvoker(IntConsumer exit) {
         this.exit = exit;
         // The JVM lets go of SIGUSR2 because the script sets _JAVA_SR_SIGNUM.
-        take("HUP", "INT", "TERM", "USR1", "USR2");
+        for (String name : List.of("HUP", "INT", "TERM", "USR1", "USR2", "ALRM", "ABRT", "XCPU")) {
+            Signal.handle(new Signal(name), this);
+        }
     }
 
-    private void take(String... names) {
-        for (String name : names) {
-            Signal.handle(new Signal(name), signal -> deliver(signal.getNumber()));
-        }
+    @Override
+    public void handle(Signal signal) {
+        deliver(signal.getNumber() == QUIT_ALIAS ? Signals.QUIT : signal.getNumber());
     }
 
     private void deliver(int signal) {
@@ -37,7 +44,7 @@ final class ThisInvoker implements Invoker {
             taker.accept(signal);
         } else if (signal == Signals.TSTP) {
             suspend();
-        } else if (signal != Signals.CONT) {
+        } else if (!Signals.isHarmless(signal)) {
             exit.accept(ExitStatus.ofSignal(signal));
         }
     }
@@ -48,8 +55,19 @@ final class ThisInvoker implements Invoker {
     }
 
     @Override
-    public void catchJobControl() {
-        take("TSTP", "CONT");
+    public synchronized void catchSignal(int signal) {
+        var caught = new Signal(Signals.name(signal == Signals.QUIT ? QUIT_ALIAS : signal));
+        SignalHandler earlier = Signal.handle(caught, this);
+        if (signal == Signals.TSTP && earlier == SIG_IGN) {
+            Signal.handle(caught, SIG_IGN);
+        } else if (signal == Signals.QUIT && earlier != this) {
+            SignalAlias.install(signal, QUIT_ALIAS);
+        }
+    }
+
+    @Override
+    public int pid() {
+        return ThisProcess.id();
     }
 
     @Override
@@ -73,8 +91,16 @@ final class ThisInvoker implements Invoker {
     }
 
     @Override
-    public void suspend() {
-        ThisProcess.signal(Signals.STOP);
+    public synchronized void suspend() {
+        if (!ThisProcess.hasControllingTerminal()) {
+            ThisProcess.signal(Signals.STOP);
+            return;
+        }
+        // Where no shell could continue us, as under ssh -t, the kernel drops SIGTSTP, and Ctrl-C still works.
+        var stop = new Signal("TSTP");
+        SignalHandler earlier = Signal.handle(stop, SIG_DFL);
+        ThisProcess.raise(Signals.TSTP);
+        Signal.handle(stop, earlier);
     }
 
     @Override

@@ -5,6 +5,7 @@ package io.orrery.support;
  * most often in another bundle, take the name from here. The compiler copies constants, so this class is never loaded.
  */
 public final class VariableNames {
+    public static final String ESS_BASE_FORWARD_SIGNALS = "ess_base_forward_signals";
     public static final String HWLOC_BASE_BINDING_POLICY = "hwloc_base_binding_policy";
     public static final String HWLOC_BASE_REPORT_BINDINGS = "hwloc_base_report_bindings";
     public static final String HWLOC_BASE_TOPO_FILE = "hwloc_base_topo_file";

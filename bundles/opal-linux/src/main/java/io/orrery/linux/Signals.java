@@ -6,14 +6,18 @@ import java.util.Locale;
 
 /** Signal numbers and names, as on x86-64 and Arm. */
 public final class Signals {
+    public static final int QUIT = 3;
     public static final int ABRT = 6;
     public static final int KILL = 9;
     public static final int USR1 = 10;
     public static final int TERM = 15;
+    public static final int STKFLT = 16;
     public static final int CONT = 18;
     public static final int STOP = 19;
     public static final int TSTP = 20;
     public static final int TTIN = 21;
+    private static final int URG = 23;
+    private static final int WINCH = 28;
     private static final int LAST = 64;
 
     private static final List<String> NAMES = List.of(
@@ -51,9 +55,20 @@ public final class Signals {
 
     private Signals() {}
 
-    /** Returns whether it is SIGHUP, SIGINT or SIGTERM, which ask a launcher to end. */
+    /** Returns whether it is SIGHUP, SIGINT, SIGQUIT or SIGTERM, which ask a launcher to end. */
     public static boolean isEnding(int signal) {
-        return signal == 1 || signal == 2 || signal == TERM;
+        return signal == 1 || signal == 2 || signal == QUIT || signal == TERM;
+    }
+
+    /** Returns whether a running process that does not catch it just goes on. */
+    public static boolean isHarmless(int signal) {
+        return signal == CONT || signal == URG || signal == WINCH;
+    }
+
+    /** Returns a name such as TERM, for a signal from 1 to 31. */
+    public static String name(int signal) {
+        String entry = NAMES.get(signal - 1);
+        return entry.substring(0, entry.indexOf(' '));
     }
 
     /**

@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.IntConsumer;
 
@@ -24,6 +26,7 @@ public final class Terminal implements Invoker {
 
     public final CompletableFuture<Void> suspended = new CompletableFuture<>();
     public final CompletableFuture<Integer> exited = new CompletableFuture<>();
+    public final Set<Integer> caught = ConcurrentHashMap.newKeySet();
     private volatile IntConsumer receiver;
 
     public Invocation type(Path directory, String... words) {
@@ -60,7 +63,14 @@ public final class Terminal implements Invoker {
     }
 
     @Override
-    public void catchJobControl() {}
+    public void catchSignal(int signal) {
+        caught.add(signal);
+    }
+
+    @Override
+    public int pid() {
+        return 7;
+    }
 
     @Override
     public void suspend() {

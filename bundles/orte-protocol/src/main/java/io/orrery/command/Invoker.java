@@ -13,8 +13,10 @@ public interface Invoker {
      */
     void onSignal(@Nullable IntConsumer receiver);
 
-    /** From now on SIGTSTP and SIGCONT go to the receiver too. */
-    void catchJobControl();
+    /** From now on this one goes to the receiver too. SIGHUP, SIGINT, SIGTERM, and those that schedulers warn with, always do. */
+    void catchSignal(int signal);
+
+    int pid();
 
     /** Stops it until it gets SIGCONT. */
     void suspend();

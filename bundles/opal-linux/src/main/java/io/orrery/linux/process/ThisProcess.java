@@ -78,8 +78,21 @@ public final class ThisProcess {
         }
     }
 
+    /** Sends a signal to the calling thread, so it has had its effect when this returns. */
+    public static void raise(int signal) {
+        GLIBC.raise(signal);
+    }
+
     public static void signal(int signal) {
         GLIBC.kill(id(), signal);
+    }
+
+    public static boolean hasControllingTerminal() {
+        int terminal = GLIBC.open(Libc.cString("/dev/tty"), Libc.O_NONBLOCK | Libc.O_CLOEXEC, 0);
+        if (terminal >= 0) {
+            GLIBC.close(terminal);
+        }
+        return terminal >= 0;
     }
 
     public static long descriptorLimit() {

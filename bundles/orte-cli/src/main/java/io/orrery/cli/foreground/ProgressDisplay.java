@@ -44,9 +44,9 @@ final class ProgressDisplay {
     }
 
     /** Returns the ranks' output, with the bar kept out of its way. */
-    Output output() {
+    Output output(boolean ranksGetTerminal) {
         if (!terminal) {
-            return new Output.Merged(invocation.out(), invocation.err(), invocation.terminal());
+            return new Output.Merged(invocation.out(), invocation.err(), ranksGetTerminal);
         }
         OutputStream err = new FilterOutputStream(invocation.err()) {
             @Override
@@ -59,6 +59,6 @@ final class ProgressDisplay {
             }
         };
         return new Output.Merged(
-                invocation.out().equals(invocation.err()) ? err : invocation.out(), err, invocation.terminal());
+                invocation.out().equals(invocation.err()) ? err : invocation.out(), err, ranksGetTerminal);
     }
 }

@@ -52,6 +52,9 @@ public final class JobLine {
     Part part = new Part();
     public OptionalInt inputRank = OptionalInt.of(0);
     public Duration timeout = Duration.ZERO;
+    /** Whether the ranks' standard output is a terminal, where no variable says. */
+    public boolean ranksGetTerminal;
+
     String appFile = "";
     /** What other options add to the value of --map-by. */
     String mapModifiers = "";
@@ -65,6 +68,7 @@ public final class JobLine {
     public JobLine(Invocation invocation, Dialect dialect) {
         this.invocation = invocation;
         this.dialect = dialect;
+        ranksGetTerminal = invocation.terminal();
     }
 
     /** Returns a job's line with these options as its defaults. Hosts and variables are left out: the DVM has those. */

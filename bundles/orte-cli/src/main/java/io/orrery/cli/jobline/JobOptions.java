@@ -166,6 +166,10 @@ public final class JobOptions {
                         "--timeout SECONDS",
                         "End the job with status 110 after this long, and say what it waits for",
                         (line, words) -> line.timeout = seconds(words.get(0))),
+                value(
+                        "--forward-signals LIST",
+                        VariableNames.ESS_BASE_FORWARD_SIGNALS,
+                        "Pass these signals to the ranks too, or none at all"),
                 flag(
                         "--enable-recovery",
                         VariableNames.ORTE_ENABLE_RECOVERY,

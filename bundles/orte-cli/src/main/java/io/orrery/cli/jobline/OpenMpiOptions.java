@@ -184,9 +184,6 @@ public final class OpenMpiOptions {
                 Option.refused(
                         "--stop-on-exec --stop-in-init --stop-in-app",
                         "use --xterm with gdb, or attach to the pids of --output-proctable"),
-                Option.refused(
-                        "--forward-signals",
-                        "SIGUSR1 and SIGUSR2 are always passed on; for others use orrery kill on a DVM"),
                 Option.refused("--with-ft", "a failed MPI rank always ends its job; restart it from a checkpoint"),
                 Option.refused("--soft", "give one number of ranks with -n"),
                 Option.refused("--arch", "name the hosts of that architecture with --host"),

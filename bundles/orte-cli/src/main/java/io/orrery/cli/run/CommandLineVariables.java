@@ -1,7 +1,8 @@
 package io.orrery.cli.run;
 
-import io.orrery.cli.foreground.Foreground;
+import io.orrery.cli.foreground.ForwardedSignals;
 import io.orrery.cli.foreground.JobMessages;
+import io.orrery.cli.foreground.SignalRelay;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Variable;
@@ -18,6 +19,11 @@ public final class CommandLineVariables implements Declarations {
 
     @Override
     public List<Variable<?>> variables() {
-        return List.of(JobMessages.QUIET, JobMessages.PROGRESS, Foreground.JOB_CONTROL, Debugger.TEMPLATES);
+        return List.of(
+                JobMessages.QUIET,
+                JobMessages.PROGRESS,
+                SignalRelay.JOB_CONTROL,
+                ForwardedSignals.VARIABLE,
+                Debugger.TEMPLATES);
     }
 }

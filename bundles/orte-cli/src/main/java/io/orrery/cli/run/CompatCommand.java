@@ -53,6 +53,8 @@ public final class CompatCommand implements Command {
         Dialect dialect = read(invocation, "ORRERY_DIALECT", Dialect::parse)
                 .orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
         var line = new JobLine(invocation, dialect);
+        // As under Open MPI, stdio then flushes each line, and a crash loses none.
+        line.ranksGetTerminal |= dialect == Dialect.OPENMPI;
         // To Hydra, a negative time is no limit.
         line.timeout = read(
                         invocation, "MPIEXEC_TIMEOUT", value -> JobOptions.seconds(value.replaceFirst("^-\\d+$", "0")))

@@ -6,6 +6,7 @@ import io.orrery.command.Invocation;
 import io.orrery.dvm.protocol.ClientRequest;
 import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.dvm.protocol.Reply;
+import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
@@ -167,11 +168,12 @@ public final class JavaClient {
                 case Reply.ACCEPTED -> {
                     IntStream.of(streams).filter(fd -> fd > 2).distinct().forEach(Descriptors::close);
                     invocation.invoker().onSignal(signal -> forward(signal, toServer));
+                    invocation.invoker().catchSignal(Signals.QUIT);
                 }
                 case Reply.RELAY_INPUT -> {
                     var unused = relay(invocation.in(), DescriptorOutput.owning(inputRelay));
                 }
-                case Reply.CATCH_JOB_CONTROL -> invocation.invoker().catchJobControl();
+                case Reply.CATCH_SIGNAL -> invocation.invoker().catchSignal(reply[1]);
                 case Reply.SUSPEND -> invocation.invoker().suspend();
                 case Reply.EXIT -> status = status == NO_STATUS ? reply[1] & 0xff : status;
                 default ->

@@ -1,6 +1,6 @@
 package io.orrery.dvm.protocol;
 
-/** What the DVM tells a client. Each reply is one of these bytes and a second, which only {@link #EXIT} uses. */
+/** What the DVM tells a client. Each reply is one of these bytes and a second, which is most often 0. */
 public final class Reply {
     /** The command runs. From now on the client sends its signals. */
     public static final byte ACCEPTED = 'A';
@@ -14,8 +14,8 @@ public final class Reply {
     /** The client starts to copy its terminal's input to the pipe that it sent in the terminal's place. */
     public static final byte RELAY_INPUT = 'I';
 
-    /** The client sends SIGTSTP and SIGCONT too. */
-    public static final byte CATCH_JOB_CONTROL = 'J';
+    /** The client sends the signal that the second byte names too. */
+    public static final byte CATCH_SIGNAL = 'J';
 
     /** The client stops itself. */
     public static final byte SUSPEND = 'S';
@@ -30,6 +30,10 @@ public final class Reply {
 
     public static byte[] of(byte kind) {
         return new byte[] {kind, 0};
+    }
+
+    public static byte[] catchSignal(int signal) {
+        return new byte[] {CATCH_SIGNAL, (byte) signal};
     }
 
     public static byte[] exit(int status) {

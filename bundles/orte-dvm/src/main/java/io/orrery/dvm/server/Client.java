@@ -93,7 +93,7 @@ final class Client implements Invoker {
             taker.accept(signal);
         } else if (signal == Signals.TSTP) {
             suspend();
-        } else if (signal != Signals.CONT) {
+        } else if (!Signals.isHarmless(signal)) {
             exit(ExitStatus.ofSignal(signal));
         }
     }
@@ -160,8 +160,13 @@ final class Client implements Invoker {
     }
 
     @Override
-    public void catchJobControl() {
-        tell(Reply.CATCH_JOB_CONTROL);
+    public void catchSignal(int signal) {
+        loop.execute(() -> conduit.send(Reply.catchSignal(signal)));
+    }
+
+    @Override
+    public int pid() {
+        return pid;
     }
 
     @Override
