@@ -4,6 +4,7 @@
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -24,9 +25,12 @@
 #include "dvm-commands.h"
 
 enum { RESOURCES = 16, ANSWER_SECONDS = 30, RETRY_MS = 10, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
+enum { MAX_SOCKET_NAME = 106 };
 
 static const char *dvm = "default";
-static int server;
+/* Empty, or "@" and the allocation that the DVM belongs to. It has room for an id and an index. */
+static char allocation[3 * MAX_SOCKET_NAME];
+static int server = -1;
 static sigset_t caught;
 static int signals = -1;
 /* Whether SIGTSTP has come, and no SIGCONT since. */
@@ -68,20 +72,82 @@ static int is_for_dvm(int argc, char **argv) {
     return 0;
 }
 
-/* Returns whether our own user's DVM has this socket. A patience of 0 is no limit. */
+/* Returns whether our own user's DVM has this socket. A patience of 0 is no limit. If nobody has it, errno is ECONNREFUSED. */
 static int connect_to(const char *kind, int patience_seconds) {
-    const char *name = getenv("ORRERY_DVM");
-    if (name && *name) dvm = name;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = 1 + snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "orrery-%s-%u-%s", kind, getuid(), dvm);
+    size_t length = 1 + snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "orrery-%s-%u-%s%s", kind, getuid(), dvm, allocation);
     struct timeval patience = {.tv_sec = patience_seconds};
     struct ucred peer;
+    if (server >= 0) close(server);
     server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    errno = 0;
     return length < sizeof address.sun_path
         && setsockopt(server, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0
         && connect(server, (struct sockaddr *) &address, offsetof(struct sockaddr_un, sun_path) + length) == 0
         && getsockopt(server, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0
         && peer.uid == getuid();
+}
+
+/* Returns NULL for a variable that is empty, too. */
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Appends a prefix, and an id without its server and brackets. */
+static void append_id(const char *prefix, const char *id) {
+    char *end = stpcpy(allocation + strlen(allocation), prefix);
+    for (const char *limit = end + MAX_SOCKET_NAME; *id && *id != '.' && end < limit; id++) {
+        if (isalnum((unsigned char) *id)) *end++ = *id;
+        else if (strchr("[-_", *id)) *end++ = '_';
+    }
+    *end = '\0';
+}
+
+/* As BatchJobs.java. */
+static void name_own_allocation(void) {
+    const char *id, *index = NULL;
+    if ((id = variable("SLURM_JOB_ID") ?: variable("SLURM_JOBID"))) {
+        append_id("@slurm-", id);
+    } else if ((id = variable("PBS_JOBID"))) {
+        append_id("@pbs-", id);
+    } else if ((id = variable("LSB_JOBID"))) {
+        append_id("@lsf-", id);
+        index = variable("LSB_JOBINDEX");
+    } else if ((id = variable("JOB_ID")) && (variable("SGE_ROOT") || variable("PE_HOSTFILE"))) {
+        append_id("@sge-", id);
+        index = variable("SGE_TASK_ID");
+    }
+    if (index && *index >= '1' && *index <= '9') append_id("_", index);
+}
+
+/* Returns whether exactly one allocation has a DVM of our name, and names it. */
+static int name_only_allocation(void) {
+    char line[512], prefix[MAX_SOCKET_NAME + 3], path[sizeof prefix];
+    size_t length = snprintf(prefix, sizeof prefix, "@orrery-dvm-%u-%s@", getuid(), dvm);
+    FILE *sockets = length < sizeof prefix ? fopen("/proc/net/unix", "re") : NULL;
+    int count = 0;
+    while (sockets && fgets(line, sizeof line, sockets)) {
+        /* Those are a listener's flags. */
+        if (sscanf(line, "%*s %*s %*s 00010000 %*s %*s %*s %108s", path) == 1 && strncmp(path, prefix, length) == 0) {
+            strcpy(allocation, path + length - 1);
+            count++;
+        }
+    }
+    if (sockets) fclose(sockets);
+    return count == 1;
+}
+
+/* Connects, by the rules of DvmFinder.java. */
+static int find_dvm(void) {
+    dvm = variable("ORRERY_DVM") ?: dvm;
+    if (strchr(dvm, '@')) return connect_to("dvm", ANSWER_SECONDS);
+    name_own_allocation();
+    if (connect_to("dvm", ANSWER_SECONDS)) return 1;
+    if (errno != ECONNREFUSED) return 0;
+    if (*allocation) *allocation = '\0';
+    else if (!name_only_allocation()) return 0;
+    return connect_to("dvm", ANSWER_SECONDS);
 }
 
 static int is_same_file(int one, int other) {
@@ -233,7 +299,6 @@ static int obey(void) {
         answered = 1;
         switch (reply[0]) {
         case 'Q':
-            close(server);
             if (!connect_to("queue", 0)) return -1;
             break;
         case 'T': send_request(); break;
@@ -257,8 +322,8 @@ int main(int argc, char **argv) {
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
     }
     char *directory = getcwd(NULL, 0);
-    /* If there is no DVM, the script says so. */
-    if (!directory || !connect_to("dvm", ANSWER_SECONDS)) run_script(argv);
+    /* If there is no DVM, or several, the script says so. */
+    if (!directory || !find_dvm()) run_script(argv);
     signal(SIGPIPE, SIG_IGN);
     /* So that a read which loses the race with Ctrl-Z and bg fails, and does not stop us. */
     signal(SIGTTIN, SIG_IGN);

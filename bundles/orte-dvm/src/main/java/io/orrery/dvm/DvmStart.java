@@ -12,6 +12,7 @@ import io.orrery.command.Invocation;
 import io.orrery.dvm.commands.StartOptions;
 import io.orrery.dvm.protocol.ClientPaths;
 import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.dvm.server.DvmServer;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
@@ -39,9 +40,9 @@ final class DvmStart {
     private final Invocation invocation;
     private final DvmAddress address;
 
-    DvmStart(Invocation invocation, DvmAddress address) {
+    DvmStart(Invocation invocation, DvmFinder finder) {
         this.invocation = invocation;
-        this.address = address;
+        address = finder.toStart();
     }
 
     int execute(Orrery orrery, Selector selector, Path home) throws IOException {

@@ -8,7 +8,7 @@ import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.command.Invocation;
 import io.orrery.dvm.client.JavaClient;
 import io.orrery.dvm.commands.DvmCommand;
-import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.mca.Selector;
 import io.orrery.support.Reasons;
 import java.io.IOException;
@@ -54,10 +54,10 @@ public final class ResidentCommands implements DvmCommands {
         words.addAll(invocation.arguments());
         DvmCommand command = DvmCommand.require(words);
         Invocation named = command.invocation(invocation, words);
-        DvmAddress address = DvmAddress.of(invocation);
+        var finder = new DvmFinder(invocation.environment());
         try {
             if (command == DvmCommand.START) {
-                return new DvmStart(named, address)
+                return new DvmStart(named, finder)
                         .execute(orrery, selector, Path.of(context.getProperty("orrery.home")));
             }
             // Help needs no DVM.
@@ -65,10 +65,10 @@ public final class ResidentCommands implements DvmCommands {
             if (first.startsWith("-") && CommandList.asksForHelp(first)) {
                 throw new EarlyAnswer(command.help());
             }
-            return new JavaClient(invocation, address).run();
+            return new JavaClient(invocation, finder.connect()).run();
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot reach the DVM '" + address.name() + "'", Reasons.of(e), "see orrery dvm status");
+                    "cannot reach the DVM '" + finder.name() + "'", Reasons.of(e), "see orrery dvm status");
         }
     }
 }

@@ -56,7 +56,7 @@ final class ManPage {
                 .SH ENVIRONMENT
                 .TP
                 .B ORRERY_DVM
-                The name of the resident virtual machine.
+                The name of the resident virtual machine. NAME@ALLOCATION means that of another batch job.
                 .TP
                 .B ORRERY_DIALECT
                 For mpirun, mpiexec and orterun: openmpi, hydra or pals.

@@ -5,6 +5,7 @@ import io.orrery.base.RawText;
 import io.orrery.command.Invocation;
 import io.orrery.dvm.protocol.ClientRequest;
 import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.dvm.protocol.Reply;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
@@ -12,7 +13,6 @@ import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.process.Limits;
-import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.socket.DescriptorPassing;
 import io.orrery.support.Workers;
 import java.io.IOException;
@@ -35,6 +35,7 @@ public final class JavaClient {
 
     private final Invocation invocation;
     private final DvmAddress address;
+    private final int firstSocket;
     private final int[] streams = {0, 1, 2};
     private final List<CompletableFuture<Void>> outputRelays = new ArrayList<>();
     /** Fails if the first reply takes too long. A wait in the queue has no limit. */
@@ -42,18 +43,15 @@ public final class JavaClient {
 
     private int inputRelay = Descriptors.NONE;
 
-    public JavaClient(Invocation invocation, DvmAddress address) {
+    public JavaClient(Invocation invocation, DvmFinder.Found dvm) {
         this.invocation = invocation;
-        this.address = address;
+        address = dvm.address();
+        firstSocket = dvm.socket();
     }
 
     /** Has the DVM run the command, and returns its status. */
     public int run() throws IOException {
-        int socket = address.connect()
-                .orElseThrow(() -> new ProblemException(
-                        "no DVM named '" + address.name() + "' is running on " + ThisProcess.hostName(),
-                        "",
-                        "start one with orrery dvm start, or name another with ORRERY_DVM"));
+        int socket = firstSocket;
         var arguments = new ArrayList<>(List.of(invocation.command()));
         arguments.addAll(invocation.arguments());
         var request = new ClientRequest(

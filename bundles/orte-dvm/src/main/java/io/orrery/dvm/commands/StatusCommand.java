@@ -7,6 +7,7 @@ import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
+import io.orrery.dvm.protocol.BatchJobs;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Table;
 import java.util.Collections;
@@ -35,9 +36,11 @@ final class StatusCommand {
         List<JobStatus.State> states = dvm.jobs().stream().map(JobStatus::state).toList();
         int running = Collections.frequency(states, JobStatus.State.RUNNING);
         int queued = Collections.frequency(states, JobStatus.State.QUEUED);
+        String allocation = BatchJobs.allocationOf(request.defaults().invocation.environment());
         if (flags.json) {
             Json.print(invocation, json -> {
                 json.writeStringField("name", dvm.name());
+                json.writeStringField("allocation", allocation.isEmpty() ? null : allocation);
                 json.writeNumberField("pid", ThisProcess.id());
                 json.writeNumberField("running", running);
                 json.writeNumberField("queued", queued);
@@ -55,8 +58,14 @@ final class StatusCommand {
                     node.slots(),
                     node.usedSlots(),
                     node.unavailable().orElse("up")));
-            invocation.print("DVM '%s', pid %d: %d running, %d queued\n\n%s"
-                    .formatted(dvm.name(), ThisProcess.id(), running, queued, table));
+            invocation.print("DVM '%s'%s, pid %d: %d running, %d queued\n\n%s"
+                    .formatted(
+                            dvm.name(),
+                            allocation.isEmpty() ? "" : " of " + allocation,
+                            ThisProcess.id(),
+                            running,
+                            queued,
+                            table));
         }
         return CompletableFuture.completedFuture(0);
     }

@@ -1,14 +1,23 @@
 package io.orrery.dvm.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.orrery.base.ProblemException;
-import io.orrery.command.Invocation;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.socket.Tcp;
 import io.orrery.linux.socket.UnixSockets;
 import io.orrery.support.Reasons;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Where a user's resident DVM listens. Clients call the main socket; those that it sends away because the DVM is full
@@ -16,30 +25,65 @@ import java.util.OptionalInt;
  *
  * <p>The sockets' names are abstract, so that they leave no file and do not depend on TMPDIR. Anyone can take or call
  * such a name, so each side checks the other's user.
+ *
+ * @param allocation as {@link BatchJobs} names it; empty for a DVM that was started outside any
  */
-public record DvmAddress(String name) {
+public record DvmAddress(String name, String allocation) {
     /** The DVM's ends of the two sockets. */
     public record Listeners(Tcp.Listener main, Tcp.Listener queue) {}
 
-    private static final int MAX_NAME_LENGTH = 64;
+    /** Linux's limit on an abstract name, less one for the C client's NUL. */
+    private static final int MAX_SOCKET_NAME = 106;
 
-    public static DvmAddress of(Invocation invocation) {
-        String name = invocation.environment().getOrDefault("ORRERY_DVM", "");
-        if (name.length() > MAX_NAME_LENGTH || !name.matches("[\\w.-]*")) {
-            throw new ProblemException(
-                    "invalid value for ORRERY_DVM",
-                    "'" + name + "' is not a name of up to " + MAX_NAME_LENGTH
-                            + " letters, digits, dots, dashes and underscores",
-                    "choose another");
-        }
-        return new DvmAddress(name.isEmpty() ? "default" : name);
+    /** A listener's line in {@code /proc/net/unix}, where a connected socket has other flags. */
+    private static final String LISTENER = "\\S+ \\S+ \\S+ 00010000 \\S+ \\S+ +\\S+ @";
+
+    /** Returns the value of ORRERY_DVM that means this DVM. */
+    @Override
+    public String toString() {
+        return allocation.isEmpty() ? name : name + "@" + allocation;
     }
 
     private String socket(String kind) {
-        return "orrery-" + kind + "-" + ThisProcess.userId() + "-" + name;
+        return "orrery-" + kind + "-" + ThisProcess.userId() + "-" + this;
+    }
+
+    /** Returns this user's DVMs of this name that run in allocations, sorted. Without /proc there are none. */
+    List<DvmAddress> namesakes() {
+        Pattern line = Pattern.compile(LISTENER + Pattern.quote(new DvmAddress(name, "").socket("dvm")) + "@([\\w-]+)");
+        try (Stream<String> lines = Files.lines(Path.of("/proc/net/unix"), ISO_8859_1)) {
+            return lines.map(line::matcher)
+                    .filter(Matcher::matches)
+                    .map(match -> match.group(1))
+                    .sorted()
+                    .distinct()
+                    .map(other -> new DvmAddress(name, other))
+                    .filter(DvmAddress::isOurUsers)
+                    .toList();
+        } catch (IOException | UncheckedIOException e) {
+            return List.of();
+        }
+    }
+
+    private boolean isOurUsers() {
+        try {
+            int socket = UnixSockets.connect(socket("dvm"));
+            boolean ours = UnixSockets.isOurUsers(socket);
+            Descriptors.close(socket);
+            return ours;
+        } catch (SystemError gone) {
+            return false;
+        }
     }
 
     public Listeners listen() {
+        int excess = socket("queue").length() - MAX_SOCKET_NAME;
+        if (excess > 0) {
+            throw new ProblemException(
+                    "cannot start the DVM '" + name + "'",
+                    "'" + this + "' is too long for the name of a socket",
+                    "make ORRERY_DVM shorter by " + excess);
+        }
         try {
             // In this order, a client that is sent to the queue always finds it.
             Tcp.Listener queue = UnixSockets.listen(socket("queue"));
@@ -60,7 +104,7 @@ public record DvmAddress(String name) {
     }
 
     /** Returns nothing if no DVM runs. */
-    public OptionalInt connect() {
+    OptionalInt connect() {
         return connectTo(socket("dvm"));
     }
 
