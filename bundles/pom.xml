@@ -35,6 +35,10 @@
     <module>plm-rsh</module>
     <module>plm-slurm</module>
     <module>plm-alps</module>
+    <module>plm-pals</module>
+    <module>plm-pbs</module>
+    <module>plm-lsf</module>
+    <module>plm-sge</module>
     <module>opal-rank</module>
     <module>wireup-native</module>
     <module>pmix-native</module>

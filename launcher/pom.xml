@@ -162,6 +162,30 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>plm-pals</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>plm-pbs</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>plm-lsf</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>plm-sge</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>opal-rank</artifactId>
       <version>${project.version}</version>
     </dependency>

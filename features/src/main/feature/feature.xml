@@ -37,16 +37,20 @@
     <bundle>mvn:io.orrery/ras-slurm/${project.version}</bundle>
     <bundle>mvn:io.orrery/plm-slurm/${project.version}</bundle>
   </feature>
-  <feature name="orrery-cray" version="${project.version}" install="manual" description="Takes nodes from PBS, and starts daemons with aprun">
+  <feature name="orrery-cray" version="${project.version}" install="manual" description="Takes nodes from PBS, and starts daemons with aprun or PALS">
     <feature version="${project.version}">orrery</feature>
     <bundle>mvn:io.orrery/ras-pbs/${project.version}</bundle>
     <bundle>mvn:io.orrery/plm-alps/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-pals/${project.version}</bundle>
   </feature>
-  <feature name="orrery-batch" version="${project.version}" install="manual" description="Takes nodes from PBS, LSF or Grid Engine">
+  <feature name="orrery-batch" version="${project.version}" install="manual" description="Takes nodes from PBS, LSF or Grid Engine, and starts daemons through them">
     <feature version="${project.version}">orrery</feature>
     <bundle>mvn:io.orrery/ras-pbs/${project.version}</bundle>
     <bundle>mvn:io.orrery/ras-lsf/${project.version}</bundle>
     <bundle>mvn:io.orrery/ras-sge/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-pbs/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-lsf/${project.version}</bundle>
+    <bundle>mvn:io.orrery/plm-sge/${project.version}</bundle>
   </feature>
   <feature name="orrery-rank" version="${project.version}" install="manual" description="Makes the container a rank, under any launcher">
     <feature version="${project.version}">orrery-kernel</feature>

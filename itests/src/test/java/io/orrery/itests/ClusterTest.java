@@ -34,8 +34,12 @@ abstract class ClusterTest extends ShellTest {
     }
 
     static int cluster(String... words) throws Exception {
-        var builder = new ProcessBuilder(
-                        Stream.concat(Stream.of(CLUSTER), Stream.of(words)).toList())
+        return tool(Stream.concat(Stream.of(CLUSTER), Stream.of(words)).toArray(String[]::new));
+    }
+
+    /** Runs a command outside the hosts, with the cluster's name in its environment. */
+    static int tool(String... command) throws Exception {
+        var builder = new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().putAll(NAME);

@@ -6,6 +6,7 @@ import io.orrery.grpcomm.Grpcomm;
 import io.orrery.link.collectives.Mesh;
 import io.orrery.link.launch.DaemonFaults;
 import io.orrery.link.launch.DaemonStarter;
+import io.orrery.link.launch.SshFallback;
 import io.orrery.link.transport.Interfaces;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Trees;
@@ -60,6 +61,10 @@ public final class TreeNetwork implements Network, Declarations {
         try (Selection<DaemonLauncher> launchers =
                 launchers(selector, settings, targets.get(0).host())) {
             Lease<DaemonLauncher> launcher = launchers.winners().get(0);
+
+            if (allocatedNodes > 0) {
+                SshFallback.warnOf(launchers, selector, settings);
+            }
 
             Wire.Ticket.Builder ticket = Wire.Ticket.newBuilder()
                     .setSecret(Secrets.hex(32))

@@ -93,7 +93,7 @@ public final class HydraOptions {
                         "The network interface that links the daemons"),
                 Option.of(
                         "-launcher -bootstrap NAME",
-                        "ssh, rsh, slurm or fork: what starts the daemons",
+                        "ssh, rsh, slurm, pbs, lsf, sge or fork: what starts the daemons",
                         (line, words) -> launcher(line, words.get(0))),
                 JobOptions.value(
                         "-launcher-exec -bootstrap-exec COMMAND", VariableNames.PLM_RSH_AGENT, "The remote shell"));
@@ -160,7 +160,7 @@ public final class HydraOptions {
     private static void launcher(JobLine line, String name) {
         switch (name) {
             case "ssh", "fork" -> line.parameters.imply("plm", "rsh");
-            case "slurm" -> line.parameters.imply("plm", "slurm");
+            case "slurm", "pbs", "lsf", "sge" -> line.parameters.imply("plm", name);
             case "rsh" -> {
                 line.parameters.imply("plm", "rsh");
                 line.parameters.imply(VariableNames.PLM_RSH_AGENT, "rsh");

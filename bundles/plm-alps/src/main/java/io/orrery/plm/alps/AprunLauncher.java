@@ -10,6 +10,7 @@ import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
 import io.orrery.support.Programs;
+import io.orrery.support.SharedDirectories;
 import io.orrery.support.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ public final class AprunLauncher implements DaemonLauncher {
             .with(Variable.Flag.PER_DVM);
     private static final Variable<String> SHARED = Variable.string(
                     "plm_alps_shared_dir",
-                    "A directory that compute nodes can read, for the daemons' ticket. Default: the working directory")
+                    "A directory that compute nodes can read, for the daemons' ticket. " + SharedDirectories.DEFAULT)
             .atLevel(3)
             .with(Variable.Flag.PER_DVM);
 
@@ -94,7 +95,7 @@ public final class AprunLauncher implements DaemonLauncher {
         Map<String, String> environment = request.portableEnvironment();
         environment.putAll(request.variables());
         // aprun gives its input to its first process only.
-        Path shared = RawText.resolve(settings.directory(), settings.get(SHARED));
+        Path shared = SharedDirectories.choose(settings, SHARED);
         return List.of(new Step(
                 command,
                 environment,

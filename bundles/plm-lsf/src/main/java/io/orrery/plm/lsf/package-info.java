@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.lsf;
+
+import org.jspecify.annotations.NullMarked;

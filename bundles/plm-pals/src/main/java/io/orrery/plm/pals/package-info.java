@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.pals;
+
+import org.jspecify.annotations.NullMarked;

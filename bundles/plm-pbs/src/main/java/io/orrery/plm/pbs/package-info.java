@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.pbs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.plm.sge;
+
+import org.jspecify.annotations.NullMarked;
