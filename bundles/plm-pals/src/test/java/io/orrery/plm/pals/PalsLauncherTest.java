@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
+import io.orrery.testing.Offers;
+import io.orrery.testing.Scripts;
+import io.orrery.testing.TestSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

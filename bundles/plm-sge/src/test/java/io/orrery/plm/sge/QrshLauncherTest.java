@@ -3,6 +3,9 @@ package io.orrery.plm.sge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.mca.Offer;
+import io.orrery.testing.Offers;
+import io.orrery.testing.Scripts;
+import io.orrery.testing.TestSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
