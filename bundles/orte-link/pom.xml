@@ -7,7 +7,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>orte-link</artifactId>
-  <description>Authenticated links between daemons, along the routing tree; and the daemon itself</description>
+  <description>Authenticated links between daemons, along the routing tree</description>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>

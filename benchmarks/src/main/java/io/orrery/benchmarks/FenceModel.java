@@ -4,22 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.grpcomm.brks.Bruck;
 import io.orrery.grpcomm.direct.Direct;
 import io.orrery.grpcomm.rcd.RecursiveDoubling;
-import io.orrery.link.collectives.Collectives;
+import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
 import io.orrery.link.collectives.Signature;
 import io.orrery.link.tree.Trees;
+import io.orrery.mca.Lease;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -30,6 +33,14 @@ import java.util.stream.IntStream;
 public final class FenceModel {
     private static final Map<String, Grpcomm> COMPONENTS =
             Map.of("direct", new Direct(), "rcd", new RecursiveDoubling(), "brks", new Bruck());
+
+    private record Installed(String name, Grpcomm get) implements Lease<Grpcomm> {
+        @Override
+        public void onRevoked(Consumer<Problem> listener) {}
+
+        @Override
+        public void close() {}
+    }
 
     private record Arrival(double time, long sequence, Daemon at, Envelope<String> envelope) {}
 
@@ -55,13 +66,18 @@ public final class FenceModel {
                         Double.parseDouble(arguments[4]),
                         Double.parseDouble(arguments[5]))
                 .run(
-                        new Collectives.Algorithm(arguments[0], requireNonNull(COMPONENTS.get(arguments[0]))),
+                        algorithm(arguments[0]),
                         arguments[1].equals("binomial")
                                 ? new Trees.Binomial(nodes)
                                 : new Trees.Radix(nodes, Integer.parseInt(arguments[1])));
     }
 
-    private void run(Collectives.Algorithm algorithm, RoutingTree tree) {
+    private static Algorithm algorithm(String name) {
+        return new Algorithm(
+                new Installed(name, requireNonNull(COMPONENTS.get(name))), "the model", System.err::println);
+    }
+
+    private void run(Algorithm algorithm, RoutingTree tree) {
         List<Integer> all = IntStream.range(0, tree.size()).boxed().toList();
         all.forEach(self -> daemons.add(new Daemon(self, tree)));
         var signature = new Signature("model", List.of(new Signature.Name(1, Signature.Name.WILDCARD)));
@@ -80,7 +96,7 @@ public final class FenceModel {
         }
         System.out.println(
                 daemons.stream().mapToDouble(daemon -> daemon.clock).max().orElseThrow() + " "
-                        + daemons.get(Mesh.HEAD).busy + " "
+                        + daemons.get(Trees.HEAD).busy + " "
                         + daemons.stream()
                                 .skip(1)
                                 .mapToDouble(daemon -> daemon.busy)
@@ -94,7 +110,7 @@ public final class FenceModel {
         double busy;
 
         Daemon(int self, RoutingTree tree) {
-            mesh = new Mesh<>(self, tree, List.of(new Direct()), this);
+            mesh = new Mesh<>(self, tree, List.of(algorithm("direct")), this);
         }
 
         void receive(double time, Envelope<String> envelope) {
@@ -122,6 +138,14 @@ public final class FenceModel {
 
         @Override
         public void deliver(int from, String payload) {}
+
+        @Override
+        public void onDirect(Envelope.Direct<String> message) {}
+
+        @Override
+        public Runnable hold(int job, List<Contribution> contributions) {
+            return () -> {};
+        }
 
         @Override
         public void onLossReported(int daemon, Problem problem) {}

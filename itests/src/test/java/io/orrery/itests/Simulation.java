@@ -3,13 +3,17 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.base.Problem;
+import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.grpcomm.brks.Bruck;
 import io.orrery.grpcomm.direct.Direct;
 import io.orrery.grpcomm.rcd.RecursiveDoubling;
+import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
+import io.orrery.link.tree.Trees;
+import io.orrery.mca.Lease;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -18,12 +22,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The real routing and collective classes on a fake network. A link keeps its order, and each has its own delays. */
 final class Simulation {
-    static final Map<String, Grpcomm> COMPONENTS =
-            Map.of("direct", new Direct(), "rcd", new RecursiveDoubling(), "brks", new Bruck());
+    static final Map<String, Algorithm> COMPONENTS = Map.of(
+            "direct", algorithm("direct", new Direct()),
+            "rcd", algorithm("rcd", new RecursiveDoubling()),
+            "brks", algorithm("brks", new Bruck()));
+
+    private record Installed(String name, Grpcomm get) implements Lease<Grpcomm> {
+        @Override
+        public void onRevoked(Consumer<Problem> listener) {}
+
+        @Override
+        public void close() {}
+    }
 
     private record Event(long time, long sequence, Runnable action) {}
 
@@ -35,6 +50,9 @@ final class Simulation {
     long messages;
 
     int rounds;
+
+    /** How often a daemon has counted memory and not given it back. */
+    int holds;
 
     private final Random random;
     private final RoutingTree tree;
@@ -48,30 +66,52 @@ final class Simulation {
         this.tree = tree;
         this.random = random;
         IntStream.range(0, tree.size())
-                .forEach(self -> daemons.add(new Mesh<>(self, tree, List.of(new Direct()), new Mesh.Host<>() {
-                    @Override
-                    public void transmit(int neighbour, Envelope<String> envelope) {
-                        assertThat(tree.parentOf(self) == neighbour || tree.parentOf(neighbour) == self)
-                                .isTrue();
-                        if (envelope.from() == self && envelope.body() instanceof Envelope.Gather<String> step) {
-                            messages++;
-                            rounds = Math.max(rounds, step.round() + 1);
-                        }
-                        overLink(self, neighbour, () -> daemons.get(neighbour).route(envelope));
-                    }
+                .forEach(self ->
+                        daemons.add(new Mesh<>(self, tree, List.of(COMPONENTS.get("direct")), new Mesh.Host<>() {
+                            @Override
+                            public void transmit(int neighbour, Envelope<String> envelope) {
+                                assertThat(tree.parentOf(self) == neighbour || tree.parentOf(neighbour) == self)
+                                        .isTrue();
+                                if (envelope.from() == self
+                                        && envelope.body() instanceof Envelope.Gather<String> step) {
+                                    messages++;
+                                    rounds = Math.max(rounds, step.round() + 1);
+                                }
+                                overLink(
+                                        self,
+                                        neighbour,
+                                        () -> daemons.get(neighbour).route(envelope));
+                            }
 
-                    @Override
-                    public void deliver(int from, String payload) {
-                        delivered
-                                .computeIfAbsent(self, first -> new ArrayList<>())
-                                .add(payload);
-                    }
+                            @Override
+                            public void deliver(int from, String payload) {
+                                delivered
+                                        .computeIfAbsent(self, first -> new ArrayList<>())
+                                        .add(payload);
+                            }
 
-                    @Override
-                    public void onLossReported(int daemon, Problem problem) {
-                        daemons.get(self).announceLoss(daemon, problem);
-                    }
-                })));
+                            @Override
+                            public void onDirect(Envelope.Direct<String> message) {
+                                throw new AssertionError("nothing here sends one");
+                            }
+
+                            @Override
+                            public Runnable hold(int job, List<Contribution> contributions) {
+                                holds++;
+                                return () -> holds--;
+                            }
+
+                            @Override
+                            public void onLossReported(int daemon, Problem problem) {
+                                daemons.get(self).announceLoss(daemon, problem);
+                            }
+                        })));
+    }
+
+    private static Algorithm algorithm(String name, Grpcomm component) {
+        return new Algorithm(new Installed(name, component), "simulated", trace -> {
+            throw new AssertionError(trace);
+        });
     }
 
     private void overLink(int from, int to, Runnable arrival) {
@@ -96,7 +136,7 @@ final class Simulation {
     void kill(int daemon) {
         var problem = new Problem("lost " + daemon, "", "");
         dead.set(daemon);
-        if (daemon != Mesh.HEAD) {
+        if (daemon != Trees.HEAD) {
             overLink(
                     daemon,
                     tree.parentOf(daemon),

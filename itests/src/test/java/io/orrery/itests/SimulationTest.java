@@ -3,7 +3,7 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.base.Problem;
-import io.orrery.link.collectives.Collectives;
+import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Signature;
 import io.orrery.link.tree.Trees;
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ class SimulationTest {
         final Simulation simulation;
         final Signature signature;
         final List<Integer> daemons;
-        final List<Collectives.Algorithm> algorithms;
+        final List<Algorithm> algorithms;
         final BitSet completed = new BitSet();
         final Map<Integer, Problem> failed = new HashMap<>();
 
@@ -33,9 +33,7 @@ class SimulationTest {
             this.simulation = simulation;
             this.daemons = daemons;
             signature = new Signature("test", List.of(new Signature.Name(job, Signature.Name.WILDCARD)));
-            algorithms = Stream.of(names)
-                    .map(name -> new Collectives.Algorithm(name, Simulation.COMPONENTS.get(name)))
-                    .toList();
+            algorithms = Stream.of(names).map(Simulation.COMPONENTS::get).toList();
             daemons.forEach(daemon -> simulation.soon(daemon, () -> enter(daemon, count)));
         }
 
@@ -91,6 +89,7 @@ class SimulationTest {
             var series = new Series(simulation, 1, all(size), 1, name);
             simulation.run();
             assertThat(series.completed.cardinality()).as(name).isEqualTo(size);
+            assertThat(simulation.holds).as(name).isZero();
             assertThat(simulation.messages)
                     .as(name)
                     .isEqualTo(name.equals("direct") ? 2L * (size - 1) : (long) size * log);
@@ -130,6 +129,10 @@ class SimulationTest {
                                 "ends once")
                         .allMatch(daemon -> harmed || series.completed.get(daemon), "completes");
             }
+            for (Series series : everySeries) {
+                simulation.daemons.forEach(daemon -> daemon.collectives().forget(series.signature.job()));
+            }
+            assertThat(simulation.holds).isZero();
         }
     }
 

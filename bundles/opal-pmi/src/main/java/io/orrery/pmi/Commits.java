@@ -57,16 +57,44 @@ public final class Commits {
                 puts.add(new Put(scope, key, ByteBuffer.wrap(in.readNBytes(length))));
             }
         } catch (IOException | IllegalArgumentException e) {
-            throw new ProblemException(
-                    "a rank's data arrived damaged", Reasons.of(e), "check the launcher with orrery probe");
+            throw damaged(e);
         }
         return puts;
     }
 
-    /** Returns the commit without what is meant for its own node only. */
+    private static ProblemException damaged(Exception e) {
+        return new ProblemException(
+                "a rank's data arrived damaged", Reasons.of(e), "check the launcher with orrery probe");
+    }
+
+    /**
+     * Returns the commit without what is meant for its own node only; the same array if nothing is.
+     *
+     * @throws ProblemException if it is damaged
+     */
     public static byte[] forOtherNodes(byte[] commit) {
-        return encode(decode(commit).stream()
-                .filter(put -> put.scope() != Scope.LOCAL)
-                .toList());
+        var kept = new ArrayList<ByteBuffer>();
+        int keptBytes = 0;
+        try (var in = new DataInputStream(new ByteArrayInputStream(commit))) {
+            while (in.available() > 0) {
+                int start = commit.length - in.available();
+                Scope scope = Scope.valueOf(in.readUTF());
+                in.skipNBytes(in.readUnsignedShort());
+                in.skipNBytes(Integer.toUnsignedLong(in.readInt()));
+                if (scope != Scope.LOCAL) {
+                    int length = commit.length - in.available() - start;
+                    kept.add(ByteBuffer.wrap(commit, start, length));
+                    keptBytes += length;
+                }
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            throw damaged(e);
+        }
+        if (keptBytes == commit.length) {
+            return commit;
+        }
+        ByteBuffer shorter = ByteBuffer.allocate(keptBytes);
+        kept.forEach(shorter::put);
+        return shorter.array();
     }
 }

@@ -1,11 +1,13 @@
 package io.orrery.pmi;
 
 import io.orrery.base.RawText;
+import io.orrery.support.Frames;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -28,7 +30,7 @@ public record NativeMessage(String kind, int tag, List<Integer> numbers, List<St
     /** A reply whose text says why the request failed. */
     public static final String REFUSED = "refused";
 
-    private static final int MAX_BYTES = 2 * Commits.MAX_BYTES;
+    private static final int MAX_MEBIBYTES = 2 * (Commits.MAX_BYTES >> 20);
 
     public static NativeMessage ofTexts(String kind, int tag, String... texts) {
         return new NativeMessage(kind, tag, List.of(), List.of(texts), List.of());
@@ -47,19 +49,27 @@ public record NativeMessage(String kind, int tag, List<Integer> numbers, List<St
     }
 
     public byte[] encode() {
+        return Frames.flatten(encodeSharingBlobs());
+    }
+
+    /** Returns the arrays to write, in order. A large blob is one of them, and is not copied. */
+    @SuppressWarnings("ByteBufferBackingArray") // A frame wraps a whole array.
+    public List<byte[]> encodeSharingBlobs() {
         var parts = new ArrayList<byte[]>(List.of(RawText.encode(kind)));
         texts.forEach(text -> parts.add(RawText.encode(text)));
         parts.addAll(blobs);
-        int length = Integer.BYTES * (3 + numbers.size())
-                + parts.stream().mapToInt(part -> Integer.BYTES + part.length).sum();
-        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + length)
-                .putInt(length)
+        int fixed = Integer.BYTES * (3 + numbers.size());
+        ByteBuffer start = Frames.start(
+                        fixed
+                                + parts.stream()
+                                        .mapToInt(part -> Integer.BYTES + part.length)
+                                        .sum(),
+                        fixed)
                 .putInt(tag)
                 .putInt(numbers.size())
                 .putInt(texts.size());
-        numbers.forEach(out::putInt);
-        parts.forEach(part -> out.putInt(part.length).put(part));
-        return out.array();
+        numbers.forEach(start::putInt);
+        return Frames.join(start.array(), parts);
     }
 
     private static NativeMessage decode(ByteBuffer in) throws PmiException {
@@ -90,31 +100,41 @@ public record NativeMessage(String kind, int tag, List<Integer> numbers, List<St
 
     /** Cuts a stream into messages, however it arrives. */
     public static final class Reader {
-        private ByteBuffer part = ByteBuffer.allocate(Integer.BYTES);
-        private boolean inBody;
+        private final Frames.Reader frames = new Frames.Reader(MAX_MEBIBYTES);
+        private final IntConsumer memory;
+
+        /** The size of the message that is arriving, or -1 between two. */
+        private int held = -1;
+
+        public Reader() {
+            this(bytes -> {});
+        }
+
+        /** @param memory is told a message's size before it is taken in, and minus that once it is whole. It may throw. */
+        public Reader(IntConsumer memory) {
+            this.memory = memory;
+        }
 
         public List<NativeMessage> feed(byte[] bytes, int length) throws PmiException {
             var messages = new ArrayList<NativeMessage>();
-            for (ByteBuffer in = ByteBuffer.wrap(bytes, 0, length); in.hasRemaining(); ) {
-                int count = Math.min(part.remaining(), in.remaining());
-                part.put(in.slice(in.position(), count));
-                in.position(in.position() + count);
-                if (!part.hasRemaining() && inBody) {
-                    messages.add(decode(part.flip()));
-                    expect(Integer.BYTES);
-                } else if (!part.hasRemaining()) {
-                    expect(part.getInt(0));
+            try {
+                for (ByteBuffer in = ByteBuffer.wrap(bytes, 0, length); in.hasRemaining(); ) {
+                    int size = frames.nextLength(in);
+                    if (held < 0 && size >= 0) {
+                        memory.accept(size);
+                        held = size;
+                    }
+                    byte[] body = frames.next(in);
+                    if (body != null) {
+                        memory.accept(-held);
+                        held = -1;
+                        messages.add(decode(ByteBuffer.wrap(body)));
+                    }
                 }
+            } catch (Frames.TooLongException e) {
+                throw new PmiException(String.valueOf(e.getMessage()));
             }
             return messages;
-        }
-
-        private void expect(int size) throws PmiException {
-            if (size <= 0 || size > MAX_BYTES) {
-                throw new PmiException("a message has " + size + " bytes, and the limit is " + MAX_BYTES);
-            }
-            part = ByteBuffer.allocate(size);
-            inBody = !inBody;
         }
     }
 }

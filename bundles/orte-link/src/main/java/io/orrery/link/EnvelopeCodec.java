@@ -1,88 +1,151 @@
 package io.orrery.link;
 
+import com.google.protobuf.CodedInputStream;
+import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Signature;
-import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Message;
+import io.orrery.protocol.wire.OrderCodec;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Converts the mesh's envelopes. A body that goes to one child after another is encoded once, so that a daemon holds
- * one copy of a fence's data and not one for each child. Confined to the event loop.
- */
-public final class EnvelopeCodec {
-    private final Executor loop;
-    private Envelope.@Nullable Body<Wire.Payload> lastBody;
-    private byte[] lastBytes = new byte[0];
+/** Converts the mesh's envelopes to a link's messages: a route, a body, and the body's attachments. */
+final class EnvelopeCodec {
+    /** A body that is ready to be written. It shares its attachments with the envelope. */
+    record Encoding(Wire.Body body, List<byte[]> attachments) {}
 
-    public EnvelopeCodec(Executor loop) {
-        this.loop = loop;
+    private EnvelopeCodec() {}
+
+    static int jobOf(Envelope.Body<Wire.Payload> body) {
+        if (body instanceof Envelope.Payload<Wire.Payload> carried) {
+            Wire.Payload payload = carried.payload();
+            return payload.hasOrder()
+                    ? payload.getOrder().getJob()
+                    : payload.getReport().getJob();
+        } else if (body instanceof Envelope.Gather<Wire.Payload> step) {
+            return step.signature().job();
+        }
+        return body instanceof Envelope.Direct<Wire.Payload> direct ? direct.job() : 0;
     }
 
-    public Link.Outgoing encode(Envelope<Wire.Payload> envelope) {
-        if (lastBody == null) {
-            loop.execute(this::forget);
+    static Message.Kind kindOf(Envelope.Body<Wire.Payload> body) {
+        if (!(body instanceof Envelope.Payload<Wire.Payload> carried)) {
+            return body instanceof Envelope.Lost<Wire.Payload> ? Message.Kind.CONTROL : Message.Kind.DATA;
         }
-        if (envelope.body() != lastBody) {
-            lastBody = envelope.body();
-            lastBytes = encode(envelope.body()).toByteArray();
+        Wire.Order order = carried.payload().getOrder();
+        Wire.Report report = carried.payload().getReport();
+        // Drained says that all output has been sent, so it must stay behind that.
+        if (order.hasInput() || report.hasStdout() || report.hasStderr() || report.hasDrained()) {
+            return Message.Kind.STREAMS;
         }
-        Wire.Envelope.Builder address = Wire.Envelope.newBuilder()
+        return order.hasAnswered() || order.hasDeliver() || report.hasAsked()
+                ? Message.Kind.DATA
+                : Message.Kind.CONTROL;
+    }
+
+    static byte[] routeOf(Envelope<Wire.Payload> envelope) {
+        return Wire.Route.newBuilder()
                 .setFrom(envelope.from())
                 .setTo(envelope.to())
-                .setXcast(envelope.xcast());
-        return new Link.Outgoing(
-                Wire.Frame.newBuilder().setEnvelope(address).build(),
-                lastBytes,
-                envelope.body() instanceof Envelope.Payload<Wire.Payload> body && isBulk(body.payload()));
+                .setXcast(envelope.xcast())
+                .build()
+                .toByteArray();
     }
 
-    private void forget() {
-        lastBody = null;
-        lastBytes = new byte[0];
-    }
-
-    private static Wire.Frame encode(Envelope.Body<Wire.Payload> body) {
-        Wire.Envelope.Builder wire = Wire.Envelope.newBuilder();
-        if (body instanceof Envelope.Payload<Wire.Payload> payload) {
-            wire.setPayload(payload.payload());
+    /** @throws ProblemException naming the limit, if it is too large */
+    static Encoding encode(Envelope.Body<Wire.Payload> body) {
+        Wire.Body.Builder wire = Wire.Body.newBuilder();
+        var attachments = new ArrayList<byte[]>();
+        if (body instanceof Envelope.Payload<Wire.Payload> carried) {
+            boolean isJobsControl = kindOf(body) == Message.Kind.CONTROL && jobOf(body) != 0;
+            requireAtMost(
+                    isJobsControl ? OrderCodec.MAX_CONTROL_MEBIBYTES : Message.MAX_PART_MEBIBYTES,
+                    carried.payload().getSerializedSize());
+            wire.setPayload(carried.payload());
         } else if (body instanceof Envelope.Lost<Wire.Payload> lost) {
             wire.setLost(
                     Wire.Lost.newBuilder().setDaemon(lost.daemon()).setProblem(WireValues.problem(lost.problem())));
+        } else if (body instanceof Envelope.Direct<Wire.Payload> direct) {
+            wire.setDirect(Wire.Direct.newBuilder()
+                    .setJob(direct.job())
+                    .setFromNode(direct.fromNode())
+                    .setChannel(direct.channel()));
+            attachments.add(direct.bytes().array());
         } else if (body instanceof Envelope.Gather<Wire.Payload> step) {
-            Wire.Gather.Builder gather = Wire.Gather.newBuilder()
-                    .setChannel(step.signature().channel())
-                    .setCount(step.count())
-                    .setAlgorithm(step.algorithm())
-                    .setRound(step.round());
-            step.signature().names().forEach(name -> gather.addNames(name.job()).addNames(name.rank()));
-            step.contributions()
-                    .forEach(given -> gather.addContributions(Wire.Gather.Contribution.newBuilder()
-                            .setDaemon(given.daemon())
-                            .setBytes(WireValues.bytes(given.bytes()))));
-            wire.setGather(gather);
+            wire.setGather(encode(step));
+            step.contributions().forEach(given -> attachments.add(given.bytes().array()));
         }
-        return Wire.Frame.newBuilder().setEnvelope(wire).build();
+        Wire.Body built = wire.build();
+        requireAtMost(Message.MAX_PART_MEBIBYTES, built.getSerializedSize());
+        requireAtMost(
+                Message.MAX_PART_MEBIBYTES,
+                attachments.stream().mapToLong(bytes -> bytes.length).sum());
+        return new Encoding(built, attachments);
     }
 
-    public static Envelope<Wire.Payload> decode(Wire.Envelope wire) {
-        Envelope.Body<Wire.Payload> body = switch (wire.getBodyCase()) {
-            case GATHER -> decode(wire.getGather());
+    private static void requireAtMost(int mebibytes, long bytes) {
+        if (bytes > (long) mebibytes << 20) {
+            throw new ProblemException(
+                    "a message of the job is too large to send between daemons",
+                    "it has " + bytes + " bytes, and the limit is " + mebibytes + " MiB",
+                    "send bulk data over the program's own connections");
+        }
+    }
+
+    private static Wire.Gather.Builder encode(Envelope.Gather<Wire.Payload> step) {
+        Wire.Gather.Builder gather = Wire.Gather.newBuilder()
+                .setChannel(step.signature().channel())
+                .setCount(step.count())
+                .setAlgorithm(step.algorithm())
+                .setRound(step.round());
+        step.signature().names().forEach(name -> gather.addNames(name.job()).addNames(name.rank()));
+        step.contributions().forEach(given -> gather.addContributors(given.daemon()));
+        return gather;
+    }
+
+    static Envelope<Wire.Payload> decode(List<byte[]> parts) {
+        try {
+            Wire.Route route = Wire.Route.parseFrom(parts.get(0));
+            // Byte strings then point into the part, which saves a copy of all output.
+            CodedInputStream body = WireValues.bytes(parts.get(1)).newCodedInput();
+            body.enableAliasing(true);
+            return new Envelope<>(
+                    route.getFrom(),
+                    route.getTo(),
+                    route.getXcast(),
+                    decode(Wire.Body.parseFrom(body), parts.subList(2, parts.size())));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Envelope.Body<Wire.Payload> decode(Wire.Body wire, List<byte[]> attachments) {
+        Wire.Direct direct = wire.getDirect();
+        return switch (wire.getKindCase()) {
+            case PAYLOAD -> new Envelope.Payload<>(wire.getPayload());
+            case GATHER -> decode(wire.getGather(), attachments);
+            case DIRECT ->
+                new Envelope.Direct<>(
+                        direct.getJob(),
+                        direct.getFromNode(),
+                        direct.getChannel(),
+                        ByteBuffer.wrap(attachments.get(0)));
             case LOST ->
                 new Envelope.Lost<>(
                         wire.getLost().getDaemon(),
                         WireValues.problem(wire.getLost().getProblem()));
-            case PAYLOAD, BODY_NOT_SET -> new Envelope.Payload<>(wire.getPayload());
+            case KIND_NOT_SET -> throw new IllegalArgumentException("a message of no kind");
         };
-        return new Envelope<>(wire.getFrom(), wire.getTo(), wire.getXcast(), body);
     }
 
-    private static Envelope.Gather<Wire.Payload> decode(Wire.Gather wire) {
+    private static Envelope.Gather<Wire.Payload> decode(Wire.Gather wire, List<byte[]> attachments) {
         List<Signature.Name> names = IntStream.range(0, wire.getNamesCount() / 2)
                 .mapToObj(i -> new Signature.Name(wire.getNames(2 * i), wire.getNames(2 * i + 1)))
                 .toList();
@@ -91,14 +154,8 @@ public final class EnvelopeCodec {
                 wire.getCount(),
                 wire.getAlgorithm(),
                 wire.getRound(),
-                wire.getContributionsList().stream()
-                        .map(given -> new Contribution(given.getDaemon(), WireValues.buffer(given.getBytes())))
+                IntStream.range(0, wire.getContributorsCount())
+                        .mapToObj(i -> new Contribution(wire.getContributors(i), ByteBuffer.wrap(attachments.get(i))))
                         .toList());
-    }
-
-    /** Returns whether it is a job's input or output, or must stay behind those. */
-    private static boolean isBulk(Wire.Payload payload) {
-        Wire.Report report = payload.getReport();
-        return payload.getOrder().hasInput() || report.hasStdout() || report.hasStderr() || report.hasDrained();
     }
 }

@@ -3,6 +3,7 @@ package io.orrery.link;
 import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
+import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Trees;
 import io.orrery.linux.loop.EventLoop;
@@ -16,8 +17,11 @@ import io.orrery.protocol.wire.OrderCodec;
 import io.orrery.protocol.wire.ReportCodec;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.Scheduler;
 import io.orrery.support.Timeouts;
 import io.orrery.topo.Topology;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The head's side of a virtual machine of several nodes. */
 final class HeadDaemons implements Network.Daemons, Member.Role {
-    private final EventLoop loop;
+
     private final Membership membership;
     private final Network.Listener listener;
     private final Member member;
@@ -42,25 +46,26 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     /** Like nodes share one model. */
     private final Map<Wire.Topology, Topology> models = new HashMap<>();
 
-    private EventLoop.@Nullable Timer deadline;
+    private Scheduler.@Nullable Timer deadline;
 
     HeadDaemons(
             EventLoop loop,
+            MemoryBudget memory,
             Membership membership,
             Selector selector,
-            DaemonLauncher launcher,
+            GuardedLauncher launcher,
             int allocatedNodes,
             String version,
             Network.Listener listener) {
-        this.loop = loop;
+
         this.membership = membership;
         this.listener = listener;
         rankVariables = launcher.rankVariables();
-        member = new Member(loop, membership, selector, this);
+        member = new Member(loop, memory, membership, selector, this);
         launch = daemons -> {
             try (Selection<DaemonLauncher> again =
                     TreeNetwork.launchers(selector, membership.settings(), membership.nameOf(daemons.get(0)))) {
-                member.startDaemons(daemons, again.winners().get(0).get(), allocatedNodes, version);
+                member.startDaemons(daemons, new GuardedLauncher(again.winners().get(0)), allocatedNodes, version);
             }
         };
         started = membership.firstSpare() - 1;
@@ -77,9 +82,14 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         if (payload.hasReady()) {
             onReady(from, payload.getReady());
         }
-        for (Report report : ReportCodec.decodeAll(payload)) {
-            listener.onReport(from, report);
+        for (Wire.Report report : ReportCodec.reportsIn(payload)) {
+            member.failures.run(report.getJob(), () -> listener.onReport(from, ReportCodec.decode(report)));
         }
+    }
+
+    @Override
+    public void report(Report report) {
+        listener.onReport(Trees.HEAD, report);
     }
 
     private void onReady(int daemon, Wire.Topology topology) {
@@ -95,12 +105,12 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
             deadline.cancel();
         }
         if (reported.size() == started) {
-            member.closeDoor();
+            member.stopListening();
             listener.onReady(List.copyOf(reported.values()));
             return;
         }
         // Whoever starts a daemon gives up sooner and can say more. This is for one that hangs itself.
-        deadline = loop.after(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
+        deadline = member.pauses.deadline(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
             int missing = IntStream.range(1, membership.tree().size())
                     .filter(other -> !reported.containsKey(other))
                     .findFirst()
@@ -113,12 +123,25 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     @Override
     public void onLossReported(int daemon, Problem problem) {
-        listener.onLost(Trees.subtree(membership.tree(), daemon), problem);
-        member.mesh.announceLoss(daemon, problem);
+        Problem told = member.pauses
+                .recent()
+                .map(pause -> afterPause(pause, daemon, problem))
+                .orElse(problem);
+        listener.onLost(Trees.subtree(membership.tree(), daemon), told);
+        member.mesh.announceLoss(daemon, told);
+    }
+
+    /** The node may be well, and have given up on us. */
+    private Problem afterPause(Duration pause, int daemon, Problem problem) {
+        return new Problem(
+                "the launcher was suspended for about " + pause.toSeconds() + " s, and has lost touch with "
+                        + membership.nameOf(daemon),
+                problem.cause(),
+                "if the node is up, raise " + Timeouts.HEARTBEAT_SECONDS + " above the longest such pause");
     }
 
     @Override
-    public void onParentLost(String reason) {
+    public void onParentLost() {
         throw new IllegalStateException("the head has no parent");
     }
 
@@ -141,12 +164,12 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     @Override
     public void xcast(Order order) {
-        member.mesh.xcast(OrderCodec.encode(order));
+        member.failures.run(order.job(), () -> member.mesh.xcast(OrderCodec.encode(order)));
     }
 
     @Override
     public void send(int daemon, Order order) {
-        member.mesh.send(daemon, OrderCodec.encode(order));
+        member.failures.run(order.job(), () -> member.mesh.send(daemon, OrderCodec.encode(order)));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.orrery.link;
 
 import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Message;
 import io.orrery.link.tree.Membership;
 import io.orrery.protocol.wire.Wire;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ final class Introductions {
         this.onChild = onChild;
     }
 
-    void onHello(Link link, Wire.Frame.Hello hello) {
+    void onHello(Link link, Wire.Hello hello) {
         int daemon = hello.getDaemon();
         if (daemon <= membership.self()
                 || daemon >= membership.tree().size()
@@ -47,10 +48,9 @@ final class Introductions {
         }
     }
 
-    private static Wire.Frame welcome(List<Wire.Address> parent) {
-        return Wire.Frame.newBuilder()
-                .setWelcome(Wire.Frame.Welcome.newBuilder().addAllParent(parent))
-                .build();
+    private static Message welcome(List<Wire.Address> parent) {
+        return Message.control(
+                Wire.Welcome.newBuilder().addAllParent(parent).build().toByteArray());
     }
 
     void close() {

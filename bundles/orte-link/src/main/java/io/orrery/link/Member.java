@@ -1,87 +1,105 @@
 package io.orrery.link;
 
 import io.orrery.base.Problem;
+import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
+import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
 import io.orrery.link.launch.DaemonStarter;
+import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.transport.Acceptor;
 import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Pauses;
 import io.orrery.link.tree.Membership;
+import io.orrery.link.tree.Trees;
 import io.orrery.linux.loop.EventLoop;
-import io.orrery.mca.Lease;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
-import io.orrery.plm.DaemonLauncher;
+import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.Wire;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.Problems;
+import io.orrery.support.Timeouts;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** What every daemon has, the head included: a door, links, a mesh, and perhaps daemons of its own to start. */
+/** What every daemon has, the head included: an acceptor, links, a mesh, and perhaps daemons of its own to start. */
 final class Member implements AutoCloseable {
     /** What the head and the other daemons do differently. It is called on the loop. */
     interface Role {
         void deliver(int from, Wire.Payload payload);
 
+        /** Passes a report of this daemon's to the head. */
+        void report(Report report);
+
         void onLossReported(int daemon, Problem problem);
 
-        void onParentLost(String reason);
+        void onParentLost();
     }
 
     final Mesh<Wire.Payload> mesh;
     final MeshFabric fabric;
     final Neighbours neighbours;
+    final JobFailures failures;
+    final Pauses pauses;
 
     private final EventLoop loop;
     private final Membership membership;
     private final Role role;
-
+    private final HeldArrays memory;
     private final Introductions introductions;
     private final List<DaemonStarter> starters = new CopyOnWriteArrayList<>();
-    private volatile Acceptor door;
+    private volatile Acceptor acceptor;
     private int children;
 
     /** This blocks, so it runs off the loop. */
-    Member(EventLoop loop, Membership membership, Selector selector, Role role) {
+    Member(EventLoop loop, MemoryBudget budget, Membership membership, Selector selector, Role role) {
         this.loop = loop;
         this.membership = membership;
         this.role = role;
-        neighbours = new Neighbours(loop, membership, this::route, this::onBroken);
+        memory = new HeldArrays(budget);
+        failures = new JobFailures(loop, role::report);
+        neighbours = new Neighbours(membership, new Traffic(loop, memory, failures, this::route), this::onBroken);
         introductions = new Introductions(membership, this::adopt);
         // The mesh only asks where an xcast goes, so it holds no lease that would keep an old version installed.
         try (Selection<Grpcomm> grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings())) {
             mesh = new Mesh<>(
                     membership.self(),
                     membership.tree(),
-                    grpcomm.winners().stream().map(Lease::get).toList(),
+                    grpcomm.winners().stream()
+                            .map(lease -> new Algorithm(lease, ThisProcess.hostName(), Problems::log))
+                            .toList(),
                     new MeshHost());
         }
-        door = new Acceptor(loop, membership, introductions::onHello);
-        fabric = new MeshFabric(loop, mesh, selector);
+        acceptor = new Acceptor(loop, membership, introductions::onHello);
+        fabric = new MeshFabric(loop, mesh, selector, failures);
+        pauses = new Pauses(loop, Timeouts.heartbeat(membership.settings()), System::currentTimeMillis);
     }
 
     List<Wire.Address> addresses() {
-        return door.addresses();
+        return acceptor.addresses();
     }
 
-    /** All that will dial have. */
-    void closeDoor() {
-        door.close();
+    /** Call it once all that will dial have. */
+    void stopListening() {
+        acceptor.close();
     }
 
     /** Starts daemons that fall to this one. Call it off the loop. */
-    void startDaemons(List<Integer> daemons, DaemonLauncher launcher, int allocatedNodes, String version) {
+    void startDaemons(List<Integer> daemons, GuardedLauncher launcher, int allocatedNodes, String version) {
         if (!starters.isEmpty()) {
-            door = new Acceptor(loop, membership, introductions::onHello);
+            acceptor = new Acceptor(loop, membership, introductions::onHello);
         }
         Wire.Ticket ticket = membership.ticket().toBuilder()
                 .setIntroducer(membership.self())
                 .clearIntroducerAddresses()
-                .addAllIntroducerAddresses(door.addresses())
+                .addAllIntroducerAddresses(acceptor.addresses())
                 .build();
         var planned = new DaemonStarter(
-                loop, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
+                loop, pauses, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
         starters.add(planned);
         loop.execute(planned::startMore);
     }
@@ -93,8 +111,8 @@ final class Member implements AutoCloseable {
     private void adopt(int child, Link link) {
         neighbours.attach(child, link);
         onArrived(child);
-        if (++children == membership.children().size() && membership.self() != Mesh.HEAD) {
-            door.close();
+        if (++children == membership.children().size() && membership.self() != Trees.HEAD) {
+            stopListening();
         }
     }
 
@@ -105,7 +123,7 @@ final class Member implements AutoCloseable {
     private void onBroken(int neighbour, String reason) {
         if (neighbour == membership.parent()) {
             mesh.onCutOff(new Problem("lost the link to " + membership.nameOf(neighbour), reason, ""));
-            role.onParentLost(reason);
+            role.onParentLost();
         } else {
             explain(
                     neighbour,
@@ -131,7 +149,8 @@ final class Member implements AutoCloseable {
     public void close() {
         loop.execute(() -> {
             starters.forEach(DaemonStarter::stop);
-            door.close();
+            stopListening();
+            pauses.close();
             introductions.close();
             neighbours.close();
         });
@@ -146,11 +165,19 @@ final class Member implements AutoCloseable {
 
         @Override
         public void deliver(int from, Wire.Payload payload) {
-            if (payload.hasDirect()) {
-                fabric.onDirect(payload.getDirect());
-            } else {
-                role.deliver(from, payload);
-            }
+            role.deliver(from, payload);
+        }
+
+        @Override
+        public void onDirect(Envelope.Direct<Wire.Payload> message) {
+            fabric.onDirect(message);
+        }
+
+        @Override
+        public Runnable hold(int job, List<Contribution> contributions) {
+            return memory.hold(
+                    job,
+                    contributions.stream().map(given -> given.bytes().array()).toList());
         }
 
         @Override

@@ -4,15 +4,17 @@ import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
-import io.orrery.link.collectives.Collectives;
+import io.orrery.link.collectives.Algorithm;
+import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
 import io.orrery.link.collectives.Signature;
 import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.wire.Wire;
-import io.orrery.protocol.wire.WireValues;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -27,19 +29,21 @@ final class MeshFabric implements Fabric {
     private final EventLoop loop;
     private final Mesh<Wire.Payload> mesh;
     private final Selector selector;
+    private final JobFailures failures;
     private final Map<Integer, Receiver> receivers = new ConcurrentHashMap<>();
 
-    MeshFabric(EventLoop loop, Mesh<Wire.Payload> mesh, Selector selector) {
+    MeshFabric(EventLoop loop, Mesh<Wire.Payload> mesh, Selector selector, JobFailures failures) {
         this.loop = loop;
+        this.failures = failures;
         this.mesh = mesh;
         this.selector = selector;
     }
 
-    void onDirect(Wire.Payload.Direct direct) {
-        Receiver receiver = receivers.get(direct.getJob());
+    void onDirect(Envelope.Direct<Wire.Payload> direct) {
+        Receiver receiver = receivers.get(direct.job());
         if (receiver != null) {
             receiver.onMessage(
-                    direct.getFromNode(), direct.getChannel(), direct.getBytes().toByteArray());
+                    direct.fromNode(), direct.channel(), direct.bytes().array());
         }
     }
 
@@ -75,8 +79,8 @@ final class MeshFabric implements Fabric {
                     ? launch.daemons().stream()
                     : ranks.stream()
                             .mapToObj(rank -> launch.daemons().get(launch.map().nodeOf(rank)));
-            List<Collectives.Algorithm> algorithms = selection.winners().stream()
-                    .map(lease -> new Collectives.Algorithm(lease.name(), lease.get()))
+            List<Algorithm> algorithms = selection.winners().stream()
+                    .map(lease -> new Algorithm(lease, ThisProcess.hostName(), trace -> failures.log(job, trace)))
                     .toList();
             mesh.collectives()
                     .allgather(
@@ -93,15 +97,9 @@ final class MeshFabric implements Fabric {
 
         @Override
         public void send(int node, String channel, byte[] message) {
-            mesh.send(
+            mesh.sendDirect(
                     launch.daemons().get(node),
-                    Wire.Payload.newBuilder()
-                            .setDirect(Wire.Payload.Direct.newBuilder()
-                                    .setJob(job)
-                                    .setFromNode(launch.node())
-                                    .setChannel(channel)
-                                    .setBytes(WireValues.bytes(message)))
-                            .build());
+                    new Envelope.Direct<>(job, launch.node(), channel, ByteBuffer.wrap(message)));
         }
 
         @Override

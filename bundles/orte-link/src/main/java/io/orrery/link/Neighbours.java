@@ -2,37 +2,33 @@ package io.orrery.link;
 
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Message;
 import io.orrery.link.tree.Membership;
-import io.orrery.linux.loop.EventLoop;
+import io.orrery.link.tree.Trees;
 import io.orrery.protocol.wire.Wire;
+import io.orrery.support.MemoryBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 
 /** A daemon's links to its parent and its children, under its mesh. Confined to the event loop. */
 final class Neighbours {
     private final Membership membership;
-    private final EnvelopeCodec codec;
-    private final Consumer<Envelope<Wire.Payload>> onEnvelope;
+    private final Traffic traffic;
     private final BiConsumer<Integer, String> onBroken;
     private final Map<Integer, Link> links = new HashMap<>();
 
     /** A child may report before this daemon has found its own parent. */
-    private final List<Link.Outgoing> forParent = new ArrayList<>();
+    private final List<Envelope<Wire.Payload>> forParent = new ArrayList<>();
 
     private boolean hadParent;
 
-    Neighbours(
-            EventLoop loop,
-            Membership membership,
-            Consumer<Envelope<Wire.Payload>> onEnvelope,
-            BiConsumer<Integer, String> onBroken) {
-        codec = new EnvelopeCodec(loop);
+    Neighbours(Membership membership, Traffic traffic, BiConsumer<Integer, String> onBroken) {
         this.membership = membership;
-        this.onEnvelope = onEnvelope;
+        this.traffic = traffic;
         this.onBroken = onBroken;
     }
 
@@ -40,8 +36,13 @@ final class Neighbours {
         links.put(neighbour, link);
         link.handOver(new Link.Owner() {
             @Override
-            public void onFrame(Link from, Wire.Frame frame) {
-                onEnvelope.accept(EnvelopeCodec.decode(frame.getEnvelope()));
+            public Optional<MemoryBudget.Account> admit(int job, int bytes) {
+                return traffic.admit(job, bytes);
+            }
+
+            @Override
+            public void onMessage(Link from, Message message) {
+                traffic.receive(message);
             }
 
             @Override
@@ -50,9 +51,14 @@ final class Neighbours {
                 Neighbours.this.onBroken.accept(neighbour, reason);
             }
         });
+        // Users suspend the launcher. Any other daemon that falls silent is given up by its parent, so its children
+        // must end.
+        if (neighbour == Trees.HEAD) {
+            link.allowPeerToPause();
+        }
         if (neighbour == membership.parent()) {
             hadParent = true;
-            forParent.forEach(link::send);
+            forParent.forEach(envelope -> traffic.send(envelope, link::send));
             forParent.clear();
         }
     }
@@ -60,9 +66,9 @@ final class Neighbours {
     void transmit(int neighbour, Envelope<Wire.Payload> envelope) {
         Link link = links.get(neighbour);
         if (link != null) {
-            link.send(codec.encode(envelope));
+            traffic.send(envelope, link::send);
         } else if (neighbour == membership.parent() && !hadParent) {
-            forParent.add(codec.encode(envelope));
+            forParent.add(envelope);
         }
     }
 

@@ -3,19 +3,18 @@ package io.orrery.link;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.grpcomm.Grpcomm;
-import io.orrery.link.collectives.Mesh;
-import io.orrery.link.launch.DaemonFaults;
 import io.orrery.link.launch.DaemonStarter;
+import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.launch.SshFallback;
 import io.orrery.link.transport.Interfaces;
 import io.orrery.link.tree.Membership;
+import io.orrery.link.tree.Tickets;
 import io.orrery.link.tree.Trees;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Limits;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
-import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
@@ -29,17 +28,19 @@ import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
 import io.orrery.support.Timeouts;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** Starts a virtual machine's daemons with the selected plm component. */
-@Component(service = {Network.class, Declarations.class})
-public final class TreeNetwork implements Network, Declarations {
+/** Starts a virtual machine's daemons with the selected plm component, and lets each of them join it. */
+@Component(service = {Network.class, Network.TicketReader.class, Declarations.class})
+public final class TreeNetwork implements Network, Network.TicketReader, Declarations {
     private final Selector selector;
     private final String version;
 
@@ -60,7 +61,7 @@ public final class TreeNetwork implements Network, Declarations {
             Listener listener) {
         try (Selection<DaemonLauncher> launchers =
                 launchers(selector, settings, targets.get(0).host())) {
-            Lease<DaemonLauncher> launcher = launchers.winners().get(0);
+            var launcher = new GuardedLauncher(launchers.winners().get(0));
 
             if (allocatedNodes > 0) {
                 SshFallback.warnOf(launchers, selector, settings);
@@ -72,23 +73,32 @@ public final class TreeNetwork implements Network, Declarations {
                     .setSettings(WireValues.settings(settings, Map.of()).toBuilder()
                             .addAllAssignments(
                                     WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name()))))
-                    .setAlongTree(launcher.get().launchesAlongTree(settings))
-                    .addAllNodeVariables(launcher.get().nodeVariables())
+                    .addAllNodeVariables(launcher.nodeVariables())
+                    .setAlongTree(launcher.launchesAlongTree(settings))
                     .setSpare(spare)
                     .setLimits(WireValues.limits(Limits.ofThisProcess()));
             targets.forEach(target -> ticket.addHosts(
                     Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
             return new HeadDaemons(
                     loop,
-                    Membership.of(Mesh.HEAD, ticket.build(), settings),
+                    memory,
+                    Membership.of(Trees.HEAD, ticket.build(), settings),
                     selector,
-                    launcher.get(),
+                    launcher,
                     allocatedNodes,
                     version,
                     listener);
         } catch (IOException e) {
             throw new ProblemException("cannot read this process's limits", Reasons.of(e), "mount /proc");
         }
+    }
+
+    @Override
+    public Ticket read(InputStream in, Map<String, String> environment, Consumer<String> warnings) throws IOException {
+        Wire.Ticket ticket = Tickets.read(in, version);
+        Settings settings = WireValues.settings(ticket.getSettings(), environment, selector, warnings);
+        return new DaemonTicket(
+                Membership.of(Tickets.identify(ticket, environment), ticket, settings), selector, version);
     }
 
     @Override
@@ -101,7 +111,7 @@ public final class TreeNetwork implements Network, Declarations {
         var variables = new ArrayList<Variable<?>>(
                 List.of(Timeouts.HEARTBEAT_SECONDS, DaemonStarter.PREFIX, DaemonStarter.AGENT));
         variables.add(NodeVariables.OF_THE_SITE);
-        variables.addAll(DaemonFaults.VARIABLES);
+
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
         return variables;

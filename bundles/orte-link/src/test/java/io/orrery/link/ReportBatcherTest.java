@@ -22,7 +22,7 @@ class ReportBatcherTest {
     private int messages;
     private final ReportBatcher batcher = new ReportBatcher((delay, task) -> timers.add(task), payload -> {
         messages++;
-        ReportCodec.decodeAll(payload).forEach(received::add);
+        ReportCodec.reportsIn(payload).forEach(report -> received.add(ReportCodec.decode(report)));
     });
 
     private static Report exit(int rank, int code) {

@@ -10,6 +10,7 @@ import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.node.daemon.DaemonFaults;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.process.DaemonBinding;
 import io.orrery.node.process.RankCommands;
@@ -84,6 +85,7 @@ public final class LocalNodes implements NodeFactory, Declarations {
         variables.addAll(JobMonitor.VARIABLES);
         variables.addAll(Recovery.VARIABLES);
         variables.addAll(DebugLog.VARIABLES);
+        variables.addAll(DaemonFaults.VARIABLES);
         return variables;
     }
 }

@@ -29,8 +29,13 @@ public final class DebugLog {
     private static final Variable<Boolean> ATTACHED =
             flag(VariableNames.ORTE_LEAVE_SESSION_ATTACHED, "Show what ssh, srun and the daemons print");
 
+    private static final Variable<Boolean> SPIN = Variable.flag(
+                    "orte_daemon_spin",
+                    "Each daemon waits at its start, until it gets SIGUSR1 or a debugger clears DaemonFaults.spinning")
+            .with(Variable.Flag.PER_DVM);
+
     public static final List<Variable<?>> VARIABLES =
-            List.of(DEBUG, VERBOSITY, DAEMONS, DAEMONS_FILE, PROGRESS_THREAD, ATTACHED, XtermRanks.VARIABLE);
+            List.of(SPIN, DEBUG, VERBOSITY, DAEMONS, DAEMONS_FILE, PROGRESS_THREAD, ATTACHED, XtermRanks.VARIABLE);
 
     private final Settings settings;
     private final int verbosity;
@@ -72,9 +77,15 @@ public final class DebugLog {
         return settings.get(DEBUG) || tracesDaemons() || settings.get(ATTACHED);
     }
 
+    /** Returns whether each daemon waits for a debugger at its start. */
+    public boolean daemonsSpin() {
+        return settings.get(SPIN);
+    }
+
     /** Returns whether what the daemons print is shown. */
     public boolean staysAttached() {
         return wantsDetail()
+                || daemonsSpin()
                 || tracesStates()
                 || settings.get(PROGRESS_THREAD) >= 1
                 || !settings.get(XtermRanks.VARIABLE).isEmpty();

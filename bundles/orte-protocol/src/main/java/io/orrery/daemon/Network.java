@@ -2,20 +2,28 @@ package io.orrery.daemon;
 
 import io.orrery.base.Problem;
 import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import io.orrery.support.MemoryBudget;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that starts daemons on other machines and links the head to them. */
 @ProviderType
 public interface Network {
+    /** The command of {@code orrery} that runs a daemon. */
+    String DAEMON_COMMAND = "daemon";
+
     /** What the head hears, on its event loop. Daemon 0 is the head, and daemon i + 1 runs on target i. */
     public interface Listener {
         /** So many of those that have been started have reported. */
@@ -52,6 +60,60 @@ public interface Network {
         void send(int daemon, Order order);
 
         /** Ends them, and waits a bounded time for that. Call it off the loop, before closing that. */
+        @Override
+        void close();
+    }
+
+    /** The service through which a process that was started as a daemon joins its virtual machine. */
+    @ProviderType
+    interface TicketReader {
+        /**
+         * Reads what the daemon's starter has sent it. This may block.
+         *
+         * @throws ProblemException if that is no ticket, or one of another version
+         */
+        Ticket read(InputStream in, Map<String, String> environment, Consumer<String> warnings) throws IOException;
+    }
+
+    /** What a new daemon is told. */
+    @ProviderType
+    interface Ticket {
+        /** Returns its number, from 1. */
+        int daemon();
+
+        /** Returns its node's name as the head knows it. */
+        String host();
+
+        Settings settings();
+
+        /** Returns the launcher's resource limits. */
+        Limits limits();
+
+        /**
+         * Begins to listen for the daemon's children. Call it off the loop.
+         *
+         * @param onEnd runs on the loop if the daemon should end: with nothing once its parent has gone
+         */
+        Uplink open(EventLoop loop, MemoryBudget memory, Consumer<Optional<Problem>> onEnd);
+    }
+
+    /** A daemon's way to the head and to the other daemons. */
+    @ProviderType
+    interface Uplink extends AutoCloseable {
+        Fabric fabric();
+
+        /**
+         * Reports to the head, and starts the daemons that fall to this one. Call it off the loop.
+         *
+         * @param node takes the head's orders, on the loop
+         * @throws ProblemException if nothing can start them
+         */
+        void join(NodeFacts facts, Consumer<Order> node);
+
+        /** Call it on the loop. */
+        void report(Report report);
+
+        /** Ends the daemons below this one, and waits a bounded time for that. Call it off the loop, before closing that. */
         @Override
         void close();
     }

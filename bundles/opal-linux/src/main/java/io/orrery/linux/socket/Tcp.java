@@ -8,6 +8,7 @@ import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.libc.Libc;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.HexFormat;
 
 /** TCP sockets that do not block. An address is IPv4 or IPv6, as its bytes in hex. */
@@ -19,6 +20,7 @@ public final class Tcp {
     private static final int STREAM = 1 | Libc.O_CLOEXEC | Libc.O_NONBLOCK;
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
+    private static final int TCP_INFO = 11;
     private static final int TCP_QUICKACK = 12;
     private static final int EINPROGRESS = 115;
     private static final int BACKLOG = 65535;
@@ -31,6 +33,28 @@ public final class Tcp {
     /** Acknowledges what has been read now, and not up to 40 ms later. The kernel does not keep this setting. */
     public static void acknowledge(int fd) {
         GLIBC.setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, new int[] {1}, Integer.BYTES);
+    }
+
+    /**
+     * Returns whether the peer's kernel still answers, as it does for a stopped process and not behind a partition. The
+     * caller must have kept sending. A peer whose buffer is full is probed up to two minutes apart, so there it counts
+     * as answering until two probes are unanswered.
+     */
+    public static boolean isAcknowledged(int fd, Duration within) {
+        int[] words = new int[16];
+        if (GLIBC.getsockopt(fd, IPPROTO_TCP, TCP_INFO, words, new int[] {Integer.BYTES * words.length}) != 0) {
+            return false;
+        }
+        ByteBuffer info = ByteBuffer.allocate(Integer.BYTES * words.length).order(ByteOrder.nativeOrder());
+        info.asIntBuffer().put(words);
+        // The offsets of struct tcp_info.
+        boolean established = info.get(0) == 1;
+        int unansweredProbes = Byte.toUnsignedInt(info.get(3));
+        int unacknowledgedSegments = info.getInt(24);
+        long millisSinceAcknowledged = Integer.toUnsignedLong(info.getInt(56));
+        return established
+                && (millisSinceAcknowledged < within.toMillis()
+                        || (unacknowledgedSegments == 0 && unansweredProbes < 2));
     }
 
     /** Listens on one address, at a port that the kernel picks. */

@@ -2,6 +2,7 @@ package io.orrery.link.collectives;
 
 import io.orrery.base.Problem;
 import io.orrery.grpcomm.Contribution;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -18,6 +19,9 @@ public record Envelope<P>(int from, int to, boolean xcast, Body<P> body) {
     public record Gather<P>(
             Signature signature, long count, String algorithm, int round, List<Contribution> contributions)
             implements Body<P> {}
+
+    /** From a wire-up component on one node of a job to its peer on another. The buffer wraps a whole array. */
+    public record Direct<P>(int job, int fromNode, String channel, ByteBuffer bytes) implements Body<P> {}
 
     /** A daemon is gone, and so are all below it. */
     public record Lost<P>(int daemon, Problem problem) implements Body<P> {}

@@ -2,7 +2,6 @@ package io.orrery.link.collectives;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
-import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.link.tree.Trees;
 import java.util.BitSet;
@@ -13,13 +12,13 @@ import java.util.List;
  * keep their order. All xcasts pass through the head, so every daemon sees them in the same order.
  */
 public final class Mesh<P> {
-    public static final int HEAD = 0;
-
     /** What the mesh does to the world. */
-    public interface Host<P> {
+    public interface Host<P> extends Collectives.Memory {
         void transmit(int neighbour, Envelope<P> envelope);
 
         void deliver(int from, P payload);
+
+        void onDirect(Envelope.Direct<P> message);
 
         /** Runs at the head, which decides when to {@linkplain #announceLoss announce} it. */
         void onLossReported(int daemon, Problem problem);
@@ -32,8 +31,8 @@ public final class Mesh<P> {
     private final Collectives collectives;
     private final BitSet lost = new BitSet();
 
-    /** @throws ProblemException if none of the components has an xcast */
-    public Mesh(int self, RoutingTree tree, List<Grpcomm> components, Host<P> host) {
+    /** @throws ProblemException if none of the components has an xcast, or one fails when it is asked */
+    public Mesh(int self, RoutingTree tree, List<Algorithm> components, Host<P> host) {
         this.self = self;
         this.tree = tree;
         this.host = host;
@@ -44,7 +43,7 @@ public final class Mesh<P> {
                         "cannot launch on several nodes",
                         "none of the selected grpcomm components has an xcast",
                         "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
-        collectives = new Collectives(self, tree, this::sendStep);
+        collectives = new Collectives(self, tree, host, this::sendStep);
     }
 
     @SuppressWarnings("unchecked") // A step holds no payload.
@@ -60,19 +59,23 @@ public final class Mesh<P> {
         route(new Envelope<>(self, to, false, new Envelope.Payload<>(payload)));
     }
 
+    public void sendDirect(int to, Envelope.Direct<P> message) {
+        route(new Envelope<>(self, to, false, message));
+    }
+
     /** Delivers to every daemon, this one included. */
     public void xcast(P payload) {
-        route(new Envelope<>(self, HEAD, true, new Envelope.Payload<>(payload)));
+        route(new Envelope<>(self, Trees.HEAD, true, new Envelope.Payload<>(payload)));
     }
 
     /** Tells the head that a daemon is gone or cannot start. */
     public void reportLoss(int daemon, Problem problem) {
-        route(new Envelope<>(self, HEAD, false, new Envelope.Lost<>(daemon, problem)));
+        route(new Envelope<>(self, Trees.HEAD, false, new Envelope.Lost<>(daemon, problem)));
     }
 
     /** Tells all daemons, so that their collectives with the lost ones fail. */
     public void announceLoss(int daemon, Problem problem) {
-        route(new Envelope<>(self, HEAD, true, new Envelope.Lost<>(daemon, problem)));
+        route(new Envelope<>(self, Trees.HEAD, true, new Envelope.Lost<>(daemon, problem)));
     }
 
     /** The link to the parent is gone, and with it everyone. */
@@ -97,6 +100,8 @@ public final class Mesh<P> {
             host.deliver(envelope.from(), payload.payload());
         } else if (envelope.body() instanceof Envelope.Gather<P> step) {
             collectives.onMessage(step);
+        } else if (envelope.body() instanceof Envelope.Direct<P> direct) {
+            host.onDirect(direct);
         } else if (envelope.body() instanceof Envelope.Lost<P> loss && envelope.xcast()) {
             lost.or(Trees.subtree(tree, loss.daemon()));
             collectives.onLost(lost, loss.problem());

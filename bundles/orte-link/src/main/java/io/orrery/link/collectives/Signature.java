@@ -24,6 +24,11 @@ public record Signature(String channel, List<Name> names) {
                 .toList();
     }
 
+    /** Returns the job that answers for the collective's memory and its failures. */
+    public int job() {
+        return names.get(0).job();
+    }
+
     boolean involves(IntPredicate job) {
         return names.stream().anyMatch(name -> job.test(name.job()));
     }

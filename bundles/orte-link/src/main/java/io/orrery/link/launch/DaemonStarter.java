@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
-import io.orrery.link.DaemonCommand;
+import io.orrery.daemon.Network;
+import io.orrery.link.transport.Pauses;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Tickets;
 import io.orrery.linux.Signals;
@@ -22,8 +23,10 @@ import io.orrery.plm.Step;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.NodeList;
 import io.orrery.support.Reasons;
+import io.orrery.support.Scheduler;
 import io.orrery.support.TextFile;
 import io.orrery.support.Timeouts;
+import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,12 +56,13 @@ import org.jspecify.annotations.Nullable;
 /** Starts the daemons that fall to this one, and says why if one fails. Confined to the loop, but for its close. */
 public final class DaemonStarter implements AutoCloseable {
     public static final Variable<String> PREFIX = Variable.string(
-                    "orte_prefix", "Where Orrery is installed on the other nodes. Default: where it is here")
+                    VariableNames.ORTE_PREFIX,
+                    "Where Orrery is installed on the other nodes. Default: where it is here")
             .atLevel(2)
             .with(Variable.Flag.PER_DVM);
 
     public static final Variable<String> AGENT = Variable.of(
-                    "orte_launch_agent",
+                    VariableNames.ORTE_LAUNCH_AGENT,
                     ValueType.STRING,
                     "orted",
                     "The daemon's command, split at spaces. The word orted stands for Orrery's own, and a wrapper may come before it")
@@ -70,6 +74,7 @@ public final class DaemonStarter implements AutoCloseable {
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
 
     private final EventLoop loop;
+    private final Pauses pauses;
     private final Membership membership;
     private final Wire.Ticket ticket;
     private final String version;
@@ -82,20 +87,22 @@ public final class DaemonStarter implements AutoCloseable {
     private final NavigableSet<Integer> awaited = new TreeSet<>();
     private final Path ticketDirectory;
     private final Watchdog watchdog;
-    private EventLoop.@Nullable Timer deadline;
+    private Scheduler.@Nullable Timer deadline;
     private boolean stopped;
 
     /** Plans the commands, off the loop. The ticket names this daemon as the one to dial. */
     public DaemonStarter(
             EventLoop loop,
+            Pauses pauses,
             Membership membership,
             List<Integer> toStart,
-            DaemonLauncher launcher,
+            GuardedLauncher launcher,
             int allocatedNodes,
             Wire.Ticket ticket,
             String version,
             BiConsumer<Integer, Problem> onFailure) {
         this.loop = loop;
+        this.pauses = pauses;
         this.membership = membership;
         this.ticket = ticket;
         this.version = version;
@@ -138,7 +145,7 @@ public final class DaemonStarter implements AutoCloseable {
         var words = new ArrayList<>(TextFile.words(settings.get(AGENT)));
         words.removeIf(word -> word.matches("(.*/)?(orted|prted)"));
         // The script, and not the client: a node of another architecture can run it.
-        words.addAll(List.of(prefix + "/libexec/orrery", DaemonCommand.COMMAND));
+        words.addAll(List.of(prefix + "/libexec/orrery", Network.DAEMON_COMMAND));
         return words;
     }
 
@@ -151,7 +158,7 @@ public final class DaemonStarter implements AutoCloseable {
         }
         if (!awaited.isEmpty()) {
             Duration patience = Timeouts.launch(membership.settings());
-            deadline = loop.after(
+            deadline = pauses.deadline(
                     patience,
                     () -> fail(
                             requireNonNull(processOf.get(awaited.first())),
@@ -229,12 +236,14 @@ public final class DaemonStarter implements AutoCloseable {
                     process.daemons.stream().filter(awaited::contains).toList();
             onFailure.accept(
                     missing.get(0),
-                    new Problem(
-                            "cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons") + " on "
-                                    + names(missing),
-                            (reason + "\n" + process.testimony()).strip(),
-                            "check that " + process.program()
-                                    + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)"));
+                    process.componentFault()
+                            .orElseGet(
+                                    () -> new Problem(
+                                            "cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons")
+                                                    + " on " + names(missing),
+                                            (reason + "\n" + process.testimony()).strip(),
+                                            "check that " + process.program()
+                                                    + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)")));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.orrery.link.launch;
 
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.DebugLog;
 import io.orrery.linux.Signals;
@@ -18,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ final class StepProcess {
     private final Deque<String> said = new ArrayDeque<>();
     private String unfinished = "";
     private Child.@Nullable Exit exit;
+    private @Nullable Problem componentFault;
 
     /** @param onTrouble runs when it exits, and when it says that a daemon has */
     StepProcess(
@@ -52,7 +56,7 @@ final class StepProcess {
         this.step = step;
         this.daemons = daemons;
         debug = new DebugLog(settings);
-        shown = debug.staysAttached() || DaemonFaults.spins(settings);
+        shown = debug.staysAttached();
         Path directory = settings.directory();
         Descriptors.Ends in = Descriptors.pipeToChild();
         var toChild = new Conduit(loop, in.ours(), bytes -> {});
@@ -105,13 +109,27 @@ final class StepProcess {
                 if (shown) {
                     debug.relay(lines[i]);
                 }
-                reportsExit |= step.reportsExit().test(unfinished);
+                reportsExit |= isTrouble(unfinished);
             }
         }
         while (said.size() > QUOTED_LINES) {
             said.remove();
         }
         return reportsExit;
+    }
+
+    /** A component that throws here fails the launch, if that still goes on, and is not asked again. */
+    private boolean isTrouble(String line) {
+        try {
+            return componentFault == null && step.reportsExit().test(line);
+        } catch (ProblemException e) {
+            componentFault = e.problem();
+            return true;
+        }
+    }
+
+    Optional<Problem> componentFault() {
+        return Optional.ofNullable(componentFault);
     }
 
     boolean hasExited() {

@@ -26,14 +26,14 @@ public final class Acceptor implements Link.Owner {
 
     private final EventLoop loop;
     private final Membership membership;
-    private final BiConsumer<Link, Wire.Frame.Hello> onHello;
+    private final BiConsumer<Link, Wire.Hello> onHello;
     private final List<Tcp.Listener> listeners = new ArrayList<>();
     private final List<Wire.Address> addresses = new ArrayList<>();
     private final List<EventLoop.Watch> watches = new ArrayList<>();
     private final Set<Link> callers = new LinkedHashSet<>();
 
     /** Binds, off the loop. A daemon that nobody will dial listens nowhere. */
-    public Acceptor(EventLoop loop, Membership membership, BiConsumer<Link, Wire.Frame.Hello> onHello) {
+    public Acceptor(EventLoop loop, Membership membership, BiConsumer<Link, Wire.Hello> onHello) {
         this.loop = loop;
         this.membership = membership;
         this.onHello = onHello;
@@ -99,8 +99,8 @@ public final class Acceptor implements Link.Owner {
     }
 
     @Override
-    public void onFrame(Link link, Wire.Frame frame) {
-        onHello.accept(link, frame.getHello());
+    public void onMessage(Link link, Message message) throws IOException {
+        onHello.accept(link, Wire.Hello.parseFrom(message.parts().get(0)));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.socket.Tcp;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Reasons;
+import io.orrery.support.Scheduler;
 import io.orrery.support.Timeouts;
 import java.time.Duration;
 import java.util.HashMap;
@@ -33,11 +34,12 @@ public final class Dialer implements Link.Owner {
     private final Map<Link, Wire.Address> attempts = new HashMap<>();
     private final Map<Wire.Address, String> failures = new LinkedHashMap<>();
     private final Map<Wire.Address, Integer> tries = new HashMap<>();
-    private final EventLoop.Timer deadline;
+    private final Scheduler.Timer deadline;
     private boolean over;
 
     public Dialer(
             EventLoop loop,
+            Pauses pauses,
             Membership membership,
             int daemon,
             List<Wire.Address> addresses,
@@ -50,7 +52,7 @@ public final class Dialer implements Link.Owner {
         this.onConnected = onConnected;
         this.onFailed = onFailed;
         // Before whoever started this daemon gives up, so that it can quote why.
-        deadline = loop.after(Timeouts.launch(membership.settings()).dividedBy(2), this::giveUp);
+        deadline = pauses.deadline(Timeouts.launch(membership.settings()).dividedBy(2), this::giveUp);
         addresses.forEach(this::dial);
     }
 
@@ -71,7 +73,7 @@ public final class Dialer implements Link.Owner {
         }
     }
 
-    /** A door that is crowded drops callers, so one failure is not the last word. */
+    /** An acceptor that is crowded drops callers, so one failure is not the last word. */
     private void retry(Wire.Address address, String reason) {
         failures.put(address, reason);
         if (tries.merge(address, 1, Integer::sum) < TRIES) {
@@ -89,7 +91,7 @@ public final class Dialer implements Link.Owner {
     }
 
     @Override
-    public void onFrame(Link link, Wire.Frame frame) {
+    public void onMessage(Link link, Message message) {
         throw new IllegalStateException("the link has been handed over");
     }
 

@@ -16,9 +16,9 @@ import javax.crypto.spec.SecretKeySpec;
  * fixed size, so nothing that a stranger sends is parsed.
  *
  * <pre>
- * door:   its nonce
- * dialer: its nonce, HMAC("dialer", the door's number, both nonces)
- * door:   HMAC("door", the door's number, both nonces)
+ * acceptor: its nonce
+ * dialer:   its nonce, HMAC("dialer", the acceptor's number, both nonces)
+ * acceptor: HMAC("acceptor", the acceptor's number, both nonces)
  * </pre>
  */
 final class Handshake {
@@ -27,17 +27,17 @@ final class Handshake {
     private static final int PROOF_BYTES = 32;
 
     private final byte[] secret;
-    private final int door;
+    private final int acceptor;
     private final boolean dials;
     private final byte[] ownNonce = HexFormat.of().parseHex(Secrets.hex(NONCE_BYTES));
     private final byte[] peerNonce = new byte[NONCE_BYTES];
     private boolean hasPeerNonce;
     private boolean done;
 
-    /** @param door the number of the daemon that listens, so that no other can answer in its place */
-    Handshake(String secret, int door, boolean dials) {
+    /** @param acceptor the number of the daemon that listens, so that no other can answer in its place */
+    Handshake(String secret, int acceptor, boolean dials) {
         this.secret = secret.getBytes(US_ASCII);
-        this.door = door;
+        this.acceptor = acceptor;
         this.dials = dials;
     }
 
@@ -64,8 +64,8 @@ final class Handshake {
         }
         byte[] proof = new byte[PROOF_BYTES];
         message.get(proof);
-        done = MessageDigest.isEqual(proof, proofOf(dials ? "door" : "dialer"));
-        return !done ? Optional.empty() : Optional.of(dials ? new byte[0] : proofOf("door"));
+        done = MessageDigest.isEqual(proof, proofOf(dials ? "acceptor" : "dialer"));
+        return !done ? Optional.empty() : Optional.of(dials ? new byte[0] : proofOf("acceptor"));
     }
 
     boolean isDone() {
@@ -76,7 +76,7 @@ final class Handshake {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
             mac.init(new SecretKeySpec(secret, ALGORITHM));
-            mac.update((role + " " + door + " ").getBytes(US_ASCII));
+            mac.update((role + " " + acceptor + " ").getBytes(US_ASCII));
             mac.update(dials ? peerNonce : ownNonce);
             return mac.doFinal(dials ? ownNonce : peerNonce);
         } catch (GeneralSecurityException e) {

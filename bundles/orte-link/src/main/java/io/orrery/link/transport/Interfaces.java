@@ -6,6 +6,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.TextFile;
+import io.orrery.support.VariableNames;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.Inet6Address;
@@ -21,7 +22,7 @@ import java.util.StringJoiner;
 /** The addresses on which a daemon listens. */
 public final class Interfaces {
     private static final Variable<String> INCLUDE = Variable.string(
-                    "oob_tcp_if_include",
+                    VariableNames.OOB_TCP_IF_INCLUDE,
                     "The only interfaces for links between daemons: names or subnets, as in ib0,10.1.0.0/16")
             .atLevel(2)
             .with(Variable.Flag.PER_DVM);

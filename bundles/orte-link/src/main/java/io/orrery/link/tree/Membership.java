@@ -1,7 +1,6 @@
 package io.orrery.link.tree;
 
 import io.orrery.grpcomm.RoutingTree;
-import io.orrery.link.collectives.Mesh;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.wire.Wire;
@@ -41,14 +40,14 @@ public record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Setting
     public List<Integer> toStart() {
         return (ticket.getAlongTree()
                         ? children().stream()
-                        : IntStream.range(1, self == Mesh.HEAD ? tree.size() : 0)
+                        : IntStream.range(1, self == Trees.HEAD ? tree.size() : 0)
                                 .boxed())
                 .filter(daemon -> daemon < firstSpare())
                 .toList();
     }
 
     public String nameOf(int daemon) {
-        return daemon == Mesh.HEAD
+        return daemon == Trees.HEAD
                 ? ticket.getHeadName()
                 : ticket.getHosts(daemon - 1).getName();
     }

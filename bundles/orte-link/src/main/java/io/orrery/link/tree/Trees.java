@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** The shapes of the routing tree, and the ways through it. */
 public final class Trees {
+    /** The number of the daemon at the root. */
+    public static final int HEAD = 0;
+
     private static final Variable<String> SHAPE = Variable.of(
                     "routed",
                     ValueType.parsedBy("radix, binomial or direct", Trees::shape),

@@ -6,12 +6,12 @@ import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
 class HandshakeTest {
-    private static boolean completes(Handshake door, Handshake dialer) {
-        return dialer.accept(ByteBuffer.wrap(door.opening()))
-                        .flatMap(answer -> door.accept(ByteBuffer.wrap(answer)))
+    private static boolean completes(Handshake acceptor, Handshake dialer) {
+        return dialer.accept(ByteBuffer.wrap(acceptor.opening()))
+                        .flatMap(answer -> acceptor.accept(ByteBuffer.wrap(answer)))
                         .flatMap(proof -> dialer.accept(ByteBuffer.wrap(proof)))
                         .isPresent()
-                && door.isDone()
+                && acceptor.isDone()
                 && dialer.isDone();
     }
 

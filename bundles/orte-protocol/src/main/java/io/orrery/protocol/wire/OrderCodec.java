@@ -1,9 +1,11 @@
 package io.orrery.protocol.wire;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
+import io.orrery.support.Problems;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
@@ -16,12 +18,15 @@ import java.util.stream.IntStream;
 
 /** Converts the head's orders. */
 public final class OrderCodec {
+    /** The most that an order or a report may have, unless it carries a jar or a wire-up component's data. */
+    public static final int MAX_CONTROL_MEBIBYTES = 32;
+
     private OrderCodec() {}
 
     public static Wire.Payload encode(Order order) {
         Wire.Order.Builder wire = Wire.Order.newBuilder().setJob(order.job());
         if (order instanceof Order.Prepare prepare) {
-            wire.setPrepare(encode(prepare.launch().get()));
+            return encode(prepare);
         } else if (order instanceof Order.Signal signal) {
             wire.setNumber(signal.rank()).setSignal(signal.signal());
         } else if (order instanceof Order.Inspect) {
@@ -46,11 +51,47 @@ public final class OrderCodec {
         return Wire.Payload.newBuilder().setOrder(wire).build();
     }
 
+    /** A launch that cannot be sent becomes one that throws on its nodes, so the job ends there by the usual steps. */
+    private static Wire.Payload encode(Order.Prepare prepare) {
+        Wire.Order.Builder wire = Wire.Order.newBuilder().setJob(prepare.job());
+        Wire.Order.Unlaunchable.Builder failure = Wire.Order.Unlaunchable.newBuilder();
+        try {
+            Launch launch = prepare.launch().get();
+            failure.addAllDaemons(launch.daemons());
+            Wire.Payload payload = Wire.Payload.newBuilder()
+                    .setOrder(wire.setPrepare(encode(launch)))
+                    .build();
+            if (payload.getSerializedSize() > MAX_CONTROL_MEBIBYTES << 20) {
+                throw new ProblemException(
+                        "the job's launch is too large to send to its nodes",
+                        "it has " + payload.getSerializedSize() + " bytes, and the limit is " + MAX_CONTROL_MEBIBYTES
+                                + " MiB",
+                        "pass large values in files, and not in arguments or the environment");
+            }
+            return payload;
+        } catch (Throwable thrown) {
+            failure.setProblem(WireValues.problem(Problems.of(thrown)));
+            return Wire.Payload.newBuilder()
+                    .setOrder(wire.setUnlaunchable(failure))
+                    .build();
+        }
+    }
+
+    private static Optional<Order> prepareToFail(int job, Wire.Order.Unlaunchable wire, int daemon) {
+        if (wire.getDaemonsCount() > 0 && !wire.getDaemonsList().contains(daemon)) {
+            return Optional.empty();
+        }
+        return Optional.of(new Order.Prepare(job, () -> {
+            throw new ProblemException(WireValues.problem(wire.getProblem()));
+        }));
+    }
+
     /** Returns nothing for the launch of a job that has no rank on this daemon's node. */
     public static Optional<Order> decode(Wire.Order wire, int daemon, Function<Wire.Settings, Settings> settings) {
         int job = wire.getJob();
         return switch (wire.getKindCase()) {
             case PREPARE -> prepare(job, wire.getPrepare(), daemon, settings);
+            case UNLAUNCHABLE -> prepareToFail(job, wire.getUnlaunchable(), daemon);
             case START -> Optional.of(new Order.Start(job));
             case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
             case INSPECT -> Optional.of(new Order.Inspect(job));

@@ -7,7 +7,6 @@ import io.orrery.support.Ranges;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -72,18 +71,14 @@ public final class ReportCodec {
         return Wire.Payload.newBuilder().setReport(wire).build();
     }
 
-    /** Returns none for a payload of another kind. */
-    public static List<Report> decodeAll(Wire.Payload payload) {
-        var reports = new ArrayList<Report>();
-        for (Wire.Report report : payload.hasReport()
+    /** Returns the reports in a payload; none for one of another kind. They may be of several jobs. */
+    public static List<Wire.Report> reportsIn(Wire.Payload payload) {
+        return payload.hasReport()
                 ? List.of(payload.getReport())
-                : payload.getBatch().getReportsList()) {
-            reports.add(decode(report));
-        }
-        return reports;
+                : payload.getBatch().getReportsList();
     }
 
-    private static Report decode(Wire.Report wire) {
+    public static Report decode(Wire.Report wire) {
         int job = wire.getJob();
         int rank = wire.getRank();
         Wire.Report.Exited exit = wire.getExited();

@@ -20,13 +20,23 @@ final class CommitStore {
     private static final String LEFT = "left";
     private static final int MAX_MEBIBYTES = 512;
 
+    /** What keeping any commit takes, so that empty ones count too. */
+    private static final int OVERHEAD_BYTES = 24;
+
     private final WireupJob job;
     private final Map<Integer, Log> logs = new HashMap<>();
+    /** A commit travels as two messages, so that it is never copied: one that announces it, and then its bytes. */
+    private final Map<Integer, NativeMessage> announcedBy = new HashMap<>();
+
     private long bytes;
 
     /** One rank's commits. */
     private static final class Log {
         final List<byte[]> commits = new ArrayList<>();
+        /** By index, the commits as other nodes get them. Most are the same arrays. */
+        final Map<Integer, byte[]> forOtherNodes = new HashMap<>();
+
+        long heldBytes;
         final List<Runnable> waiting = new ArrayList<>();
 
         /** How many a completed fence has made visible. A later one would show a value before its time. */
@@ -66,8 +76,25 @@ final class CommitStore {
                     "it passes the limit of " + MAX_MEBIBYTES + " MiB",
                     "send bulk data over the program's own connections");
         }
+        hold(log, commit);
         log.commits.add(commit);
         wake(log);
+    }
+
+    private void hold(Log log, byte[] commit) {
+        long size = (long) OVERHEAD_BYTES + commit.length;
+        job.holdMemory(size);
+        log.heldBytes += size;
+    }
+
+    private byte[] forOtherNodes(int rank, int index) {
+        return logOf(rank).forOtherNodes.computeIfAbsent(index, first -> {
+            byte[] shared = Commits.forOtherNodes(commit(rank, index));
+            if (shared.length != commit(rank, index).length) {
+                hold(logOf(rank), shared);
+            }
+            return shared;
+        });
     }
 
     void makeVisible(int rank, int count) {
@@ -113,7 +140,13 @@ final class CommitStore {
         }
     }
 
-    void onMessage(int node, NativeMessage message) {
+    void onMessage(int node, byte[] received) {
+        NativeMessage announcement = announcedBy.remove(node);
+        if (announcement != null) {
+            add(announcement.numbers().get(0), announcement.numbers().get(1), received);
+            return;
+        }
+        NativeMessage message = NodeMessages.decode(received);
         List<Integer> numbers = message.numbers();
         switch (message.kind()) {
             case WANTED ->
@@ -121,7 +154,7 @@ final class CommitStore {
                         numbers.get(0),
                         numbers.get(2),
                         () -> supply(node, numbers.get(0), numbers.get(1), numbers.get(2)));
-            case COMMIT -> add(numbers.get(0), numbers.get(1), message.blobs().get(0));
+            case COMMIT -> announcedBy.put(node, message);
             case LEFT -> onEnded(numbers.get(0));
             default -> throw new IllegalStateException("another node sent " + message.kind());
         }
@@ -129,11 +162,9 @@ final class CommitStore {
 
     private void supply(int node, int rank, int first, int end) {
         for (int index = first; index < Math.min(end, count(rank)); index++) {
-            job.send(
-                    node,
-                    NativeMessage.ofNumbers(COMMIT, 0, rank, index)
-                            .withBlobs(List.of(Commits.forOtherNodes(commit(rank, index))))
-                            .encode());
+            byte[] shared = forOtherNodes(rank, index);
+            job.send(node, NativeMessage.ofNumbers(COMMIT, 0, rank, index).encode());
+            job.send(node, shared);
         }
         if (count(rank) < end) {
             job.send(node, NativeMessage.ofNumbers(LEFT, 0, rank).encode());
@@ -141,7 +172,11 @@ final class CommitStore {
     }
 
     void onStarting(int rank) {
-        logs.remove(rank);
+        Log earlier = logs.remove(rank);
+        if (earlier != null) {
+            bytes -= earlier.commits.stream().mapToLong(commit -> commit.length).sum();
+            job.releaseMemory(earlier.heldBytes);
+        }
     }
 
     void onEnded(int rank) {

@@ -1,6 +1,7 @@
 package io.orrery.wireup.own;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.pmi.PmiException;
 import io.orrery.support.Ranges;
@@ -42,7 +43,7 @@ final class NativeSession implements Wireup.Session {
 
     @Override
     public void onMessage(int node, byte[] bytes) {
-        store.onMessage(node, NodeMessages.decode(bytes));
+        store.onMessage(node, bytes);
     }
 
     @Override
@@ -58,6 +59,14 @@ final class NativeSession implements Wireup.Session {
 
     @Override
     public void close() {}
+
+    private void countMemory(int bytes) {
+        if (bytes >= 0) {
+            job.holdMemory(bytes);
+        } else {
+            job.releaseMemory(-bytes);
+        }
+    }
 
     private NativeMessage identity(int rank) {
         JobMap map = job.map();
@@ -95,7 +104,7 @@ final class NativeSession implements Wireup.Session {
     /** One connection, which first says whose it is. */
     private final class Client implements Consumer<byte[]> {
         private final RankSetup.Socket socket;
-        private final NativeMessage.Reader reader = new NativeMessage.Reader();
+        private final NativeMessage.Reader reader = new NativeMessage.Reader(NativeSession.this::countMemory);
         private int rank = -1;
         private boolean broken;
 
@@ -107,10 +116,14 @@ final class NativeSession implements Wireup.Session {
         public void accept(byte[] bytes) {
             try {
                 for (NativeMessage request : broken ? List.<NativeMessage>of() : reader.feed(bytes, bytes.length)) {
+                    int tag = request.tag();
                     handle(
                             request,
-                            reply -> socket.send(reply.withTag(request.tag()).encode()));
+                            reply -> reply.withTag(tag).encodeSharingBlobs().forEach(socket::send));
                 }
+            } catch (ProblemException e) {
+                broken = true;
+                throw e;
             } catch (PmiException | IndexOutOfBoundsException e) {
                 broken = true;
                 job.fail(new Problem(

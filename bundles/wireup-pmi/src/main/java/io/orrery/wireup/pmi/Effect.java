@@ -4,7 +4,7 @@ import io.orrery.base.Problem;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.wireup.Universe;
-import java.util.List;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,8 @@ sealed interface Effect {
 
     record Fail(Problem problem) implements Effect {}
 
-    /** All ranks here are in the barrier. Share what they have put since the last one with the other nodes. */
-    record Exchange(List<PmiMessage> puts) implements Effect {}
+    /** All ranks here are in the barrier. Share this {@link PairBlock} of what they have put with the other nodes. */
+    record Exchange(ByteBuffer puts) implements Effect {}
 
     record Send(int node, PmiMessage message) implements Effect {}
 

@@ -1,6 +1,7 @@
 package io.orrery.wireup.pmi;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -9,6 +10,7 @@ import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import io.orrery.wireup.Wait;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -32,8 +34,8 @@ final class PmiServer {
         PmiFormat version;
     }
 
-    PmiServer(String jobName, JobMap map, int node, boolean onDemand) {
-        state = new SharedState(jobName, map, node, onDemand);
+    PmiServer(String jobName, JobMap map, int node, boolean onDemand, Memory memory) {
+        state = new SharedState(jobName, map, node, onDemand, memory);
     }
 
     void onSpawnedBy(Universe.Parent parent) {
@@ -70,13 +72,15 @@ final class PmiServer {
                     "rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message",
                     String.valueOf(e.getMessage()),
                     "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
+        } catch (ProblemException tooMuch) {
+            effects.add(fail(tooMuch.problem()));
         }
         return effects;
     }
 
-    /** The other nodes have all entered the barrier too, and have put these. */
-    List<Effect> onExchanged(List<PmiMessage> puts) {
-        puts.forEach(state.remote::onMessage);
+    /** All nodes have entered the barrier, each with one of these blocks. */
+    List<Effect> onExchanged(List<byte[]> blocks) {
+        blocks.forEach(state.remote::onContribution);
         exchanging = false;
         state.barriersDone++;
         List<Effect> releases = List.copyOf(state.inBarrier.values());
@@ -135,7 +139,7 @@ final class PmiServer {
         }
         if (state.inBarrier.size() == state.map.localSize(state.node)) {
             exchanging = true;
-            return List.of(new Effect.Exchange(state.remote.contribution()));
+            return List.of(new Effect.Exchange(ByteBuffer.wrap(state.remote.contribution())));
         }
         if (endedRanks.isEmpty()) {
             return List.of();

@@ -1,9 +1,14 @@
 package io.orrery.wireup.pmi;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.pmi.PmiException;
+import io.orrery.pmi.PmiFormat;
+import io.orrery.pmi.PmiMessage;
+import io.orrery.pmi.PmiReader;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
@@ -32,7 +37,17 @@ final class PmiSession implements Wireup.Session {
 
     PmiSession(WireupJob job) {
         this.job = job;
-        server = new PmiServer(job.name(), job.map(), job.node(), job.fetchesOnDemand());
+        server = new PmiServer(job.name(), job.map(), job.node(), job.fetchesOnDemand(), new Memory() {
+            @Override
+            public void hold(long bytes) {
+                job.holdMemory(bytes);
+            }
+
+            @Override
+            public void release(long bytes) {
+                job.releaseMemory(bytes);
+            }
+        });
         job.parent().ifPresent(server::onSpawnedBy);
     }
 
@@ -67,7 +82,18 @@ final class PmiSession implements Wireup.Session {
 
     @Override
     public void onMessage(int node, byte[] message) {
-        PairCodec.decode(message).forEach(decoded -> apply(server.onNodeMessage(decoded)));
+        apply(server.onNodeMessage(decode(message)));
+    }
+
+    /** Nodes fetch from each other with PMI-2 messages, whose framing any text survives. */
+    private static PmiMessage decode(byte[] message) {
+        var reader = new PmiReader();
+        reader.feed(message);
+        try {
+            return requireNonNull(reader.next(PmiFormat.V2));
+        } catch (PmiException e) {
+            throw new IllegalStateException("another node sent what this one would not", e);
+        }
     }
 
     @Override
@@ -126,14 +152,9 @@ final class PmiSession implements Wireup.Session {
             } else if (effect instanceof Effect.Fail fail) {
                 job.fail(fail.problem());
             } else if (effect instanceof Effect.Send send) {
-                job.send(send.node(), PairCodec.encode(List.of(send.message())));
+                job.send(send.node(), PmiFormat.V2.encode(send.message()));
             } else if (effect instanceof Effect.Exchange exchange) {
-                job.allgather(
-                        new BitSet(),
-                        PairCodec.encode(exchange.puts()),
-                        parts -> apply(server.onExchanged(parts.stream()
-                                .flatMap(part -> PairCodec.decode(part).stream())
-                                .toList())));
+                job.allgather(new BitSet(), exchange.puts().array(), blocks -> apply(server.onExchanged(blocks)));
             }
         }
     }

@@ -12,29 +12,45 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the nodes of a job tell each other of their keys. A barrier carries each {@code value}; or, on demand, only
- * its {@code owner}, which is sent one {@code fetch} when a rank here first asks.
+ * What the nodes of a job tell each other of their keys. A barrier carries keys and values; or, on demand, only
+ * the keys. Then a key's owner is sent one {@code fetch} when a rank here first asks, and answers with the {@code value}.
  */
 final class RemoteKeys {
     private final int node;
     private final KeyValueSpace keys;
     private final boolean onDemand;
+    private final Memory memory;
     private final Map<String, Integer> ownerOf = new HashMap<>();
     private final Map<String, List<Function<@Nullable String, Effect>>> awaited = new HashMap<>();
 
-    RemoteKeys(int node, KeyValueSpace keys, boolean onDemand) {
+    RemoteKeys(int node, KeyValueSpace keys, boolean onDemand, Memory memory) {
         this.node = node;
+        this.memory = memory;
         this.keys = keys;
         this.onDemand = onDemand;
     }
 
     /** Returns this node's part in a barrier. */
-    List<PmiMessage> contribution() {
-        var messages = new ArrayList<PmiMessage>();
-        keys.takeFresh()
-                .forEach((key, value) -> messages.add(
-                        onDemand ? PmiMessage.of("owner", "key", key, "node", node) : valueOf(key, value)));
-        return messages;
+    byte[] contribution() {
+        return keys.takeFresh(node, !onDemand);
+    }
+
+    /** Takes any node's part in a barrier. */
+    void onContribution(byte[] block) {
+        int owner = PairBlock.nodeOf(block);
+        if (!onDemand) {
+            keys.merge(block);
+        } else if (owner != node) {
+            PairBlock.forEach(block, (key, offset, length) -> {
+                if (ownerOf.put(key, owner) == null) {
+                    memory.hold(costOf(key));
+                }
+            });
+        }
+    }
+
+    private static long costOf(String key) {
+        return (long) key.length() + KeyValueSpace.ENTRY_OVERHEAD_BYTES;
     }
 
     /** Answers a rank, at once or when the value has been fetched. */
@@ -54,23 +70,16 @@ final class RemoteKeys {
         String key = message.optional("key");
         if (message.command().equals("value")) {
             keys.merge(key, message.optional("value"));
-            ownerOf.remove(key);
+            if (ownerOf.remove(key) != null) {
+                memory.release(costOf(key));
+            }
             return Objects.requireNonNullElse(awaited.remove(key), List.<Function<@Nullable String, Effect>>of())
                     .stream()
                     .map(answer -> answer.apply(keys.get(key)))
                     .toList();
         }
         int sender = Integer.parseInt(message.optional("node"));
-        if (message.command().equals("fetch")) {
-            return List.of(new Effect.Send(sender, valueOf(key, requireNonNull(keys.get(key)))));
-        }
-        if (sender != node) {
-            ownerOf.put(key, sender);
-        }
-        return List.of();
-    }
-
-    private static PmiMessage valueOf(String key, String value) {
-        return PmiMessage.of("value", "key", key, "value", value);
+        return List.of(
+                new Effect.Send(sender, PmiMessage.of("value", "key", key, "value", requireNonNull(keys.get(key)))));
     }
 }

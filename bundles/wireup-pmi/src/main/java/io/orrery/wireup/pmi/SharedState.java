@@ -21,8 +21,8 @@ final class SharedState {
     final String jobName;
     final JobMap map;
     final int node;
-    final KeyValueSpace keys = new KeyValueSpace();
-    final KeyValueSpace nodeAttributes = new KeyValueSpace();
+    final KeyValueSpace keys;
+    final KeyValueSpace nodeAttributes;
 
     /** The reply that each rank in the barrier is owed. */
     final Map<Integer, Effect.Reply> inBarrier = new TreeMap<>();
@@ -40,8 +40,10 @@ final class SharedState {
 
     final RemoteKeys remote;
 
-    SharedState(String jobName, JobMap map, int node, boolean onDemand) {
-        remote = new RemoteKeys(node, keys, onDemand);
+    SharedState(String jobName, JobMap map, int node, boolean onDemand, Memory memory) {
+        keys = new KeyValueSpace(memory);
+        nodeAttributes = new KeyValueSpace(memory);
+        remote = new RemoteKeys(node, keys, onDemand, memory);
         this.jobName = jobName;
         this.map = map;
         this.node = node;

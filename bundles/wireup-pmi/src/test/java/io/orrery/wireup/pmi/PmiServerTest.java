@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.wireup.JobMap;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -21,8 +23,15 @@ class PmiServerTest {
     private static final String INIT = "cmd=init pmi_version=1 pmi_subversion=1\n";
 
     /** Ranks 0 and 1 are here, and rank 2 is on another node. */
-    private final PmiServer server =
-            new PmiServer("job", new JobMap(List.of("a", "b"), new int[] {0, 0, 1}, List.of(1, 2), 8), 0, false);
+    private static final JobMap MAP = new JobMap(List.of("a", "b"), new int[] {0, 0, 1}, List.of(1, 2), 8);
+
+    private PmiServer server = new PmiServer("job", MAP, 0, false, new CountedMemory());
+
+    private static byte[] block(int node, String key, String value) {
+        var block = new PairBlock(node, 1, key.length() + value.length());
+        block.add(key, value.getBytes(ISO_8859_1), 0, value.length());
+        return block.bytes();
+    }
 
     private List<Effect> send(int rank, String text) {
         return server.onBytes(rank, text.getBytes(ISO_8859_1));
@@ -61,8 +70,8 @@ class PmiServerTest {
         send(0, INIT + "cmd=put kvsname=job key=k value=a b;c\ncmd=barrier_in\n");
         send(1, "cmd=init pmi_version=2 pmi_subversion=0\n");
         assertThat(sendV2(1, "kvs-fence"))
-                .containsExactly(new Effect.Exchange(List.of(PmiMessage.of("value", "key", "k", "value", "a b;c"))));
-        assertThat(replies(server.onExchanged(List.of(PmiMessage.of("value", "key", "far", "value", "x")))))
+                .containsExactly(new Effect.Exchange(ByteBuffer.wrap(block(0, "k", "a b;c"))));
+        assertThat(replies(server.onExchanged(List.of(block(1, "far", "x")))))
                 .containsExactly("0 cmd=barrier_out", "1 28    cmd=kvs-fence-response;rc=0;");
         assertThat(replies(sendV2(1, "kvs-get", "key", "k")).get(0)).contains("found=TRUE;value=a b;;c;");
         assertThat(replies(send(0, "cmd=get key=far\n")).get(0)).endsWith("value=x");
@@ -70,7 +79,8 @@ class PmiServerTest {
 
     @Test
     void aValueThatIsOnlyAnnouncedIsFetchedOnceForAllWhoAsk() {
-        server.onExchanged(List.of(PmiMessage.of("owner", "key", "far", "node", 1)));
+        server = new PmiServer("job", MAP, 0, true, new CountedMemory());
+        server.onExchanged(List.of(block(1, "far", "")));
         assertThat(send(0, INIT + "cmd=get key=far\n"))
                 .last()
                 .isEqualTo(new Effect.Send(1, PmiMessage.of("fetch", "key", "far", "node", 0)));
@@ -95,6 +105,18 @@ class PmiServerTest {
     void aBarrierThatARankHasLeftFails() {
         send(0, INIT + "cmd=barrier_in\n");
         assertThat(server.onEnded(1).toString()).contains("can never complete", "rank 1 on a");
+    }
+
+    @Test
+    void putsThatTheDaemonCannotHoldFailTheJobOnce() {
+        send(0, INIT);
+        assertThat(IntStream.range(0, 2000)
+                        .mapToObj(key -> send(0, "cmd=put key=" + key + " value=" + "x".repeat(1000) + "\n"))
+                        .flatMap(List::stream)
+                        .filter(Effect.Fail.class::isInstance))
+                .singleElement()
+                .asString()
+                .contains("1 MiB");
     }
 
     static Stream<Arguments> violations() {
@@ -141,7 +163,8 @@ class PmiServerTest {
             "\0",
             "0     "
         };
-        var fresh = new PmiServer("job", new JobMap(List.of("a"), new int[2], List.of(2), 2), 0, false);
+        var fresh = new PmiServer(
+                "job", new JobMap(List.of("a"), new int[2], List.of(2), 2), 0, false, new CountedMemory());
         assertThat(picks.stream()
                         .flatMap(pick -> fresh.onBytes(0, pieces[pick].getBytes(ISO_8859_1)).stream())
                         .filter(Effect.Fail.class::isInstance)

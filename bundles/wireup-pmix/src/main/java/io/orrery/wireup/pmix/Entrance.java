@@ -51,7 +51,7 @@ final class Entrance {
             if (host == null) {
                 Descriptors.close(fd);
             } else if (fd != Descriptors.NONE) {
-                host.onConnected(fd);
+                host.guard(() -> host.onConnected(fd));
             }
         } catch (SystemError e) {
             if (host != null) {

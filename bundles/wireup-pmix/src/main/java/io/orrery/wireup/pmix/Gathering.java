@@ -5,7 +5,6 @@ import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
 import java.util.BitSet;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -16,15 +15,15 @@ import java.util.stream.IntStream;
  *
  * @param ranks by namespace; empty for all of a job's
  */
-record Gathering(Control request, Map<String, BitSet> ranks, Info data) {
+record Gathering(Control request, Map<String, BitSet> ranks) {
     private static final int WILDCARD = -2;
 
     /** Returns nothing if a rank cannot be one. */
     static Optional<Gathering> of(Control request) {
-        List<Info> entries = request.info();
+
         var ranks = new TreeMap<String, BitSet>();
         var whole = new HashSet<String>();
-        for (Info proc : entries.subList(0, entries.size() - 1)) {
+        for (Info proc : request.info()) {
             BitSet its = ranks.computeIfAbsent(proc.text(), first -> new BitSet());
             if (proc.number() == WILDCARD) {
                 whole.add(proc.text());
@@ -35,7 +34,12 @@ record Gathering(Control request, Map<String, BitSet> ranks, Info data) {
             }
         }
         whole.forEach(namespace -> ranks.put(namespace, new BitSet()));
-        return Optional.of(new Gathering(request, ranks, entries.get(entries.size() - 1)));
+        return Optional.of(new Gathering(request, ranks));
+    }
+
+    /** Returns what the participants here bring. */
+    byte[] data() {
+        return request.parts().get(1);
     }
 
     boolean hasRanksOn(WireupJob job) {

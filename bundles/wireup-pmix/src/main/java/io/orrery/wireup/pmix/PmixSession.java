@@ -11,6 +11,7 @@ import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -44,14 +45,31 @@ final class PmixSession implements Wireup.Session {
         this.servers = servers;
         entrance = servers.entrance();
         clientEnvironment = new ClientEnvironment(job, entrance.port());
-        remote = new RemoteData(job, servers.loop, this::answer);
+        remote = new RemoteData(job, this::later, this::answer);
         names = new Names(job.universe());
-        servers.opened(this);
+
         entrance.serve(this);
     }
 
     WireupJob job() {
         return job;
+    }
+
+    /** Runs a task now. The loop serves all jobs, and whatever the task throws fails this one alone. */
+    void guard(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            // Thrown again on the node's thread, it is named and logged as any component's failure is.
+            job.after(Duration.ZERO, () -> {
+                throw thrown;
+            });
+        }
+    }
+
+    /** Runs a task on the component's loop, behind the guard. Safe from any thread. */
+    private void later(Runnable task) {
+        servers.loop.execute(() -> guard(task));
     }
 
     String namespace() {
@@ -83,7 +101,7 @@ final class PmixSession implements Wireup.Session {
                 job.sharedMemoryDirectory();
                 server = servers.serverFor(job);
                 server.register(this, Registration.of(job));
-                untilRegistered.forEach(server::send);
+                untilRegistered.forEach(this::answer);
                 untilRegistered.clear();
             }
         } catch (IOException | ProblemException e) {
@@ -104,6 +122,7 @@ final class PmixSession implements Wireup.Session {
                         "libpmix refused the job on " + ThisProcess.hostName(),
                         message.text(),
                         "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
+            case TOO_LARGE -> job.fail(ServerProcess.tooLarge(message.token()));
             case CONNECTED -> job.joined(message.rank());
             case FINALIZED -> {
                 job.finalized(message.rank());
@@ -123,22 +142,28 @@ final class PmixSession implements Wireup.Session {
         }
     }
 
-    private void answer(CompletableFuture<Control> later) {
-        var unused = later.thenAcceptAsync(this::answer, servers.loop);
+    private void answer(CompletableFuture<Control> reply) {
+        var unused = reply.whenComplete((message, failure) -> later(() -> answer(reply.join())));
     }
 
     /** Another node may ask for a rank's data before any rank here has connected. */
     private void answer(Control message) {
-        if (server == null) {
+        ServerProcess process = server;
+        if (process == null) {
             untilRegistered.add(message);
         } else {
-            server.send(message);
+            guard(() -> process.send(message, job));
         }
     }
 
     @Override
     public void onMessage(int node, byte[] message) {
-        servers.loop.execute(() -> remote.onMessage(message));
+        // It counts while it waits for the loop.
+        job.holdMemory(message.length);
+        later(() -> {
+            job.releaseMemory(message.length);
+            remote.onMessage(message);
+        });
     }
 
     @Override
@@ -181,7 +206,7 @@ final class PmixSession implements Wireup.Session {
 
     @Override
     public void close() {
-        servers.closed(this);
+
         if (!entrance.release()) {
             servers.keep(entrance);
             return;

@@ -7,7 +7,6 @@ import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,7 +47,7 @@ final class Registration {
     }
 
     private static Control message(String namespace, List<Info> info) {
-        return new Control(Control.Kind.REGISTER, namespace, 0, 0, 0, ByteBuffer.wrap(Info.encode(info)));
+        return new Control(Control.Kind.REGISTER, namespace, 0, 0, 0, List.of(Info.encode(info)));
     }
 
     private static int[] firstRanks(JobMap map) {

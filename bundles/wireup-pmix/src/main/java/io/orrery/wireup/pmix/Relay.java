@@ -31,13 +31,13 @@ final class Relay {
     Relay(EventLoop loop, int fd, PmixSession session) {
         this.loop = loop;
         this.session = session;
-        client = new Conduit(loop, fd, new Side(fd, () -> server, calls::fromClient));
+        client = new Conduit(loop, fd, new Side(fd, () -> server, calls::fromClient), session::guard);
         client.setReading(true);
     }
 
     void connect(int port) throws SystemError {
         int fd = Tcp.connect(Tcp.LOOPBACK, port);
-        server = new Conduit(loop, fd, new Side(fd, () -> client, calls::fromServer));
+        server = new Conduit(loop, fd, new Side(fd, () -> client, calls::fromServer), session::guard);
         server.send(greeting.toByteArray());
         server.setReading(true);
         client.setReading(true);

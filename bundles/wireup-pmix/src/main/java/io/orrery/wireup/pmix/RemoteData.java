@@ -3,11 +3,11 @@ package io.orrery.wireup.pmix;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.RawText;
+import io.orrery.support.Frames;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -51,20 +51,18 @@ final class RemoteData {
         if (own.length() > job.map().size()) {
             refuse(request, Status.NOT_FOUND);
         } else if (gathering.ranks().size() == 1) {
-            job.allgather(own, gathering.data().bytes(), parts -> loop.execute(() -> complete(request, parts)));
+            job.allgather(own, gathering.data(), parts -> loop.execute(() -> complete(request, parts)));
         } else {
             var byJob = new HashMap<String, BitSet>();
             gathering.ranks().forEach((namespace, ranks) -> byJob.put(Namespaces.jobOf(namespace), ranks));
             // Nobody has left yet, so all the jobs can still be described.
             var unused = CompletableFuture.allOf(gathering.ranks().keySet().stream()
-                            .filter(namespace -> request.kind() == Control.Kind.CONNECT
-                                    || gathering.data().bytes().length > 0)
+                            .filter(namespace -> request.kind() == Control.Kind.CONNECT || gathering.data().length > 0)
                             .map(namespace -> job.universe()
                                     .describe(Namespaces.jobOf(namespace))
                                     .thenAcceptAsync(introduce, loop))
                             .toArray(CompletableFuture<?>[]::new))
-                    .thenCompose(described -> job.universe()
-                            .meet(byJob, represented, gathering.data().bytes()))
+                    .thenCompose(described -> job.universe().meet(byJob, represented, gathering.data()))
                     .whenCompleteAsync(
                             (parts, failure) -> {
                                 if (failure == null) {
@@ -78,9 +76,7 @@ final class RemoteData {
     }
 
     private void complete(Control request, List<byte[]> parts) {
-        var all = new ByteArrayOutputStream();
-        parts.forEach(all::writeBytes);
-        toServer.accept(request.answer(Status.SUCCESS, all.toByteArray()));
+        toServer.accept(request.answer(Status.SUCCESS, parts));
     }
 
     void onIntroduced(Universe.OtherJob other) {
@@ -100,14 +96,14 @@ final class RemoteData {
             refuse(request, Status.NOT_FOUND);
             return;
         }
-        byte[] lookUp = new Control(
+        byte[] lookUp = Frames.flatten(new Control(
                         Control.Kind.LOOK_UP,
                         request.namespace(),
                         request.rank(),
                         job.node(),
                         request.token(),
-                        ByteBuffer.wrap(RawText.encode(other == null ? "" : job.name())))
-                .encode();
+                        List.of(RawText.encode(other == null ? "" : job.name())))
+                .encode());
         if (other == null) {
             job.send(map.nodeOf(request.rank()), lookUp);
         } else {
@@ -124,21 +120,29 @@ final class RemoteData {
 
     /** Takes another server's request or answer. */
     void onMessage(byte[] bytes) {
-        for (Control message : new Control.Reader().feed(bytes)) {
-            if (message.kind() == Control.Kind.LOOK_UP) {
-                lookUps.put(++lastLookUp, message);
-                toServer.accept(new Control(
-                        message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.payload()));
-            } else {
-                toServer.accept(message);
-            }
+        Control message = decode(bytes);
+        if (message.kind() == Control.Kind.LOOK_UP) {
+            lookUps.put(++lastLookUp, message);
+            toServer.accept(
+                    new Control(message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.parts()));
+        } else {
+            toServer.accept(message);
+        }
+    }
+
+    private static Control decode(byte[] whole) {
+        try {
+            return requireNonNull(new Control.Reader().next(ByteBuffer.wrap(whole)));
+        } catch (Frames.TooLongException e) {
+            throw new IllegalStateException("another node sent what this one would not", e);
         }
     }
 
     /** The server here has found what another asked for. */
     void found(Control found) {
         Control request = requireNonNull(lookUps.remove(found.token()));
-        byte[] answer = request.answer(found.value(), found.bytes()).encode();
+        byte[] answer =
+                Frames.flatten(request.answer(found.value(), found.bytes()).encode());
         if (request.text().isEmpty()) {
             job.send(request.value(), answer);
         } else {

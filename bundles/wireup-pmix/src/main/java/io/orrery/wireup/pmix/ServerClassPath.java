@@ -2,6 +2,7 @@ package io.orrery.wireup.pmix;
 
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
+import io.orrery.support.Frames;
 import io.orrery.wireup.pmix.server.ServerMain;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,7 +33,7 @@ final class ServerClassPath {
             options.add("-Djna.boot.library.path=" + nativeDirectory);
         }
         var classPath = new LinkedHashSet<String>();
-        for (Class<?> type : List.of(ServerMain.class, Native.class)) {
+        for (Class<?> type : List.of(ServerMain.class, Frames.class, Native.class)) {
             Bundle bundle =
                     type.getClassLoader() == ClassLoader.getSystemClassLoader() ? null : FrameworkUtil.getBundle(type);
             classPath.add(

@@ -1,6 +1,7 @@
 package io.orrery.wireup.pmix;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.linux.Signals;
 import io.orrery.linux.descriptor.Descriptors;
@@ -8,13 +9,19 @@ import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Child;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.support.Frames;
+import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -23,16 +30,29 @@ import java.util.stream.Collectors;
 final class ServerProcess implements Conduit.Listener {
     private static final int QUOTED_ERROR_CHARACTERS = 1000;
 
+    /** A message of no known job may have so much. Only the answer to it, or a reason, is of any use. */
+    private static final int MAX_UNCOUNTED_BYTES = 1 << 20;
+
+    /** @param end how many bytes will have been sent once this message has */
+    private record Unsent(long end, WireupJob job, long size) {}
+
     private final Child process;
     private final Conduit control;
     private final Conduit errors;
     private final Consumer<ServerProcess> onStopped;
-    private final Control.Reader reader = new Control.Reader();
+    private final Control.Reader reader = new Control.Reader(this::admit);
+    private final Queue<Unsent> unsent = new ArrayDeque<>();
     private final Map<String, PmixSession> sessions = new HashMap<>();
     /** The namespaces that are registered only because clients here have connected to them. */
     private final Set<String> guests = new HashSet<>();
 
     private final StringBuilder lastErrors = new StringBuilder();
+    private long queuedBytes;
+    private long sentBytes;
+
+    /** Gives back the memory of the message that is arriving. */
+    private Runnable releaseIncoming = () -> {};
+
     private int jobsServed;
     private boolean retired;
     private boolean stopped;
@@ -40,7 +60,7 @@ final class ServerProcess implements Conduit.Listener {
     ServerProcess(EventLoop loop, ServerCommand command, Consumer<ServerProcess> onStopped) throws IOException {
         this.onStopped = onStopped;
         Descriptors.Ends socket = Descriptors.socketPair();
-        control = new Conduit(loop, socket.ours(), this);
+        control = new Conduit(loop, socket.ours(), this, this::guard);
         int errorEnd = Descriptors.NONE;
         try {
             Descriptors.Ends pipe = Descriptors.pipeFromChild();
@@ -68,7 +88,7 @@ final class ServerProcess implements Conduit.Listener {
             forget(registration.namespace());
         }
         sessions.put(registration.namespace(), session);
-        send(registration);
+        send(registration, session.job());
     }
 
     void deregister(String namespace) {
@@ -112,13 +132,51 @@ final class ServerProcess implements Conduit.Listener {
                         other -> {
                             members.forEach(session -> session.remote.onIntroduced(other));
                             if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
-                                send(Registration.of(other));
+                                members.get(0)
+                                        .guard(() -> send(
+                                                Registration.of(other),
+                                                members.get(0).job()));
                             }
                         });
     }
 
-    void send(Control message) {
-        control.send(message.encode());
+    /**
+     * Sends a message that counts against a job's memory until it has left.
+     *
+     * @throws ProblemException naming the limit, if it is too large
+     */
+    void send(Control message, WireupJob job) {
+        long size = message.size();
+        if (!Control.fits(size)) {
+            throw new ProblemException(tooLarge(size));
+        }
+        job.holdMemory(size);
+        send(message);
+        unsent.add(new Unsent(queuedBytes, job, size));
+        onSent(0);
+    }
+
+    private void send(Control message) {
+        for (byte[] array : message.encode()) {
+            queuedBytes += array.length;
+            control.send(array);
+        }
+    }
+
+    @Override
+    public void onSent(int count) {
+        sentBytes += count;
+        while (!unsent.isEmpty() && unsent.element().end() <= sentBytes) {
+            Unsent gone = unsent.remove();
+            gone.job().releaseMemory(gone.size());
+        }
+    }
+
+    static Problem tooLarge(long bytes) {
+        return new Problem(
+                "a PMIx call on " + ThisProcess.hostName() + " carries too much data",
+                "it has " + bytes + " bytes, and the limit is " + Control.MAX_MEBIBYTES + " MiB",
+                "send bulk data over the program's own connections");
     }
 
     /** Stops the process once its jobs have ended. */
@@ -143,28 +201,78 @@ final class ServerProcess implements Conduit.Listener {
         return exit;
     }
 
+    /** After a fault in the stream itself nothing more can be read, so it ends this server and the jobs that use it. */
+    private void guard(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            stop();
+            for (PmixSession session : sessions.values()) {
+                session.guard(() -> {
+                    throw thrown;
+                });
+            }
+        }
+    }
+
+    /** Returns the job on whose behalf a message about a namespace is handled. */
+    private Optional<PmixSession> ownerOf(String namespace) {
+        return Optional.ofNullable(sessions.get(namespace)).or(() -> hostOf(namespace));
+    }
+
+    private boolean admit(String namespace, long size) {
+        Optional<WireupJob> job = ownerOf(namespace).map(PmixSession::job);
+        if (job.isEmpty()) {
+            return size <= MAX_UNCOUNTED_BYTES;
+        }
+        try {
+            job.get().holdMemory(size);
+            releaseIncoming = () -> job.get().releaseMemory(size);
+            return true;
+        } catch (ProblemException e) {
+            job.get().fail(e.problem());
+            return false;
+        }
+    }
+
     @Override
     public void onData(byte[] bytes) {
-        for (Control message : reader.feed(bytes)) {
-            PmixSession session = sessions.get(message.namespace());
-            if (message.kind() == Control.Kind.UNAVAILABLE) {
-                stop();
-                failAll(
-                        "an Open MPI program needs libpmix, and none can be loaded",
-                        message.text(),
-                        "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
-                                + ServerCommand.LIBRARY + " PATH");
-            } else if (message.kind() == Control.Kind.FENCE || message.kind() == Control.Kind.CONNECT) {
-                Gathering.of(message)
-                        .ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
-            } else if (session != null) {
-                session.onControl(message);
-            } else if (message.kind() == Control.Kind.FETCH) {
-                hostOf(message.namespace())
-                        .ifPresentOrElse(
-                                host -> host.remote.fetch(message),
-                                () -> send(message.answer(Status.NOT_FOUND, new byte[0])));
+        try {
+            ByteBuffer in = ByteBuffer.wrap(bytes);
+            for (Control message = reader.next(in); message != null; message = reader.next(in)) {
+                releaseIncoming.run();
+                releaseIncoming = () -> {};
+                dispatch(message);
             }
+        } catch (Frames.TooLongException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void dispatch(Control message) {
+        ownerOf(message.namespace())
+                .ifPresentOrElse(owner -> owner.guard(() -> handle(message, owner)), () -> handleOwnerless(message));
+    }
+
+    private void handle(Control message, PmixSession owner) {
+        if (message.kind() == Control.Kind.FENCE || message.kind() == Control.Kind.CONNECT) {
+            Gathering.of(message)
+                    .ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, List.of())));
+        } else if (message.kind() == Control.Kind.FETCH || sessions.containsKey(message.namespace())) {
+            owner.onControl(message);
+        }
+    }
+
+    private void handleOwnerless(Control message) {
+        if (message.kind() == Control.Kind.UNAVAILABLE) {
+            stop();
+            failAll(
+                    "an Open MPI program needs libpmix, and none can be loaded",
+                    message.text(),
+                    "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
+                            + ServerCommand.LIBRARY + " PATH");
+        } else if (message.kind() == Control.Kind.FETCH) {
+            send(message.answer(Status.NOT_FOUND, List.of()));
         }
     }
 

@@ -1,11 +1,10 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.base.Problem;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
-import io.orrery.support.Reasons;
+import io.orrery.support.Problems;
 import io.orrery.wireup.WireupJob;
 import java.io.IOException;
 import java.util.HashMap;
@@ -15,7 +14,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
@@ -28,13 +26,15 @@ final class Servers implements AutoCloseable {
 
     private static final int SPARE_ENTRANCES = 4;
 
-    final EventLoop loop = new EventLoop("orrery-pmix", this::onBug);
+    /** Work for a job runs behind its session's guard, and work for a server behind that one's. The rest harms no job. */
+    final EventLoop loop = new EventLoop(
+            "orrery-pmix", bug -> Problems.log("the wireup component pmix failed\n" + Problems.traceOf(bug)));
 
     /** The one that gets new jobs, for each list of libraries to try. */
     private final Map<List<String>, ServerProcess> current = new HashMap<>();
 
     private final Set<ServerProcess> running = new HashSet<>();
-    private final Set<PmixSession> sessions = ConcurrentHashMap.newKeySet();
+
     private final Queue<Entrance> spareEntrances = new ArrayBlockingQueue<>(SPARE_ENTRANCES);
 
     Servers() throws SystemError {}
@@ -48,14 +48,6 @@ final class Servers implements AutoCloseable {
         if (!spareEntrances.offer(unused)) {
             unused.close();
         }
-    }
-
-    void opened(PmixSession session) {
-        sessions.add(session);
-    }
-
-    void closed(PmixSession session) {
-        sessions.remove(session);
     }
 
     ServerProcess serverFor(WireupJob job) throws IOException {
@@ -73,13 +65,6 @@ final class Servers implements AutoCloseable {
         running.add(server);
         current.put(libraries, server);
         return server;
-    }
-
-    private void onBug(Throwable bug) {
-        for (PmixSession session : sessions) {
-            session.job()
-                    .fail(new Problem("the pmix wireup component failed", Reasons.of(bug), "report this as a bug"));
-        }
     }
 
     @Override

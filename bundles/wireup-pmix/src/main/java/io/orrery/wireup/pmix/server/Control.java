@@ -2,17 +2,24 @@ package io.orrery.wireup.pmix.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.orrery.support.Frames;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A message between the node and the server process. Both are the same build, so the format has no version.
+ * A message between the node and the server process. Both are the same build, so the format has no version: a frame
+ * with the fields, and then each part as a frame.
  *
  * @param token names the callback of libpmix that an {@link Kind#ANSWER} completes
- * @param payload wraps a whole array
+ * @param parts the payload, which is one part or none for all but a fence and its answer
  */
-public record Control(Kind kind, String namespace, int rank, int value, long token, ByteBuffer payload) {
+public record Control(Kind kind, String namespace, int rank, int value, long token, List<byte[]> parts) {
+    /** The most that a message's parts may have together. The sender checks it, so that only one job fails. */
+    public static final int MAX_MEBIBYTES = 256;
+
     public enum Kind {
         /** To the server: the payload is the job's {@link Info}. */
         REGISTER,
@@ -24,10 +31,12 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         /** The value is the server's port. */
         REGISTERED,
         REFUSED,
+        /** Stands for a message past the limit. The token is its size. */
+        TOO_LARGE,
         CONNECTED,
         FINALIZED,
         ABORT,
-        /** The payload lists the participants, as {@link Info#proc} entries, and then has the data in one more. */
+        /** One part lists the participants, as {@link Info#proc} entries, and the second is the data. */
         FENCE,
         /** As a fence without data, after which the participants must be able to ask about each other's jobs. */
         CONNECT,
@@ -46,23 +55,44 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         FOUND
     }
 
-    private static final int FIXED_BYTES = 1 + 3 * Integer.BYTES + Long.BYTES;
+    private static final int FIXED_BYTES = 1 + 3 * Integer.BYTES + 2 * Long.BYTES;
 
     public static Control of(Kind kind, String namespace, int rank, int value) {
-        return new Control(kind, namespace, rank, value, 0, ByteBuffer.allocate(0));
+        return new Control(kind, namespace, rank, value, 0, List.of());
     }
 
     static Control saying(Kind kind, String namespace, String text) {
-        return new Control(kind, namespace, 0, 0, 0, ByteBuffer.wrap(text.getBytes(UTF_8)));
+        return new Control(kind, namespace, 0, 0, 0, List.of(text.getBytes(UTF_8)));
+    }
+
+    static Control tooLarge(String namespace, long bytes) {
+        return new Control(Kind.TOO_LARGE, namespace, 0, 0, bytes, List.of());
+    }
+
+    public static boolean fits(long bytes) {
+        return bytes <= (long) MAX_MEBIBYTES << 20;
     }
 
     public Control answer(int status, byte[] data) {
-        return new Control(Kind.ANSWER, namespace, rank, status, token, ByteBuffer.wrap(data));
+        return answer(status, List.of(data));
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
+    public Control answer(int status, List<byte[]> data) {
+        return new Control(Kind.ANSWER, namespace, rank, status, token, data);
+    }
+
+    /** Returns the first part. */
     public byte[] bytes() {
-        return payload.array();
+        return parts.isEmpty() ? new byte[0] : parts.get(0);
+    }
+
+    /** Returns the length of all parts. */
+    public long size() {
+        long size = 0;
+        for (byte[] part : parts) {
+            size += part.length;
+        }
+        return size;
     }
 
     public List<Info> info() {
@@ -73,53 +103,72 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         return new String(bytes(), UTF_8);
     }
 
-    @SuppressWarnings("EnumOrdinal") // Both ends have the same enum.
-    public byte[] encode() {
+    /** Returns the arrays to write, in order. A large part is one of them, and is not copied. */
+    @SuppressWarnings({"EnumOrdinal", "ByteBufferBackingArray"
+    }) // Both ends have the same enum; a frame is a whole array.
+    public List<byte[]> encode() {
         byte[] name = namespace.getBytes(UTF_8);
-        int length = FIXED_BYTES + name.length + bytes().length;
-        return ByteBuffer.allocate(Integer.BYTES + length)
-                .putInt(length)
+        ByteBuffer fields = Frames.allocate(FIXED_BYTES + name.length)
                 .put((byte) kind.ordinal())
                 .putInt(rank)
                 .putInt(value)
                 .putLong(token)
-                .putInt(name.length)
-                .put(name)
-                .put(bytes())
-                .array();
-    }
-
-    static Control decode(ByteBuffer frame) {
-        Kind kind = Kind.values()[frame.get()];
-        int rank = frame.getInt();
-        int value = frame.getInt();
-        long token = frame.getLong();
-        byte[] name = new byte[frame.getInt()];
-        byte[] payload = new byte[frame.get(name).remaining()];
-        frame.get(payload);
-        return new Control(kind, new String(name, UTF_8), rank, value, token, ByteBuffer.wrap(payload));
+                .putInt(parts.size())
+                .putLong(size())
+                .put(name);
+        return Frames.join(fields.array(), parts);
     }
 
     /** Cuts a stream into messages, however it arrives. */
     public static final class Reader {
-        private ByteBuffer part = ByteBuffer.allocate(Integer.BYTES);
-        private boolean inBody;
+        private final Frames.Reader frames = new Frames.Reader(MAX_MEBIBYTES);
+        private final BiPredicate<String, Long> admission;
+        private @Nullable Control unfinished;
+        private int partCount;
+        private long toSkip;
 
-        public List<Control> feed(byte[] bytes) {
-            var messages = new ArrayList<Control>();
-            for (int at = 0; at < bytes.length; ) {
-                int count = Math.min(part.remaining(), bytes.length - at);
-                part.put(bytes, at, count);
-                at += count;
-                if (!part.hasRemaining()) {
-                    if (inBody) {
-                        messages.add(decode(part.flip()));
-                    }
-                    part = ByteBuffer.allocate(inBody ? Integer.BYTES : part.getInt(0));
-                    inBody = !inBody;
+        public Reader() {
+            this((namespace, size) -> true);
+        }
+
+        /** @param admission gets each message's namespace and size before its parts are read. On false it is skipped. */
+        public Reader(BiPredicate<String, Long> admission) {
+            this.admission = admission;
+        }
+
+        /** Takes bytes up to the end of a message, and returns it; or takes them all, and returns null. */
+        public @Nullable Control next(ByteBuffer in) throws Frames.TooLongException {
+            while (unfinished == null || unfinished.parts.size() < partCount) {
+                int skipped = (int) Math.min(toSkip, in.remaining());
+                toSkip -= skipped;
+                byte[] frame = frames.next(in.position(in.position() + skipped));
+                if (frame == null) {
+                    return null;
+                } else if (unfinished == null) {
+                    begin(ByteBuffer.wrap(frame));
+                } else {
+                    unfinished.parts.add(frame);
                 }
             }
-            return messages;
+            Control whole = unfinished;
+            unfinished = null;
+            return whole;
+        }
+
+        @SuppressWarnings("EnumOrdinal")
+        private void begin(ByteBuffer fields) {
+            Kind kind = Kind.values()[fields.get()];
+            int rank = fields.getInt();
+            int value = fields.getInt();
+            long token = fields.getLong();
+            partCount = fields.getInt();
+            long size = fields.getLong();
+            String namespace = UTF_8.decode(fields).toString();
+            if (admission.test(namespace, size)) {
+                unfinished = new Control(kind, namespace, rank, value, token, new ArrayList<>());
+            } else {
+                toSkip = size + (long) Integer.BYTES * partCount;
+            }
         }
     }
 }

@@ -8,11 +8,11 @@ import com.sun.jna.CallbackThreadInitializer;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -48,6 +48,9 @@ final class HostModule {
 
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
     private final Map<Long, Control> lookUps = new ConcurrentHashMap<>();
+    /** The namespaces that have clients here. */
+    private final Set<String> served = ConcurrentHashMap.newKeySet();
+
     private final Pointer found;
     private final AtomicLong lastToken = new AtomicLong();
 
@@ -69,10 +72,14 @@ final class HostModule {
                 Objects.requireNonNullElse(message, "").getBytes(UTF_8),
                 plain(callback, context)));
         install(FENCE_SLOT, (Upcalls.Fence) (procs, count, info, infoCount, data, size, callback, context) -> {
-            byte[] contribution = new byte[0];
+            byte[] contribution = data == null || !Control.fits(size) ? new byte[0] : data.getByteArray(0, (int) size);
             if (data != null) {
-                contribution = data.getByteArray(0, (int) size);
                 pmix.free(data);
+            }
+            if (!Control.fits(size)) {
+                // The node ends the job, so the ranks need no answer.
+                node.accept(Control.tooLarge(ownerOf(Structs.procs(procs, count)), size));
+                return Libpmix.SUCCESS;
             }
             return gather(Control.Kind.FENCE, procs, count, contribution, withData(callback, context));
         });
@@ -81,14 +88,16 @@ final class HostModule {
                 ask(Control.Kind.FETCH, proc, 0, new byte[0], withData(callback, context)));
         found = keep((Upcalls.Found) (status, data, size, context) -> {
             Control request = lookUps.remove(Pointer.nativeValue(context));
-            if (request != null) {
+            if (request != null && !Control.fits(size)) {
+                node.accept(Control.tooLarge(request.namespace(), size));
+            } else if (request != null) {
                 node.accept(new Control(
                         Control.Kind.FOUND,
                         request.namespace(),
                         request.value(),
                         status,
                         request.token(),
-                        ByteBuffer.wrap(data == null ? new byte[0] : data.getByteArray(0, (int) size))));
+                        data == null ? List.of() : List.of(data.getByteArray(0, (int) size))));
             }
         });
         // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
@@ -124,7 +133,21 @@ final class HostModule {
     }
 
     private int gather(Control.Kind kind, Pointer procs, long count, byte[] data, Consumer<Control> completion) {
-        return ask(kind, procs, 0, both(Structs.procs(procs, count), List.of(Info.bytes("", data))), completion);
+        List<Info> participants = Structs.procs(procs, count);
+        return ask(kind, ownerOf(participants), 0, 0, List.of(Info.encode(participants), data), completion);
+    }
+
+    /** Returns the namespace that answers for a gathering: the first among its participants that has clients here. */
+    private String ownerOf(List<Info> participants) {
+        return participants.stream()
+                .map(Info::text)
+                .filter(served::contains)
+                .findFirst()
+                .orElse(participants.get(0).text());
+    }
+
+    void onRegistered(String namespace) {
+        served.add(namespace);
     }
 
     private static byte[] both(List<Info> first, List<Info> second) {
@@ -149,12 +172,12 @@ final class HostModule {
                     request.value(),
                     Libpmix.NOT_SUPPORTED,
                     request.token(),
-                    ByteBuffer.allocate(0)));
+                    List.of()));
         }
     }
 
     private Consumer<Control> withData(Pointer callback, Pointer context) {
-        return answer -> pmix.completeWithData(callback, answer.value(), answer.bytes(), context);
+        return answer -> pmix.completeWithData(callback, answer.value(), answer.parts(), context);
     }
 
     void onAnswer(Control answer) {
@@ -166,6 +189,7 @@ final class HostModule {
 
     /** The job has ended, and no answer will come. */
     void forget(String namespace) {
+        served.remove(namespace);
         pending.values().removeIf(call -> call.namespace().equals(namespace));
         lookUps.values().removeIf(request -> request.namespace().equals(namespace));
     }
@@ -179,10 +203,19 @@ final class HostModule {
     }
 
     private int ask(Control.Kind kind, Pointer proc, int value, byte[] payload, Consumer<Control> completion) {
+        return ask(kind, proc.getString(0), rankOf(proc), value, List.of(payload), completion);
+    }
+
+    private int ask(
+            Control.Kind kind,
+            String namespace,
+            int rank,
+            int value,
+            List<byte[]> parts,
+            Consumer<Control> completion) {
         long token = lastToken.incrementAndGet();
-        String namespace = proc.getString(0);
         pending.put(token, new Pending(namespace, completion));
-        node.accept(new Control(kind, namespace, rankOf(proc), value, token, ByteBuffer.wrap(payload)));
+        node.accept(new Control(kind, namespace, rank, value, token, parts));
         return Libpmix.SUCCESS;
     }
 

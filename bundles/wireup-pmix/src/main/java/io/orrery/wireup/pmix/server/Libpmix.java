@@ -101,15 +101,23 @@ final class Libpmix {
         com.sun.jna.Function.getFunction(callback).invokeVoid(new Object[] {status, context});
     }
 
-    /** Calls a pmix_modex_cbfunc_t with a copy of the data, which libpmix frees when it is done. */
-    void completeWithData(Pointer callback, int status, byte[] data, @Nullable Pointer context) {
-        Pointer copy = data.length == 0 ? null : new Pointer(Native.malloc(data.length));
+    /** Calls a pmix_modex_cbfunc_t with a copy of the parts in one block, which libpmix frees when it is done. */
+    void completeWithData(Pointer callback, int status, List<byte[]> parts, @Nullable Pointer context) {
+        long size = parts.stream().mapToLong(part -> part.length).sum();
+        Pointer copy = size == 0 ? null : new Pointer(Native.malloc(size));
         if (copy != null) {
-            copy.write(0, data, 0, data.length);
+            if (Pointer.nativeValue(copy) == 0) {
+                throw new OutOfMemoryError("no native memory is left");
+            }
+            long offset = 0;
+            for (byte[] part : parts) {
+                copy.write(offset, part, 0, part.length);
+                offset += part.length;
+            }
         }
         Pointer release = copy == null ? null : libc.getFunction("free");
         com.sun.jna.Function.getFunction(callback)
-                .invokeVoid(new Object[] {status, copy, (long) data.length, context, release, copy});
+                .invokeVoid(new Object[] {status, copy, size, context, release, copy});
     }
 
     /** Calls a pmix_lookup_cbfunc_t, which copies the entries. */

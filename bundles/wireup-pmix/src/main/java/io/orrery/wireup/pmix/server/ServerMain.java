@@ -6,8 +6,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -18,6 +18,8 @@ import java.util.StringJoiner;
 public final class ServerMain {
     /** The server's own name. Ranks are told it before the server exists. */
     public static final String NAMESPACE = "orrery-pmix";
+
+    private static final int CHUNK_BYTES = 64 * 1024;
 
     private final OutputStream toNode = new FileOutputStream(FileDescriptor.out);
 
@@ -67,24 +69,34 @@ public final class ServerMain {
 
     private void obey(Libpmix pmix, HostModule module) throws IOException {
         var reader = new Control.Reader();
-        byte[] buffer = new byte[64 * 1024];
+        byte[] buffer = new byte[CHUNK_BYTES];
         for (int count = System.in.read(buffer); count > 0; count = System.in.read(buffer)) {
-            for (Control message : reader.feed(Arrays.copyOf(buffer, count))) {
-                switch (message.kind()) {
-                    case REGISTER -> register(pmix, message);
-                    case LOOK_UP -> module.lookUp(message);
-                    case ANSWER -> module.onAnswer(message);
-                    case DEREGISTER -> {
-                        module.forget(message.namespace());
-                        pmix.deregisterNamespace(message.namespace());
-                    }
-                    default -> throw new IllegalStateException("the node sent " + message.kind());
-                }
+            ByteBuffer in = ByteBuffer.wrap(buffer, 0, count);
+            for (Control message = reader.next(in); message != null; message = reader.next(in)) {
+                obey(message, pmix, module);
             }
         }
     }
 
-    private void register(Libpmix pmix, Control message) {
+    /** The server has other jobs, so what is thrown here fails only the one that the message is about. */
+    private void obey(Control message, Libpmix pmix, HostModule module) {
+        try {
+            switch (message.kind()) {
+                case REGISTER -> register(pmix, module, message);
+                case LOOK_UP -> module.lookUp(message);
+                case ANSWER -> module.onAnswer(message);
+                case DEREGISTER -> {
+                    module.forget(message.namespace());
+                    pmix.deregisterNamespace(message.namespace());
+                }
+                default -> throw new IllegalStateException("the node sent " + message.kind());
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            send(Control.saying(Control.Kind.REFUSED, message.namespace(), e.toString()));
+        }
+    }
+
+    private void register(Libpmix pmix, HostModule module, Control message) {
         String namespace = message.namespace();
         List<Info> info = message.info();
         var localRanks = new ArrayList<Integer>();
@@ -99,6 +111,7 @@ public final class ServerMain {
                 pmix.registerClient(namespace, rank);
             }
             if (!localRanks.isEmpty()) {
+                module.onRegistered(namespace);
                 send(Control.of(Control.Kind.REGISTERED, namespace, 0, pmix.port(namespace, localRanks.get(0))));
             }
         } catch (Libpmix.Refusal e) {
@@ -108,7 +121,14 @@ public final class ServerMain {
 
     private synchronized void send(Control message) {
         try {
-            toNode.write(message.encode());
+            Control fitting =
+                    Control.fits(message.size()) ? message : Control.tooLarge(message.namespace(), message.size());
+            for (byte[] array : fitting.encode()) {
+                // The stream would copy a whole array into native memory first.
+                for (int at = 0; at < array.length; at += CHUNK_BYTES) {
+                    toNode.write(array, at, Math.min(CHUNK_BYTES, array.length - at));
+                }
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,41 +1,35 @@
-package io.orrery.link;
+package io.orrery.node.daemon;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
+import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
-import io.orrery.link.tree.Membership;
-import io.orrery.link.tree.Tickets;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
-import io.orrery.protocol.wire.Wire;
-import io.orrery.protocol.wire.WireValues;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.List;
-import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** {@code orrery daemon [TICKET]}: what a plm component runs on each node. Help does not list it. */
-@Component(property = Command.NAME + "=" + DaemonCommand.COMMAND)
+@Component(property = Command.NAME + "=" + Network.DAEMON_COMMAND)
 public final class DaemonCommand implements Command {
-    public static final String COMMAND = "daemon";
-
     private final Selector selector;
     private final NodeFactory nodes;
-    private final String version;
+    private final Network.TicketReader tickets;
 
     @Activate
-    public DaemonCommand(@Reference Selector selector, @Reference NodeFactory nodes, BundleContext context) {
+    public DaemonCommand(
+            @Reference Selector selector, @Reference NodeFactory nodes, @Reference Network.TicketReader tickets) {
         this.selector = selector;
         this.nodes = nodes;
-        version = context.getBundle().getVersion().toString();
+        this.tickets = tickets;
     }
 
     @Override
@@ -44,14 +38,9 @@ public final class DaemonCommand implements Command {
         try (InputStream in = arguments.isEmpty()
                 ? invocation.in()
                 : Files.newInputStream(RawText.resolve(invocation.directory(), arguments.get(0)))) {
-            Wire.Ticket ticket = Tickets.read(in, version);
-            WireValues.limits(ticket.getLimits()).apply();
-            Settings settings =
-                    WireValues.settings(ticket.getSettings(), invocation.environment(), selector, invocation::warn);
-            new RemoteDaemon(
-                            Membership.of(Tickets.identify(ticket, invocation.environment()), ticket, settings),
-                            selector)
-                    .serve(nodes, version, invocation);
+            Network.Ticket ticket = tickets.read(in, invocation.environment(), invocation::warn);
+            ticket.limits().apply();
+            new RemoteDaemon(ticket, selector, nodes).serve(invocation);
             return 0;
         } catch (IOException e) {
             throw new ProblemException(
@@ -60,6 +49,8 @@ public final class DaemonCommand implements Command {
                     arguments.isEmpty()
                             ? ""
                             : "put its ticket where the nodes can read it, with --mca plm_alps_shared_dir");
+        } finally {
+            selector.closeIdle();
         }
     }
 }

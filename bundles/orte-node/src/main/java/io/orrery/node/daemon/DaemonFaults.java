@@ -1,4 +1,4 @@
-package io.orrery.link.launch;
+package io.orrery.node.daemon;
 
 import io.orrery.command.Invocation;
 import io.orrery.daemon.DebugLog;
@@ -16,10 +16,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The switches by which testers make a daemon fail, or wait for a debugger. */
 public final class DaemonFaults {
-    private static final Variable<Boolean> SPIN = Variable.flag(
-                    "orte_daemon_spin",
-                    "Each daemon waits at its start, until it gets SIGUSR1 or a debugger clears DaemonFaults.spinning")
-            .with(Variable.Flag.PER_DVM);
     private static final Variable<Integer> FAIL = Variable.of(
                     "orte_daemon_fail",
                     ValueType.INT,
@@ -32,17 +28,17 @@ public final class DaemonFaults {
                     0,
                     "Seconds before that failure")
             .with(Variable.Flag.PER_DVM);
-    public static final List<Variable<?>> VARIABLES = List.of(SPIN, FAIL, DELAY);
+    public static final List<Variable<?>> VARIABLES = List.of(FAIL, DELAY);
 
     private final Settings settings;
     private volatile boolean spinning;
 
-    public DaemonFaults(Settings settings) {
+    DaemonFaults(Settings settings) {
         this.settings = settings;
     }
 
-    public void spinIfAsked(Invocation invocation) {
-        spinning = settings.get(SPIN);
+    void spinIfAsked(Invocation invocation) {
+        spinning = new DebugLog(settings).daemonsSpin();
         if (!spinning) {
             return;
         }
@@ -61,7 +57,7 @@ public final class DaemonFaults {
     }
 
     /** Call it on the loop. */
-    public void failIfAsked(int self, EventLoop loop) {
+    void failIfAsked(int self, EventLoop loop) {
         int chosen = settings.get(FAIL);
         if (chosen != -1 && Math.abs(chosen) == self) {
             Runnable fail = () -> {
@@ -79,9 +75,5 @@ public final class DaemonFaults {
                 loop.after(Duration.ofSeconds(settings.get(DELAY)), fail);
             }
         }
-    }
-
-    public static boolean spins(Settings settings) {
-        return settings.get(SPIN);
     }
 }

@@ -1,0 +1,181 @@
+package io.orrery.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.daemon.Fabric;
+import io.orrery.daemon.Network;
+import io.orrery.link.launch.GuardedLauncher;
+import io.orrery.link.transport.Dialer;
+import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Message;
+import io.orrery.link.tree.Membership;
+import io.orrery.link.tree.Trees;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Selection;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.plm.DaemonLauncher;
+import io.orrery.protocol.NodeFacts;
+import io.orrery.protocol.Order;
+import io.orrery.protocol.Report;
+import io.orrery.protocol.wire.OrderCodec;
+import io.orrery.protocol.wire.Wire;
+import io.orrery.protocol.wire.WireValues;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.NodeVariables;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The place in the tree of a daemon other than the head: it dials its parent, takes orders and sends reports. */
+final class DaemonUplink implements Network.Uplink, Member.Role {
+    private final EventLoop loop;
+    private final Membership membership;
+    private final Selector selector;
+    private final String version;
+    private final Consumer<Optional<Problem>> onEnd;
+    private final Member member;
+    private final ReportBatcher reports;
+    private @Nullable Consumer<Order> node;
+
+    DaemonUplink(
+            EventLoop loop,
+            MemoryBudget memory,
+            Membership membership,
+            Selector selector,
+            String version,
+            Consumer<Optional<Problem>> onEnd) {
+        this.loop = loop;
+        this.membership = membership;
+        this.selector = selector;
+        this.version = version;
+        this.onEnd = onEnd;
+        member = new Member(loop, memory, membership, selector, this);
+        reports = new ReportBatcher(loop::after, this::sendToHead);
+    }
+
+    @Override
+    public Fabric fabric() {
+        return member.fabric;
+    }
+
+    @Override
+    public void join(NodeFacts facts, Consumer<Order> orders) {
+        loop.execute(() -> {
+            node = orders;
+            sendToHead(Wire.Payload.newBuilder()
+                    .setReady(WireValues.topology(facts.topology()).toBuilder().addAllAliases(facts.aliases()))
+                    .build());
+            dial(membership.ticket().getIntroducer(), membership.ticket().getIntroducerAddressesList());
+        });
+        if (!membership.toStart().isEmpty()) {
+            startChildren();
+        }
+    }
+
+    private void startChildren() {
+        try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, membership.settings())) {
+            if (launchers.winners().isEmpty()) {
+                throw new ProblemException(
+                        ThisProcess.hostName() + " cannot start daemons of its own",
+                        launchers.declines(),
+                        "pass --mca plm_rsh_no_tree_spawn 1");
+            }
+            member.startDaemons(
+                    membership.toStart(),
+                    new GuardedLauncher(launchers.winners().get(0)),
+                    0,
+                    version);
+        }
+    }
+
+    private void dial(int daemon, List<Wire.Address> addresses) {
+        var unused = new Dialer(
+                loop,
+                member.pauses,
+                membership,
+                daemon,
+                addresses,
+                link -> greet(daemon, link),
+                problem -> onEnd.accept(Optional.of(problem)));
+    }
+
+    private void greet(int daemon, Link link) {
+        link.handOver(new Link.Owner() {
+            @Override
+            public void onMessage(Link from, Message message) throws IOException {
+                List<Wire.Address> parent =
+                        Wire.Welcome.parseFrom(message.parts().get(0)).getParentList();
+                if (parent.isEmpty()) {
+                    member.neighbours.attach(daemon, link);
+                } else {
+                    link.close();
+                    dial(membership.parent(), parent);
+                }
+            }
+
+            @Override
+            public void onBroken(Link broken, String reason) {
+                onEnd.accept(Optional.of(new Problem(
+                        membership.nameOf(daemon) + " did not let the daemon on " + ThisProcess.hostName() + " in",
+                        reason,
+                        "")));
+            }
+        });
+        link.send(Message.control(Wire.Hello.newBuilder()
+                .setDaemon(membership.self())
+                .addAllAddresses(member.addresses())
+                .build()
+                .toByteArray()));
+    }
+
+    @Override
+    public void report(Report report) {
+        member.failures.run(report.job(), () -> reports.send(report));
+    }
+
+    private void sendToHead(Wire.Payload payload) {
+        member.mesh.send(Trees.HEAD, payload);
+    }
+
+    @Override
+    public void deliver(int from, Wire.Payload payload) {
+        int job = payload.getOrder().getJob();
+        OrderCodec.decode(payload.getOrder(), membership.self(), settings -> jobSettings(job, settings))
+                .ifPresent(requireNonNull(node));
+    }
+
+    /** Runs on a worker of the node, since a job's settings may load jars. */
+    private Settings jobSettings(int job, Wire.Settings wire) {
+        NodeVariables own =
+                NodeVariables.of(membership.settings(), membership.ticket().getNodeVariablesList());
+        Map<String, String> environment = own.forThisNode(
+                WireValues.map(wire.getEnvironmentList()),
+                membership.settings().environment(),
+                ThisProcess.hostName(),
+                !membership.targetOf(membership.self()).user().isEmpty());
+        return WireValues.settings(
+                wire, environment, selector, warning -> loop.execute(() -> report(new Report.Warned(job, warning))));
+    }
+
+    @Override
+    public void onLossReported(int daemon, Problem problem) {
+        throw new IllegalStateException("losses are reported to the head");
+    }
+
+    @Override
+    public void onParentLost() {
+        onEnd.accept(Optional.empty());
+    }
+
+    @Override
+    public void close() {
+        member.close();
+    }
+}

@@ -1,0 +1,85 @@
+package io.orrery.node.daemon;
+
+import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
+import io.orrery.command.Invocation;
+import io.orrery.daemon.DebugLog;
+import io.orrery.daemon.Network;
+import io.orrery.daemon.NodeFactory;
+import io.orrery.daemon.Topologies;
+import io.orrery.linux.Signals;
+import io.orrery.linux.SystemError;
+import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.loop.EventLoop;
+import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Selector;
+import io.orrery.mca.Settings;
+import io.orrery.protocol.NodeFacts;
+import io.orrery.support.MemoryBudget;
+import io.orrery.support.Problems;
+import io.orrery.topo.Topology;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A daemon other than the head: a node at the end of a link. It lives as long as that link. */
+final class RemoteDaemon {
+    private final Network.Ticket ticket;
+    private final Selector selector;
+    private final NodeFactory nodes;
+    private final Settings settings;
+    private final CompletableFuture<Optional<Problem>> ending = new CompletableFuture<>();
+
+    RemoteDaemon(Network.Ticket ticket, Selector selector, NodeFactory nodes) {
+        this.ticket = ticket;
+        this.selector = selector;
+        this.nodes = nodes;
+        settings = ticket.settings();
+    }
+
+    /** @throws ProblemException if it ends for another reason than its parent's closing the link */
+    void serve(Invocation invocation) throws SystemError {
+        DebugLog debug = announce();
+        var faults = new DaemonFaults(settings);
+        faults.spinIfAsked(invocation);
+        Topology topology = Topologies.load(selector, settings, "");
+        NodeFacts facts = NodeFacts.here(topology, settings);
+        var memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
+        // The ranks end first, so that they are gone by the time that the parent hears of it.
+        try (var loop = new EventLoop("orrery-events", bug -> end(Problems.internal(bug)));
+                Network.Uplink uplink = ticket.open(loop, memory, ending::complete);
+                NodeFactory.Node node =
+                        nodes.start(loop, memory, settings, topology, uplink.fabric(), false, uplink::report)) {
+            debug.watch(loop);
+            invocation.invoker().onSignal(this::onSignal);
+            loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
+            uplink.join(facts, node::obey);
+            ending.join().ifPresent(problem -> {
+                throw new ProblemException(problem);
+            });
+        }
+    }
+
+    private DebugLog announce() throws SystemError {
+        var debug = new DebugLog(settings);
+        if (debug.wantsFile()) {
+            Descriptors.logTo(nodes.sessionRoot(settings, false)
+                    .resolve("output-orted-" + ThisProcess.id() + "-" + ticket.host() + ".log"));
+        }
+        if (debug.tracesDaemons()) {
+            debug.log("daemon " + ticket.daemon() + " checking in as pid " + ThisProcess.id() + " on host "
+                    + ticket.host());
+        }
+        return debug;
+    }
+
+    /** A scheduler sends the user's signals to every process of the job, the ranks included. */
+    private void onSignal(int signal) {
+        if (Signals.isEnding(signal)) {
+            end(new Problem("the daemon on " + ThisProcess.hostName() + " got " + Signals.describe(signal), "", ""));
+        }
+    }
+
+    private void end(Problem problem) {
+        ending.complete(Optional.of(problem));
+    }
+}

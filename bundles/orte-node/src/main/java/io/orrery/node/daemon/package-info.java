@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.node.daemon;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,9 @@
+package io.orrery.wireup.pmi;
+
+/** Counts what the server keeps against the daemon's heap. */
+interface Memory {
+    /** @throws ProblemException naming the limit, if the daemon cannot hold so much more */
+    void hold(long bytes);
+
+    void release(long bytes);
+}
