@@ -19,7 +19,6 @@ class ClusterFaultsIT extends ClusterTest {
             orrery run --host n1,absent@n2 | n2 | Permission denied
             ORRERY_JAVA_HOME=$(dirname $(dirname $(readlink -f $(command -v java)))) orrery run --host n1 --mca plm_rsh_agent 'sh nojava' | n1 | cannot find Java
             orrery run --host n1 --mca plm_rsh_agent 'sh older' | n1 | versions of Orrery differ
-            orrery run --host n1 --mca plm_rsh_args -n | n1 | no ticket
             orrery run --host n1 --mca plm_rsh_agent absent | n1 | not on PATH
             orrery run --host n1 --mca plm_rsh_agent 'sh mute' --mca orte_heartbeat_timeout 1 | n1 | did not report within 10 s
             orrery run --host n1,n2 --mca grpcomm ^direct | xcast | direct

@@ -6,6 +6,7 @@ import io.orrery.grpcomm.Grpcomm;
 import io.orrery.link.launch.DaemonStarter;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.launch.SshFallback;
+import io.orrery.link.launch.TicketSource;
 import io.orrery.link.transport.Interfaces;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Tickets;
@@ -94,8 +95,10 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
     }
 
     @Override
-    public Ticket read(InputStream in, Map<String, String> environment, Consumer<String> warnings) throws IOException {
-        Wire.Ticket ticket = Tickets.read(in, version);
+    public Ticket read(
+            List<String> arguments, InputStream in, Map<String, String> environment, Consumer<String> warnings)
+            throws IOException {
+        Wire.Ticket ticket = TicketSource.read(arguments, in, version);
         Settings settings = WireValues.settings(ticket.getSettings(), environment, selector, warnings);
         return new DaemonTicket(
                 Membership.of(Tickets.identify(ticket, environment), ticket, settings), selector, version);
@@ -112,6 +115,7 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
                 List.of(Timeouts.HEARTBEAT_SECONDS, DaemonStarter.PREFIX, DaemonStarter.AGENT));
         variables.add(NodeVariables.OF_THE_SITE);
 
+        variables.addAll(DaemonStarter.TICKET_VARIABLES);
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
         return variables;

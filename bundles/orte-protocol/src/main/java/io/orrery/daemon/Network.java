@@ -68,11 +68,12 @@ public interface Network {
     @ProviderType
     interface TicketReader {
         /**
-         * Reads what the daemon's starter has sent it. This may block.
+         * Reads what the daemon's starter has sent it, from its input or from where its arguments say. This may block.
          *
          * @throws ProblemException if that is no ticket, or one of another version
          */
-        Ticket read(InputStream in, Map<String, String> environment, Consumer<String> warnings) throws IOException;
+        Ticket read(List<String> arguments, InputStream in, Map<String, String> environment, Consumer<String> warnings)
+                throws IOException;
     }
 
     /** What a new daemon is told. */

@@ -12,7 +12,6 @@ import io.orrery.link.tree.Tickets;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.loop.EventLoop;
-import io.orrery.linux.process.PrivateDirectories;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.process.Watchdog;
 import io.orrery.mca.Settings;
@@ -29,9 +28,7 @@ import io.orrery.support.Timeouts;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -49,8 +46,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the daemons that fall to this one, and says why if one fails. Confined to the loop, but for its close. */
@@ -67,6 +69,8 @@ public final class DaemonStarter implements AutoCloseable {
                     "orted",
                     "The daemon's command, split at spaces. The word orted stands for Orrery's own, and a wrapper may come before it")
             .with(Variable.Flag.PER_DVM);
+
+    public static final List<Variable<?>> TICKET_VARIABLES = List.of(TicketFiles.DIRECTORY);
 
     /** How long ssh or srun gets to say what happened to a daemon. */
     private static final Duration LAST_WORDS = Duration.ofMillis(400);
@@ -85,9 +89,23 @@ public final class DaemonStarter implements AutoCloseable {
     private final Map<Integer, StepProcess> processOf = new HashMap<>();
     private final Set<StepProcess> processes = ConcurrentHashMap.newKeySet();
     private final NavigableSet<Integer> awaited = new TreeSet<>();
-    private final Path ticketDirectory;
+    private final TicketFiles files;
+
+    /** Works on the files, in order and off the loop. It has a thread only while it has work. */
+    private final Executor fileWorker = new ThreadPoolExecutor(
+            0,
+            1,
+            100,
+            TimeUnit.MILLISECONDS,
+            new LinkedBlockingQueue<>(),
+            work -> Workers.daemon("orrery-tickets", work));
+
+    /** The first daemon of each step whose ticket is in a file. */
+    private final Set<Integer> withFile = ConcurrentHashMap.newKeySet();
+
     private final Watchdog watchdog;
     private Scheduler.@Nullable Timer deadline;
+    private boolean inputIsLost;
     private boolean stopped;
 
     /** Plans the commands, off the loop. The ticket names this daemon as the one to dial. */
@@ -127,13 +145,12 @@ public final class DaemonStarter implements AutoCloseable {
                 variables,
                 settings)));
         concurrency = launcher.concurrency(settings);
-        ticketDirectory = waiting.stream()
+        List<Path> asked = waiting.stream()
                 .flatMap(step -> step.ticketDirectory().stream())
-                .findFirst()
-                .orElse(Path.of("/nowhere"))
-                .resolve("." + PrivateDirectories.newName("ticket"));
+                .toList();
+        files = new TicketFiles(asked.isEmpty() ? TicketFiles.usualPlaces(settings) : asked);
         try {
-            watchdog = new Watchdog(List.of(ticketDirectory));
+            watchdog = new Watchdog(files.directories());
         } catch (SystemError e) {
             throw new ProblemException(
                     "cannot start the watchdog on " + ThisProcess.hostName(), Reasons.of(e), e.remedy());
@@ -158,13 +175,17 @@ public final class DaemonStarter implements AutoCloseable {
         }
         if (!awaited.isEmpty()) {
             Duration patience = Timeouts.launch(membership.settings());
-            deadline = pauses.deadline(
-                    patience,
-                    () -> fail(
-                            requireNonNull(processOf.get(awaited.first())),
-                            "it did not report within " + patience.toSeconds() + " s"));
+            deadline =
+                    pauses.deadline(patience, () -> onLate("it did not report within " + patience.toSeconds() + " s"));
+        }
+    }
+
+    private void onLate(String reason) {
+        StepProcess process = processOf.get(awaited.first());
+        if (process != null) {
+            fail(process, reason);
         } else {
-            PrivateDirectories.remove(ticketDirectory);
+            failToWrite(List.of(awaited.first()), "the file system does not answer");
         }
     }
 
@@ -179,54 +200,100 @@ public final class DaemonStarter implements AutoCloseable {
                         .setIndexVariable(step.indexVariable())
                         .build(),
                 version);
-        var command = new ArrayList<>(step.command());
+        awaited.addAll(daemons);
+        if (inputIsLost || step.ticketDirectory().isPresent()) {
+            withFile.add(daemons.get(0));
+            fileWorker.execute(() -> startWithFile(step, daemons, line));
+        } else {
+            run(step, daemons, List.of(), line);
+        }
+    }
+
+    /** Runs off the loop. */
+    private void startWithFile(Step step, List<Integer> daemons, byte[] line) {
         try {
-            if (step.ticketDirectory().isPresent()) {
-                Files.createDirectories(
-                        ticketDirectory,
-                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-                command.add(RawText.of(
-                        Files.write(ticketDirectory.resolve(daemons.get(0).toString()), line)));
-            }
+            List<Path> copies = files.write(daemons.get(0), line);
+            String argument =
+                    step.ticketDirectory().isPresent() ? RawText.of(copies.get(0)) : TicketSource.argumentFor(copies);
+            loop.execute(() -> run(step, daemons, List.of(argument), new byte[0]));
+        } catch (IOException e) {
+            loop.execute(() -> failToWrite(daemons, Reasons.of(e)));
+        }
+    }
+
+    private void failToWrite(List<Integer> daemons, String reason) {
+        String places = files.directories().stream()
+                .map(directory -> String.valueOf(directory.getParent()))
+                .collect(Collectors.joining(" or "));
+        fail(
+                daemons,
+                "its ticket cannot be written to " + places + ": " + reason,
+                inputIsLost ? TicketSource.WITHOUT_INPUT : "check that " + places + " can be written");
+    }
+
+    private void run(Step step, List<Integer> daemons, List<String> arguments, byte[] input) {
+        if (stopped) {
+            return;
+        }
+        var command = new ArrayList<>(step.command());
+        command.addAll(arguments);
+        try {
             var process = new StepProcess(
-                    loop,
-                    step,
-                    command,
-                    daemons,
-                    step.ticketDirectory().isPresent() ? new byte[0] : line,
-                    membership.settings(),
-                    watchdog,
-                    this::onTrouble);
+                    loop, step, command, daemons, input, membership.settings(), watchdog, this::onTrouble);
             processes.add(process);
             daemons.forEach(daemon -> processOf.put(daemon, process));
-            awaited.addAll(daemons);
-        } catch (IOException e) {
+        } catch (SystemError e) {
+            fail(daemons, "running " + command.get(0) + " failed: " + Reasons.of(e), e.remedy());
+        }
+    }
+
+    private void fail(List<Integer> daemons, String cause, String remedy) {
+        if (!stopped) {
             stopped = true;
-            onFailure.accept(
-                    daemons.get(0),
-                    new Problem(
-                            "cannot start a daemon on " + names(daemons),
-                            "running " + command.get(0) + " failed: " + Reasons.of(e),
-                            e instanceof SystemError system
-                                    ? system.remedy()
-                                    : "check that " + ticketDirectory.getParent() + " can be written"));
+            onFailure.accept(daemons.get(0), new Problem("cannot start a daemon on " + names(daemons), cause, remedy));
         }
     }
 
     /** From now on its link tells whether a daemon lives. */
     public void onArrived(int daemon) {
         if (awaited.remove(daemon)) {
+            StepProcess process = processOf.get(daemon);
+            if (process != null
+                    && withFile.contains(process.daemons.get(0))
+                    && process.daemons.stream().noneMatch(awaited::contains)) {
+                fileWorker.execute(() -> files.remove(process.daemons.get(0)));
+            }
             startMore();
+            if (awaited.isEmpty() && !withFile.isEmpty()) {
+                fileWorker.execute(files::close);
+            }
         }
     }
 
     private void onTrouble(StepProcess process) {
         // srun may say that a task has ended before it passes on why.
         loop.after(process.hasExited() ? Duration.ZERO : LAST_WORDS, () -> {
-            if (process.daemons.stream().anyMatch(awaited::contains)) {
+            if (!process.equals(processOf.get(process.daemons.get(0))) && inputIsLost) {
+                return;
+            }
+            if (lacksInput(process)) {
+                inputIsLost = true;
+                process.signal(Signals.TERM);
+                process.daemons.forEach(processOf::remove);
+                start(process.step);
+                startMore();
+            } else if (process.daemons.stream().anyMatch(awaited::contains)) {
                 fail(process, "");
             }
         });
+    }
+
+    /** Returns whether another try, with a file, may help. */
+    private boolean lacksInput(StepProcess process) {
+        return !stopped
+                && process.hasSaid(Tickets.MISSING)
+                && awaited.containsAll(process.daemons)
+                && !withFile.contains(process.daemons.get(0));
     }
 
     private void fail(StepProcess process, String reason) {
@@ -242,8 +309,10 @@ public final class DaemonStarter implements AutoCloseable {
                                             "cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons")
                                                     + " on " + names(missing),
                                             (reason + "\n" + process.testimony()).strip(),
-                                            "check that " + process.program()
-                                                    + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)")));
+                                            process.hasSaid(TicketSource.UNREADABLE) && inputIsLost
+                                                    ? TicketSource.WITHOUT_INPUT
+                                                    : "check that " + process.program()
+                                                            + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)")));
         }
     }
 
@@ -291,7 +360,10 @@ public final class DaemonStarter implements AutoCloseable {
                     processes.stream().map(process -> process.ended).toList(),
                     signal == 0 ? patience : Duration.ofMillis(500));
         }
-        PrivateDirectories.remove(ticketDirectory);
+        // A dead file system must not hold up the end.
+        if (!withFile.isEmpty()) {
+            Workers.awaitAll(List.of(CompletableFuture.runAsync(files::close, fileWorker)), patience);
+        }
         watchdog.close();
     }
 }

@@ -30,10 +30,10 @@ final class StepProcess {
     private static final int QUOTED_LINES = 12;
     private static final int MAX_LINE_CHARACTERS = 1000;
 
+    final Step step;
     final List<Integer> daemons;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    private final Step step;
     private final DebugLog debug;
     private final boolean shown;
     private final Child child;
@@ -130,6 +130,10 @@ final class StepProcess {
 
     Optional<Problem> componentFault() {
         return Optional.ofNullable(componentFault);
+    }
+
+    boolean hasSaid(String words) {
+        return said.stream().anyMatch(line -> line.contains(words));
     }
 
     boolean hasExited() {

@@ -18,6 +18,9 @@ import java.util.Map;
 
 /** A ticket as one line of text. The version stands outside the encoding, where any release can read it. */
 public final class Tickets {
+    /** What a daemon says if its input is empty. Its starter then tries a file. */
+    public static final String MISSING = "the daemon got no ticket on its standard input";
+
     private static final String MARK = "orrery-ticket";
 
     private Tickets() {}
@@ -48,7 +51,7 @@ public final class Tickets {
 
     private static ProblemException noTicket() {
         return new ProblemException(
-                "the daemon got no ticket on its standard input",
+                MISSING,
                 "only Orrery itself starts daemons",
                 "check that neither the agent (as ssh -n does) nor a login script takes the input away");
     }

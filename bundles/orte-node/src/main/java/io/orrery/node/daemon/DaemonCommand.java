@@ -1,7 +1,6 @@
 package io.orrery.node.daemon;
 
 import io.orrery.base.ProblemException;
-import io.orrery.base.RawText;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.Network;
@@ -10,9 +9,6 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.support.Reasons;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.util.List;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -34,21 +30,14 @@ public final class DaemonCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        List<String> arguments = invocation.arguments();
-        try (InputStream in = arguments.isEmpty()
-                ? invocation.in()
-                : Files.newInputStream(RawText.resolve(invocation.directory(), arguments.get(0)))) {
-            Network.Ticket ticket = tickets.read(in, invocation.environment(), invocation::warn);
+        try {
+            Network.Ticket ticket =
+                    tickets.read(invocation.arguments(), invocation.in(), invocation.environment(), invocation::warn);
             ticket.limits().apply();
             new RemoteDaemon(ticket, selector, nodes).serve(invocation);
             return 0;
         } catch (IOException e) {
-            throw new ProblemException(
-                    "the daemon on " + ThisProcess.hostName() + " cannot start",
-                    Reasons.of(e),
-                    arguments.isEmpty()
-                            ? ""
-                            : "put its ticket where the nodes can read it, with --mca plm_alps_shared_dir");
+            throw new ProblemException("the daemon on " + ThisProcess.hostName() + " cannot start", Reasons.of(e), "");
         } finally {
             selector.closeIdle();
         }
