@@ -66,7 +66,7 @@ class CodecsTest {
                 new Report.Started(job, number, other),
                 new Report.Wrote(job, number, flag ? Output.Channel.STDOUT : Output.Channel.STDERR, buffer),
                 new Report.InputTaken(job, number),
-                new Report.InputClosed(job),
+                new Report.InputClosed(job, number),
                 new Report.Waiting(job, flag),
                 new Report.StuckInFence(job, number),
                 new Report.Exited(job, number, other, job, Inspection.Progress.JOINED, other),
