@@ -307,7 +307,7 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- A jar left from an earlier build would join the class path. -->
+        <!-- A file left from an earlier build would join the class path or the tarball. -->
         <artifactId>maven-clean-plugin</artifactId>
         <executions>
           <execution>
@@ -324,6 +324,9 @@
                   <includes>
                     <include>bin/**</include>
                     <include>lib/**</include>
+                    <include>libexec/**</include>
+                    <include>share/**</include>
+                    <include>docs/**</include>
                     <include>bundles/**</include>
                     <include>extras/**</include>
                   </includes>
@@ -338,7 +341,6 @@
         <configuration>
           <appendAssemblyId>false</appendAssemblyId>
           <attach>false</attach>
-          <tarLongFileMode>posix</tarLongFileMode>
         </configuration>
         <executions>
           <execution>
@@ -351,19 +353,6 @@
               <finalName>orrery</finalName>
               <descriptors>
                 <descriptor>src/assembly/directory.xml</descriptor>
-              </descriptors>
-            </configuration>
-          </execution>
-          <execution>
-            <id>tarball</id>
-            <phase>package</phase>
-            <goals>
-              <goal>single</goal>
-            </goals>
-            <configuration>
-              <finalName>orrery-${project.version}</finalName>
-              <descriptors>
-                <descriptor>src/assembly/tarball.xml</descriptor>
               </descriptors>
             </configuration>
           </execution>
@@ -396,6 +385,16 @@
               </environmentVariables>
             </configuration>
           </execution>
+          <execution>
+            <id>tarball</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/pack</executable>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
@@ -416,6 +415,19 @@
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
             <executions>
+              <execution>
+                <id>tarball-with-java</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/pack</executable>
+                  <arguments>
+                    <argument>--with-java-if-possible</argument>
+                  </arguments>
+                </configuration>
+              </execution>
               <execution>
                 <id>javadoc</id>
                 <phase>verify</phase>

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ShipIT extends ShellTest {
     private static final String WORLD = "size 2 ranks 1 programs 0 local 2\n";
     private static final String UNPACK =
-            "mkdir 'an odd place'; tar xf $DISTRIBUTION/../orrery-*.tar.gz --strip-components 1 -C 'an odd place'\n";
+            "mkdir 'an odd place'; tar xf $DISTRIBUTION/../orrery-*.[0-9].tar.gz --strip-components 1 -C 'an odd place'\n";
 
     /** Returns the oldest and the newest JDK here that Orrery runs on. */
     static List<String> jdks() throws IOException {

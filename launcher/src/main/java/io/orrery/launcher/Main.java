@@ -12,6 +12,7 @@ import io.orrery.protocol.ExitStatus;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.osgi.framework.BundleException;
 
@@ -30,11 +31,13 @@ public final class Main {
         try {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
             JnaPaths.set(home);
-            var storage = new Storage(Caller.environment());
+            JnaPaths.neverUnpack();
+            Map<String, String> environment = Caller.environment();
+            var storage = new Storage(environment);
             var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
-                status = execute(home, storage, invoker, arguments);
+                status = execute(home, storage, invoker, arguments, environment);
             } catch (ProblemException e) {
                 errors.print(e.problem().render());
             } catch (IOException | BundleException | RuntimeException | VirtualMachineError | LinkageError e) {
@@ -47,7 +50,8 @@ public final class Main {
         Runtime.getRuntime().halt(ExitStatus.FAILED);
     }
 
-    private int execute(Path home, Storage storage, Invoker invoker, String[] arguments)
+    private int execute(
+            Path home, Storage storage, Invoker invoker, String[] arguments, Map<String, String> environment)
             throws IOException, BundleException {
         if (System.getenv("ORRERY_DEBUG") == null) {
             ProcessLog.hide();
@@ -63,7 +67,7 @@ public final class Main {
         }
         return container
                 .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
-                .execute(Caller.invocation(arguments.length, invoker));
+                .execute(Caller.invocation(arguments.length, environment, invoker));
     }
 
     private void report(Throwable error) {

@@ -38,8 +38,9 @@ final class Storage {
     }
 
     private synchronized Path prepare(Map<String, String> environment) throws SystemError {
-        Path path = PrivateDirectories.temporaryRoot(environment, Caller.directory())
-                .resolve(PrivateDirectories.newName("felix"));
+        Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
+        JnaPaths.cacheIfHomeless(root);
+        Path path = root.resolve(PrivateDirectories.newName("felix"));
         watchdog = new Watchdog(List.of(path));
         PrivateDirectories.create(path);
         directory = path;

@@ -138,6 +138,8 @@ public final class DaemonStarter implements AutoCloseable {
                 new TreeMap<>(Map.of("ORRERY_HOME", prefix, "ORRERY_JAVA_HINT", System.getProperty("java.home")));
         Optional.ofNullable(settings.environment().get("ORRERY_JAVA_HOME"))
                 .ifPresent(java -> variables.put("ORRERY_JAVA_HOME", java));
+        Optional.ofNullable(settings.environment().get("LD_LIBRARY_PATH"))
+                .ifPresent(path -> variables.put("ORRERY_LIBRARY_HINT", path));
         waiting = new ArrayDeque<>(launcher.steps(new DaemonLauncher.Request(
                 List.copyOf(daemonOfTarget.keySet()),
                 allocatedNodes,

@@ -26,6 +26,12 @@ record ServerCommand(WireupJob job, List<String> libraries) {
 
     private static final String SONAME = "libpmix.so.2";
 
+    /** The start script sets this property under a low ulimit -v, which the server inherits. */
+    private static final String REDUCED_HEAP = "orrery.heap";
+
+    /** Keeps an application's own libstdc++ or libz from the JVM, as the start script does. */
+    private static final String WITH_JAVA_LIBRARIES = "java=$1; . \"$0/libexec/java-libraries\"; exec \"$@\"";
+
     /** Returns the libraries to try, in order. */
     static List<String> libraries(Settings settings) {
         String named = settings.get(LIBRARY);
@@ -54,7 +60,7 @@ record ServerCommand(WireupJob job, List<String> libraries) {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Xms8m",
-                "-Xmx1g",
+                "-Xmx" + System.getProperty(REDUCED_HEAP, "1g"),
                 "-XX:CompressedClassSpaceSize=32m",
                 "-XX:ReservedCodeCacheSize=32m",
                 "-Xlog:disable",
@@ -69,7 +75,12 @@ record ServerCommand(WireupJob job, List<String> libraries) {
         arguments.addAll(
                 List.of(ServerMain.class.getName(), directory, job.map().nodes().get(job.node())));
         arguments.addAll(libraries);
-        return new Spawn(java, arguments, environment(), "/", List.of(control, control, errors)).start();
+        Map<String, String> environment = environment();
+        String home = System.getProperty("orrery.home");
+        if (home != null && environment.containsKey("LD_LIBRARY_PATH")) {
+            arguments.addAll(0, List.of("/bin/sh", "-c", WITH_JAVA_LIBRARIES, home));
+        }
+        return new Spawn(arguments.get(0), arguments, environment, "/", List.of(control, control, errors)).start();
     }
 
     private Map<String, String> environment() {
@@ -83,7 +94,7 @@ record ServerCommand(WireupJob job, List<String> libraries) {
         });
         // The other stores share files with the ranks, which a rank in a container cannot see, and they leak more.
         environment.put("PMIX_MCA_gds", "hash");
-        environment.put("MALLOC_ARENA_MAX", "2");
+        environment.put("MALLOC_ARENA_MAX", System.getProperty(REDUCED_HEAP) == null ? "2" : "1");
         environment.put("LC_ALL", "C.UTF-8");
         return environment;
     }
