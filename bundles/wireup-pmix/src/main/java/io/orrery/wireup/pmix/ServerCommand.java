@@ -21,7 +21,7 @@ import java.util.Set;
 record ServerCommand(WireupJob job, List<String> libraries) {
     static final Variable<String> LIBRARY = Variable.string(
                     "wireup_pmix_library",
-                    "The libpmix, version 4 or 5, whose server Open MPI ranks talk to. Default: the system's libpmix.so.2, else the one beside the ompi_info on PATH")
+                    "The libpmix, version 4.1 or later, whose server Open MPI ranks talk to. Default: the system's libpmix.so.2, else the one that the program has loaded, else the one beside the ompi_info on PATH")
             .atLevel(3);
 
     private static final String SONAME = "libpmix.so.2";
@@ -38,7 +38,7 @@ record ServerCommand(WireupJob job, List<String> libraries) {
         if (!named.isEmpty()) {
             return List.of(named.contains("/") ? RawText.of(RawText.resolve(settings.directory(), named)) : named);
         }
-        var libraries = new ArrayList<>(List.of(SONAME));
+        var libraries = new ArrayList<>(List.of(SONAME, ServerMain.RANKS_LIBRARY));
         Programs.find("ompi_info", settings.environment(), settings.directory()).ifPresent(tool -> {
             for (String directory : List.of("../lib/", "../lib64/")) {
                 Path library = tool.resolveSibling(directory + SONAME);

@@ -269,7 +269,7 @@ final class ServerProcess implements Conduit.Listener {
             failAll(
                     "an Open MPI program needs libpmix, and none can be loaded",
                     message.text(),
-                    "install libpmix 4 or 5 (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
+                    "install libpmix 4.1 or later (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
                             + ServerCommand.LIBRARY + " PATH");
         } else if (message.kind() == Control.Kind.FETCH) {
             send(message.answer(Status.NOT_FOUND, List.of()));

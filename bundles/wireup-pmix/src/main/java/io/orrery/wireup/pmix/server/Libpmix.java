@@ -1,16 +1,15 @@
 package io.orrery.wireup.pmix.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The calls into libpmix. It uses only functions and layouts that versions 4 and 5 share. */
+/** The calls into libpmix. It uses only functions and layouts that versions 4 to 6 share. */
 final class Libpmix {
     static final int SUCCESS = 0;
     static final int NOT_SUPPORTED = -47;
@@ -19,7 +18,8 @@ final class Libpmix {
 
     static final int PROC_BYTES = 260;
     static final int PROC_RANK_OFFSET = 256;
-    private static final int DATA_ARRAY_BYTES = 24;
+    /** Versions before 4.1 lack the encoding that the ranks are told to speak. */
+    private static final Pattern SERVING_VERSION = Pattern.compile("\\D*(4\\.[1-9]|[5-9]\\.|[1-9]\\d+\\.)");
 
     private final NativeLibrary library;
     private final NativeLibrary libc = NativeLibrary.getInstance("libc.so.6");
@@ -27,10 +27,20 @@ final class Libpmix {
     /** @throws UnsatisfiedLinkError if it cannot be loaded, or is too old */
     Libpmix(String name) {
         library = NativeLibrary.getInstance(name);
+        String version = version();
+        if (!SERVING_VERSION.matcher(version).lookingAt()) {
+            // Otherwise the next one to be loaded would call this one's functions.
+            library.close();
+            throw new UnsatisfiedLinkError(name + " is " + version + ", and libpmix 4.1 or later is needed");
+        }
+    }
+
+    /** Returns text such as {@code OpenPMIx 4.2.2 (PMIx Standard: 4.2)}. */
+    private String version() {
         try {
-            library.getFunction("PMIx_Info_list_convert");
+            return library.getFunction("PMIx_Get_version").invokeString(new Object[0], false);
         } catch (UnsatisfiedLinkError e) {
-            throw new UnsatisfiedLinkError("it is not libpmix 4.1 or later");
+            return "another library";
         }
     }
 
@@ -44,24 +54,14 @@ final class Libpmix {
     }
 
     void initServer(Pointer module, List<Info> info) throws Refusal {
-        Pointer array = dataArray(info);
-        call("PMIx_server_init", module, array.getPointer(16), array.getLong(8));
-        destruct(array);
+        try (var array = new InfoArray(info)) {
+            call("PMIx_server_init", module, array.first, array.size);
+        }
     }
 
     void registerNamespace(String namespace, int localRanks, List<Info> info) throws Refusal {
-        Pointer array = dataArray(info);
-        try {
-            call(
-                    "PMIx_server_register_nspace",
-                    proc(namespace, 0),
-                    localRanks,
-                    array.getPointer(16),
-                    array.getLong(8),
-                    null,
-                    null);
-        } finally {
-            destruct(array);
+        try (var array = new InfoArray(info)) {
+            call("PMIx_server_register_nspace", proc(namespace, 0), localRanks, array.first, array.size, null, null);
         }
     }
 
@@ -144,33 +144,6 @@ final class Libpmix {
         proc.setString(0, namespace);
         proc.setInt(PROC_RANK_OFFSET, rank);
         return proc;
-    }
-
-    private Pointer dataArray(List<Info> entries) throws Refusal {
-        Pointer list = library.getFunction("PMIx_Info_list_start").invokePointer(new Object[0]);
-        for (Info info : entries) {
-            Object value = switch (info.type()) {
-                case Info.BOOL -> new byte[] {(byte) info.number()};
-                case Info.UINT16 -> new short[] {(short) info.number()};
-                case Info.STRING -> Native.toByteArray(info.text(), UTF_8);
-                case Info.DATA_ARRAY -> dataArray(info.entries());
-                case Info.PROC -> proc(info.text(), info.number());
-                default -> new int[] {info.number()};
-            };
-            call("PMIx_Info_list_add", list, info.key(), value, info.type());
-            if (value instanceof Pointer copied && info.type() == Info.DATA_ARRAY) {
-                destruct(copied);
-            }
-        }
-        var array = new Memory(DATA_ARRAY_BYTES);
-        array.clear();
-        call("PMIx_Info_list_convert", list, array);
-        library.getFunction("PMIx_Info_list_release").invokeVoid(new Object[] {list});
-        return array;
-    }
-
-    private void destruct(Pointer dataArray) {
-        library.getFunction("PMIx_Data_array_destruct").invokeVoid(new Object[] {dataArray});
     }
 
     private void call(String function, @Nullable Object... arguments) throws Refusal {

@@ -16,6 +16,9 @@ import java.util.StringJoiner;
  * to itself because libpmix keeps process-wide state, cannot be restarted, leaks with each job and can abort.
  */
 public final class ServerMain {
+    /** Among the libraries to try, this stands for the one that the ranks have loaded. */
+    public static final String RANKS_LIBRARY = "the program's own";
+
     /** The server's own name. Ranks are told it before the server exists. */
     public static final String NAMESPACE = "orrery-pmix";
 
@@ -42,7 +45,7 @@ public final class ServerMain {
         var failures = new StringJoiner("\n");
         for (String library : libraries) {
             try {
-                var pmix = new Libpmix(library);
+                var pmix = library.equals(RANKS_LIBRARY) ? new RanksLibpmix().load() : new Libpmix(library);
                 var module = new HostModule(pmix, this::send);
                 pmix.initServer(
                         module.struct(),
@@ -58,7 +61,7 @@ public final class ServerMain {
             } catch (UnsatisfiedLinkError e) {
                 // JNA's first line repeats the name, and its second is what dlopen said.
                 List<String> lines = String.valueOf(e.getMessage()).lines().toList();
-                failures.add(lines.size() > 1 ? lines.get(1) : library + ": " + lines.get(0));
+                failures.add(lines.size() > 1 ? lines.get(1) : lines.get(0));
             } catch (Libpmix.Refusal e) {
                 failures.add(library + ": " + e.getMessage());
                 break;

@@ -10,16 +10,16 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the structures of libpmix's upcalls, whose layouts versions 4 and 5 share. */
+/** Reads and writes the structures of libpmix's upcalls, whose layouts versions 4 to 6 share. */
 final class Structs {
-    private static final int KEY_BYTES = 512;
-    private static final int INFO_BYTES = 552;
-    private static final int INFO_VALUE = 520;
+    static final int KEY_BYTES = 512;
+    static final int INFO_BYTES = 552;
+    static final int INFO_VALUE = 520;
     private static final int APP_BYTES = 56;
     private static final int PDATA_BYTES = 808;
     private static final int PDATA_VALUE = 776;
     /** Where the union starts in a pmix_value_t. */
-    private static final int DATA = 8;
+    static final int DATA = 8;
 
     private static final short LAST_NUMBER_TYPE = 20;
     private static final short PERSISTENCE = 30;
