@@ -10,7 +10,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The selection of pmix components, and {@code orrery probe}, on one machine. */
 class PmixIT extends ShellTest {
-    private static final String ON_CRAY = "export ORRERY_MCA_pmix_cray_proc_root=proc;" + JavaRanks.DOUBLE + "pmi ";
+    private static final String ON_CRAY =
+            "export PMI_NO_FORK=1 ORRERY_MCA_pmix_cray_proc_root=proc;" + JavaRanks.DOUBLE + "pmi ";
 
     private String crayAnswer(String before) throws Exception {
         Needs.programs("cc");

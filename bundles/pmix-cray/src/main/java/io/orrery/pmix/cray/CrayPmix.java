@@ -51,19 +51,27 @@ public final class CrayPmix implements Pmix {
         if (environment.containsKey("OMPI_NO_USE_CRAY_PMI")) {
             return new Offer.Decline("OMPI_NO_USE_CRAY_PMI is set");
         }
-        if (!environment.containsKey("PALS_APID") || !environment.containsKey("PALS_RANKID")) {
-            Path proc = RawText.resolve(settings.directory(), settings.get(PROC_ROOT));
-            if (!Files.isReadable(proc.resolve("job"))) {
-                return new Offer.Decline("not a Cray node: there is no " + proc.resolve("job")
-                        + ", and PALS_APID or PALS_RANKID is unset");
-            }
-            Path mark = proc.resolve("self/task/" + threadId() + "/task_is_app");
-            if (!Files.isReadable(mark)) {
-                return new Offer.Decline("not started by aprun, as on a login or batch node: there is no " + mark);
-            }
+        Path proc = RawText.resolve(settings.directory(), settings.get(PROC_ROOT));
+        Path mark = proc.resolve("self/task/" + threadId() + "/task_is_app");
+        boolean inAggregate = Files.isReadable(proc.resolve("job"));
+        boolean underAlps = inAggregate && Files.isReadable(mark);
+        if (!underAlps && !(environment.containsKey("PALS_APID") && environment.containsKey("PALS_RANKID"))) {
+            return new Offer.Decline(
+                    inAggregate
+                            ? "not started by aprun, as on a login or batch node: there is no " + mark
+                            : "not a Cray node: there is no " + proc.resolve("job")
+                                    + ", and PALS_APID or PALS_RANKID is unset");
         }
         return Launchers.declineUnless(settings, Launchers.Kind.CRAY, Launchers.Kind.SLURM)
-                .orElseGet(() -> CLibrary.offer(settings, LIBRARY, SYMBOL, PRIORITY));
+                .orElseGet(() -> underAlps && !forbidsFork(environment)
+                        ? new Offer.Decline(
+                                "under ALPS, Cray's library forks when it is loaded, which a JVM does not survive;"
+                                        + " export PMI_NO_FORK=1 and PMI_NO_PREINITIALIZE=1 before aprun")
+                        : CLibrary.offer(settings, LIBRARY, SYMBOL, PRIORITY));
+    }
+
+    private static boolean forbidsFork(Map<String, String> environment) {
+        return !List.of("", "0").contains(environment.getOrDefault("PMI_NO_FORK", ""));
     }
 
     private static String threadId() {

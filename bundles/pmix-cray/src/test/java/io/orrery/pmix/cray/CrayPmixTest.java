@@ -7,6 +7,7 @@ import io.orrery.testing.TestSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +29,13 @@ class CrayPmixTest {
         Path task = proc.resolve("self/task")
                 .resolve(Path.of("/proc/thread-self").toRealPath().getFileName());
         Files.createFile(Files.createDirectories(task).resolve("task_is_app"));
-        assertThat(reason(Map.of())).startsWith("cannot use libm.so.6");
+        assertThat(reason(Map.of("PMI_NO_FORK", "1"))).startsWith("cannot use libm.so.6");
+        assertThat(List.of(
+                        reason(Map.of()),
+                        reason(Map.of("PMI_NO_FORK", "0")),
+                        reason(Map.of("PALS_APID", "a", "PALS_RANKID", "0"))))
+                .as("the library is not even tried where it would fork")
+                .allSatisfy(reason -> assertThat(reason).contains("forks", "export PMI_NO_FORK=1"));
     }
 
     @Test
