@@ -41,6 +41,7 @@
     <module>plm-sge</module>
     <module>opal-rank</module>
     <module>wireup-native</module>
+    <module>wireup-pals</module>
     <module>pmix-native</module>
     <module>pmix-simple</module>
     <module>pmix-s1</module>

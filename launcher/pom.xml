@@ -78,6 +78,12 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>wireup-pals</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>wireup-pmi</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

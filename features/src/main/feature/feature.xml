@@ -26,6 +26,7 @@
     <bundle>mvn:io.orrery/wireup-pmi/${project.version}</bundle>
     <bundle>mvn:io.orrery/wireup-pmix/${project.version}</bundle>
     <bundle>mvn:io.orrery/wireup-native/${project.version}</bundle>
+    <bundle>mvn:io.orrery/wireup-pals/${project.version}</bundle>
     <bundle>mvn:io.orrery/grpcomm-direct/${project.version}</bundle>
     <bundle>mvn:io.orrery/grpcomm-rcd/${project.version}</bundle>
     <bundle>mvn:io.orrery/grpcomm-brks/${project.version}</bundle>

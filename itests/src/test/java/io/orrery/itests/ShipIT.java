@@ -132,7 +132,7 @@ class ShipIT extends ShellTest {
                         + " clone; cd clone; cp ../app .\n" + commands)
                 .finish(Duration.ofMinutes(7))
                 .ok();
-        assertThat(output).contains(WORLD + WORLD, "rank 1 follows 0", "11000\n11000\n");
+        assertThat(output).contains(WORLD + WORLD, "rank 1 follows 0").containsPattern("(11\\d{3})\n\\1\n");
 
         write("outside/src/main/java/Embedder.java", """
                 import io.orrery.api.*;

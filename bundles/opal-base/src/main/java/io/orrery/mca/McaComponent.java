@@ -45,4 +45,12 @@ public @interface McaComponent {
      */
     @Attribute
     String[] whenSet() default {};
+
+    /**
+     * Files of which one must exist for the component to be of use: absolute paths, or names of libraries, which are sought on {@code LD_LIBRARY_PATH} and in the system's
+     * directories. If none does, the selector declines for it without loading it. The component must declare the switch {@code <framework>_<component>_enable}, which
+     * decides in place of the files if it is set.
+     */
+    @Attribute
+    String[] whenInstalled() default {};
 }

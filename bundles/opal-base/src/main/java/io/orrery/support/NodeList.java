@@ -83,6 +83,11 @@ public final class NodeList {
         }
     }
 
+    /** Returns whether a name or an address means whichever host uses it. */
+    public static boolean isLoopback(String name) {
+        return name.matches("(?i)(ip6-)?localhost(\\..*)?|127(\\.\\d+){3}|::1");
+    }
+
     private static List<String> product(List<String> heads, String middle, List<String> tails) {
         var names = new ArrayList<String>();
         for (String head : heads) {

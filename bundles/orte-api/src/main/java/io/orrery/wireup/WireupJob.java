@@ -24,6 +24,11 @@ public interface WireupJob {
 
     JobMap map();
 
+    /** Returns the map's nodes as they know each other: in a job of several, {@code localhost} is replaced by that host's name. */
+    default List<String> hostNames() {
+        return map().nodes();
+    }
+
     /** Returns this node's index in the map. */
     int node();
 
@@ -42,6 +47,11 @@ public interface WireupJob {
     /** Returns the CPUs that a rank of this node is bound to; none if it is unbound. */
     CpuSet cpusOf(int rank);
 
+    /** Returns how many CPUs each rank was placed with, bound or not: the n of {@code PE=n}, or the scheduler's CPUs per task, or 1. */
+    default int cpusPerRank() {
+        return 1;
+    }
+
     /** Returns whether the ranks on this node outnumber its CPUs. */
     boolean isOversubscribed();
 
@@ -55,11 +65,13 @@ public interface WireupJob {
     Optional<Path> sharedMemoryPath();
 
     /**
-     * Returns TCP port numbers that are the same on all of the job's nodes, and that no other running job of the
-     * virtual
-     * machine has. They come from {@code wireup_base_ports}.
+     * Returns TCP port numbers from {@code wireup_base_ports} that are the same on all of the job's nodes. There is one for each program and one more, and at least {@code wireup_base_ports_per_job}.
+     * They were free on every node, and until this job ends Orrery gives them to no other job there, whoever launches it.
      *
-     * @throws ProblemException if running jobs have used those up
+     * <p>Make the first call from {@link Wireup#open}, on any node: it waits for the other nodes. Otherwise there are only {@code wireup_base_ports_per_job} ports, which
+     * no other job of the virtual machine has, and which nothing has tested.
+     *
+     * @throws ProblemException if too few are left
      */
     List<Integer> ports();
 

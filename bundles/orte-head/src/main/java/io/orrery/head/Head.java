@@ -42,6 +42,7 @@ import io.orrery.placement.cluster.Usage;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Policy;
+import io.orrery.protocol.PortRange;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Installer;
 import io.orrery.support.VariableNames;
@@ -202,6 +203,8 @@ public final class Head implements Orrery, Declarations {
                 JobTable.HISTORY,
                 EventLog.TARGET,
                 World.STARTUP_SECONDS,
+                PortRange.RANGE,
+                PortRange.PER_JOB,
                 JobSettings.FORWARDED));
         for (List<Variable<?>> more : List.of(
                 MergedDestination.VARIABLES,

@@ -14,6 +14,7 @@ import io.orrery.node.process.JobProcesses;
 import io.orrery.node.process.LaunchFailure;
 import io.orrery.node.process.RankProcess;
 import io.orrery.node.session.JobSession;
+import io.orrery.node.wireup.JobPorts;
 import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
@@ -56,6 +57,7 @@ final class NodeJob {
     private final JobGuard wireupGuard;
 
     private final NodeJobMachine machine;
+    private final JobPorts ports;
     private final Map<RankRun, RankProcess> runs = new HashMap<>();
     private volatile @Nullable Parts parts;
     private Optional<NodeJobMachine.Share> share = Optional.empty();
@@ -67,6 +69,7 @@ final class NodeJob {
         this.onDone = onDone;
         guard = new JobGuard(node.loop(), this::onThrown);
         wireupGuard = new JobGuard(node.loop(), thrown -> guard.run(() -> onThrown(thrown)));
+        ports = new JobPorts(job, node, guard);
         machine = new NodeJobMachine(job, node.host(), effect -> guard.defer(() -> carryOut(effect)));
     }
 
@@ -99,7 +102,13 @@ final class NodeJob {
         JobProcesses processes = platform.processesOf(job, launch, guard);
         JobSession session = platform.sessionOf(job, guard);
         var wireup = new JobWireup(
-                job, launch, node, session, wireupGuard, () -> parts().monitor().watchForStall());
+                job,
+                launch,
+                node,
+                session,
+                ports,
+                wireupGuard,
+                () -> parts().monitor().watchForStall());
         return new Parts(processes, session, wireup, new JobMonitor(job, launch, node, wireup, processes, wireupGuard));
     }
 
@@ -114,11 +123,17 @@ final class NodeJob {
             } else if (order instanceof Order.Start) {
                 machine.onStart();
             } else if (order instanceof Order.Release) {
+                ports.callOff();
                 machine.onRelease();
             } else if (order instanceof Order.Terminate terminate) {
+                ports.callOff();
                 machine.onTerminate(terminate.atOnce());
             } else if (order instanceof Order.Signal signal) {
                 machine.onSignal(signal);
+            } else if (order instanceof Order.ClaimPorts claim) {
+                ports.onClaim(claim);
+            } else if (order instanceof Order.UsePorts use) {
+                ports.onUse(use);
             } else if (parts != null) {
                 pass(order, parts());
             }
@@ -149,6 +164,7 @@ final class NodeJob {
     private void carryOut(NodeEffect effect) {
         if (effect instanceof NodeEffect.Tell tell) {
             if (tell.report() instanceof Report.Finished) {
+                ports.close();
                 onDone.run();
             }
             node.head().accept(tell.report());

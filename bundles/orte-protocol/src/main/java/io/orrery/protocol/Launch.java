@@ -4,9 +4,11 @@ import io.orrery.api.JobSpec;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
+import io.orrery.support.NodeList;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
+import io.orrery.wireup.WireupJob;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,10 +60,19 @@ public record Launch(
      * @param daemons the daemon of each node of the map
      * @param atOnce for each node, how many of its ranks may run at one time
      * @param bindings by rank; empty for an unbound one. A node knows only its own ranks'.
-     * @param portBlock the lowest number that no other running job has
+     * @param headName the host name of the head's machine, in a job of several nodes; else empty
+     * @param cpusPerRank as {@link WireupJob#cpusPerRank}
+     * @param reservedPorts ports that no other running job has, for a component that asks when the nodes can no longer
+     *     be waited for
      */
     public record Seats(
-            JobMap map, List<Integer> daemons, List<Integer> atOnce, IntFunction<CpuSet> bindings, int portBlock) {}
+            JobMap map,
+            List<Integer> daemons,
+            List<Integer> atOnce,
+            IntFunction<CpuSet> bindings,
+            String headName,
+            int cpusPerRank,
+            List<Integer> reservedPorts) {}
 
     public Launch onNode(int index) {
         return new Launch(
@@ -74,6 +85,13 @@ public record Launch(
 
     public List<Integer> daemons() {
         return seats.daemons();
+    }
+
+    /** As {@link WireupJob#hostNames}. */
+    public List<String> hostNames() {
+        return map().nodes().stream()
+                .map(node -> !seats.headName().isEmpty() && NodeList.isLoopback(node) ? seats.headName() : node)
+                .toList();
     }
 
     public CpuSet cpusOf(int rank) {

@@ -1,7 +1,10 @@
 package io.orrery.protocol;
 
 import io.orrery.api.JobSpec;
+import io.orrery.base.Problem;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A message from the head to the nodes of a job. */
@@ -25,6 +28,12 @@ public sealed interface Order {
 
     /** Answer {@link Report.Inspected}. */
     record Inspect(int job) implements Order {}
+
+    /** Claim these ports for a purpose, give up any others, and answer {@link Report.PortsClaimed}. */
+    record ClaimPorts(int job, String purpose, List<Integer> ports) implements Order {}
+
+    /** The end of a search that {@link Report.PortsWanted} began. All nodes hold these ports; give up any others. */
+    record UsePorts(int job, String purpose, List<Integer> ports, Optional<Problem> failure) implements Order {}
 
     /** The reply to {@link Report.Asked}. */
     record Answered(int job, int token, Question.Answer answer) implements Order {}

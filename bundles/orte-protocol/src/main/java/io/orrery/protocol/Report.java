@@ -54,6 +54,12 @@ public sealed interface Report {
 
     record Asked(int job, int token, Question question) implements Report {}
 
+    /** Any number of the job's nodes may ask for one purpose. All nodes get {@link Order.UsePorts}, once. */
+    record PortsWanted(int job, String purpose, int count) implements Report {}
+
+    /** @param refused those that are in use here */
+    record PortsClaimed(int job, String purpose, List<Integer> refused) implements Report {}
+
     record Swapped(Optional<Problem> failure) implements Report {
         @Override
         public int job() {

@@ -193,6 +193,7 @@ class DvmSimulationTest {
             assertThat(cluster.budgets).allMatch(budget -> budget.heldBytes() == 0, "holds nothing");
             assertThat(dispatcher.services().slots().nodes())
                     .allMatch(node -> node.usedSlots() == 0, "has no slot in use");
+            assertThat(dispatcher.services().ports().held()).isZero();
             assertThat(dispatcher.services().directory().all()).isEmpty();
             assertThat(dispatcher.jobs().live()).isEmpty();
             assertThat(cluster.isEmpty()).as("the nodes hold no job").isTrue();

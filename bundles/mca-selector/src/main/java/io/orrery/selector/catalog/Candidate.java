@@ -3,6 +3,7 @@ package io.orrery.selector.catalog;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.McaComponent;
+import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.selector.variables.Sources;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -22,11 +24,14 @@ import org.osgi.framework.wiring.BundleWiring;
 
 /**
  * One version of a component, known from its manifest or from its service. It need not be loaded.
- *
- * @param whenSet environment variables of which one must be set for it to be of use
  */
 public record Candidate(
-        String framework, String name, int priority, List<String> variableNames, List<String> whenSet, Bundle bundle) {
+        String framework,
+        String name,
+        int priority,
+        List<String> variableNames,
+        Precondition precondition,
+        Bundle bundle) {
     /** Starts the location of a bundle that a hot swap has installed. */
     public static final String SWAPPED_IN = "orrery-swap:";
 
@@ -49,7 +54,7 @@ public record Candidate(
                 String.valueOf(attributes.apply("component")),
                 number(attributes.apply("priority")),
                 strings(attributes.apply("variables")),
-                strings(attributes.apply("whenSet")),
+                new Precondition(strings(attributes.apply("whenSet")), strings(attributes.apply("whenInstalled"))),
                 bundle);
     }
 
@@ -94,13 +99,9 @@ public record Candidate(
                 .with(Variable.Flag.DEFAULT_ONLY);
     }
 
-    /** Returns whether the environment has one of the variables that it asks for, if it asks for any. */
-    public boolean suits(Map<String, String> environment) {
-        boolean suits = whenSet.isEmpty();
-        for (String variable : whenSet) {
-            suits |= !environment.getOrDefault(variable, "").isEmpty();
-        }
-        return suits;
+    /** Returns why it is of no use under these settings, if its manifest tells. */
+    public Optional<String> obstacle(Settings settings) {
+        return precondition.obstacle(framework + "_" + name, settings);
     }
 
     public Version version() {

@@ -17,6 +17,7 @@ import io.orrery.selector.variables.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
@@ -88,8 +89,9 @@ public final class SelectionRound<C extends Selectable> {
         if (!list.allows(asked.name())) {
             return new Offer.Decline("left out by " + list.description());
         }
-        if (!asked.suits(settings.environment())) {
-            return new Offer.Decline("it serves only where " + String.join(" or ", asked.whenSet()) + " is set");
+        Optional<String> obstacle = asked.obstacle(settings);
+        if (obstacle.isPresent()) {
+            return new Offer.Decline(obstacle.get());
         }
         try {
             Opener.Opened<C> opened = opener.openNewest(versions, framework.type(), settings);

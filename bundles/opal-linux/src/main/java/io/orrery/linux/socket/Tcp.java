@@ -72,6 +72,17 @@ public final class Tcp {
         }
     }
 
+    /** Binds a port and lets go of it. Without SO_REUSEADDR, which the port's next user may not set either. */
+    static void tryBinding(String address, int port) throws SystemError {
+        int fd = socket(address);
+        try {
+            byte[] name = socketName(address, port);
+            Libc.check("bind", GLIBC.bind(fd, name, name.length));
+        } finally {
+            Descriptors.close(fd);
+        }
+    }
+
     /** Returns a waiting connection, or {@link Descriptors#NONE}. */
     public static int accept(Listener listener) throws SystemError {
         int fd = GLIBC.accept4(listener.fd(), 0, 0, Libc.O_CLOEXEC | Libc.O_NONBLOCK);

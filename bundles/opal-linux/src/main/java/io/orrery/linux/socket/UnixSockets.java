@@ -35,6 +35,16 @@ public final class UnixSockets {
         return new Tcp.Listener(fd, 0);
     }
 
+    /** Returns a socket that only keeps others from having its name. */
+    static int holdName(String name) throws SystemError {
+        int fd = Libc.check("socket", GLIBC.socket(AF_UNIX, STREAM, 0));
+        byte[] address = address(name);
+        if (GLIBC.bind(fd, address, address.length) < 0) {
+            throw closing(fd, "bind");
+        }
+        return fd;
+    }
+
     /** Returns a socket that blocks. */
     public static int connect(String name) throws SystemError {
         int fd = Libc.check("socket", GLIBC.socket(AF_UNIX, STREAM, 0));

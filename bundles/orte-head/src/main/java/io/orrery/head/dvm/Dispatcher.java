@@ -12,6 +12,7 @@ import io.orrery.head.nodes.ComponentChanges;
 import io.orrery.head.nodes.DaemonSource;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.Site;
+import io.orrery.head.ports.PortPool;
 import io.orrery.head.queue.Demand;
 import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
@@ -20,6 +21,7 @@ import io.orrery.head.run.JobRunner;
 import io.orrery.head.run.JobServices;
 import io.orrery.head.run.WorldRunner;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.protocol.PortRange;
 import io.orrery.protocol.Report;
 import io.orrery.support.Problems;
 import io.orrery.support.Scheduler;
@@ -61,6 +63,7 @@ public final class Dispatcher implements Daemons.Listener {
                 platform,
                 daemons,
                 slots,
+                new PortPool(PortRange.of(site.settings()), site.settings().get(PortRange.PER_JOB)),
                 new JobQueue(slots, loop),
                 new JobDirectory<>(loop, platform.memory()),
                 "orrery-" + secrets.nextHex(6),

@@ -8,7 +8,6 @@ import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,11 +20,10 @@ public final class Slots {
      *
      * @param atOnce for each of its nodes, how many of its ranks may run at one time
      */
-    public record Grant(Placement placement, List<Integer> atOnce, int portBlock) {}
+    public record Grant(Placement placement, List<Integer> atOnce) {}
 
     private final Supplier<Cluster> cluster;
     private final Usage usage = new Usage();
-    private final BitSet portBlocks = new BitSet();
 
     public Slots(Supplier<Cluster> cluster) {
         this.cluster = cluster;
@@ -64,14 +62,11 @@ public final class Slots {
             atOnce.add(staged ? Math.max(1, share.room()) : Integer.MAX_VALUE);
         }
         usage.add(placement);
-        int block = portBlocks.nextClearBit(0);
-        portBlocks.set(block);
-        return new Grant(placement, atOnce, block);
+        return new Grant(placement, atOnce);
     }
 
     public synchronized void release(Grant grant) {
         usage.remove(grant.placement());
-        portBlocks.clear(grant.portBlock());
     }
 
     public synchronized List<NodeStatus> nodes() {

@@ -296,6 +296,7 @@ public final class JobRunner implements JobQueue.Waiter {
 
     private void release(World world) {
         WorldRunner runner = requireNonNull(worlds.remove(world));
+        runner.ports.release();
         services.release(runner.grant());
         services.directory().remove(runner);
     }

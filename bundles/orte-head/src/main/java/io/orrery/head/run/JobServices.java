@@ -3,6 +3,7 @@ package io.orrery.head.run;
 import io.orrery.daemon.DebugLog;
 import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.Daemons;
+import io.orrery.head.ports.PortPool;
 import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
 import io.orrery.support.Secrets;
@@ -18,6 +19,7 @@ public record JobServices(
         HeadPlatform platform,
         Daemons daemons,
         Slots slots,
+        PortPool ports,
         JobQueue queue,
         JobDirectory<WorldRunner> directory,
         String namePrefix,

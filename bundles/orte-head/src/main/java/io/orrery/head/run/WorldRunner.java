@@ -10,11 +10,13 @@ import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
 import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.Daemons;
+import io.orrery.head.ports.WorldPorts;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.descriptor.DescriptorInput;
+import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
@@ -44,6 +46,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     final CompletableFuture<Universe.OtherJob> running = new CompletableFuture<>();
 
     final Inspector inspector;
+    final WorldPorts ports;
 
     private final World world;
     private final Request request;
@@ -70,6 +73,7 @@ public final class WorldRunner implements JobDirectory.Entry {
             nodeOfDaemon.put(daemon, nodeOfDaemon.size());
         }
         inspector = new Inspector(world, job.guard(), this::broadcast);
+        ports = new WorldPorts(identity, services.ports(), this::broadcastSoon);
         lentInput = runsHere(world.inputRank()) ? request.input().orElseThrow().toLend() : Optional.empty();
     }
 
@@ -105,6 +109,11 @@ public final class WorldRunner implements JobDirectory.Entry {
 
     private void broadcast(Order order) {
         services.daemons().broadcast(daemons, order);
+    }
+
+    /** The head's own node answers within the call, so a long exchange would otherwise grow the stack. */
+    private void broadcastSoon(Order order) {
+        job.guard().execute(() -> broadcast(order));
     }
 
     Slots.Grant grant() {
@@ -143,6 +152,10 @@ public final class WorldRunner implements JobDirectory.Entry {
             closeInput(node, closed.read());
         } else if (report instanceof Report.Asked asked) {
             onQuestion(node, asked);
+        } else if (report instanceof Report.PortsWanted wanted) {
+            ports.onWanted(wanted);
+        } else if (report instanceof Report.PortsClaimed claimed) {
+            ports.onClaimed(node, claimed);
         } else if (report instanceof Report.Inspected answer) {
             inspector.onAnswer(node, answer);
         } else if (report instanceof Report.Warned warned) {
@@ -219,7 +232,14 @@ public final class WorldRunner implements JobDirectory.Entry {
         var launch = new Launch(
                 identity.name(),
                 identity.secret(),
-                new Launch.Seats(identity.map(), daemons, grant.atOnce(), grant.placement()::cpusOf, grant.portBlock()),
+                new Launch.Seats(
+                        identity.map(),
+                        daemons,
+                        grant.atOnce(),
+                        grant.placement()::cpusOf,
+                        daemons.size() > 1 ? ThisProcess.hostName() : "",
+                        cpusPerRank(),
+                        ports.reserved()),
                 -1,
                 request.settings().commandsWith(services.daemons().rankVariables()),
                 request.settings().settings(),
@@ -229,6 +249,11 @@ public final class WorldRunner implements JobDirectory.Entry {
                 request.parent(),
                 lentInput);
         broadcast(new Order.Prepare(id(), () -> launch));
+    }
+
+    private int cpusPerRank() {
+        int asked = request.settings().request().policy().mapping().cpusPerRank();
+        return asked > 0 ? asked : services.daemons().cluster().pool().cpusPerSlot();
     }
 
     private void openOutput() {

@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.PortRange;
 import io.orrery.protocol.Report;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Universe;
+import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,10 +33,15 @@ import java.util.function.Function;
 final class ComponentPort implements WireupJob {
     private final GuardedSession component;
     private final WireupServices services;
+    private final JobPorts ports;
     private final Launch launch;
 
-    ComponentPort(GuardedSession component, WireupServices services) {
+    /** The worker that calls {@link Wireup#open}, which may wait for other nodes. */
+    private final Thread opener = Thread.currentThread();
+
+    ComponentPort(GuardedSession component, WireupServices services, JobPorts ports) {
         this.component = component;
+        this.ports = ports;
         this.services = services;
         launch = services.launch;
     }
@@ -51,6 +59,11 @@ final class ComponentPort implements WireupJob {
     @Override
     public JobMap map() {
         return launch.map();
+    }
+
+    @Override
+    public List<String> hostNames() {
+        return launch.hostNames();
     }
 
     @Override
@@ -170,7 +183,23 @@ final class ComponentPort implements WireupJob {
 
     @Override
     public List<Integer> ports() {
-        return JobPorts.of(launch.seats().portBlock(), services.node.settings());
+        if (Thread.currentThread().equals(opener)) {
+            return ports.await(PortRange.FOR_WIREUP, PortRange.countForWireup(services.node.settings(), map()));
+        }
+        return ports.agreed(PortRange.FOR_WIREUP).orElseGet(this::reservedPorts);
+    }
+
+    private List<Integer> reservedPorts() {
+        Settings settings = services.node.settings();
+        if (launch.seats().reservedPorts().size() < settings.get(PortRange.PER_JOB)) {
+            throw new ProblemException(PortRange.shortage("running jobs hold all of " + settings.get(PortRange.RANGE)));
+        }
+        return List.copyOf(launch.seats().reservedPorts());
+    }
+
+    @Override
+    public int cpusPerRank() {
+        return launch.seats().cpusPerRank();
     }
 
     @Override

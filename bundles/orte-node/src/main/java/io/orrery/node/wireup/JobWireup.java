@@ -42,6 +42,7 @@ public final class JobWireup {
     private final Launch launch;
     private final NodeServices node;
     private final JobSession session;
+    private final JobPorts ports;
     private final JobGuard guard;
     private final RankProgress progress;
     private final List<GuardedSession> components = new CopyOnWriteArrayList<>();
@@ -52,11 +53,18 @@ public final class JobWireup {
 
     /** @param guard for the components alone: it is closed with them, before the job's own */
     public JobWireup(
-            int job, Launch launch, NodeServices node, JobSession session, JobGuard guard, Runnable onFirstJoin) {
+            int job,
+            Launch launch,
+            NodeServices node,
+            JobSession session,
+            JobPorts ports,
+            JobGuard guard,
+            Runnable onFirstJoin) {
         this.job = job;
         this.launch = launch;
         this.node = node;
         this.session = session;
+        this.ports = ports;
         this.guard = guard;
         progress = new RankProgress(job, node.head(), onFirstJoin);
     }
@@ -81,7 +89,7 @@ public final class JobWireup {
                 var component = new GuardedSession(callsOf(lease), guard);
                 components.add(component);
                 lease.onRevoked(shared::fail);
-                descriptors += component.open(lease.get(), new ComponentPort(component, shared));
+                descriptors += component.open(lease.get(), new ComponentPort(component, shared, ports));
             }
         }
         return descriptors;

@@ -33,6 +33,14 @@ public final class OrderCodec {
             wire.setInspect(true);
         } else if (order instanceof Order.Answered answered) {
             wire.setNumber(answered.token()).setAnswered(QuestionCodec.encode(answered.answer()));
+        } else if (order instanceof Order.ClaimPorts claim) {
+            wire.setClaimPorts(
+                    Wire.Ports.newBuilder().setPurpose(claim.purpose()).addAllPorts(claim.ports()));
+        } else if (order instanceof Order.UsePorts use) {
+            Wire.Ports.Builder ports =
+                    Wire.Ports.newBuilder().setPurpose(use.purpose()).addAllPorts(use.ports());
+            use.failure().ifPresent(problem -> ports.setFailure(WireValues.problem(problem)));
+            wire.setUsePorts(ports);
         } else if (order instanceof Order.Deliver delivery) {
             wire.setWord(delivery.channel()).setDeliver(WireValues.bytes(delivery.message()));
         } else if (order instanceof Order.Swap swap) {
@@ -97,6 +105,12 @@ public final class OrderCodec {
             case INSPECT -> Optional.of(new Order.Inspect(job));
             case ANSWERED ->
                 Optional.of(new Order.Answered(job, wire.getNumber(), QuestionCodec.decode(wire.getAnswered())));
+            case CLAIM_PORTS ->
+                Optional.of(new Order.ClaimPorts(
+                        job,
+                        wire.getClaimPorts().getPurpose(),
+                        wire.getClaimPorts().getPortsList()));
+            case USE_PORTS -> Optional.of(usePorts(job, wire.getUsePorts()));
             case DELIVER -> Optional.of(new Order.Deliver(job, wire.getWord(), WireValues.buffer(wire.getDeliver())));
             case SWAP ->
                 Optional.of(new Order.Swap(Order.Swap.Step.valueOf(wire.getWord()), WireValues.buffer(wire.getSwap())));
@@ -108,12 +122,22 @@ public final class OrderCodec {
         };
     }
 
+    private static Order usePorts(int job, Wire.Ports wire) {
+        return new Order.UsePorts(
+                job,
+                wire.getPurpose(),
+                wire.getPortsList(),
+                wire.hasFailure() ? Optional.of(WireValues.problem(wire.getFailure())) : Optional.empty());
+    }
+
     private static Wire.Launch encode(Launch launch) {
         JobMap map = launch.map();
         Wire.Launch.Builder wire = Wire.Launch.newBuilder()
                 .setJob(WireValues.job(new Universe.OtherJob(launch.name(), launch.secret(), map)))
                 .setLimits(WireValues.limits(launch.limits()))
-                .setPortBlock(launch.seats().portBlock())
+                .setHeadName(launch.seats().headName())
+                .setCpusPerRank(launch.seats().cpusPerRank())
+                .addAllReservedPorts(launch.seats().reservedPorts())
                 .setSettings(
                         WireValues.settings(launch.settings(), launch.settings().environment()))
                 .setInputRank(launch.inputRank())
@@ -166,7 +190,13 @@ public final class OrderCodec {
                 job.name(),
                 job.secret(),
                 new Launch.Seats(
-                        map, daemons, atOnce, rank -> cpuSets.get(bindings[map.localRank(rank)]), wire.getPortBlock()),
+                        map,
+                        daemons,
+                        atOnce,
+                        rank -> cpuSets.get(bindings[map.localRank(rank)]),
+                        wire.getHeadName(),
+                        wire.getCpusPerRank(),
+                        wire.getReservedPortsList()),
                 node,
                 wire.getProgramsList().stream().map(WireValues::command).toList(),
                 settings.apply(wire.getSettings()),

@@ -59,6 +59,12 @@ public final class ReportCodec {
             wire.setInspected(encode(inspected));
         } else if (report instanceof Report.Asked asked) {
             wire.setRank(asked.token()).setAsked(QuestionCodec.encode(asked.question()));
+        } else if (report instanceof Report.PortsWanted wanted) {
+            wire.setPortsWanted(
+                    Wire.Ports.newBuilder().setPurpose(wanted.purpose()).setCount(wanted.count()));
+        } else if (report instanceof Report.PortsClaimed claimed) {
+            wire.setPortsClaimed(
+                    Wire.Ports.newBuilder().setPurpose(claimed.purpose()).addAllPorts(claimed.refused()));
         } else if (report instanceof Report.Swapped swapped) {
             Wire.Report.Swapped.Builder outcome = Wire.Report.Swapped.newBuilder();
             swapped.failure().ifPresent(problem -> outcome.setFailure(WireValues.problem(problem)));
@@ -112,6 +118,16 @@ public final class ReportCodec {
             case STALLED -> new Report.Stalled(job);
             case INSPECTED -> decode(job, wire.getInspected());
             case ASKED -> new Report.Asked(job, rank, QuestionCodec.decode(wire.getAsked()));
+            case PORTS_WANTED ->
+                new Report.PortsWanted(
+                        job,
+                        wire.getPortsWanted().getPurpose(),
+                        wire.getPortsWanted().getCount());
+            case PORTS_CLAIMED ->
+                new Report.PortsClaimed(
+                        job,
+                        wire.getPortsClaimed().getPurpose(),
+                        wire.getPortsClaimed().getPortsList());
             case SWAPPED ->
                 new Report.Swapped(
                         wire.getSwapped().hasFailure()

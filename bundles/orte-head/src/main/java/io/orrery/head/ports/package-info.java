@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.head.ports;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.wireup.pals;
+
+import org.jspecify.annotations.NullMarked;
