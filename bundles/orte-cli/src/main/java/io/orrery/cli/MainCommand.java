@@ -1,11 +1,14 @@
 package io.orrery.cli;
 
+import io.orrery.api.Orrery;
+import io.orrery.cli.doctor.DoctorCommand;
 import io.orrery.cli.help.AllCommands;
 import io.orrery.cli.options.CommandList;
 import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.cli.output.Outcomes;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
+import io.orrery.mca.Selector;
 import io.orrery.protocol.ExitStatus;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +50,9 @@ public final class MainCommand implements Command {
         if (List.of("--version", "-version", "-V").contains(name)) {
             throw new EarlyAnswer(CommandList.version() + "\n");
         }
+        if (name.equals(DoctorCommand.WORD)) {
+            return new DoctorCommand(service(Orrery.class), service(Selector.class)).execute(invocation.shifted());
+        }
         Optional<Command> own = find(name);
         if (own.isPresent()) {
             return own.get().execute(invocation.shifted());
@@ -56,6 +62,10 @@ public final class MainCommand implements Command {
             throw all.list().unknown("", arguments);
         }
         return all.ofDvm().execute(invocation.shifted());
+    }
+
+    private <T> T service(Class<T> type) {
+        return context.getService(context.getServiceReference(type));
     }
 
     private Optional<Command> find(String name) {

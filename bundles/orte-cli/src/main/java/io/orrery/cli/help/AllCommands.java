@@ -2,6 +2,7 @@ package io.orrery.cli.help;
 
 import io.orrery.base.ProblemException;
 import io.orrery.cli.clean.CleanCommand;
+import io.orrery.cli.doctor.DoctorCommand;
 import io.orrery.cli.info.InfoCommand;
 import io.orrery.cli.options.CommandList;
 import io.orrery.cli.options.DvmCommands;
@@ -50,6 +51,7 @@ public record AllCommands(DvmCommands ofDvm) {
         var all = new ArrayList<OptionTable<?>>(
                 List.of(RunCommand.options(), PlanCommand.options(), InfoCommand.options(), ProbeCommand.options()));
         all.addAll(ofDvm.list().commands());
+        all.add(DoctorCommand.options());
         all.add(CleanCommand.options());
         return new CommandList(all);
     }

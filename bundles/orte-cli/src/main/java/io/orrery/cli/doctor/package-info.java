@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.cli.doctor;
+
+import org.jspecify.annotations.NullMarked;
