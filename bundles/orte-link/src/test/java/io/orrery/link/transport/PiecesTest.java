@@ -39,7 +39,7 @@ class PiecesTest {
             parts.add(new byte[random.nextInt(3) * random.nextInt(50)]);
             random.nextBytes(parts.get(parts.size() - 1));
         }
-        return new Message(Message.Kind.values()[random.nextInt(3)], random.nextInt(4), parts);
+        return new Message(List.of(Message.Kind.values()).get(random.nextInt(3)), random.nextInt(4), parts);
     }
 
     @Property(seed = "1", tries = 300)
