@@ -12,7 +12,9 @@ import java.io.Serializable;
 public record Problem(String what, String cause, String remedy) implements Serializable {
     /** Returns the message as the commands print it, ending in a newline. */
     public String render() {
-        var text = new StringBuilder("orrery: error: ").append(what).append('\n');
+        var text = new StringBuilder("orrery: error: ")
+                .append(RawText.visible(what))
+                .append('\n');
         if (!cause.isEmpty()) {
             text.append("  cause: ").append(indent(cause)).append('\n');
         }
@@ -24,10 +26,10 @@ public record Problem(String what, String cause, String remedy) implements Seria
 
     /** Returns what happened and why, for a warning or a log line. */
     public String summary() {
-        return cause.isEmpty() ? what : what + ": " + cause;
+        return RawText.visible(cause.isEmpty() ? what : what + ": " + cause);
     }
 
     private static String indent(String text) {
-        return text.strip().replace("\n", "\n         ");
+        return RawText.visible(text).strip().replace("\n", "\n         ");
     }
 }

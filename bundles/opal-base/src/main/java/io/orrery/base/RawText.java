@@ -24,6 +24,9 @@ import java.util.Map;
  * {@code U+DC00 + b}.
  */
 public final class RawText {
+    /** Fillers and joiners that Unicode classes as letters, marks or symbols, though they show nothing. */
+    private static final String BLANK_GLYPHS = "\u034F\u115F\u1160\u2800\u3164\uFE0E\uFE0F\uFFA0";
+
     private static final int ESCAPE_BASE = 0xDC00;
 
     private RawText() {}
@@ -121,5 +124,31 @@ public final class RawText {
             }
         }
         return environment;
+    }
+
+    /**
+     * Returns text for a message, with each character that cannot be seen as its code, such as {@code <U+200B>}. Spaces,
+     * tabs and the ends of lines stay.
+     */
+    public static String visible(String text) {
+        var shown = new StringBuilder(text.length());
+        for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
+            int character = text.codePointAt(at);
+            if (isInvisible(character) && !text.startsWith("\r\n", at)) {
+                shown.append(String.format("<U+%04X>", character));
+            } else {
+                shown.appendCodePoint(character);
+            }
+        }
+        return shown.toString();
+    }
+
+    private static boolean isInvisible(int character) {
+        return switch (Character.getType(character)) {
+            case Character.CONTROL -> character != '\n' && character != '\t';
+            case Character.SPACE_SEPARATOR -> character != ' ';
+            case Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
+            default -> BLANK_GLYPHS.indexOf(character) >= 0;
+        };
     }
 }

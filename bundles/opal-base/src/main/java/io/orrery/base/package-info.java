@@ -1,6 +1,6 @@
 /** Values that every part of Orrery shares: problems, and text that keeps its bytes. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.base;
 

@@ -11,6 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RawTextTest {
+    @Test
+    void aMessageShowsWhatCannotBeSeenByItsCode() {
+        assertThat(new Problem("no app\r", "'a\u200Bb\u00A0\033'\r\n\tnaïve 日本 \uD83D\uDE00 \uDCFF", "").render())
+                .startsWith("orrery: error: no app<U+000D>\n  cause: 'a<U+200B>b<U+00A0><U+001B>'\r\n")
+                .endsWith("\tnaïve 日本 \uD83D\uDE00 \uDCFF\n");
+    }
+
     @Property(seed = "1")
     void anyBytesRoundTrip(@ForAll byte[] bytes) {
         assertThat(RawText.encode(RawText.decode(bytes))).isEqualTo(bytes);

@@ -49,7 +49,7 @@ public record Invocation(
     }
 
     public void warn(String message) {
-        printError("orrery: warning: " + message + "\n");
+        printError("orrery: warning: " + RawText.visible(message) + "\n");
     }
 
     /** Writes to standard error, if it can: there is nowhere else to complain. */

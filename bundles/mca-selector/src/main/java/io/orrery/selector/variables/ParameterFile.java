@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param exports the -x entries of a -tune file: VAR or VAR=VALUE
  * @param badLines the other lines apply all the same
+ * @param warnings about values that apply, and are probably not what was meant
  */
-record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines) {
+record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines, List<String> warnings) {
     static ParameterFile read(Path file, Origin.Source source, boolean lenient, boolean tune) {
         String text = String.join("\n", TextFile.lines(file, "parameter file"));
         return parse(new StringReader(text), RawText.of(file), source, lenient, tune);
@@ -51,7 +52,7 @@ record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines) 
             var origin = new Origin(source, fileName + ":" + reader.lineOf(name));
             assignments.put(name, new Assignment(name, last, origin, lenient));
         }
-        return new ParameterFile(new Layer(assignments, true), reader.exports(), reader.badLines());
+        return new ParameterFile(new Layer(assignments, true), reader.exports(), reader.badLines(), reader.warnings());
     }
 
     /** Makes the library read with a {@link ParameterReader}, and keeps that for the lines that it saw. */

@@ -1,13 +1,16 @@
 package io.orrery.selector.variables;
 
 import io.orrery.base.Problem;
+import io.orrery.support.LiteralText;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.configuration2.PropertiesConfiguration;
@@ -23,11 +26,14 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
     private static final Pattern OPTION =
             Pattern.compile("--?(?:mca\\s+([\\w.-]+)\\s+" + WORD + "|x\\s+(\\w+)(?:\\s*=\\s*" + WORD + "?)?)(?=\\s|$)");
 
+    private static final Pattern COMMENT = Pattern.compile("#|\\s(//|/\\*|;\\s)");
+
     private final String fileName;
     private final boolean tune;
     private final Map<String, Integer> lineOfName = new HashMap<>();
     private final List<String> exports = new ArrayList<>();
     private final List<Problem> badLines = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
     /** The line on which a block comment started that has not ended yet, or 0. */
     private int openCommentLine;
 
@@ -48,6 +54,8 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
             Matcher assignment = ASSIGNMENT.matcher(rest);
             if (tune && option.lookingAt()) {
                 rest = rest.substring(option.end());
+                LiteralText.doubt(option.group())
+                        .ifPresent(reason -> warn("'" + option.group() + "' is taken as it stands", reason));
                 if (option.group(1) != null) {
                     return option.group(1) + "=" + unquote(option.group(2));
                 }
@@ -56,7 +64,10 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
                         + (hasValue ? "=" + unquote(Objects.requireNonNullElse(option.group(4), "")) : ""));
             } else if (assignment.matches()) {
                 rest = "";
-                return assignment.group(1) + "=" + assignment.group(2).strip();
+                String name = assignment.group(1);
+                String value = assignment.group(2).strip();
+                doubt(name, value).ifPresent(reason -> warn(name + " is set to '" + value + "'", reason));
+                return name + "=" + value;
             } else {
                 reject(getLineNumber(), "'" + rest + "' is not an assignment");
                 rest = "";
@@ -111,6 +122,23 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
         }
     }
 
+    private static Optional<String> doubt(String name, String value) {
+        if (COMMENT.matcher(value).find()) {
+            return Optional.of("a value is the rest of its line, so give a comment a line of its own");
+        }
+        if (value.startsWith("\"") || value.startsWith("'")) {
+            return Optional.of("the quotes are part of the value");
+        }
+        if (value.endsWith(";") && !name.toLowerCase(Locale.ROOT).startsWith(BaseVariables.ENV_LIST.name())) {
+            return Optional.of("the semicolon is part of the value");
+        }
+        return value.startsWith("=") ? Optional.of("the second = is part of the value") : LiteralText.doubt(value);
+    }
+
+    private void warn(String what, String reason) {
+        warnings.add(fileName + ":" + getLineNumber() + ": " + what + ": " + reason);
+    }
+
     private void reject(int line, String cause) {
         String forms = tune ? "write name = value, -mca NAME VALUE or -x VAR=VALUE" : "write name = value";
         badLines.add(new Problem(
@@ -129,6 +157,10 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
 
     List<String> exports() {
         return exports;
+    }
+
+    List<String> warnings() {
+        return LiteralText.abridge(warnings, fileName);
     }
 
     List<Problem> badLines() {

@@ -233,6 +233,9 @@ public final class Sources {
 
     private ParameterFile read(Path path, Origin.Source source, boolean lenient, boolean tune) {
         ParameterFile file = ParameterFile.read(path, source, lenient, tune);
+        for (String warning : file.warnings()) {
+            context.warn(warning);
+        }
         for (Problem badLine : file.badLines()) {
             context.reject(badLine, lenient);
         }

@@ -12,6 +12,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.AlphaChars;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ParameterFileTest {
     private static ParameterFile parse(String text, boolean tune) {
@@ -40,6 +42,42 @@ class ParameterFileTest {
                 .isEqualTo(Map.of("x", "\"a\" # c", "path", "C:\\new,${user.home}\\", "empty", "", "twice", "2"));
         assertThat(file.layer().assignments().get("twice").origin().label()).isEqualTo("file (f:9)");
         assertThat(file.badLines()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "tcp # fast",
+                "tcp#fast",
+                "tcp // fast",
+                "tcp /* fast */",
+                "\"tcp\"",
+                "'tcp'",
+                "\u201Ctcp\u201D",
+                "\u2018tcp\u2019",
+                "tcp;",
+                "= tcp",
+                "tcp,\\",
+                "$BTL",
+                "tcp\u200B",
+                "\u2013x"
+            })
+    void aDoubtfulValueIsKeptAndGetsAWarningWithItsLine(String value) {
+        ParameterFile file = parse("# note\nbtl = " + value, false);
+
+        assertThat(values(file)).isEqualTo(Map.of("btl", value));
+        assertThat(file.warnings()).singleElement().asString().startsWith("f:2: btl is set to '" + value + "': ");
+    }
+
+    @Test
+    void ordinaryValuesGetNoWarning() {
+        assertThat(parse("""
+         url = http://x/y
+         agent = ssh -o "A b" : rsh
+         mca_base_env_list = A=1;B;
+         path = ~/données/*
+         -mca b "x y" -x V='1' # note
+         """, true).warnings()).isEmpty();
     }
 
     @Test

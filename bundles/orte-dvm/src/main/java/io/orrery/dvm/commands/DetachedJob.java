@@ -54,7 +54,7 @@ final class DetachedJob extends OutputStream {
             if (event instanceof JobEvent.Accepted accepted) {
                 id.complete(accepted.job());
             } else if (event instanceof JobEvent.Warning warning && id.isDone()) {
-                write(RawText.encode("orrery: warning: " + warning.message() + "\n"));
+                write(RawText.encode("orrery: warning: " + RawText.visible(warning.message()) + "\n"));
             } else if (event instanceof JobEvent.Warning warning) {
                 invocation.warn(warning.message());
             } else if (event instanceof JobEvent.Ended) {
