@@ -3,6 +3,7 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,12 +51,11 @@ class CompatIT extends ShellTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             mpirun --host localhost:1 -n 2         | cannot place 2 ranks
-            mpiexec -membind interleave            | -membind is not supported
+            mpiexec -membind interleave            | 'interleave' is not supported
             mpirun --preload-binary                | --preload-binary is not supported
             mpiexec -soft 1:4                      | -soft is not supported
             mpiexec --cpu-bind list:0:1            | --rankfile
-            mpirun --output tag-fullname           | tag-fullname
-            mpiexec -envnone true :                | -envnone is not supported in a job of several programs
+            mpirun --output file=log               | 'file' is not supported
             mpiexec -genvv A b                     | --genv
             ORRERY_DIALECT=srun mpirun             | ORRERY_DIALECT
             MPIEXEC_TIMEOUT=soon mpiexec           | MPIEXEC_TIMEOUT
@@ -63,6 +63,36 @@ class CompatIT extends ShellTest {
     void whatCannotBeDoneIsRefusedByName(String command, String message) throws Exception {
         compat(command + " touch ran").failedWith(1, message);
         assertThat(directory.resolve("ran")).doesNotExist();
+    }
+
+    /** The peer is the oracle. Ranks print what the line was meant to change. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        mpirun.openmpi | -np 1 --bind-to core --bind-to none nproc
+        mpirun.openmpi | -np 1 --mca hwloc_base_binding_policy none --bind-to core nproc
+        mpirun.openmpi | -H localhost:3 --map-by ppr:2:node -N 1 --bind-to none echo x
+        mpirun.openmpi | -H localhost:3, --pernode -npernode 3 --wdir '' --timeout -1 echo x
+        mpirun.openmpi | --oversubscribe --mca rmaps_base_oversubscribe 1 -np 1 echo x : : -np 1 echo y :
+        mpirun.openmpi | -np 1 --mca plm isolated --mca foo '"a,b"' printenv OMPI_MCA_foo : -np 1 printenv OMPI_MCA_foo
+        mpiexec.hydra  | -machines localhost -np ' 3' -ppn 2 -map-by hwthread -bind-to hwthread nproc
+        mpiexec.hydra  | -np 1 -bind-to socket:1 -usize SYSTEM printenv V : -genv V 1 -np 1.0 printenv V
+        mpiexec.hydra  | -np 3 -map-by hwthread:2 -bind-to hwthread:2 nproc
+        """)
+    void anUntidyLineDoesWhatItDoesUnderItsOwnLauncher(String peer, String words) throws Exception {
+        Needs.programs(peer);
+        environment.putAll(Map.of("OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"));
+        assertThat(compat(peer.substring(0, peer.indexOf('.')) + " " + words).sortedLines())
+                .isNotEmpty()
+                // Only its output counts: a peer may hang or fail as it exits.
+                .isEqualTo(
+                        sh("timeout -k 1 30 " + peer + " " + words + "; true").sortedLines());
+    }
+
+    @Test
+    void thePidIsReportedAndAVariableIsWithheld() throws Exception {
+        Running job = start(
+                "V=1 W=2 exec $DISTRIBUTION/compat/mpirun -n 1 --report-pid pid --unset-env V sh -c 'cat pid; echo $V-$W'");
+        assertThat(job.finish().ok()).isEqualTo(job.process().pid() + "\n-2\n");
     }
 
     @Test

@@ -173,7 +173,6 @@ class PlacementIT extends ShellTest {
             LSB_HOSTS=a orrery plan --host z | 'z'
             orrery plan --hostfile /dev/null | names no host
             orrery plan --map-by sockit | 'sockit'
-            orrery plan --map-by node --npernode 2 | twice
             orrery plan --map-by node --rankfile bad | conflicts
             orrery plan --nolocal | --nolocal
             orrery plan --topology bad | line 1

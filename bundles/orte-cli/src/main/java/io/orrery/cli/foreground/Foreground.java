@@ -5,11 +5,15 @@ import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
 import io.orrery.cli.jobline.AcceptanceWatch;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.command.Invoker;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Reasons;
 import io.orrery.support.VariableNames;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -45,6 +49,7 @@ public final class Foreground {
         try (var watch = new AcceptanceWatch(line)) {
             var signals = new SignalRelay(line.invocation, watch);
             signals.listen();
+            reportPid();
             Job job = launcher.apply(
                     spec.listener(event -> onEvent(event, signals)).build());
             signals.onSubmitted(job);
@@ -55,6 +60,26 @@ public final class Foreground {
             throw e;
         }
         return status;
+    }
+
+    private void reportPid() {
+        switch (line.pidReport) {
+            case "" -> {}
+            case "-" -> line.invocation.print(invoker.pid() + "\n");
+            case "+" -> line.invocation.printError(invoker.pid() + "\n");
+            default -> {
+                try {
+                    Files.writeString(
+                            RawText.resolve(line.invocation.directory(), invoker.localPath(line.pidReport)),
+                            invoker.pid() + "\n");
+                } catch (IOException e) {
+                    throw new ProblemException(
+                            "cannot write the pid to " + line.pidReport,
+                            Reasons.of(e),
+                            "check the path and its permissions");
+                }
+            }
+        }
     }
 
     private void onEvent(JobEvent event, SignalRelay signals) {

@@ -8,9 +8,8 @@ import java.util.List;
 
 /** The options of Hydra, of Intel MPI's Hydra, and of PALS. */
 public final class HydraOptions {
-    private static final String INHERITED = VariableNames.ODLS_BASE_INHERITED_ENVARS;
+
     private static final String PREFIX = VariableNames.IOF_BASE_PREPEND_PATTERN;
-    private static final String NO_NAMES = ",";
 
     private HydraOptions() {}
 
@@ -49,8 +48,8 @@ public final class HydraOptions {
                 Option.of(
                         "-ppn -perhost -grr N",
                         "The nodes take N ranks each, in turn",
-                        (line, words) ->
-                                line.parameters.imply(JobLine.MAP_BY, "round:" + JobOptions.count(words.get(0)))),
+                        (line, words) -> line.mapping.put(
+                                MappingOptions.Source.TURNS, "round:" + JobOptions.count(words.get(0)))),
                 Option.of(
                         "-configfile FILE",
                         "The same as --app",
@@ -64,8 +63,14 @@ public final class HydraOptions {
                         "-env NAME[=] VALUE",
                         "Set one for this program",
                         (line, words) -> line.export(words.get(0) + "=" + words.get(1))),
-                JobOptions.value("-genvlist NAMES", INHERITED, "Pass on only these of the launcher's variables"),
-                JobOptions.fixed("-genvnone", INHERITED, NO_NAMES, "Pass on none of them"),
+                Option.of(
+                        "-genvlist NAMES",
+                        "Pass on only these of the launcher's variables",
+                        (line, words) -> line.everyPart.inheritance = Inheritance.only(Option.nonEmpty(words))),
+                Option.of(
+                        "-genvnone",
+                        "Pass on none of them",
+                        (line, words) -> line.everyPart.inheritance = Inheritance.NONE),
                 JobOptions.fixed("-l -prepend-rank", PREFIX, "[%r] ", "Start each line with [rank]"),
                 JobOptions.value(
                         "-prepend-pattern PATTERN",
@@ -101,13 +106,36 @@ public final class HydraOptions {
 
     private static List<Option<JobLine>> translated() {
         return List.of(
-                JobOptions.fixed("-rr", JobLine.MAP_BY, "round:1", ""),
-                JobOptions.fixed("-genvall -envall", INHERITED, "*", ""),
+                JobOptions.mapping("-rr", MappingOptions.Source.TURNS, "round:1"),
+                Option.of("-genvall", "", (line, words) -> line.everyPart.inheritance = Inheritance.ALL),
+                Option.of("-envall", "", (line, words) -> line.part.inheritance = Inheritance.ALL),
                 Option.of(
                         "-envlist NAMES",
                         "As -genvlist",
-                        (line, words) -> inherit(line, "-envlist", Option.nonEmpty(words))),
-                Option.of("-envnone", "", (line, words) -> inherit(line, "-envnone", NO_NAMES)),
+                        (line, words) -> line.part.inheritance = Inheritance.only(Option.nonEmpty(words))),
+                Option.of("-envnone", "", (line, words) -> line.part.inheritance = Inheritance.NONE),
+                Option.of(
+                        "-genvexcl NAMES",
+                        "Keep these variables from the ranks",
+                        (line, words) -> line.everyPart.withheld.addAll(
+                                Inheritance.only(words.get(0)).names())),
+                Option.of(
+                        "-envexcl NAMES",
+                        "As -genvexcl",
+                        (line, words) -> line.part.withheld.addAll(
+                                Inheritance.only(words.get(0)).names())),
+                Option.of(
+                        "-enable-x",
+                        "",
+                        (line, words) -> line.parameters.append(VariableNames.PLM_RSH_ARGS, "-X", " ")),
+                Option.of(
+                        "-membind --mem-bind none|firsttouch",
+                        "For other policies, run the program through numactl",
+                        (line, words) -> {
+                            if (!words.get(0).matches("none|firsttouch")) {
+                                throw new IllegalArgumentException("'" + words.get(0) + "' is not supported");
+                            }
+                        }),
                 Option.of(
                         "-gwdir DIR",
                         "Start all programs there",
@@ -117,7 +145,7 @@ public final class HydraOptions {
                         "Put these first on all programs' PATH",
                         (line, words) -> line.everyPart.searchPath = Option.nonEmpty(words)),
                 Option.of(
-                        "-hosts-group LIST",
+                        "-hosts-group -machine -machines -machinelist LIST",
                         "The same as --host",
                         (line, words) -> line.part.hostList.add(Option.nonEmpty(words))),
                 Option.of(
@@ -152,11 +180,6 @@ public final class HydraOptions {
                 Option.of("--no-transfer -disable-x -ordered-output -enable-auto-cleanup", "", (line, words) -> {}));
     }
 
-    private static void inherit(JobLine line, String option, String names) {
-        line.onlyIfAlone = option;
-        line.parameters.imply(INHERITED, names);
-    }
-
     private static void launcher(JobLine line, String name) {
         switch (name) {
             case "ssh", "fork" -> line.parameters.imply("plm", "rsh");
@@ -165,6 +188,8 @@ public final class HydraOptions {
                 line.parameters.imply("plm", "rsh");
                 line.parameters.imply(VariableNames.PLM_RSH_AGENT, "rsh");
             }
+            case "ll", "pdsh" ->
+                line.warn("ignored -launcher " + name + ": Orrery chooses among its own; see orrery info --select plm");
             default -> throw new IllegalArgumentException("'" + name + "' is not supported");
         }
     }
@@ -182,21 +207,18 @@ public final class HydraOptions {
                 Option.ignored("--rlimits LIST", "the ranks get all of the launcher's limits"),
                 Option.ignored(
                         "--no-vni --single-node-vni --sstartup --no-sstartup", "Orrery does not set up Slingshot"),
-                Option.refused("-enable-x", "use --mca plm_rsh_args -X"),
-                Option.refused("-membind --mem-bind", "bind the CPUs, or run the program through numactl"),
+                Option.ignored("-usize SIZE", "the universe is as large as the hosts' slots"),
+                Option.ignored("-order-nodes ORDER", "the nodes are used in the order of their list"),
+                Option.ignored("-output-from RANK", "all ranks' output is shown; -outfile-pattern sets it apart"),
                 Option.refused(
                         "-gpus-per-proc -gpu-subdevs-per-proc --gpu-bind",
                         "choose the GPU by ORRERY_LOCAL_RANK in a wrapper script"),
                 Option.refused("-nameserver", OpenMpiOptions.ONE_NAME_SERVICE),
-                Option.refused(
-                        "-order-nodes --exclude --exclude-file",
-                        "list the hosts in order in a host file; ^HOST leaves one out"),
-                Option.refused("-usize", "the universe is as large as the hosts' slots"),
+                Option.refused("--exclude --exclude-file", "list the hosts in a host file; ^HOST leaves one out"),
                 Option.refused("--transfer", OpenMpiOptions.NO_COPYING),
                 Option.refused("--umask", "set the umask in the shell; the ranks get it"),
-                Option.refused("-genvexcl -envexcl", "use -genvlist, or run the launcher through env -u"),
                 Option.refused(
-                        "-gdb -gdba -gtool -gtoolfile -ddt",
+                        "-gdb -gdba -gdb-args -gtool -gtoolfile -ddt",
                         "use --xterm with gdb, or put the tool before the program"),
                 Option.refused(
                         "-aps -mps -trace -trace-pt2pt -trace-collectives -trace-imbalance -check_mpi -check -ilp64",

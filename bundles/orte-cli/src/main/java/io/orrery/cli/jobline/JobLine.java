@@ -15,15 +15,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** What the options of a command that describes a job have said so far. */
 public final class JobLine {
-    static final String MAP_BY = VariableNames.RMAPS_BASE_MAPPING_POLICY;
 
     /** The options of one program, between two colons. */
     static final class Part {
@@ -34,7 +37,24 @@ public final class JobLine {
         String directory = "";
         String hostFile = "";
         String searchPath = "";
+
+        @Nullable
+        Inheritance inheritance;
+
+        final Set<String> withheld = new HashSet<>();
+
+        boolean isEmpty() {
+            return ranks == 0
+                    && inheritance == null
+                    && withheld.isEmpty()
+                    && variables.isEmpty()
+                    && parameters.values().isEmpty()
+                    && (hostList + directory + hostFile + searchPath).isEmpty();
+        }
     }
+
+    /** A program as it was written, with the part that fills in what its own does not give. */
+    private record Written(List<String> command, Part own, Part defaults) {}
 
     // The options that only plan, submit or dvm start has.
     public boolean json;
@@ -56,13 +76,14 @@ public final class JobLine {
     public boolean ranksGetTerminal;
 
     String appFile = "";
-    /** What other options add to the value of --map-by. */
-    String mapModifiers = "";
-    /** An option that was meant for one program, and that Orrery can only apply to all. */
-    String onlyIfAlone = "";
+    boolean inAppFile;
+    final MappingOptions mapping = new MappingOptions();
+    /** Where to write the launcher's pid: a file, - or +. */
+    public String pidReport = "";
 
     public boolean debug;
 
+    private final List<Written> written = new ArrayList<>();
     private final List<Program> programs = new ArrayList<>();
 
     public JobLine(Invocation invocation, Dialect dialect) {
@@ -86,6 +107,21 @@ public final class JobLine {
 
     public List<Program> programs() {
         return programs;
+    }
+
+    void warn(String message) {
+        if (!"true".equals(parameters.values().get(VariableNames.ORTE_EXECUTE_QUIET))) {
+            invocation.warn(message);
+        }
+    }
+
+    /** Open MPI 5's --prepend-env and --append-env, whose name may end in a separator, as in PATH[:]. */
+    void extend(String spelling, String value, boolean atFront) {
+        int bracket = spelling.endsWith("]") ? spelling.indexOf('[') : -1;
+        String name = requireName(bracket < 0 ? spelling : spelling.substring(0, bracket), spelling);
+        String separator = bracket < 0 ? ":" : spelling.substring(bracket + 1, spelling.length() - 1);
+        String old = part.variables.getOrDefault(name, invocation.environment().getOrDefault(name, ""));
+        part.variables.put(name, old.isEmpty() ? value : atFront ? value + separator + old : old + separator + value);
     }
 
     void export(String entry) {
@@ -114,26 +150,78 @@ public final class JobLine {
         return name;
     }
 
-    /**
-     * Ends the current part with its command. The defaults fill in what the part does not give. Their host list goes
-     * to the first program only, because each mention of a host adds slots.
-     */
+    /** Ends the current part with its command. */
     void addProgram(List<String> command, Part defaults) {
-        if (!onlyIfAlone.isEmpty() && !programs.isEmpty()) {
-            throw new ProblemException(
-                    onlyIfAlone + " is not supported in a job of several programs",
-                    "all programs inherit the same variables",
-                    "use -genvlist or -genvnone, and -env for what differs");
+        written.add(new Written(command, part, defaults));
+        part = new Part();
+    }
+
+    boolean hasPrograms() {
+        return !written.isEmpty();
+    }
+
+    /** Call it once, after the last option, since one for the whole job may stand in any part. */
+    public void finish() {
+        mapping.applyTo(this);
+        var inheritances = new ArrayList<Inheritance>();
+        for (Written program : written) {
+            Part all = merge(program.defaults, program.own);
+            programs.add(toProgram(program, all));
+            inheritances.add(inheritanceOf(all));
         }
+        if (written.isEmpty()) {
+            part.parameters
+                    .values()
+                    .entrySet()
+                    .removeIf(named -> parameters.overrules(named.getKey(), named.getValue()));
+            inheritances.add(inheritanceOf(merge(new Part(), part)));
+        }
+        inherit(inheritances);
+        for (String warning : new LinkedHashSet<>(parameters.warnings())) {
+            warn(warning);
+        }
+    }
+
+    private static Inheritance inheritanceOf(Part all) {
+        return (all.inheritance == null ? Inheritance.ALL : all.inheritance).without(all.withheld);
+    }
+
+    private void inherit(List<Inheritance> wishes) {
+        Inheritance widest = wishes.get(0);
+        boolean differ = false;
+        for (Inheritance wish : wishes) {
+            differ |= !wish.toValue().equals(wishes.get(0).toValue());
+            widest = widest.or(wish);
+        }
+        if (differ) {
+            warn("each program inherits the variables that any of them does: there is one list for the whole job");
+        }
+        if (!widest.toValue().equals("*")) {
+            parameters.imply(VariableNames.ODLS_BASE_INHERITED_ENVARS, widest.toValue());
+        }
+    }
+
+    private Part merge(Part defaults, Part own) {
         var all = new Part();
-        for (Part source : List.of(everyPart, defaults, part)) {
+        for (Part source : List.of(everyPart, defaults, own)) {
+            all.inheritance = source.inheritance != null ? source.inheritance : all.inheritance;
+            all.withheld.addAll(source.withheld);
             all.ranks = source.ranks != 0 ? source.ranks : all.ranks;
             all.directory = either(source.directory, all.directory);
             all.hostFile = either(source.hostFile, all.hostFile);
             all.searchPath = either(source.searchPath, all.searchPath);
             all.variables.putAll(source.variables);
-            all.parameters.values().putAll(source.parameters.values());
+            for (Map.Entry<String, String> named : source.parameters.values().entrySet()) {
+                if (!parameters.overrules(named.getKey(), named.getValue())) {
+                    all.parameters.values().put(named.getKey(), named.getValue());
+                }
+            }
         }
+        return all;
+    }
+
+    /** The defaults' host list goes to the first program only, because each mention of a host adds slots. */
+    private Program toProgram(Written source, Part all) {
         if (!all.searchPath.isEmpty()) {
             all.variables.put(
                     "PATH",
@@ -141,11 +229,13 @@ public final class JobLine {
                             + all.variables.getOrDefault(
                                     "PATH", invocation.environment().getOrDefault("PATH", "/usr/bin:/bin")));
         }
-        Program program = Program.of(command)
+        Program program = Program.of(source.command)
                 .withRanks(all.ranks)
                 .withDirectory(all.directory)
                 .withHosts(new Hosts(
-                        either(part.hostList.toString(), programs.isEmpty() ? defaults.hostList.toString() : ""),
+                        either(
+                                source.own.hostList.toString(),
+                                programs.isEmpty() ? source.defaults.hostList.toString() : ""),
                         invocation.invoker().localPath(all.hostFile)));
         for (Map.Entry<String, String> variable : all.variables.entrySet()) {
             program = program.withVariable(variable.getKey(), variable.getValue());
@@ -155,8 +245,7 @@ public final class JobLine {
                 .entrySet()) {
             program = program.withParameter(parameter.getKey(), parameter.getValue());
         }
-        programs.add(program);
-        part = new Part();
+        return program;
     }
 
     private static String either(String own, String fallback) {
@@ -165,9 +254,7 @@ public final class JobLine {
 
     public Map<String, String> jobParameters() {
         Map<String, String> values = FileVariables.rewrite(parameters.values(), invocation.invoker()::localPath);
-        if (!mapModifiers.isEmpty()) {
-            values.merge(MAP_BY, mapModifiers, String::concat);
-        }
+
         if (dialect != Dialect.OPENMPI) {
             values.put(Dialect.VARIABLE.name(), dialect.toString());
         }
@@ -194,10 +281,10 @@ public final class JobLine {
 
     /** Returns the virtual machine that the options describe. */
     public DvmSpec toMachine() {
-        if (!appFile.isEmpty() || debug) {
+        if (!appFile.isEmpty() || debug || !pidReport.isEmpty()) {
             throw new ProblemException(
-                    (debug ? "--debug" : "--app") + " cannot be a default",
-                    "it is about one job's programs",
+                    (debug ? "--debug" : appFile.isEmpty() ? "--report-pid" : "--app") + " cannot be a default",
+                    "it is about one job",
                     "give it to orrery run");
         }
         var all = new LinkedHashMap<>(jobParameters());

@@ -28,12 +28,16 @@ public final class JobLineParser {
         options.parse(words, line, line.invocation);
         if (line.appFile.isEmpty()) {
             parsePrograms(words, line, new JobLine.Part());
-            return line;
+            if (!line.hasPrograms()) {
+                throw noProgram("none follows the options");
+            }
+        } else {
+            if (!words.isEmpty()) {
+                line.warn("ignored '" + String.join(" ", words) + "': the programs come from " + line.appFile);
+            }
+            parseAppFile(line);
         }
-        if (!words.isEmpty()) {
-            invocation.warn("ignored '" + String.join(" ", words) + "': the programs come from " + line.appFile);
-        }
-        parseAppFile(line);
+        line.finish();
         return line;
     }
 
@@ -50,13 +54,13 @@ public final class JobLineParser {
             while (!words.isEmpty() && !words.element().equals(SEPARATOR)) {
                 program.add(words.remove());
             }
-            if (program.isEmpty() || program.get(0).isEmpty()) {
-                throw new ProblemException(
-                        "no program to run",
-                        program.isEmpty() ? "none follows the options" : "its name is empty",
-                        options.usage().command() + " -n 4 ./app");
+            if (!program.isEmpty()) {
+                requireProgramName(program.get(0));
+                line.addProgram(program, defaults);
+            } else if (!line.part.isEmpty()) {
+                // A stray colon, as a loop leaves, is harmless; options that no program gets are not.
+                throw noProgram("none follows the options");
             }
-            line.addProgram(program, defaults);
             if (words.poll() == null) {
                 return;
             }
@@ -64,10 +68,29 @@ public final class JobLineParser {
         }
     }
 
+    private void requireProgramName(String name) {
+        if (name.isEmpty()) {
+            throw noProgram("its name is empty");
+        }
+        if (name.length() > 1
+                && Character.getType(name.charAt(0)) == Character.DASH_PUNCTUATION
+                && name.charAt(0) != '-') {
+            throw new ProblemException(
+                    "unknown option " + name,
+                    String.format("it starts with U+%04X, a dash from typeset text", (int) name.charAt(0)),
+                    "type it with - or --");
+        }
+    }
+
+    private ProblemException noProgram(String cause) {
+        return new ProblemException("no program to run", cause, options.usage().command() + " -n 4 ./app");
+    }
+
     private void parseAppFile(JobLine line) {
         String name = line.appFile;
         JobLine.Part defaults = line.part;
         line.appFile = "";
+        line.inAppFile = true;
         line.part = new JobLine.Part();
         List<String> lines;
         try (var watch = new AcceptanceWatch(line)) {
@@ -77,8 +100,10 @@ public final class JobLineParser {
                             line.invocation.invoker().localPath(name)),
                     "appfile");
         }
+        AppFile file = AppFile.parse(lines, name);
+        file.warnings().forEach(line::warn);
         for (int i = 0; i < lines.size(); i++) {
-            var words = new ArrayDeque<>(TextFile.words(lines.get(i).split("#|//", 2)[0]));
+            var words = new ArrayDeque<>(file.lines().get(i));
             try {
                 if (!words.isEmpty()) {
                     options.parse(words, line, line.invocation);
@@ -90,11 +115,9 @@ public final class JobLineParser {
                         name + ":" + (i + 1) + ": " + problem.what(), problem.cause(), problem.remedy());
             }
         }
-        if (line.programs().isEmpty()) {
+        if (!line.hasPrograms()) {
             throw new ProblemException(
-                    "no program to run",
-                    "the appfile " + name + " has only blank lines and comments",
-                    "add a line such as: -n 4 ./app");
+                    "no program to run", "the appfile " + name + " names none", "add a line such as: -n 4 ./app");
         }
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** The options of every command that describes a job, and helpers that make an option which sets a variable. */
 public final class JobOptions {
@@ -65,17 +66,17 @@ public final class JobOptions {
                         "--map-by POLICY",
                         "slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N",
                         (line, words) -> PolicySpellings.mapBy(line, Option.nonEmpty(words))),
-                value(
+                Option.of(
                         "--rank-by POLICY",
-                        VariableNames.RMAPS_BASE_RANKING_POLICY,
-                        "slot, node or OBJECT; then :span or :fill"),
+                        "slot, node or OBJECT; then :span or :fill",
+                        (line, words) -> PolicySpellings.rankBy(line, Option.nonEmpty(words))),
                 Option.of(
                         "--bind-to OBJECT",
                         "none, hwthread, core, l1cache, l2cache, l3cache, socket, numa or board",
                         (line, words) -> PolicySpellings.bindTo(line, Option.nonEmpty(words))),
-                fixed("--pernode", JobLine.MAP_BY, "ppr:1:node", "The same as --map-by ppr:1:node"),
-                perObject("--npernode -N N", "node"),
-                perObject("--npersocket N", "socket"),
+                mapping("--pernode", MappingOptions.Source.ONE_PER_NODE, "ppr:1:node"),
+                perObject("--npernode -N N", MappingOptions.Source.PER_NODE, "node"),
+                perObject("--npersocket N", MappingOptions.Source.PER_SOCKET, "socket"),
                 flag("--oversubscribe", VariableNames.RMAPS_BASE_OVERSUBSCRIBE, "Allow more ranks than slots"),
                 flag("--nooversubscribe", VariableNames.RMAPS_BASE_NO_OVERSUBSCRIBE, "Refuse more ranks than slots"),
                 flag(
@@ -183,6 +184,10 @@ public final class JobOptions {
                         "--report-child-jobs-separately",
                         VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY,
                         "Spawned ranks do not decide the exit status"),
+                Option.of(
+                        "--report-pid FILE|-|+",
+                        "Write the launcher's pid to a file, to standard output or to standard error",
+                        (line, words) -> line.pidReport = Option.nonEmpty(words)),
                 value("--prefix DIR", VariableNames.ORTE_PREFIX, "Where Orrery is installed on the other nodes"),
                 value(
                         "--launch-agent COMMAND",
@@ -234,11 +239,15 @@ public final class JobOptions {
         return Option.of(usage, help, (line, words) -> line.parameters.imply(variable, Option.nonEmpty(words)));
     }
 
-    private static Option<JobLine> perObject(String usage, String object) {
+    static Option<JobLine> mapping(String usage, MappingOptions.Source source, String policy) {
+        return Option.of(usage, "The same as --map-by " + policy, (line, words) -> line.mapping.put(source, policy));
+    }
+
+    private static Option<JobLine> perObject(String usage, MappingOptions.Source source, String object) {
         return Option.of(
                 usage,
                 "The same as --map-by ppr:N:" + object,
-                (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + count(words.get(0)) + ":" + object));
+                (line, words) -> line.mapping.put(source, "ppr:" + count(words.get(0)) + ":" + object));
     }
 
     static int count(String word) {
@@ -253,8 +262,13 @@ public final class JobOptions {
         };
     }
 
-    /** Zero is no limit. */
+    /** Zero is no limit. Open MPI 5 also writes [H:]M:S. */
     public static Duration seconds(String word) {
+        if (word.matches("\\d{1,4}(:\\d{1,2}){1,2}")) {
+            return Duration.ofSeconds(Stream.of(word.split(":"))
+                    .mapToLong(Long::parseLong)
+                    .reduce(0, (larger, next) -> 60 * larger + next));
+        }
         if (!word.matches("\\d{1,9}(\\.\\d{1,3})?") || Double.parseDouble(word) > MAX_TIMEOUT_SECONDS) {
             throw new IllegalArgumentException(
                     "'" + word + "' is not a number of seconds from 0 to " + MAX_TIMEOUT_SECONDS);

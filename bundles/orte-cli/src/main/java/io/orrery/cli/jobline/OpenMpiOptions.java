@@ -65,6 +65,10 @@ public final class OpenMpiOptions {
             "report-child-jobs-separately",
             VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY);
 
+    /** Words that only choose another format for what a plainer one prints. */
+    private static final Map<String, String> PLAINER =
+            Map.of("tag-detailed", "tag", "tag-fullname", "tag", "rank", "tag", "cpus", "map", "topo", "map");
+
     private OpenMpiOptions() {}
 
     /** Returns those whose letters other launchers use for something else. */
@@ -89,23 +93,26 @@ public final class OpenMpiOptions {
 
     private static List<Option<JobLine>> translated() {
         return List.of(
-                JobOptions.fixed("--bynode", JobLine.MAP_BY, "node", ""),
-                JobOptions.fixed("--byslot", JobLine.MAP_BY, "slot", ""),
-                JobOptions.fixed("--bycore", JobLine.MAP_BY, "core", ""),
-                JobOptions.fixed("--bysocket", JobLine.MAP_BY, "socket", ""),
-                JobOptions.fixed("--loadbalance", JobLine.MAP_BY, "slot:span", ""),
+                JobOptions.mapping("--bynode", MappingOptions.Source.OLD_FLAG, "node"),
+                JobOptions.mapping("--byslot", MappingOptions.Source.OLD_FLAG, "slot"),
+                JobOptions.mapping("--bycore", MappingOptions.Source.OLD_FLAG, "core"),
+                JobOptions.mapping("--bysocket", MappingOptions.Source.OLD_FLAG, "socket"),
+                JobOptions.mapping("--loadbalance", MappingOptions.Source.OLD_FLAG, "slot:span"),
                 JobOptions.fixed("--bind-to-core", BIND_TO, "core", ""),
                 JobOptions.fixed("--bind-to-socket", BIND_TO, "socket", ""),
                 JobOptions.fixed("--bind-to-none", BIND_TO, "none", ""),
                 Option.of(
                         "--ppr N:OBJECT",
                         "The same as --map-by ppr:N:OBJECT",
-                        (line, words) -> line.parameters.imply(JobLine.MAP_BY, "ppr:" + words.get(0))),
+                        (line, words) -> PolicySpellings.mapBy(line, "ppr:" + words.get(0))),
                 Option.of(
                         "--cpus-per-proc --cpus-per-rank N",
                         "The same as --map-by :PE=N",
                         (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
-                JobOptions.flag("--display-devel-map", VariableNames.RMAPS_BASE_DISPLAY_MAP, ""),
+                JobOptions.flag(
+                        "--display-devel-map --display-diffable-map --display-topo",
+                        VariableNames.RMAPS_BASE_DISPLAY_MAP,
+                        ""),
                 JobOptions.flag("--hetero-nodes", VariableNames.ORTE_HETERO_NODES, ""),
                 JobOptions.flag("--verbose -v", VariableNames.ORTE_REPORT_LAUNCH_PROGRESS, ""),
                 JobOptions.value("--tmpdir DIR", VariableNames.ORTE_TMPDIR_BASE, "Where session directories go"),
@@ -129,6 +136,34 @@ public final class OpenMpiOptions {
                         (line, words) -> line.everyPart.variables.put(
                                 "PMIX_MCA_" + JobLine.requireName(words.get(0), words.get(0)), words.get(1))),
                 Option.of("--set-env VAR=VALUE", "The same as -x", (line, words) -> line.export(words.get(0))),
+                Option.of(
+                        "--unset-env VAR",
+                        "Keep a variable from the ranks",
+                        (line, words) -> line.everyPart.withheld.add(JobLine.requireName(words.get(0), words.get(0)))),
+                Option.of(
+                        "--prepend-env VAR[SEPARATOR] VALUE",
+                        "Put this first in a variable",
+                        (line, words) -> line.extend(words.get(0), words.get(1), true)),
+                Option.of(
+                        "--append-env VAR[SEPARATOR] VALUE",
+                        "Put this last in a variable",
+                        (line, words) -> line.extend(words.get(0), words.get(1), false)),
+                JobOptions.value(
+                        "--output-directory DIR", VariableNames.ORTE_OUTPUT_FILENAME, "The same as --output-filename"),
+                JobOptions.fixed("--no-aggregate-help", VariableNames.ORTE_BASE_HELP_AGGREGATE, "false", ""),
+                Option.of("--continuous", "", (line, words) -> {
+                    line.parameters.imply(VariableNames.ORTE_ENABLE_RECOVERY, "true");
+                    line.parameters.imply(VariableNames.ORTE_MAX_RESTARTS, "-1");
+                    line.parameters.imply(VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS, "false");
+                }),
+                Option.of(
+                        "--with-ft no",
+                        "A failed MPI rank always ends its job; restart it from a checkpoint",
+                        (line, words) -> {
+                            if (!words.get(0).matches("(?i)no|false")) {
+                                throw new IllegalArgumentException("'" + words.get(0) + "' is not supported");
+                            }
+                        }),
                 directives("--output LIST", OUTPUTS),
                 directives("--display LIST", DISPLAYS),
                 directives("--runtime-options LIST", RUNTIME),
@@ -141,10 +176,15 @@ public final class OpenMpiOptions {
         return Option.of(usage, "Words separated by commas", (line, words) -> {
             for (String directive : Option.nonEmpty(words).split(",", -1)) {
                 String[] pair = directive.split("=", 2);
-                String variable = variables.get(pair[0].toLowerCase(Locale.ROOT));
+                String name = pair[0].toLowerCase(Locale.ROOT).split(":", 2)[0];
+                String plain = PLAINER.getOrDefault(name, name);
+                String variable = variables.get(plain);
                 if (variable == null) {
                     throw new IllegalArgumentException("'" + pair[0] + "' is not supported; these are: "
                             + String.join(", ", new TreeSet<>(variables.keySet())));
+                }
+                if (!plain.equalsIgnoreCase(pair[0])) {
+                    line.warn("took " + pair[0] + " as " + plain + ": Orrery has one format for it");
                 }
                 if (pair.length == 1 && variable.matches(".*_(filename|agent|restarts)")) {
                     throw new IllegalArgumentException("write " + pair[0] + "=VALUE");
@@ -163,28 +203,24 @@ public final class OpenMpiOptions {
                 Option.ignored("--personality NAME", "all wire-up protocols are offered at once"),
                 Option.ignored(
                         "--get-stack-traces", "a timeout is reported with who waits for whom, and without stacks"),
+                Option.ignored("--cartofile -cf FILE", "hwloc describes the nodes, and Open MPI ignores the file too"),
+                Option.ignored(
+                        "--report-uri FILE",
+                        "Orrery has no address for tools; jobs on one DVM find each other's names"),
+                Option.ignored(
+                        "--index-argv-by-rank", "argv[0] stays the program's name; ORRERY_RANK tells ranks apart"),
                 Option.refused(
-                        "--cpu-set --cpu-list --slot-list --cartofile -cf",
-                        "use --rankfile, or start the launcher under taskset"),
+                        "--cpu-set --cpu-list --slot-list", "use --rankfile, or start the launcher under taskset"),
                 Option.refused(
                         "--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir",
                         NO_COPYING),
                 Option.refused("--ompi-server --wait-for-server --server-wait-time", ONE_NAME_SERVICE),
-                Option.refused("--dvm --dvm-uri --hnp --report-uri", "use orrery dvm start and orrery submit"),
-                Option.refused("--report-pid", "the launcher's pid is the shell's $!"),
-                Option.refused("--display-topo --display-diffable-map", "use orrery plan --svg or --json"),
+                Option.refused("--dvm --dvm-uri --hnp", "use orrery dvm start and orrery submit"),
                 Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
-                Option.refused("--continuous", "use --max-restarts -1 --mca orte_abort_on_non_zero_status 0"),
-                Option.refused(
-                        "--index-argv-by-rank --pset",
-                        "ranks can tell each other apart by ORRERY_RANK, or by -x for each program"),
-                Option.refused(
-                        "--unset-env --append-env --prepend-env",
-                        "give the whole value with -x, or run the program through env"),
+                Option.refused("--pset", "ranks can tell each other apart by ORRERY_RANK, or by -x for each program"),
                 Option.refused(
                         "--stop-on-exec --stop-in-init --stop-in-app",
                         "use --xterm with gdb, or attach to the pids of --output-proctable"),
-                Option.refused("--with-ft", "a failed MPI rank always ends its job; restart it from a checkpoint"),
                 Option.refused("--soft", "give one number of ranks with -n"),
                 Option.refused("--arch", "name the hosts of that architecture with --host"),
                 Option.refused("--file", "use --app"),

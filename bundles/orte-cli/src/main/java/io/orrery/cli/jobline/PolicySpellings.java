@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 
 /** Translates other launchers' words for mapping and binding. Other words pass unchanged, and placement checks them. */
 final class PolicySpellings {
@@ -25,6 +27,9 @@ final class PolicySpellings {
             "donotlaunch",
             VariableNames.ORTE_DO_NOT_LAUNCH);
 
+    /** Open MPI 5's modifiers that ask for what Orrery does anyway. */
+    private static final Set<String> USUAL = Set.of("inherit", "ordered", "no-overload");
+
     private PolicySpellings() {}
 
     static void mapBy(JobLine line, String value) {
@@ -35,15 +40,43 @@ final class PolicySpellings {
             }
             line.parameters.imply(
                     VariableNames.RMAPS_RANK_FILE_PATH, words.get(1).substring("file=".length()));
-        } else {
-            line.parameters.imply(JobLine.MAP_BY, String.join(":", words));
+            return;
         }
+        if (isCounted(words)) {
+            line.mapping.stride = JobOptions.count(words.remove(1));
+        }
+        var policy = new StringJoiner(":");
+        var modifiers = new StringBuilder();
+        for (String word : String.join(":", words).split("[:,]", -1)) {
+            if (word.contains("=") || word.toLowerCase(Locale.ROOT).contains("oversub")) {
+                modifiers.append(':').append(word);
+            } else {
+                policy.add(word);
+            }
+        }
+        line.mapping.modifiers = modifiers.toString();
+        // Hydra's none and rr leave the order to -bind-to.
+        if (!List.of("", "none", "rr").contains(policy.toString())) {
+            line.mapping.put(MappingOptions.Source.MAP_BY, policy.toString());
+        }
+    }
+
+    static void rankBy(JobLine line, String value) {
+        boolean onlyOrder = value.equalsIgnoreCase("fill") || value.equalsIgnoreCase("span");
+        line.mapping.rankOrder = onlyOrder ? value : "";
+        if (!onlyOrder) {
+            line.parameters.imply(VariableNames.RMAPS_BASE_RANKING_POLICY, value);
+        }
+    }
+
+    /** Hydra's core:4 is four cores for each rank. */
+    private static boolean isCounted(List<String> words) {
+        return words.size() == 2 && words.get(1).matches("\\d+") && words.get(0).matches("(?i)core|hwthread");
     }
 
     static void bindTo(JobLine line, String value) {
         List<String> words = withoutSwitches(line, value);
-        // Hydra's core:4 is four cores for each rank.
-        if (words.size() == 2 && words.get(1).matches("\\d+") && words.get(0).matches("(?i)core|hwthread")) {
+        if (isCounted(words)) {
             cpusPerRank(line, words.remove(1));
         }
         line.parameters.imply(BIND_TO, words.get(0).equalsIgnoreCase("rr") ? "hwthread" : String.join(":", words));
@@ -62,7 +95,7 @@ final class PolicySpellings {
     }
 
     static void cpusPerRank(JobLine line, String count) {
-        line.mapModifiers = ":PE=" + JobOptions.count(count);
+        line.mapping.cpusPerRank = JobOptions.count(count);
     }
 
     private static List<String> withoutSwitches(JobLine line, String value) {
@@ -76,9 +109,22 @@ final class PolicySpellings {
                 line.parameters.imply(SWITCHES.get(name), "true");
             } else if (!words.isEmpty() && name.equals("corecpus")) {
                 line.parameters.imply(VariableNames.HWLOC_BASE_USE_HWTHREADS_AS_CPUS, "false");
-            } else {
+            } else if (words.isEmpty()) {
+                words.add(
+                        name.equals("machine")
+                                ? "board"
+                                : name.equals("numanode")
+                                        ? "numa"
+                                        : word.replaceFirst("(?i)^(l[123])[diu]cache$", "$1cache"));
+            } else if (!USUAL.contains(name)) {
                 words.add(word);
             }
+        }
+        // Hydra's socket:1 is one socket.
+        if (words.size() == 2
+                && words.get(1).equals("1")
+                && words.get(0).matches("(?i)socket|package|numa|l[123]cache")) {
+            words.remove(1);
         }
         return words;
     }

@@ -47,6 +47,10 @@ public record Option<S>(
         return new Option<>(kind, spellings, operands, help, action);
     }
 
+    public Option<S> withAction(BiConsumer<S, List<String>> other) {
+        return new Option<>(kind, spellings, operands, help, other);
+    }
+
     public Option<S> unlisted() {
         return new Option<>(Kind.UNLISTED, spellings, operands, help, action);
     }

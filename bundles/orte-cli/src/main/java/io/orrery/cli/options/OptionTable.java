@@ -62,8 +62,29 @@ public final class OptionTable<S> {
             if (word.equals("--")) {
                 return;
             }
-            apply(word.matches("-(n|np|N|d)\\d+") ? word.replaceFirst("\\d", "=$0") : word, words, state, invocation);
+            if (isRunOfFlags(word)) {
+                for (char letter : word.substring(1).toCharArray()) {
+                    apply("-" + letter, words, state, invocation);
+                }
+            } else {
+                apply(
+                        word.matches("-(n|np|N|d)\\d+") ? word.replaceFirst("\\d", "=$0") : word,
+                        words,
+                        state,
+                        invocation);
+            }
         }
+    }
+
+    /** As in -qv. */
+    private boolean isRunOfFlags(String word) {
+        return !byName.containsKey(nameOf(word))
+                && word.chars()
+                        .skip(1)
+                        .mapToObj(letter -> byName.get(Character.toString(letter)))
+                        .allMatch(option -> option != null
+                                && option.kind() != Option.Kind.REFUSED
+                                && option.operands().isEmpty());
     }
 
     /** Applies options wherever they stand, and returns the other words, of which there must be so many. */

@@ -7,6 +7,7 @@ import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
 import io.orrery.cli.jobline.OpenMpiOptions;
+import io.orrery.cli.jobline.UntidyValues;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
@@ -37,6 +38,7 @@ public final class CompatCommand implements Command {
         List<Option<JobLine>> options = JobOptions.shared();
         options.addAll(HydraOptions.all());
         options.addAll(dialect == Dialect.OPENMPI ? OpenMpiOptions.disputed() : HydraOptions.disputed());
+        options.replaceAll(UntidyValues::tolerate);
         return new OptionTable<>(
                 Usage.of(
                         command,

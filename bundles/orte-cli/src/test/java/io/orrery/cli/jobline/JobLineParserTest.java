@@ -68,6 +68,36 @@ class JobLineParserTest {
         assertThat(programs).extracting(Program::ranks).containsExactly(2, 3);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '!', quoteCharacter = '`', textBlock = """
+        a http://x/y   ! a,http:      ! '//x/y' is dropped
+        a /data//in b  ! a,/data      ! '//in b' is dropped
+        a //host/share ! a            ! '//host/share' is dropped
+        a run#2        ! a,run        ! '#2' is dropped
+        a "b c"        ! a,"b,c"      ! split at every blank
+        a --t='b c'    ! a,--t='b,c'  ! split at every blank
+        a “b”          ! a,“b”        ! curly quotes
+        a b\\ c        ! a,b\\,c      ! backslash
+        a $HOME        ! a,$HOME      ! nothing is expanded
+        a >log         ! a,>log       ! '>log' is a plain word
+        a b\u200B      ! a,b\u200B    ! b<U+200B>
+        """)
+    void anAppfileKeepsItsMeaningAndWarnsOfWhatWasNotMeant(String text, String command, String warning)
+            throws IOException {
+        Files.writeString(directory.resolve("app"), "fine it's a/b # \"note\" http://x\nfine //note\n" + text);
+
+        assertThat(parse("--app app").programs().get(2).command()).containsExactly(command.split(","));
+        assertThat(terminal.errors).singleElement().asString().contains("app:3: ", warning);
+    }
+
+    @Test
+    void aGeneratedAppfileGetsOnlyAFewWarnings() throws IOException {
+        Files.writeString(directory.resolve("app"), "a http://x\n".repeat(500));
+        parse("--app app");
+
+        assertThat(terminal.errors).hasSize(11).last().asString().contains("490 more");
+    }
+
     @Test
     void anErrorInAnAppfileNamesItsLine() throws IOException {
         Files.writeString(directory.resolve("app"), "a\n-n two b\n");
@@ -92,7 +122,9 @@ class JobLineParserTest {
     @ParameterizedTest
     @CsvSource({
         "-n 2, no program to run",
-        "a :, no program to run",
+        ":, no program to run",
+        "a : -n 2, no program to run",
+        "\u2013np 2 a, unknown option \u2013np",
         "-n -1 a, invalid value for -n",
         "--timeout soon a, invalid value for --timeout",
         "-x =1 a, invalid value for -x",

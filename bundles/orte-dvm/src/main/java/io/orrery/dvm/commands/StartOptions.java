@@ -38,6 +38,7 @@ public final class StartOptions {
     public static JobLine parse(Invocation invocation) {
         var line = new JobLine(invocation, Dialect.OPENMPI);
         TABLE.parseAll(invocation, line, 0, 0);
+        line.finish();
         return line;
     }
 }

@@ -51,6 +51,9 @@ final class SubmitCommand {
 
     private static CompletableFuture<Integer> start(JobLine line, Function<JobSpec, Job> launcher, Request request) {
         if (line.detach) {
+            if (!line.pidReport.isEmpty()) {
+                request.invocation().warn("ignored --report-pid: a detached job has no launcher");
+            }
             return new DetachedJob(request.invocation(), request.dvm().name()).submit(line.toJob(), launcher);
         }
         CompletableFuture<Integer> status = new Foreground(line).run(launcher);

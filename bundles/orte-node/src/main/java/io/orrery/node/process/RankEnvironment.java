@@ -25,7 +25,7 @@ public final class RankEnvironment {
             VariableNames.ODLS_BASE_INHERITED_ENVARS,
             ValueType.STRING,
             "*",
-            "The names of the launcher's variables that the ranks inherit, separated by commas; * for all");
+            "The names of the launcher's variables that the ranks inherit, separated by commas; * for all, and ^A,B for all but those");
     private static final Variable<String> CPU_TYPE = Variable.string(
                     "orte_cpu_type", "What ranks are told is the CPU's type. Default: hwloc's CPUType")
             .with(Variable.Flag.INTERNAL);
@@ -49,8 +49,11 @@ public final class RankEnvironment {
                 environment.put(variable.getKey(), variable.getValue());
             }
         }
-        if (!settings.get(INHERITED).equals("*")) {
-            environment.keySet().retainAll(List.of(settings.get(INHERITED).split(",")));
+        String inherited = settings.get(INHERITED);
+        if (inherited.startsWith("^")) {
+            environment.keySet().removeAll(List.of(inherited.substring(1).split(",")));
+        } else if (!inherited.equals("*")) {
+            environment.keySet().retainAll(List.of(inherited.split(",")));
         }
         if (!command.directory().isEmpty()) {
             environment.put("PWD", RawText.of(directory.normalize()));

@@ -33,6 +33,10 @@ public record Binding(Optional<Level> level, boolean ifSupported, boolean overlo
                 text);
     }
 
+    Binding allowingOverload() {
+        return new Binding(level, ifSupported, true, text);
+    }
+
     public boolean isGiven() {
         return !text.isEmpty();
     }

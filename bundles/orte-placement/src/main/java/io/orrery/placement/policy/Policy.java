@@ -89,11 +89,13 @@ public record Policy(
         // Whoever says how many ranks a node takes in its turn has counted its slots.
         boolean allowedByDefault =
                 dialect != Dialect.OPENMPI || (mapping.kind() == Mapping.Kind.ROUND && mapping.perObject() > 0);
+        // Hydra's bindings wrap around where the CPUs do not suffice.
+        Binding binding = dialect == Dialect.HYDRA ? settings.get(BIND_TO).allowingOverload() : settings.get(BIND_TO);
         boolean unbound = dialect == Dialect.HYDRA && !settings.isSet(BIND_TO) && mapping.cpusPerRank() == 0;
         return new Policy(
                 dialect == Dialect.HYDRA && !settings.isSet(MAP_BY) ? Mapping.parse("round") : mapping,
                 settings.get(RANK_BY),
-                unbound ? Binding.parse("none") : settings.get(BIND_TO),
+                unbound ? Binding.parse("none") : binding,
                 weaker < 0 || (no.isEmpty() && allowedByDefault),
                 settings.get(HWTHREADS),
                 settings.get(AVOID_LOCAL));
