@@ -73,6 +73,12 @@ def plan():
     yield Row("`plan --json` of 1,000,000 ranks on 10,000 nodes in a 512 MiB heap, ms", "Orrery, a tenth of both",
               *race(planning(10_000), planning(1_000), 5))
 
+    Path("gpu-node.xml").write_bytes(subprocess.check_output([ROOT / "itests/src/test/resources/gpu-node"]))
+    Path("blades").write_text("".join(f"n{node} slots=8\n" for node in range(10_000)))
+    blades = ORRERY + "plan --json --topology gpu-node.xml --hostfile blades --map-by".split()
+    yield Row("`plan --map-by auto` of 10,000 nodes with 8 GPUs, ms", "`--map-by core`",
+              *race(blades + ["auto", "true"], blades + ["core", "true"], 5), 2)
+
 
 def several_hosts():
     program = compiled(WORLD, "mpicc.openmpi")

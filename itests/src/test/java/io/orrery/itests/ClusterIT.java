@@ -66,7 +66,8 @@ class ClusterIT extends ClusterTest {
         assertThat(sh("""
                 f() { echo function; }; export -f f; umask 027; ulimit -Ss 4096; export HOSTNAME CUDA_VISIBLE_DEVICES=3
                 V=$'a b; $(touch ran) \\xe9' orrery run --host root@n1 bash -c 'echo "$(f)|$V|$0|$(umask)|$(ulimit -s)|$HOSTNAME|$CUDA_VISIBLE_DEVICES|$PWD|${ORRERY_HOME-}"' "'\\"x"
-                """).ok()).isEqualTo("function|a b; $(touch ran) \uDCE9|'\"x|0027|4096|n1||" + directory + "|\n");
+                """).ok())
+                .isEqualTo("function|a b; $(touch ran) \uDCE9|'\"x|0027|4096|n1|3|" + directory + "|\n");
     }
 
     @Test

@@ -51,10 +51,10 @@ class CompatIT extends ShellTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             mpirun --host localhost:1 -n 2         | cannot place 2 ranks
-            mpiexec -membind interleave            | 'interleave' is not supported
+            mpiexec -membind nexttouch             | next touch
             mpirun --preload-binary                | --preload-binary is not supported
             mpiexec -soft 1:4                      | -soft is not supported
-            mpiexec --cpu-bind list:0:1            | --rankfile
+            mpiexec --cpu-bind list:9999           | CPU 9999
             mpirun --output file=log               | 'file' is not supported
             mpiexec -genvv A b                     | --genv
             ORRERY_DIALECT=srun mpirun             | ORRERY_DIALECT
@@ -97,9 +97,9 @@ class CompatIT extends ShellTest {
 
     @Test
     void nothingIsDroppedInSilence() throws Exception {
-        assertThat(compat("I_MPI_PIN_DOMAIN=omp mpiexec -demux poll -genv I_MPI_PIN 1 true")
+        assertThat(compat("I_MPI_PIN_RESPECT_HCA=0 mpiexec -demux poll -genv I_MPI_PIN_ORDER bunch true")
                         .err())
-                .contains("ignored I_MPI_PIN_DOMAIN:", "ignored I_MPI_PIN:", "ignored -demux");
+                .contains("ignored I_MPI_PIN_RESPECT_HCA:", "ignored I_MPI_PIN_ORDER:", "ignored -demux");
         compat("MPIEXEC_TIMEOUT=1 mpiexec sleep 100").failedWith(110, "time limit of 1 s");
         assertThat(compat("mpirun --version; mpiexec --version").ok())
                 .matches("Orrery \\d.*Open MPI.*\nOrrery \\d.*HYDRA.*\n");

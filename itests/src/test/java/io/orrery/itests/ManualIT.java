@@ -32,7 +32,7 @@ class ManualIT extends ClusterTest {
                 "ORRERY_DVM", directory.getFileName().toString()));
 
         Result result = sh(
-                "set -e; ln app master; ln app worker; lstopo-no-graphics -i 'package:2 numa:1 core:4 pu:2' node.xml\n"
+                "set -e; ln app master; ln app worker; lstopo-no-graphics -i 'package:2 numa:1 core:4 pu:2' node.xml; $RESOURCES/gpu-node >gpu-node.xml\n"
                         + script.replace("./app input.dat", "./app"));
 
         assertThat(result.status()).as("%s said %s", script, result.err()).isZero();

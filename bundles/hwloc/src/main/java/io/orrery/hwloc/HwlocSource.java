@@ -17,6 +17,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
@@ -60,7 +61,16 @@ public final class HwlocSource implements TopologySource {
 
     @Override
     public Topology discover(Settings settings) {
-        Optional<Topology> machine = new Libhwloc(settings.get(LIBRARY)).load(null);
+        return discover(settings, false);
+    }
+
+    @Override
+    public Topology discoverWithDevices(Settings settings) {
+        return discover(settings, true);
+    }
+
+    private static Topology discover(Settings settings, boolean withDevices) {
+        Optional<Topology> machine = new Libhwloc(settings.get(LIBRARY)).load(null, withDevices);
         CpuSet mask = CpuSet.of(ThisProcess.allowedCpus());
         if (machine.isEmpty() || !machine.get().allowed().intersects(mask)) {
             throw new ProblemException(
@@ -82,12 +92,13 @@ public final class HwlocSource implements TopologySource {
     public Topology read(Path xml, Settings settings) {
         String what = "cannot read the topology " + RawText.of(xml);
         byte[] text = RawText.encode(String.join("\n", TextFile.lines(xml, "the topology")) + "\n");
+        var format = new FormatReader();
         // hwloc names no line, and can abort the process on a file that was cut short.
         try {
             SAXParserFactory parsers = SAXParserFactory.newDefaultInstance();
             parsers.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
             parsers.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
-            parsers.newSAXParser().parse(new ByteArrayInputStream(text), new DefaultHandler());
+            parsers.newSAXParser().parse(new ByteArrayInputStream(text), format);
         } catch (SAXException | ParserConfigurationException | IOException e) {
             throw new ProblemException(
                     what,
@@ -95,8 +106,29 @@ public final class HwlocSource implements TopologySource {
                     XML_REMEDY);
         }
         return new Libhwloc(settings.get(LIBRARY))
-                .load(text)
-                .orElseThrow(() ->
-                        new ProblemException(what, "it is XML, but not a topology that this hwloc knows", XML_REMEDY));
+                .load(text, true)
+                .orElseThrow(() -> format.isNewer()
+                        ? new ProblemException(
+                                what,
+                                "it is in format " + format.version + ", which is newer than this hwloc reads",
+                                "make it in format 2, with the newer hwloc's: lstopo --export-xml-flags v2 FILE.xml")
+                        : new ProblemException(
+                                what, "it is XML, but not a topology that this hwloc knows", XML_REMEDY));
+    }
+
+    /** Notes the version that the root element states. */
+    private static final class FormatReader extends DefaultHandler {
+        private String version = "";
+
+        @Override
+        public void startElement(String uri, String localName, String name, org.xml.sax.Attributes attributes) {
+            if (name.equals("topology")) {
+                version = Objects.requireNonNullElse(attributes.getValue("version"), "");
+            }
+        }
+
+        boolean isNewer() {
+            return version.matches("([3-9]|[1-9]\\d+)(\\..*)?");
+        }
     }
 }

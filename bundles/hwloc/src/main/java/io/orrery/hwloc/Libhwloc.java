@@ -25,7 +25,15 @@ final class Libhwloc {
     private static final long BLACKLIST = 1;
     private static final int KEEP_ALL = 0;
     private static final int NUMA_DEPTH = -3;
+    private static final int KEEP_IMPORTANT = 3;
+    private static final int PCI_DEPTH = -5;
+    private static final int OS_INDEX_OFFSET = 16;
+    private static final int NAME_OFFSET = 24;
+    private static final int ATTRIBUTES_OFFSET = 40;
     private static final int NEXT_COUSIN_OFFSET = 56;
+    private static final int PARENT_OFFSET = 72;
+    private static final int NEXT_SIBLING_OFFSET = 88;
+    private static final int FIRST_IO_CHILD_OFFSET = 160;
     private static final int CPUSET_OFFSET = 184;
     private static final int INFOS_OFFSET = 216;
     private static final int INFO_COUNT_OFFSET = 224;
@@ -48,7 +56,7 @@ final class Libhwloc {
     }
 
     /** Returns this machine, or the one in the XML; nothing if hwloc fails. */
-    Optional<Topology> load(byte @Nullable [] xml) {
+    Optional<Topology> load(byte @Nullable [] xml, boolean withDevices) {
         var handle = new PointerByReference();
         if (call("hwloc_topology_init", handle) != 0) {
             return Optional.empty();
@@ -57,6 +65,9 @@ final class Libhwloc {
         // hwloc may read the buffer until the topology is loaded.
         try (var buffer = new Memory(xml == null ? 1 : xml.length + 1L)) {
             call("hwloc_topology_set_flags", topology, INCLUDE_DISALLOWED);
+            if (withDevices) {
+                call("hwloc_topology_set_io_types_filter", topology, KEEP_IMPORTANT);
+            }
             if (xml == null) {
                 leaveOutCpuid(topology);
             } else {
@@ -65,7 +76,11 @@ final class Libhwloc {
                     return Optional.empty();
                 }
             }
-            return call("hwloc_topology_load", topology) == 0 ? Optional.of(model(topology)) : Optional.empty();
+            if (call("hwloc_topology_load", topology) != 0) {
+                return Optional.empty();
+            }
+            Topology machine = model(topology).withMemoryNodes(memoryNodes(topology));
+            return Optional.of(withDevices ? machine.withDevices(PciDevices.of(pciFunctions(topology))) : machine);
         } finally {
             call("hwloc_topology_destroy", topology);
         }
@@ -119,6 +134,55 @@ final class Libhwloc {
                 objects, cpuKinds(topology), cpus(pointer("hwloc_topology_get_allowed_cpuset", topology)), processor);
     }
 
+    private Map<Integer, CpuSet> memoryNodes(Pointer topology) {
+        BitSet allowed =
+                cpus(pointer("hwloc_topology_get_allowed_nodeset", topology)).toBitSet();
+        var nodes = new HashMap<Integer, CpuSet>();
+        for (Pointer node : at(topology, NUMA_DEPTH)) {
+            int number = node.getInt(OS_INDEX_OFFSET);
+            if (number >= 0 && allowed.get(number)) {
+                nodes.put(number, cpus(node.getPointer(CPUSET_OFFSET)));
+            }
+        }
+        return nodes;
+    }
+
+    private List<PciDevices.Pci> pciFunctions(Pointer topology) {
+        var functions = new ArrayList<PciDevices.Pci>();
+        for (Pointer function : at(topology, PCI_DEPTH)) {
+            Pointer holder = function;
+            while (holder.getPointer(CPUSET_OFFSET) == null) {
+                holder = holder.getPointer(PARENT_OFFSET);
+            }
+            // A domain of two bytes, the bus, the device and the function, then class, vendor and device in two bytes
+            // each.
+            Pointer pci = function.getPointer(ATTRIBUTES_OFFSET);
+            functions.add(new PciDevices.Pci(
+                    "%04x:%02x:%02x.%x".formatted(pci.getShort(0), pci.getByte(2), pci.getByte(3), pci.getByte(4)),
+                    Short.toUnsignedInt(pci.getShort(6)),
+                    Short.toUnsignedInt(pci.getShort(8)),
+                    Short.toUnsignedInt(pci.getShort(10)),
+                    cpus(holder.getPointer(CPUSET_OFFSET)),
+                    osDevicesBelow(function)));
+        }
+        return functions;
+    }
+
+    private static List<PciDevices.OsDevice> osDevicesBelow(Pointer parent) {
+        var devices = new ArrayList<PciDevices.OsDevice>();
+        for (Pointer child = parent.getPointer(FIRST_IO_CHILD_OFFSET);
+                child != null;
+                child = child.getPointer(NEXT_SIBLING_OFFSET)) {
+            Pointer name = child.getPointer(NAME_OFFSET);
+            var infos = new HashMap<String, String>();
+            readInfos(child, infos);
+            devices.add(new PciDevices.OsDevice(
+                    child.getPointer(ATTRIBUTES_OFFSET).getInt(0), name == null ? "" : name.getString(0), infos));
+            devices.addAll(osDevicesBelow(child));
+        }
+        return devices;
+    }
+
     private static void readInfos(Pointer object, Map<String, String> infos) {
         for (int i = 0; i < object.getInt(INFO_COUNT_OFFSET); i++) {
             Pointer pair = object.getPointer(INFOS_OFFSET).share(2L * Long.BYTES * i);
@@ -130,10 +194,18 @@ final class Libhwloc {
 
     private List<CpuSet> objectsAt(Pointer topology, int depth) {
         var objects = new ArrayList<CpuSet>();
+        for (Pointer object : at(topology, depth)) {
+            objects.add(cpus(object.getPointer(CPUSET_OFFSET)));
+        }
+        return objects;
+    }
+
+    private List<Pointer> at(Pointer topology, int depth) {
+        var objects = new ArrayList<Pointer>();
         for (Pointer object = pointer("hwloc_get_obj_by_depth", topology, depth, 0);
                 object != null;
                 object = object.getPointer(NEXT_COUSIN_OFFSET)) {
-            objects.add(cpus(object.getPointer(CPUSET_OFFSET)));
+            objects.add(object);
         }
         return objects;
     }

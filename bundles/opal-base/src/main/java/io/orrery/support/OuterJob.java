@@ -49,6 +49,8 @@ public final class OuterJob {
             "PALS_SPOOL_DIR",
             "PALS_FD",
             "PALS_DEPTH",
+            "ORRERY_GPUS",
+            "ORRERY_NIC",
             "OMPI_NUM_APP_CTX",
             "OMPI_FIRST_RANKS",
             "OMPI_PARENT_PORT");

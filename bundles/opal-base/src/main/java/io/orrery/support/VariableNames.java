@@ -6,7 +6,10 @@ package io.orrery.support;
  */
 public final class VariableNames {
     public static final String ESS_BASE_FORWARD_SIGNALS = "ess_base_forward_signals";
+    public static final String HWLOC_BASE_BINDING_ORDER = "hwloc_base_binding_order";
     public static final String HWLOC_BASE_BINDING_POLICY = "hwloc_base_binding_policy";
+    public static final String HWLOC_BASE_CPU_LIST = "hwloc_base_cpu_list";
+    public static final String HWLOC_BASE_MEM_BINDING = "hwloc_base_mem_binding";
     public static final String HWLOC_BASE_REPORT_BINDINGS = "hwloc_base_report_bindings";
     public static final String HWLOC_BASE_TOPO_FILE = "hwloc_base_topo_file";
     public static final String HWLOC_BASE_USE_HWTHREADS_AS_CPUS = "hwloc_base_use_hwthreads_as_cpus";
@@ -19,6 +22,7 @@ public final class VariableNames {
     public static final String MCA_BASE_ENVAR_FILE_PREFIX = "mca_base_envar_file_prefix";
     public static final String MCA_BASE_PARAM_FILE_PREFIX = "mca_base_param_file_prefix";
     public static final String ODLS_BASE_INHERITED_ENVARS = "odls_base_inherited_envars";
+    public static final String ODLS_BASE_RANK_ENV = "odls_base_rank_env";
     public static final String OOB_TCP_IF_INCLUDE = "oob_tcp_if_include";
     public static final String ORTE_ABORT_ON_NON_ZERO_STATUS = "orte_abort_on_non_zero_status";
     public static final String ORTE_BASE_HELP_AGGREGATE = "orte_base_help_aggregate";
@@ -57,11 +61,16 @@ public final class VariableNames {
     public static final String PLM_RSH_AGENT = "plm_rsh_agent";
     public static final String PLM_RSH_ARGS = "plm_rsh_args";
     public static final String RMAPS_BASE_DISPLAY_MAP = "rmaps_base_display_map";
+    public static final String RMAPS_BASE_GPU_BINDING = "rmaps_base_gpu_binding";
+    public static final String RMAPS_BASE_GPU_TILES = "rmaps_base_gpu_tiles";
+    public static final String RMAPS_BASE_GPU_VISIBILITY = "rmaps_base_gpu_visibility";
+    public static final String RMAPS_BASE_GPUS_PER_RANK = "rmaps_base_gpus_per_rank";
     public static final String RMAPS_BASE_MAPPING_POLICY = "rmaps_base_mapping_policy";
     public static final String RMAPS_BASE_NO_OVERSUBSCRIBE = "rmaps_base_no_oversubscribe";
     public static final String RMAPS_BASE_NO_SCHEDULE_LOCAL = "rmaps_base_no_schedule_local";
     public static final String RMAPS_BASE_OVERSUBSCRIBE = "rmaps_base_oversubscribe";
     public static final String RMAPS_BASE_RANKING_POLICY = "rmaps_base_ranking_policy";
+    public static final String RMAPS_BASE_RANKS_PER_GPU = "rmaps_base_ranks_per_gpu";
     public static final String RMAPS_RANK_FILE_PATH = "rmaps_rank_file_path";
 
     private VariableNames() {}

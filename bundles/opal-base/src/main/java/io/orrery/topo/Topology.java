@@ -2,9 +2,12 @@ package io.orrery.topo;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable model of one machine: the CPUs of each of its objects, and which CPUs may be used. */
@@ -13,6 +16,8 @@ public final class Topology {
     private final List<CpuSet> cpuKinds;
     private final CpuSet allowed;
     private final Map<String, String> processor;
+    private final SortedMap<Integer, CpuSet> memoryNodes;
+    private final List<Device> devices;
 
     /**
      * @param objects each level's objects in hwloc's logical order. There must be hardware threads; any other level
@@ -26,6 +31,18 @@ public final class Topology {
     /** As the other constructor, with what {@link #processor} returns. */
     public Topology(
             Map<Level, List<CpuSet>> objects, List<CpuSet> cpuKinds, CpuSet allowed, Map<String, String> processor) {
+        this(objects, cpuKinds, allowed, processor, Map.of(), List.of());
+    }
+
+    private Topology(
+            Map<Level, List<CpuSet>> objects,
+            List<CpuSet> cpuKinds,
+            CpuSet allowed,
+            Map<String, String> processor,
+            Map<Integer, CpuSet> memoryNodes,
+            List<Device> devices) {
+        this.memoryNodes = Collections.unmodifiableSortedMap(new TreeMap<>(memoryNodes));
+        this.devices = List.copyOf(devices);
         this.processor = Map.copyOf(processor);
         for (Level level : Level.values()) {
             this.objects.put(level, List.copyOf(objects.getOrDefault(level, List.of())));
@@ -69,7 +86,35 @@ public final class Topology {
 
     /** Returns the same machine, with fewer CPUs allowed. */
     public Topology allowing(CpuSet cpus) {
-        return new Topology(objects, cpuKinds, allowed.intersection(cpus), processor);
+        return new Topology(objects, cpuKinds, allowed.intersection(cpus), processor, memoryNodes, devices);
+    }
+
+    /**
+     * Returns the NUMA nodes whose memory may be used, by the operating system's numbers, each with the CPUs that it is near. One that has no CPUs of its own, as
+     * high-bandwidth or GPU memory, repeats those of others, or has none.
+     */
+    public SortedMap<Integer, CpuSet> memoryNodes() {
+        return memoryNodes;
+    }
+
+    public Topology withMemoryNodes(Map<Integer, CpuSet> nodes) {
+        return new Topology(objects, cpuKinds, allowed, processor, nodes, devices);
+    }
+
+    /** Returns the devices of one kind, GPUs in the order of their numbers. There are none unless they were looked for. */
+    public List<Device> devices(Device.Kind kind) {
+        var found = new ArrayList<Device>();
+        for (Device device : devices) {
+            if (device.kind() == kind) {
+                found.add(device);
+            }
+        }
+        return found;
+    }
+
+    /** Returns the same machine with these devices, in place of any that it has. */
+    public Topology withDevices(List<Device> all) {
+        return new Topology(objects, cpuKinds, allowed, processor, memoryNodes, all);
     }
 
     /** Returns the objects that a restriction to the allowed CPUs leaves, cut down to those, and so numbered anew. */
@@ -98,11 +143,13 @@ public final class Topology {
         return other instanceof Topology topology
                 && allowed.equals(topology.allowed)
                 && objects.equals(topology.objects)
-                && cpuKinds.equals(topology.cpuKinds);
+                && cpuKinds.equals(topology.cpuKinds)
+                && memoryNodes.equals(topology.memoryNodes)
+                && devices.equals(topology.devices);
     }
 
     @Override
     public int hashCode() {
-        return 31 * allowed.hashCode() + objects(Level.CORE).size();
+        return 31 * allowed.hashCode() + objects(Level.CORE).size() + 961 * devices.hashCode();
     }
 }

@@ -20,8 +20,12 @@ public interface TopologySource extends Selectable {
      */
     Topology discover(Settings settings);
 
-    /**
-     * Returns the machine that a file of hwloc XML describes.
+    /** As {@link #discover}, with its GPUs, numbered in PCI order, and its network cards. It may take long. */
+    default Topology discoverWithDevices(Settings settings) {
+        return discover(settings);
+    }
+
+    /** * Returns the machine that a file of hwloc XML describes, with its devices.
      *
      * @throws ProblemException if the file is bad, or this component cannot read one
      */

@@ -1,6 +1,6 @@
 /** Hardware: sets of CPUs, the objects that they form, and what two processes share. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.topo;
 

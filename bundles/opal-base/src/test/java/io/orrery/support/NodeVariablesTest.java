@@ -10,12 +10,33 @@ import org.junit.jupiter.api.Test;
 class NodeVariablesTest {
     @Test
     void whatDescribesAHostComesFromThatHost() {
-        var launcher =
-                Map.of("A", "1", "HOME", "/mine", "HOSTNAME", "login", "SSH_TTY", "t", "CUDA_VISIBLE_DEVICES", "0");
+        var launcher = Map.of(
+                "A",
+                "1",
+                "HOME",
+                "/mine",
+                "HOSTNAME",
+                "login",
+                "SSH_TTY",
+                "t",
+                "CUDA_VISIBLE_DEVICES",
+                "0",
+                "SLURM_JOB_ID",
+                "7");
         var own = Map.of("A", "2", "HOME", "/theirs", "CUDA_VISIBLE_DEVICES", "1,2");
         var variables = new NodeVariables("", List.of());
         assertThat(variables.forThisNode(launcher, own, "n1", false))
-                .isEqualTo(Map.of("A", "1", "HOME", "/mine", "HOSTNAME", "n1", "CUDA_VISIBLE_DEVICES", "1,2"));
+                .isEqualTo(Map.of(
+                        "A",
+                        "1",
+                        "HOME",
+                        "/mine",
+                        "HOSTNAME",
+                        "n1",
+                        "CUDA_VISIBLE_DEVICES",
+                        "1,2",
+                        "SLURM_JOB_ID",
+                        "7"));
         assertThat(variables.forThisNode(launcher, own, "n1", true)).containsEntry("HOME", "/theirs");
     }
 

@@ -130,6 +130,12 @@ public final class JobSpec {
             return this;
         }
 
+        /** Sets the variables that the placement stands for. */
+        public Builder placement(PlacementSpec placement) {
+            placement.parameters().forEach(this::parameter);
+            return this;
+        }
+
         /** Replaces the environment, which the ranks get and in which Orrery seeks its own variables. */
         public Builder environment(Map<String, String> variables) {
             var copy = new LinkedHashMap<>(variables);

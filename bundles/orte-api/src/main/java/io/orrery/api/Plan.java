@@ -2,6 +2,7 @@ package io.orrery.api;
 
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
+import java.util.BitSet;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -29,6 +30,16 @@ public interface Plan {
 
     /** Returns the CPUs that the rank is bound to; none if it is unbound. */
     CpuSet cpusOf(int rank);
+
+    /** Returns the {@linkplain io.orrery.topo.Device#name names} of the rank's own GPUs; a tile's is CARD.TILE. There are none unless the job asked. */
+    default List<String> gpusOf(int rank) {
+        return List.of();
+    }
+
+    /** Returns the operating system's numbers of the NUMA nodes that the rank takes its memory from; none if that is left open. */
+    default BitSet memoryOf(int rank) {
+        return new BitSet();
+    }
 
     /** Returns the policies that were applied, defaults included, in words. */
     String policy();

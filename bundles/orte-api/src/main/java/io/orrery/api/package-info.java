@@ -5,7 +5,7 @@
  * <p>Strings that are not UTF-8 keep their bytes through {@link io.orrery.base.RawText}.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.api;
 

@@ -38,6 +38,7 @@ import io.orrery.mca.Variable;
 import io.orrery.placement.Placer;
 import io.orrery.placement.Request;
 import io.orrery.placement.cluster.Cluster;
+import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.placement.hosts.HostWish;
@@ -107,7 +108,8 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Dvm start(DvmSpec dvm) {
-        Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings());
+        Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings())
+                .with(Topologies.FIND_DEVICES, true);
         var lists = new HostLists(settings);
         var names = new LocalNames(true, settings);
         HostPool pool = lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, names);
@@ -127,11 +129,11 @@ public final class Head implements Orrery, Declarations {
     public Plan plan(JobSpec job) {
         JobSettings settings =
                 JobSettings.of(job, null, selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
-        Plan plan = Placer.place(
+        Placement plan = Placer.place(
                 settings.request(),
                 siteFor(settings, false, settings.settings().get(TOPOLOGY_FILE)).assumedCluster(),
                 new Usage());
-        PlacementReports.warnOfStarvedThreads(plan, settings);
+        PlacementReports.warn(plan, settings);
         return plan;
     }
 
@@ -199,6 +201,7 @@ public final class Head implements Orrery, Declarations {
         var variables = new ArrayList<Variable<?>>(List.of(
                 Endings.ALLOW_EXIT_WITHOUT_SYNC,
                 TOPOLOGY_FILE,
+                Topologies.FIND_DEVICES,
                 Demand.STAGED,
                 JobTable.HISTORY,
                 EventLog.TARGET,
@@ -210,7 +213,7 @@ public final class Head implements Orrery, Declarations {
                 MergedDestination.VARIABLES,
                 JobRunner.VARIABLES,
                 Cluster.VARIABLES,
-                Policy.VARIABLES,
+                Policy.variables(),
                 HostLists.VARIABLES,
                 LocalNames.VARIABLES,
                 PlacementReports.VARIABLES,

@@ -13,6 +13,7 @@ import io.orrery.mca.Variable;
 import io.orrery.node.daemon.DaemonFaults;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.process.DaemonBinding;
+import io.orrery.node.process.ForeignVariables;
 import io.orrery.node.process.RankCommands;
 import io.orrery.node.process.RankEnvironment;
 import io.orrery.node.session.SessionDirectories;
@@ -77,6 +78,7 @@ public final class LocalNodes implements NodeFactory, Declarations {
                 NodeJob.GRACE_SECONDS,
                 JobWireup.FULL_MODEX_CUTOFF,
                 RankCommands.FORK_AGENT,
+                ForeignVariables.WANTED,
                 DaemonBinding.CORES,
                 RankStreams.TERMINAL_SIZE,
                 NodeFacts.RETAIN_ALIASES));

@@ -10,6 +10,7 @@ import io.orrery.node.job.NodeJobMachine;
 import io.orrery.node.job.NodeJobState;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.job.RankRun;
+import io.orrery.node.process.ForeignVariables;
 import io.orrery.node.process.JobProcesses;
 import io.orrery.node.process.LaunchFailure;
 import io.orrery.node.process.RankProcess;
@@ -60,6 +61,7 @@ final class NodeJob {
     private final JobPorts ports;
     private final Map<RankRun, RankProcess> runs = new HashMap<>();
     private volatile @Nullable Parts parts;
+    private volatile @Nullable ForeignVariables foreignVariables;
     private Optional<NodeJobMachine.Share> share = Optional.empty();
 
     NodeJob(int job, NodeServices node, Platform platform, Runnable onDone) {
@@ -87,6 +89,8 @@ final class NodeJob {
         }
         Parts made = parts();
         made.processes().findPrograms();
+        foreignVariables =
+                new ForeignVariables(launch, () -> ports.await("MASTER_PORT", 1).get(0));
         var ranks = new ArrayList<Integer>();
         for (int rank : launch.map().ranksOn(launch.node())) {
             ranks.add(rank);
@@ -206,7 +210,9 @@ final class NodeJob {
         Parts to = parts();
         RankProcess process = to.processes().newRun(run.rank(), run.restarts());
         runs.put(run, process);
-        if (!to.wireup().prepare(run.rank(), process, process.open())) {
+        Map<String, String> environment = process.open();
+        requireNonNull(foreignVariables).addTo(environment, run.rank());
+        if (!to.wireup().prepare(run.rank(), process, environment)) {
             machine.onSpawned(run, 0);
             return;
         }

@@ -5,6 +5,7 @@ import io.orrery.placement.bind.Binder;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
+import io.orrery.placement.devices.ResourcePlacer;
 import io.orrery.placement.hosts.Host;
 import io.orrery.placement.hosts.HostEntry;
 import io.orrery.placement.hosts.HostFilter;
@@ -71,7 +72,9 @@ public final class Placer {
         var placer = new Placer(request, cluster, new Usage());
         Mapping mapping = request.policy().mapping();
         boolean hardwareDecides =
-                mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR);
+                (mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR))
+                        || request.policy().resources().gpus().limitsRanks()
+                        || !request.policy().resources().cpuPool().isEmpty();
         for (Host host : cluster.pool().hosts()) {
             hardwareDecides |= host.slots() == 0 && !host.local();
         }
@@ -112,7 +115,10 @@ public final class Placer {
     private Placement byPolicy() {
         spread();
         var binder = new Binder(ledger, policy, nodesByProgram, size);
-        binder.bind();
+        boolean isMapped = !policy.bindsByLocalRank();
+        if (isMapped) {
+            binder.bind();
+        }
         Ranking ranking = policy.ranking().kind() == Ranking.Kind.DEFAULT
                 ? Ranking.following(policy.mapping())
                 : policy.ranking();
@@ -126,7 +132,22 @@ public final class Placer {
                 cpusOfRank[rank++] = binder.bindings[first + process];
             }
         }
-        return finish(nodeOfRank, cpusOfRank, binder::claimedOn, binder.describe(ranking));
+        return finish(
+                nodeOfRank,
+                cpusOfRank,
+                isMapped,
+                binder::claimedOn,
+                isMapped ? binder.describe(ranking) : describeByLocalRank(ranking));
+    }
+
+    private String describeByLocalRank(Ranking ranking) {
+        Mapping mapping = policy.mapping().kind() == Mapping.Kind.DEFAULT
+                ? policy.mapping().defaultingTo(Level.BOARD)
+                : policy.mapping();
+        return "mapped by " + mapping.describe() + ", ranked by " + ranking + ", bound to "
+                + (policy.binding().isGiven()
+                        ? policy.binding()
+                        : policy.gpusLead() ? "the cores beside each GPU" : "equal shares");
     }
 
     private Map<Integer, Integer> nodesFor(HostWish wish) {
@@ -199,6 +220,7 @@ public final class Placer {
         return finish(
                 nodeOfRank,
                 bindings.toArray(CpuSet[]::new),
+                true,
                 node -> claims.getOrDefault(node, CpuSet.EMPTY),
                 "placed by the rankfile " + file.name());
     }
@@ -233,14 +255,31 @@ public final class Placer {
         }
     }
 
-    private Placement finish(int[] nodeOfRank, CpuSet[] cpusOfRank, IntFunction<CpuSet> claims, String description) {
+    /** @param isMapped whether the ranks have their CPUs */
+    private Placement finish(
+            int[] nodeOfRank, CpuSet[] cpusOfRank, boolean isMapped, IntFunction<CpuSet> claims, String description) {
+        ResourcePlacer resources = isMapped && policy.resources().isPlain()
+                ? null
+                : new ResourcePlacer(ledger, policy, nodeOfRank, cpusOfRank, isMapped);
+        var noGpus = new BitSet();
         var shares = new ArrayList<Placement.Share>();
         for (int node = 0; node < ledger.cluster.nodes().size(); node++) {
             if (ledger.ranksOn(node) > 0) {
-                shares.add(
-                        new Placement.Share(node, ledger.unitsOn(node), ledger.roomBefore(node), claims.apply(node)));
+                shares.add(new Placement.Share(
+                        node,
+                        ledger.unitsOn(node),
+                        ledger.roomBefore(node),
+                        resources == null || isMapped ? claims.apply(node) : resources.claimedCpus(node),
+                        resources == null ? noGpus : resources.claimedGpus(node)));
             }
         }
-        return new Placement(ledger.cluster.nodes(), nodeOfRank, cpusOfRank, sizes, shares, description);
+        return new Placement(
+                ledger.cluster.nodes(),
+                nodeOfRank,
+                cpusOfRank,
+                resources == null ? Placement.Allotments.NONE : resources.allotments(),
+                sizes,
+                shares,
+                description);
     }
 }

@@ -17,6 +17,7 @@ import io.orrery.placement.policy.Binding;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.placement.policy.Ranking;
+import io.orrery.placement.policy.Resources;
 import io.orrery.ras.Allocation;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
@@ -84,7 +85,8 @@ class PlacerTest {
                 Binding.parse(words.get(2)),
                 mapping.oversubscribe().orElse(false),
                 false,
-                false);
+                false,
+                Resources.NONE);
         return Placer.place(
                 new Request(List.of(new Request.Part(ranks, wish)), policy, rankFile),
                 Cluster.of(pool, node -> machine, "cores"),

@@ -7,7 +7,9 @@ import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
 import io.orrery.support.ComponentCalls;
+import io.orrery.support.VisibleGpus;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
 import java.util.Optional;
@@ -15,10 +17,23 @@ import java.util.function.Function;
 
 /** Asks the selected topo component. */
 public final class Topologies {
+    public static final Variable<Boolean> FIND_DEVICES = Variable.flag(
+                    "topo_base_find_devices",
+                    "Look for GPUs and network cards. It is turned on for a job that asks for them, and for a DVM")
+            .with(Variable.Flag.SETTABLE)
+            .with(Variable.Flag.INTERNAL)
+            .with(Variable.Flag.PER_DVM)
+            .inScope(Variable.Scope.ALL_EQ);
+
     private Topologies() {}
 
     /** @param xml a file of hwloc XML; empty for this machine */
     public static Topology load(Selector selector, Settings settings, String xml) {
+        if (xml.isEmpty() && settings.get(FIND_DEVICES)) {
+            return VisibleGpus.restrict(
+                    ask(selector, settings, "discoverWithDevices", source -> source.discoverWithDevices(settings)),
+                    settings.environment());
+        }
         return xml.isEmpty()
                 ? ask(selector, settings, "discover", source -> source.discover(settings))
                 : ask(

@@ -4,6 +4,7 @@ import io.orrery.api.JobSpec;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
+import io.orrery.support.Allotment;
 import io.orrery.support.NodeList;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
@@ -60,6 +61,7 @@ public record Launch(
      * @param daemons the daemon of each node of the map
      * @param atOnce for each node, how many of its ranks may run at one time
      * @param bindings by rank; empty for an unbound one. A node knows only its own ranks'.
+     * @param allotments the same for all else that a rank is given
      * @param headName the host name of the head's machine, in a job of several nodes; else empty
      * @param cpusPerRank as {@link WireupJob#cpusPerRank}
      * @param reservedPorts ports that no other running job has, for a component that asks when the nodes can no longer
@@ -70,6 +72,7 @@ public record Launch(
             List<Integer> daemons,
             List<Integer> atOnce,
             IntFunction<CpuSet> bindings,
+            IntFunction<Allotment> allotments,
             String headName,
             int cpusPerRank,
             List<Integer> reservedPorts) {}
@@ -89,13 +92,24 @@ public record Launch(
 
     /** As {@link WireupJob#hostNames}. */
     public List<String> hostNames() {
-        return map().nodes().stream()
-                .map(node -> !seats.headName().isEmpty() && NodeList.isLoopback(node) ? seats.headName() : node)
-                .toList();
+        return map().nodes().stream().map(this::reachableNameOf).toList();
+    }
+
+    private String reachableNameOf(String node) {
+        return !seats.headName().isEmpty() && NodeList.isLoopback(node) ? seats.headName() : node;
     }
 
     public CpuSet cpusOf(int rank) {
         return seats.bindings().apply(rank);
+    }
+
+    /** Returns rank 0's host, as the job's other nodes reach it. */
+    public String firstHost() {
+        return reachableNameOf(map().nodes().get(map().nodeOf(0)));
+    }
+
+    public Allotment allotmentOf(int rank) {
+        return seats.allotments().apply(rank);
     }
 
     public boolean getsInput(int rank) {

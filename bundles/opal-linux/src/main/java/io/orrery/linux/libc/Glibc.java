@@ -125,6 +125,10 @@ public interface Glibc {
 
     long syscall(long number, long first, long second);
 
+    long syscall(long number, long first, long[] second, long third);
+
+    long syscall(long number, int[] first, long[] second, long third, long fourth, long fifth);
+
     int waitid(int type, int id, int[] info, int options);
 
     int kill(int pid, int signal);

@@ -183,6 +183,12 @@ final class MappedGlibc implements Glibc {
     public native long syscall(long number, long first, long second);
 
     @Override
+    public native long syscall(long number, long first, long[] second, long third);
+
+    @Override
+    public native long syscall(long number, int[] first, long[] second, long third, long fourth, long fifth);
+
+    @Override
     public native int waitid(int type, int id, int[] info, int options);
 
     @Override

@@ -6,7 +6,6 @@ import io.orrery.command.Invocation;
 import io.orrery.mca.Variable;
 import io.orrery.support.VariableNames;
 import java.util.Queue;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
@@ -33,11 +32,6 @@ public final class JobMessages implements Consumer<JobEvent> {
     JobMessages(JobLine line, ProgressDisplay display) {
         invocation = line.invocation;
         this.display = display;
-        var pinning = new TreeSet<>(invocation.environment().keySet());
-        line.programs().forEach(program -> pinning.addAll(program.variables().keySet()));
-        for (String name : pinning.subSet("I_MPI_PIN", "I_MPI_PIO")) {
-            held.add("ignored " + name + ": only Intel's launcher pins by it; use --bind-to and --map-by");
-        }
     }
 
     @Override

@@ -88,10 +88,6 @@ public final class HydraOptions {
                         "--depth N",
                         "Give each rank N CPUs",
                         (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
-                Option.of(
-                        "--cpu-bind KIND",
-                        "none, numa, socket, core, thread or depth; verbose, first, reports it",
-                        (line, words) -> PolicySpellings.cpuBind(line, Option.nonEmpty(words))),
                 JobOptions.value(
                         "-iface NAME",
                         VariableNames.OOB_TCP_IF_INCLUDE,
@@ -128,14 +124,6 @@ public final class HydraOptions {
                         "-enable-x",
                         "",
                         (line, words) -> line.parameters.append(VariableNames.PLM_RSH_ARGS, "-X", " ")),
-                Option.of(
-                        "-membind --mem-bind none|firsttouch",
-                        "For other policies, run the program through numactl",
-                        (line, words) -> {
-                            if (!words.get(0).matches("none|firsttouch")) {
-                                throw new IllegalArgumentException("'" + words.get(0) + "' is not supported");
-                            }
-                        }),
                 Option.of(
                         "-gwdir DIR",
                         "Start all programs there",
@@ -210,9 +198,6 @@ public final class HydraOptions {
                 Option.ignored("-usize SIZE", "the universe is as large as the hosts' slots"),
                 Option.ignored("-order-nodes ORDER", "the nodes are used in the order of their list"),
                 Option.ignored("-output-from RANK", "all ranks' output is shown; -outfile-pattern sets it apart"),
-                Option.refused(
-                        "-gpus-per-proc -gpu-subdevs-per-proc --gpu-bind",
-                        "choose the GPU by ORRERY_LOCAL_RANK in a wrapper script"),
                 Option.refused("-nameserver", OpenMpiOptions.ONE_NAME_SERVICE),
                 Option.refused("--exclude --exclude-file", "list the hosts in a host file; ^HOST leaves one out"),
                 Option.refused("--transfer", OpenMpiOptions.NO_COPYING),

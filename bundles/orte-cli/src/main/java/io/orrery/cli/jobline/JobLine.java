@@ -35,6 +35,7 @@ public final class JobLine {
         final StringJoiner hostList = new StringJoiner(",");
         int ranks;
         String directory = "";
+        String ranksOption = "";
         String hostFile = "";
         String searchPath = "";
 

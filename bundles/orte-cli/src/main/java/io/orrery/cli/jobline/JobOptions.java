@@ -3,6 +3,7 @@ package io.orrery.cli.jobline;
 import io.orrery.api.JobSpec;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.Parameters;
+import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,10 +27,19 @@ public final class JobOptions {
         return options;
     }
 
+    /** Returns the options of all launchers, with this dialect's meaning where they disagree. */
+    public static List<Option<JobLine>> ofAllLaunchers(Dialect dialect) {
+        List<Option<JobLine>> options = shared();
+        options.addAll(HydraOptions.all());
+        options.addAll(dialect == Dialect.OPENMPI ? OpenMpiOptions.disputed() : HydraOptions.disputed());
+        return options;
+    }
+
     /** Returns those that mean the same in every dialect. */
     public static List<Option<JobLine>> shared() {
         var options = new ArrayList<Option<JobLine>>();
         options.addAll(placement());
+        options.addAll(ResourceOptions.all());
         options.addAll(programs());
         options.addAll(streams());
         options.addAll(running());
@@ -42,9 +52,13 @@ public final class JobOptions {
     private static List<Option<JobLine>> placement() {
         return List.of(
                 Option.of(
-                        "-n -np -c N",
+                        "-n -np N",
                         "Run N ranks of this program. Default: one for each slot",
-                        (line, words) -> line.part.ranks = Option.number(words.get(0), 0, MAX_RANKS)),
+                        (line, words) -> setRanks(line, "-n", words.get(0))),
+                Option.of(
+                        "-c N",
+                        "The same as -n. For CPUs, see --cpus-per-task",
+                        (line, words) -> setRanks(line, "-c", words.get(0))),
                 Option.of(
                         "--host -H LIST",
                         "Run this program on these hosts, as in a:2,b:2",
@@ -64,7 +78,7 @@ public final class JobOptions {
                         "Place and bind each rank as a file says"),
                 Option.of(
                         "--map-by POLICY",
-                        "slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N",
+                        "auto, gpu, slot, node, seq, round, OBJECT or ppr:N:OBJECT; then :span, :PE=N",
                         (line, words) -> PolicySpellings.mapBy(line, Option.nonEmpty(words))),
                 Option.of(
                         "--rank-by POLICY",
@@ -95,6 +109,16 @@ public final class JobOptions {
                         VariableNames.HWLOC_BASE_REPORT_BINDINGS,
                         "Print each bound rank's CPUs on standard error"),
                 flag("--do-not-launch", VariableNames.ORTE_DO_NOT_LAUNCH, "Place the job, and start nothing"));
+    }
+
+    /** To srun, -c is a number of CPUs, so beside -n it is most likely a mistake. */
+    private static void setRanks(JobLine line, String option, String count) {
+        line.part.ranks = Option.number(count, 0, MAX_RANKS);
+        if (!line.part.ranksOption.isEmpty() && !line.part.ranksOption.equals(option)) {
+            line.warn("-n and -c both give the number of ranks, and " + option + " " + count
+                    + " holds; for CPUs for each rank, use --cpus-per-task");
+        }
+        line.part.ranksOption = option;
     }
 
     private static List<Option<JobLine>> programs() {

@@ -1,5 +1,6 @@
 package io.orrery.cli.jobline;
 
+import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,9 @@ final class MappingOptions {
         }
     }
 
+    private static final String OBJECT = "(?i)(machine|board|numa|socket|package|core|hwthread|l\\d[diu]?cache)";
+    private static final String DEVICE = "(?i)((gpu|ib|eth|en|hfi)\\d*|pci:[\\da-f:.]+)";
+
     private final TreeMap<Source, String> policies = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
 
@@ -32,8 +36,7 @@ final class MappingOptions {
 
     int cpusPerRank;
 
-    /** The N of Hydra's {@code -map-by core:N}. */
-    int stride;
+    String mappedAsTyped = "";
 
     /** Open MPI 5's {@code --rank-by fill} or {@code span}, which are about the object that is mapped to. */
     String rankOrder = "";
@@ -45,8 +48,45 @@ final class MappingOptions {
         }
     }
 
+    /** Returns whether it is Hydra's form for so many objects, as in core:4. */
+    static boolean isCounted(String value) {
+        return value.contains(":") && value.matches("(" + OBJECT + "|" + DEVICE + "):\\d+");
+    }
+
+    private static boolean isHydras(String value) {
+        return value.matches(OBJECT) || value.matches(DEVICE) || isCounted(value);
+    }
+
+    /** To Hydra, -map-by only orders the bindings on a node. Its spellings keep that meaning in any dialect. */
+    private void settleHydrasWords(JobLine line, String binding) {
+        boolean hydra = line.dialect == Dialect.HYDRA;
+        if (!mappedAsTyped.isEmpty()
+                && isHydras(mappedAsTyped)
+                && isHydras(binding)
+                && cpusPerRank == 0
+                && (hydra || policies.containsKey(Source.TURNS) || isCounted(mappedAsTyped) || binding.matches(DEVICE))
+                && mappedAsTyped.startsWith("gpu") == binding.startsWith("gpu")) {
+            policies.remove(Source.MAP_BY);
+            line.parameters.imply(VariableNames.HWLOC_BASE_BINDING_ORDER, mappedAsTyped);
+        } else if (hydra
+                && !mappedAsTyped.isEmpty()
+                && cpusPerRank == 0
+                && (mappedAsTyped.matches(OBJECT) || isCounted(mappedAsTyped))
+                && binding.matches("(?i)none|rr|user:.*")) {
+            policies.remove(Source.MAP_BY);
+        } else if ((!hydra || !mappedAsTyped.isEmpty())
+                && isCounted(binding)
+                && binding.matches("(?i)(core|hwthread):.*|.*:1")) {
+            // Beside Open MPI's mappings, core:4 is four CPUs for each rank.
+            String[] words = binding.split(":");
+            cpusPerRank = binding.matches("(?i)(core|hwthread):.*") ? JobOptions.count(words[1]) : cpusPerRank;
+            line.parameters.values().put(VariableNames.HWLOC_BASE_BINDING_POLICY, words[0]);
+        }
+    }
+
     void applyTo(JobLine line) {
         String binding = line.parameters.values().getOrDefault(VariableNames.HWLOC_BASE_BINDING_POLICY, "none");
+        settleHydrasWords(line, binding);
         String policy = policies.isEmpty() ? "" : policies.lastEntry().getValue();
         for (Map.Entry<Source, String> lost : policies.entrySet()) {
             // To Hydra, -map-by only orders the bindings on a node, and follows -bind-to by default.
@@ -60,10 +100,9 @@ final class MappingOptions {
         for (String warning : warnings) {
             line.warn(warning);
         }
-        int cpus = cpusPerRank > 0 || binding.equals("none") ? cpusPerRank : stride;
         // Hydra counts cores beyond the one that a rank is mapped to, and PE=N stays within the object.
-        boolean outgrown = cpus > 1 && policy.matches("(?i)core|hwthread");
-        String mapping = (outgrown ? "" : policy) + modifiers + (cpus > 0 ? ":PE=" + cpus : "");
+        boolean outgrown = cpusPerRank > 1 && policy.matches("(?i)core|hwthread");
+        String mapping = (outgrown ? "" : policy) + modifiers + (cpusPerRank > 0 ? ":PE=" + cpusPerRank : "");
         if (!mapping.isEmpty()) {
             line.parameters.imply(VariableNames.RMAPS_BASE_MAPPING_POLICY, mapping);
         }

@@ -209,8 +209,7 @@ public final class OpenMpiOptions {
                         "Orrery has no address for tools; jobs on one DVM find each other's names"),
                 Option.ignored(
                         "--index-argv-by-rank", "argv[0] stays the program's name; ORRERY_RANK tells ranks apart"),
-                Option.refused(
-                        "--cpu-set --cpu-list --slot-list", "use --rankfile, or start the launcher under taskset"),
+                Option.refused("--slot-list", "use --cpu-set, or --rankfile"),
                 Option.refused(
                         "--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir",
                         NO_COPYING),

@@ -11,8 +11,6 @@ import java.util.StringJoiner;
 /** Translates other launchers' words for mapping and binding. Other words pass unchanged, and placement checks them. */
 final class PolicySpellings {
     private static final String BIND_TO = VariableNames.HWLOC_BASE_BINDING_POLICY;
-    private static final String BY_CPU_LIST =
-            "lists of CPUs are not supported here; give each rank its CPUs with --rankfile";
 
     /** Open MPI 5's modifiers that are variables of their own here. */
     private static final Map<String, String> SWITCHES = Map.of(
@@ -33,7 +31,9 @@ final class PolicySpellings {
     private PolicySpellings() {}
 
     static void mapBy(JobLine line, String value) {
-        List<String> words = withoutSwitches(line, value);
+        line.mapping.mappedAsTyped = value;
+        List<String> words = withoutSwitches(
+                line, value.toLowerCase(Locale.ROOT).contains("pe-list=") ? withoutPool(line, value) : value);
         if (words.get(0).equalsIgnoreCase("rankfile")) {
             if (words.size() != 2 || !words.get(1).toLowerCase(Locale.ROOT).startsWith("file=")) {
                 throw new IllegalArgumentException("write rankfile:file=PATH");
@@ -42,8 +42,8 @@ final class PolicySpellings {
                     VariableNames.RMAPS_RANK_FILE_PATH, words.get(1).substring("file=".length()));
             return;
         }
-        if (isCounted(words)) {
-            line.mapping.stride = JobOptions.count(words.remove(1));
+        if (words.size() == 2 && MappingOptions.isCounted(value)) {
+            words.remove(1);
         }
         var policy = new StringJoiner(":");
         var modifiers = new StringBuilder();
@@ -69,29 +69,29 @@ final class PolicySpellings {
         }
     }
 
-    /** Hydra's core:4 is four cores for each rank. */
-    private static boolean isCounted(List<String> words) {
-        return words.size() == 2 && words.get(1).matches("\\d+") && words.get(0).matches("(?i)core|hwthread");
+    /** Open MPI 5's {@code pe-list=0,2-5}, which may be {@code ordered}. */
+    private static String withoutPool(JobLine line, String value) {
+        var rest = new StringJoiner(":");
+        for (String word : value.split(":", -1)) {
+            if (word.toLowerCase(Locale.ROOT).startsWith("pe-list=")) {
+                line.parameters.imply(VariableNames.HWLOC_BASE_CPU_LIST, word.substring("pe-list=".length()));
+                rest.add(rest.length() == 0 ? "slot" : "inherit");
+            } else {
+                if (word.equalsIgnoreCase("ordered")) {
+                    line.parameters.imply(BIND_TO, "cpu-list:ordered");
+                }
+                rest.add(word);
+            }
+        }
+        return rest.toString();
     }
 
     static void bindTo(JobLine line, String value) {
-        List<String> words = withoutSwitches(line, value);
-        if (isCounted(words)) {
-            cpusPerRank(line, words.remove(1));
-        }
-        line.parameters.imply(BIND_TO, words.get(0).equalsIgnoreCase("rr") ? "hwthread" : String.join(":", words));
-    }
-
-    /** PALS's {@code --cpu-bind}. */
-    static void cpuBind(JobLine line, String value) {
-        String kind = value.toLowerCase(Locale.ROOT);
-        if (kind.startsWith("verbose")) {
-            line.parameters.imply(VariableNames.HWLOC_BASE_REPORT_BINDINGS, "true");
-            kind = kind.replaceFirst("verbose,?", "");
-        }
-        if (!kind.isEmpty()) {
-            bindTo(line, kind.matches("depth|thread") ? "hwthread" : kind);
-        }
+        line.parameters.imply(
+                BIND_TO,
+                value.equalsIgnoreCase("cpu-list:ordered") || MappingOptions.isCounted(value)
+                        ? value
+                        : String.join(":", withoutSwitches(line, value)));
     }
 
     static void cpusPerRank(JobLine line, String count) {
@@ -99,9 +99,7 @@ final class PolicySpellings {
     }
 
     private static List<String> withoutSwitches(JobLine line, String value) {
-        if (value.matches("(?i)(user|list|mask|pe-list)[:=].*|.*:pe-list=.*")) {
-            throw new IllegalArgumentException(BY_CPU_LIST);
-        }
+
         var words = new ArrayList<String>();
         for (String word : value.split(":", -1)) {
             String name = word.toLowerCase(Locale.ROOT);
@@ -120,12 +118,7 @@ final class PolicySpellings {
                 words.add(word);
             }
         }
-        // Hydra's socket:1 is one socket.
-        if (words.size() == 2
-                && words.get(1).equals("1")
-                && words.get(0).matches("(?i)socket|package|numa|l[123]cache")) {
-            words.remove(1);
-        }
+
         return words;
     }
 }

@@ -33,6 +33,21 @@ final class Drawing {
         shapes.add(text(x + boxWidth / 2, y + (boxHeight + FONT_SIZE) / 2 - 2, "middle", "normal", label));
     }
 
+    /** As {@link #box}, with an upright stripe of each colour. */
+    void stripedBox(int x, int y, int boxWidth, int boxHeight, List<String> fills, String... labels) {
+        for (int stripe = 0; fills.size() > 1 && stripe < fills.size(); stripe++) {
+            int from = stripe * boxWidth / fills.size();
+            shapes.add(rectangle(
+                    x + from,
+                    y,
+                    (stripe + 1) * boxWidth / fills.size() - from,
+                    boxHeight,
+                    fills.get(stripe),
+                    labels[0]));
+        }
+        box(x, y, boxWidth, boxHeight, fills.size() == 1 ? fills.get(0) : "none", labels);
+    }
+
     /** Returns a place in the order of drawing, for a frame whose size is known only after its content. */
     int mark() {
         return shapes.size();

@@ -7,6 +7,7 @@ import io.orrery.base.RawText;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
+import io.orrery.cli.jobline.LauncherVariables;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
@@ -32,6 +33,10 @@ public final class PlanCommand implements Command {
     }
 
     public static OptionTable<JobLine> options() {
+        return options(Dialect.OPENMPI);
+    }
+
+    private static OptionTable<JobLine> options(Dialect dialect) {
         var options = new ArrayList<Option<JobLine>>(List.of(
                 Option.of("--json", "Print JSON", (line, words) -> line.json = true),
                 Option.of(
@@ -42,13 +47,13 @@ public final class PlanCommand implements Command {
                         "--topology FILE",
                         VariableNames.HWLOC_BASE_TOPO_FILE,
                         "Take this hwloc XML as every node's hardware. Default: this machine's")));
-        options.addAll(JobOptions.all());
+        options.addAll(JobOptions.ofAllLaunchers(dialect));
         return new OptionTable<>(
                 Usage.of(
                         "orrery plan",
                         JobOptions.OPERANDS,
                         "Show where run would put each rank",
-                        "It starts nothing, and resolves no names.",
+                        "It starts nothing, and resolves no names. It takes the options of mpirun and mpiexec too, and obeys ORRERY_DIALECT.",
                         "orrery plan -n 2 --map-by socket --bind-to core ./app",
                         "orrery plan --hostfile hosts --topology node.xml --map-by numa:PE=4 --svg plan.svg ./app"),
                 options);
@@ -56,7 +61,8 @@ public final class PlanCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        JobLine line = new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI));
+        Dialect dialect = LauncherVariables.dialectOf(invocation);
+        JobLine line = new JobLineParser(options(dialect)).parse(new JobLine(invocation, dialect));
         Plan plan = orrery.plan(line.toJob()
                 .listener(event -> invocation.warn(((JobEvent.Warning) event).message()))
                 .build());

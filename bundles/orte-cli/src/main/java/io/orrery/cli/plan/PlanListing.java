@@ -14,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -42,7 +43,17 @@ final class PlanListing {
         int nodeWidth = widest("NODE", plan.nodes().stream().map(Plan.Node::name));
         int programWidth = widest("PROGRAM", programs.stream());
         var text = new StringBuilder(summary(plan) + "\n\n");
-        cell(cell(cell(text, "RANK", rankWidth), "NODE", nodeWidth), "PROGRAM", programWidth)
+        cell(cell(cell(text, "RANK", rankWidth), "NODE", nodeWidth), "PROGRAM", programWidth);
+        boolean hasGpus = IntStream.range(0, plan.size())
+                .anyMatch(rank -> !plan.gpusOf(rank).isEmpty());
+        boolean hasMemory = IntStream.range(0, plan.size())
+                .anyMatch(rank -> !plan.memoryOf(rank).isEmpty());
+        IntFunction<String> gpus = rank -> String.join(",", plan.gpusOf(rank));
+        IntFunction<String> memory = rank -> Ranges.format(plan.memoryOf(rank));
+        int gpuWidth = hasGpus ? widest("GPUS", IntStream.range(0, plan.size()).mapToObj(gpus)) : 0;
+        int memoryWidth =
+                hasMemory ? widest("MEMORY", IntStream.range(0, plan.size()).mapToObj(memory)) : 0;
+        optionalCell(optionalCell(text, "GPUS", gpuWidth), "MEMORY", memoryWidth)
                 .append("BOUND TO\n");
         var places = new IdentityHashMap<Topology, Map<String, String>>();
         for (int rank = 0; rank < plan.size(); rank++) {
@@ -51,9 +62,13 @@ final class PlanListing {
             String place = places.computeIfAbsent(node.topology(), machine -> new HashMap<>())
                     .computeIfAbsent(cpus.toString(), unseen -> describe(node.topology(), cpus));
             cell(
-                            cell(cell(text, Integer.toString(rank), rankWidth), node.name(), nodeWidth),
-                            programs.get(plan.programOf(rank)),
-                            programWidth)
+                    cell(cell(text, Integer.toString(rank), rankWidth), node.name(), nodeWidth),
+                    programs.get(plan.programOf(rank)),
+                    programWidth);
+            optionalCell(
+                            optionalCell(text, hasGpus ? gpus.apply(rank) : "", gpuWidth),
+                            hasMemory ? memory.apply(rank) : "",
+                            memoryWidth)
                     .append(place)
                     .append('\n');
             if (text.length() > CHUNK_CHARACTERS) {
@@ -70,6 +85,11 @@ final class PlanListing {
 
     private static StringBuilder cell(StringBuilder text, String content, int width) {
         return text.append(content).append(" ".repeat(width + 2 - content.length()));
+    }
+
+    /** A column of no width is left out. */
+    private static StringBuilder optionalCell(StringBuilder text, String content, int width) {
+        return width == 0 ? text : cell(text, content.isEmpty() ? "-" : content, width);
     }
 
     private static String describe(Topology machine, CpuSet cpus) {
@@ -95,7 +115,7 @@ final class PlanListing {
             json.writeArrayFieldStart("ranks");
             // There can be millions, so what repeats is encoded once.
             var encoded = new HashMap<String, SerializedString>();
-            SerializedString[] fields = Stream.of("rank", "app", "node", "cpus")
+            SerializedString[] fields = Stream.of("rank", "app", "node", "cpus", "gpus", "memory")
                     .map(SerializedString::new)
                     .toArray(SerializedString[]::new);
             for (int rank = 0; rank < plan.size(); rank++) {
@@ -113,6 +133,15 @@ final class PlanListing {
                 } else {
                     json.writeString(encoded.computeIfAbsent(plan.cpusOf(rank).toString(), SerializedString::new));
                 }
+                json.writeFieldName(fields[4]);
+                json.writeStartArray();
+                for (String gpu : plan.gpusOf(rank)) {
+                    json.writeString(gpu);
+                }
+                json.writeEndArray();
+                json.writeFieldName(fields[5]);
+                BitSet memory = plan.memoryOf(rank);
+                json.writeString(memory.isEmpty() ? null : Ranges.format(memory));
                 json.writeEndObject();
             }
             json.writeEndArray();

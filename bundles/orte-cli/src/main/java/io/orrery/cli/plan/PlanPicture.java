@@ -23,30 +23,29 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import javax.xml.stream.XMLStreamException;
 
-/** Draws a plan: each node's packages, memory, caches, cores and CPUs, and under them the ranks bound there. */
+/** Draws a plan: each node's packages, memory, caches, cores and CPUs, under them the ranks bound there, and under those the devices nearby. */
 final class PlanPicture {
     private static final int MAX_NODES = 64;
     private static final int MAX_COLUMNS = 48;
     private static final int MAX_LABEL = 100;
-    private static final int COLUMN = 26;
-    private static final int ROW = 20;
-    private static final int GAP = 2;
+    static final int COLUMN = 26;
+    static final int ROW = 20;
+    static final int GAP = 2;
     private static final int PAD = 10;
     private static final int PAGE_WIDTH = MAX_COLUMNS * COLUMN + 6 * PAD;
     private static final String FORBIDDEN = "#c9ccd1";
     private static final String FRUGAL = "#dff0d0";
-    private static final List<String> PROGRAM_COLOURS =
-            List.of("#8fc1f5", "#f8b878", "#9fdca8", "#e3a6dd", "#f3e07c", "#8fdcd8");
-
-    /** The ranks of one program that have the same binding. */
-    private record Group(int program, CpuSet cpus) {}
+    /** The ranks that have the same colour and binding. */
+    private record Group(String colour, CpuSet cpus) {}
 
     private final Plan plan;
+    private final RankColours colours;
     private final List<String> programs;
     private final Drawing drawing = new Drawing();
 
     PlanPicture(Plan plan, List<String> programs) {
         this.plan = plan;
+        colours = new RankColours(plan);
         this.programs = programs;
     }
 
@@ -65,12 +64,15 @@ final class PlanPicture {
     private void draw() {
         var groupsByNode = new TreeMap<Integer, Map<Group, BitSet>>();
         var left = new BitSet();
+        int[] ranksSeen = new int[plan.nodes().size()];
         for (int rank = 0; rank < plan.size(); rank++) {
             int node = plan.nodeOf(rank);
             if (groupsByNode.size() < MAX_NODES || groupsByNode.containsKey(node)) {
                 groupsByNode
                         .computeIfAbsent(node, first -> new LinkedHashMap<>())
-                        .computeIfAbsent(new Group(plan.programOf(rank), plan.cpusOf(rank)), first -> new BitSet())
+                        .computeIfAbsent(
+                                new Group(colours.of(rank, ranksSeen[node]++), plan.cpusOf(rank)),
+                                first -> new BitSet())
                         .set(rank);
             } else {
                 left.set(node);
@@ -92,8 +94,8 @@ final class PlanPicture {
 
     private int legend(int top, List<Topology> machines) {
         var entries = new ArrayList<Map.Entry<String, String>>();
-        for (int program = 0; program < Math.min(programs.size(), PROGRAM_COLOURS.size()); program++) {
-            entries.add(Map.entry(colourOf(program), "ranks of " + shorten(programs.get(program))));
+        for (String colour : colours.ofPrograms(programs.size())) {
+            entries.add(Map.entry(colour, "ranks of " + shorten(programs.get(entries.size()))));
         }
         if (machines.stream().anyMatch(machine -> machine.cpuKinds().size() > 1)) {
             entries.add(Map.entry(FRUGAL, "efficiency core"));
@@ -101,7 +103,11 @@ final class PlanPicture {
         if (machines.stream().anyMatch(machine -> !machine.allowed().equals(machine.all()))) {
             entries.add(Map.entry(FORBIDDEN, "CPU that may not be used"));
         }
-        int x = PAD;
+        int x = colours.isByRank()
+                ? 3 * PAD
+                        + drawing.line(
+                                PAD, top, false, "A rank's colour is on the cores, GPUs and memory that it holds.")
+                : PAD;
         for (Map.Entry<String, String> entry : entries) {
             drawing.box(x, top, ROW, ROW - 6, entry.getKey(), "");
             x += ROW + 2 * PAD + drawing.line(x + ROW + 4, top, false, entry.getValue());
@@ -119,6 +125,9 @@ final class PlanPicture {
                 + (unbound.isEmpty() ? "" : "; not bound: " + shorten(Ranges.format(unbound)));
         int right = 2 * PAD + drawing.line(2 * PAD, top + 6, true, title);
         Topology machine = node.topology();
+        var colourOfRank = new TreeMap<Integer, String>();
+        groups.forEach((group, ranks) -> ranks.stream().forEach(rank -> colourOfRank.put(rank, group.colour())));
+        var devices = new DeviceRows(drawing, plan, machine, colourOfRank);
         List<CpuSet> packages = machine.objects(machine.objects(Level.SOCKET).isEmpty() ? Level.BOARD : Level.SOCKET);
         int x = 2 * PAD;
         int y = top + ROW + 4;
@@ -131,11 +140,12 @@ final class PlanPicture {
                     x = 2 * PAD;
                     y = bottom + PAD;
                 }
-                bottom = Math.max(bottom, panel(name, machine, columns, groups, x, y, width));
+                bottom = Math.max(bottom, panel(name, machine, columns, groups, devices, x, y, width));
                 right = Math.max(right, x + width);
                 x += width + PAD;
             }
         }
+        bottom = devices.drawUnplaced(2 * PAD, bottom + GAP, right - 2 * PAD);
         drawing.frame(mark, PAD, top, right, bottom + PAD - top, "#f1f3f5");
         return bottom + PAD;
     }
@@ -156,6 +166,7 @@ final class PlanPicture {
             Topology machine,
             List<CpuSet> columns,
             Map<Group, BitSet> groups,
+            DeviceRows devices,
             int left,
             int top,
             int width) {
@@ -175,11 +186,12 @@ final class PlanPicture {
         var lanes = new Lanes(columns, left + PAD, y + 4);
         groups.forEach((group, ranks) -> lanes.draw(
                 group.cpus(),
-                colourOf(group.program()),
+                group.colour(),
                 (ranks.cardinality() == 1 ? "rank " : "ranks ") + Ranges.format(ranks),
                 Ranges.format(ranks)));
-        drawing.frame(mark, left, top, width, lanes.bottom() + 6 - top, "white");
-        return lanes.bottom() + 6;
+        int bottom = devices.drawUnder(columns, left + PAD, lanes.bottom() + GAP) + 4;
+        drawing.frame(mark, left, top, width, bottom - top, "white");
+        return bottom;
     }
 
     private static String[] labelsOf(Level level, int index, CpuSet cpus) {
@@ -199,10 +211,6 @@ final class PlanPicture {
             case NUMA -> "#fbe9e4";
             default -> "#faf7ec";
         };
-    }
-
-    private static String colourOf(int program) {
-        return PROGRAM_COLOURS.get(program % PROGRAM_COLOURS.size());
     }
 
     private static String shorten(String text) {

@@ -1,12 +1,10 @@
 package io.orrery.cli.run;
 
 import io.orrery.api.Orrery;
-import io.orrery.base.ProblemException;
-import io.orrery.cli.jobline.HydraOptions;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
-import io.orrery.cli.jobline.OpenMpiOptions;
+import io.orrery.cli.jobline.LauncherVariables;
 import io.orrery.cli.jobline.UntidyValues;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
@@ -18,8 +16,6 @@ import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -35,9 +31,7 @@ public final class CompatCommand implements Command {
     }
 
     public static OptionTable<JobLine> options(String command, Dialect dialect) {
-        List<Option<JobLine>> options = JobOptions.shared();
-        options.addAll(HydraOptions.all());
-        options.addAll(dialect == Dialect.OPENMPI ? OpenMpiOptions.disputed() : HydraOptions.disputed());
+        List<Option<JobLine>> options = JobOptions.ofAllLaunchers(dialect);
         options.replaceAll(UntidyValues::tolerate);
         return new OptionTable<>(
                 Usage.of(
@@ -52,32 +46,19 @@ public final class CompatCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        Dialect dialect = read(invocation, "ORRERY_DIALECT", Dialect::parse)
-                .orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
+        Dialect dialect = LauncherVariables.dialectOf(invocation);
         var line = new JobLine(invocation, dialect);
         // As under Open MPI, stdio then flushes each line, and a crash loses none.
         line.ranksGetTerminal |= dialect == Dialect.OPENMPI;
         // To Hydra, a negative time is no limit.
-        line.timeout = read(
+        line.timeout = LauncherVariables.read(
                         invocation, "MPIEXEC_TIMEOUT", value -> JobOptions.seconds(value.replaceFirst("^-\\d+$", "0")))
-                .or(() -> read(invocation, "I_MPI_JOB_TIMEOUT", JobOptions::seconds))
+                .or(() -> LauncherVariables.read(invocation, "I_MPI_JOB_TIMEOUT", JobOptions::seconds))
                 .orElse(Duration.ZERO);
         new JobLineParser(options(invocation.command(), dialect)).parse(line);
-        read(invocation, "HYDRA_HOST_FILE", name -> name)
-                .or(() -> read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
+        LauncherVariables.read(invocation, "HYDRA_HOST_FILE", name -> name)
+                .or(() -> LauncherVariables.read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
                 .ifPresent(file -> line.parameters.values().putIfAbsent(VariableNames.ORTE_DEFAULT_HOSTFILE, file));
         return run.run(line);
-    }
-
-    private static <T> Optional<T> read(Invocation invocation, String variable, Function<String, T> parser) {
-        try {
-            return Optional.of(
-                            invocation.environment().getOrDefault(variable, "").strip())
-                    .filter(value -> !value.isEmpty())
-                    .map(parser);
-        } catch (IllegalArgumentException e) {
-            throw new ProblemException(
-                    "invalid value for " + variable, String.valueOf(e.getMessage()), "correct it, or unset it");
-        }
     }
 }

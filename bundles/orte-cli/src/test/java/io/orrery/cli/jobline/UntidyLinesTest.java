@@ -59,10 +59,9 @@ class UntidyLinesTest {
             -N 2 --map-by :OVERSUBSCRIBE a                       | --map-by ppr:2:node:OVERSUBSCRIBE a |
             --map-by socket:PE=2,span a                          | --map-by socket:span:PE=2 a     |
             --map-by ppr:2:numa:inherit --rank-by fill a         | --map-by ppr:2:numa --rank-by numa:fill a |
-            -ppn 2 -map-by core -bind-to core a                  | -ppn 2 -bind-to core a          |
-            -ppn 2 -map-by numa -bind-to core a                  | -ppn 2 -bind-to core a          | ignored --map-by
-            -map-by core:4 -bind-to core a                       | --map-by :PE=4 --bind-to core a |
-            -map-by none -bind-to l2dcache:1 a                   | --bind-to l2cache a             |
+            -ppn 2 -map-by numa -bind-to core a                  | -ppn 2 -bind-to core --gmca hwloc_base_binding_order numa a |
+            -map-by core:4 -bind-to core a                       | --bind-to core --gmca hwloc_base_binding_order core:4 a |
+            -map-by none -bind-to l2dcache a                     | --bind-to l2cache a             |
             : -n 1 a : : b :                                     | -n 1 a : b                      |
             a : -genv V 1 b                                      | -x V=1 a : -x V=1 b             |
             -genv V 1 : a                                        | -x V=1 a                        |

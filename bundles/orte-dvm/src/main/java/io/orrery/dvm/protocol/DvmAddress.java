@@ -8,6 +8,7 @@ import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.socket.Tcp;
 import io.orrery.linux.socket.UnixSockets;
+import io.orrery.support.BatchJobs;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,6 +2,7 @@ package io.orrery.dvm.protocol;
 
 import io.orrery.base.ProblemException;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.support.BatchJobs;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -40,6 +40,11 @@ public final class Demand {
         return request;
     }
 
+    /** Names what it may have to wait for. */
+    String describe() {
+        return request.policy().needsDevices() ? "slots, CPUs and GPUs" : "slots and CPUs";
+    }
+
     boolean isStaged() {
         return staged;
     }

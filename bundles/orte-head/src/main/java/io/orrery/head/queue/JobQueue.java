@@ -84,7 +84,8 @@ public final class JobQueue {
                 ahead > 0
                         ? "it is queued behind " + ahead + (ahead == 1 ? " job" : " jobs") + ", of which job "
                                 + waiting.iterator().next().id() + " is next"
-                        : "it is first in the queue, and waits for slots and CPUs for "
+                        : "it is first in the queue, and waits for "
+                                + job.demand().describe() + " for "
                                 + job.demand().size() + " ranks; free slots: " + free);
     }
 }

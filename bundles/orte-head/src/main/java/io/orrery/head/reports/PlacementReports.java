@@ -8,6 +8,8 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.cluster.Placement;
+import io.orrery.support.Allotment;
+import io.orrery.support.MemoryPolicy;
 import io.orrery.support.Ranges;
 import io.orrery.support.VariableNames;
 import io.orrery.topo.CpuSet;
@@ -70,10 +72,25 @@ public final class PlacementReports {
         return text + "\n =============================================================\n";
     }
 
-    private static String bindings(Plan plan) {
+    private static String describe(Allotment allotment) {
+        var words = new StringJoiner("; ");
+        if (!allotment.gpus().isEmpty()) {
+            words.add((allotment.gpus().size() == 1 ? "GPU " : "GPUs ") + String.join(",", allotment.gpus()));
+        }
+        if (!allotment.memory().equals(MemoryPolicy.INHERITED)) {
+            words.add("memory " + allotment.memory());
+        }
+        return words.toString();
+    }
+
+    private static String bindings(Placement plan) {
         var text = new StringBuilder();
         for (int rank = 0; rank < plan.size(); rank++) {
             Plan.Node node = plan.nodes().get(plan.nodeOf(rank));
+            if (!plan.gpusOf(rank).isEmpty() || !plan.allotmentOf(rank).memory().equals(MemoryPolicy.INHERITED)) {
+                text.append("[%s:%05d] MCW rank %d has %s\n"
+                        .formatted(node.name(), ThisProcess.id(), rank, describe(plan.allotmentOf(rank))));
+            }
             if (!plan.cpusOf(rank).isEmpty()) {
                 text.append("[%s:%05d] MCW rank %d bound to %s\n"
                         .formatted(
@@ -114,8 +131,16 @@ public final class PlacementReports {
         return words + separator + picture;
     }
 
-    /** Warns, once for the job, if a rank has fewer CPUs than the OpenMP threads that it will start. */
-    public static void warnOfStarvedThreads(Plan plan, JobSettings job) {
+    /** Warns, once for each kind, of what will make the job slow. */
+    public static void warn(Placement plan, JobSettings job) {
+        if (plan.warning().isPresent()) {
+            job.settings().warn(plan.warning().get());
+        }
+        warnOfStarvedThreads(plan, job);
+    }
+
+    /** A rank may have fewer CPUs than the OpenMP threads that it will start. */
+    private static void warnOfStarvedThreads(Plan plan, JobSettings job) {
         String name = "OMP_NUM_THREADS";
         int[] threads = new int[job.commands().size()];
         for (int program = 0; program < threads.length; program++) {

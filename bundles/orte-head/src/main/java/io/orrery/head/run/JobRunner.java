@@ -211,7 +211,7 @@ public final class JobRunner implements JobQueue.Waiter {
         timeline.mark(phaseBeforePlacing);
         handle.onStarted(grant.placement().size());
         parts.events().publish(new JobEvent.Placed(grant.placement()));
-        PlacementReports.warnOfStarvedThreads(grant.placement(), job);
+        PlacementReports.warn(grant.placement(), job);
         NodeReports.printAllocation(
                 services.slots(), services.daemons(), grant.placement(), job.settings(), parts.output());
         if (job.settings().get(DO_NOT_LAUNCH)) {

@@ -237,6 +237,7 @@ public final class WorldRunner implements JobDirectory.Entry {
                         daemons,
                         grant.atOnce(),
                         grant.placement()::cpusOf,
+                        grant.placement()::allotmentOf,
                         daemons.size() > 1 ? ThisProcess.hostName() : "",
                         cpusPerRank(),
                         ports.reserved()),

@@ -79,25 +79,18 @@ public final class HostLists {
     }
 
     /** A rankfile, or a hostfile read line by line, has no lines for spawned ranks. */
-    Request requestOfSpawned(List<Program> programs) {
-        Policy policy = Policy.of(settings);
+    Request requestOfSpawned(List<Program> programs, Policy policy) {
         Mapping mapping = policy.mapping().kind() == Mapping.Kind.SEQ ? Mapping.parse("slot") : policy.mapping();
         return new Request(
                 programs.stream()
                         .map(program -> part(program.ranks(), wish(program.hosts())))
                         .toList(),
-                new Policy(
-                        mapping,
-                        policy.ranking(),
-                        policy.binding(),
-                        policy.oversubscribe(),
-                        policy.hwthreadsAreCpus(),
-                        policy.avoidLocal()),
+                policy.withMapping(mapping),
                 Optional.empty());
     }
 
-    Request request(List<Program> job) {
-        Policy policy = settings.get(Demand.STAGED) ? Policy.of(settings).staged() : Policy.of(settings);
+    Request request(List<Program> job, Policy given) {
+        Policy policy = settings.get(Demand.STAGED) ? given.staged() : given;
         boolean byLine = policy.mapping().kind() == Mapping.Kind.SEQ;
         var programs = new ArrayList<Request.Part>();
         HostWish lines = null;

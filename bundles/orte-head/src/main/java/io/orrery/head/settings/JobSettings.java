@@ -4,6 +4,7 @@ import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.daemon.Topologies;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -70,7 +71,12 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
             variables.putAll(program.variables());
             commands.add(new Launch.Command(program.command(), variables, program.directory()));
         }
-        return new JobSettings(settings, commands, new HostLists(settings).request(spec.programs()), readAt);
+        Policy policy = Policy.of(settings, commands.get(0).variables(), defaults != null);
+        return new JobSettings(
+                policy.needsDevices() && defaults == null ? settings.with(Topologies.FIND_DEVICES, true) : settings,
+                commands,
+                new HostLists(settings).request(spec.programs(), policy),
+                readAt);
     }
 
     /** Returns the job's environment, in which PWD, if it is set, leads to the job's directory. That is not touched, since it may be on a dead mount. */
@@ -128,7 +134,13 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
                     variables,
                     program.directory().isEmpty() ? commands.get(0).directory() : program.directory()));
         }
-        return new JobSettings(settings, spawned, new HostLists(settings).requestOfSpawned(programs), readAt);
+        return new JobSettings(
+                settings,
+                spawned,
+                new HostLists(settings)
+                        .requestOfSpawned(
+                                programs, Policy.of(settings, commands.get(0).variables(), true)),
+                readAt);
     }
 
     /** Returns the commands with more variables, which the user's own beat. */

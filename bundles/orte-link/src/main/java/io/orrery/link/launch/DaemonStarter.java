@@ -26,6 +26,7 @@ import io.orrery.support.Scheduler;
 import io.orrery.support.TextFile;
 import io.orrery.support.Timeouts;
 import io.orrery.support.VariableNames;
+import io.orrery.support.VisibleGpus;
 import io.orrery.support.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -136,6 +137,7 @@ public final class DaemonStarter implements AutoCloseable {
                                 "set " + PREFIX)));
         var variables =
                 new TreeMap<>(Map.of("ORRERY_HOME", prefix, "ORRERY_JAVA_HINT", System.getProperty("java.home")));
+        variables.putAll(VisibleGpus.exportedIn(settings.environment()));
         Optional.ofNullable(settings.environment().get("ORRERY_JAVA_HOME"))
                 .ifPresent(java -> variables.put("ORRERY_JAVA_HOME", java));
         Optional.ofNullable(settings.environment().get("LD_LIBRARY_PATH"))

@@ -70,6 +70,7 @@ final class LinuxRank implements RankProcess {
                 environment,
                 streams.childEnds(),
                 launch.cpusOf(identity.rank()),
+                launch.allotmentOf(identity.rank()).memory(),
                 launch.limits().umask());
         // Past the guard's own queue, because a start that was given up can return after the job has ended.
         attempt = shared.spawner()

@@ -113,6 +113,10 @@ public final class RankEnvironment {
         }
         environment.put("MPI_LOCALRANKID", localRank);
         environment.put("MPI_LOCALNRANKS", localSize);
+        environment.put("ORRERY_NODE_INDEX", Integer.toString(launch.node()));
+        environment.put("ORRERY_FIRST_HOST", launch.firstHost());
+        environment.put("ORRERY_NODES", Integer.toString(map.nodes().size()));
+        launch.allotmentOf(rank).applyTo(environment);
         environment.put("ORRERY_JOB", Integer.toString(job));
         environment.put(JOB_NAME, launch.name());
         environment.put("ORRERY_DAEMON_PID", Integer.toString(ThisProcess.id()));

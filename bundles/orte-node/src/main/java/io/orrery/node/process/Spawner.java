@@ -8,8 +8,10 @@ import io.orrery.linux.process.EnvironmentEncoder;
 import io.orrery.linux.process.Limits;
 import io.orrery.linux.process.ProcessGroups;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.process.ThreadMemory;
 import io.orrery.linux.process.Watchdog;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.MemoryPolicy;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
 import io.orrery.topo.CpuSet;
@@ -26,7 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class Spawner {
     /** @param descriptors what becomes the process's descriptor 0, 1, 2 and so on */
     record Request(
-            Executable program, Map<String, String> environment, List<Integer> descriptors, CpuSet cpus, int umask) {}
+            Executable program,
+            Map<String, String> environment,
+            List<Integer> descriptors,
+            CpuSet cpus,
+            MemoryPolicy memory,
+            int umask) {}
 
     /** Gets the child, or why there is none; or neither, if the start was aborted in time. */
     interface Listener {
@@ -104,6 +111,21 @@ public final class Spawner {
 
         Child start(Request request) {
             bind(request.cpus());
+            if (request.memory().mode() == MemoryPolicy.Mode.INHERITED) {
+                return startWithUmask(request);
+            }
+            try (var policy = new ThreadMemory(request.memory())) {
+                return startWithUmask(request);
+            } catch (SystemError e) {
+                throw new LaunchFailure(
+                        ExitStatus.FAILED,
+                        "the kernel refuses a rank's memory policy (" + request.memory() + ")",
+                        Reasons.of(e),
+                        "leave --mem-bind out; a container needs CAP_SYS_NICE for it");
+            }
+        }
+
+        private Child startWithUmask(Request request) {
             if (!hasOwnUmask) {
                 return sharedUmask.with(request.umask(), () -> startGuarded(request));
             }

@@ -44,7 +44,7 @@ public record Cluster(HostPool pool, List<Plan.Node> nodes, Map<Integer, String>
 
     /** @param topologies of each host, by index */
     public static Cluster of(HostPool pool, IntFunction<Topology> topologies, Settings settings) {
-        boolean threads = !settings.isSet(DEFAULT_SLOTS) && Policy.of(settings).hwthreadsAreCpus();
+        boolean threads = !settings.isSet(DEFAULT_SLOTS) && Policy.countsThreads(settings);
         Cluster whole = of(pool, topologies, threads ? "hwthreads" : settings.get(DEFAULT_SLOTS));
         int limit = settings.get(MAX_SIZE);
         var beyond = new BitSet();

@@ -52,7 +52,7 @@ public final class Layout {
     public final Level cpuLevel;
     public final List<CpuSet> cpus;
 
-    private final Topology machine;
+    public final Topology machine;
     private final Map<Level, Tier> tiers = new EnumMap<>(Level.class);
     private final Map<BitSet, CpuSet> unions = new HashMap<>();
 
@@ -63,7 +63,7 @@ public final class Layout {
     }
 
     /** Returns a level's objects that have an allowed CPU, cut down to those. */
-    static List<CpuSet> usable(Topology machine, Level level) {
+    public static List<CpuSet> usable(Topology machine, Level level) {
         var usable = new LinkedHashSet<>(machine.allowedObjects(level));
         usable.remove(CpuSet.EMPTY);
         if (level != Level.NUMA) {

@@ -1,11 +1,14 @@
 package io.orrery.placement.cluster;
 
 import io.orrery.api.Plan;
+import io.orrery.support.Allotment;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /** A plan, and what it takes of the cluster. */
 public final class Placement implements Plan {
@@ -15,12 +18,23 @@ public final class Placement implements Plan {
      * @param units slots, times the CPUs that a slot stands for
      * @param room how many ranks the node's free slots held
      * @param cpus those that no other job's ranks should be bound to
+     * @param gpus the tiles that no other job may have, numbered through the node's GPUs. Most GPUs have one. */
+    public record Share(int node, long units, int room, CpuSet cpus, BitSet gpus) {}
+
+    /**
+     * What the ranks are given besides their CPUs.
+     *
+     * @param ofRank empty if none is given anything
+     * @param warning about a choice that will be slow
      */
-    public record Share(int node, long units, int room, CpuSet cpus) {}
+    public record Allotments(List<Allotment> ofRank, Optional<String> warning) {
+        public static final Allotments NONE = new Allotments(List.of(), Optional.empty());
+    }
 
     private final List<Node> nodes;
     private final int[] nodeOfRank;
     private final CpuSet[] cpusOfRank;
+    private final Allotments allotments;
     private final List<Integer> programSizes;
     private final int[] programEnds;
     private final List<Share> shares;
@@ -30,9 +44,11 @@ public final class Placement implements Plan {
             List<Node> nodes,
             int[] nodeOfRank,
             CpuSet[] cpusOfRank,
+            Allotments allotments,
             List<Integer> programSizes,
             List<Share> shares,
             String policy) {
+        this.allotments = allotments;
         this.nodes = nodes;
         this.nodeOfRank = nodeOfRank;
         this.cpusOfRank = cpusOfRank;
@@ -69,6 +85,26 @@ public final class Placement implements Plan {
     @Override
     public CpuSet cpusOf(int rank) {
         return cpusOfRank[rank];
+    }
+
+    public Allotment allotmentOf(int rank) {
+        return allotments.ofRank().isEmpty()
+                ? Allotment.NONE
+                : allotments.ofRank().get(rank);
+    }
+
+    public Optional<String> warning() {
+        return allotments.warning();
+    }
+
+    @Override
+    public List<String> gpusOf(int rank) {
+        return allotmentOf(rank).gpus();
+    }
+
+    @Override
+    public BitSet memoryOf(int rank) {
+        return (BitSet) allotmentOf(rank).memory().nodes().clone();
     }
 
     @Override

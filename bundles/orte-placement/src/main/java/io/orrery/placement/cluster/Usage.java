@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.topo.CpuSet;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ public final class Usage {
     private final Map<Integer, Long> units = new HashMap<>();
     private final Map<Integer, List<CpuSet>> claims = new HashMap<>();
 
+    private final Map<Integer, BitSet> gpus = new HashMap<>();
     private int jobs;
 
     public boolean isIdle() {
@@ -24,6 +26,9 @@ public final class Usage {
         for (Placement.Share share : job.shares()) {
             units.merge(share.node(), share.units(), Long::sum);
             claims.computeIfAbsent(share.node(), node -> new ArrayList<>()).add(share.cpus());
+            if (!share.gpus().isEmpty()) {
+                gpus.computeIfAbsent(share.node(), node -> new BitSet()).or(share.gpus());
+            }
         }
     }
 
@@ -32,12 +37,20 @@ public final class Usage {
         for (Placement.Share share : job.shares()) {
             units.merge(share.node(), -share.units(), Long::sum);
             requireNonNull(claims.get(share.node())).remove(share.cpus());
+            if (!share.gpus().isEmpty()) {
+                requireNonNull(gpus.get(share.node())).andNot(share.gpus());
+            }
         }
     }
 
     /** Returns the slots in use, times the CPUs that a slot stands for. */
     public long unitsOn(int node) {
         return units.getOrDefault(node, 0L);
+    }
+
+    /** As in {@link Placement.Share}. */
+    public BitSet gpusOn(int node) {
+        return gpus.containsKey(node) ? (BitSet) gpus.get(node).clone() : new BitSet();
     }
 
     public CpuSet cpusOn(int node) {

@@ -4,12 +4,19 @@ import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Layout;
+import io.orrery.placement.cluster.NodeGpus;
 import io.orrery.placement.cluster.Usage;
 import io.orrery.placement.hosts.RankLimit;
+import io.orrery.placement.policy.GpuPolicy;
 import io.orrery.placement.policy.Policy;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
 public final class Ledger {
@@ -23,6 +30,10 @@ public final class Ledger {
     private final int cpusPerSlot;
     private final long[] taken;
     private final int[] ranks;
+    /** Each kind of machine, cut down to the job's pool of CPUs. */
+    private final Map<Topology, Topology> pooled = new HashMap<>();
+
+    private final Map<Topology, NodeGpus> idleGpus = new HashMap<>();
 
     public Ledger(Cluster cluster, Policy policy, Usage others) {
         this.cluster = cluster;
@@ -35,13 +46,68 @@ public final class Ledger {
     }
 
     public Plan.Node node(int node) {
-        return cluster.nodes().get(node);
+        Plan.Node whole = cluster.nodes().get(node);
+        if (policy.resources().cpuPool().isEmpty()) {
+            return whole;
+        }
+        Topology machine = pooled.computeIfAbsent(
+                whole.topology(), unseen -> unseen.allowing(pool(node).stream().reduce(CpuSet.EMPTY, CpuSet::union)));
+        int cpus = cluster.layouts().of(machine, policy.cpuLevel(machine)).cpus.size();
+        boolean stated = cluster.pool().hosts().get(node).slots() > 0;
+        return new Plan.Node(
+                whole.name(), stated ? whole.slots() : Math.min(whole.slots(), cpus), whole.maxSlots(), machine);
+    }
+
+    /** Returns the CPUs that the job's {@code --cpu-set} names on a node, in its order. */
+    public List<CpuSet> pool(int node) {
+        Plan.Node whole = cluster.nodes().get(node);
+        Layout layout = cluster.layouts().of(whole.topology(), policy.cpuLevel(whole.topology()));
+        var cpus = new ArrayList<CpuSet>();
+        for (int index : policy.resources().cpuPool()) {
+            if (index >= layout.cpus.size()) {
+                throw new ProblemException(
+                        "cannot use " + layout.cpuLevel.keyword() + " " + index + " of the list of CPUs on "
+                                + whole.name(),
+                        "it has " + layout.cpus.size() + " that may be used, numbered from 0",
+                        "name what the node has; indexes are logical, and orrery plan --svg draws them");
+            }
+            cpus.add(layout.cpus.get(index));
+        }
+        return cpus;
+    }
+
+    public BitSet busyGpus(int node) {
+        return others.gpusOn(node);
+    }
+
+    public NodeGpus gpus(int node) {
+        boolean byTile = policy.resources().gpus().tiles();
+        BitSet busy = busyGpus(node);
+        Topology machine = cluster.nodes().get(node).topology();
+        return busy.isEmpty()
+                ? idleGpus.computeIfAbsent(machine, unseen -> new NodeGpus(unseen, byTile, busy))
+                : new NodeGpus(machine, byTile, busy);
+    }
+
+    /** Returns how many more ranks the node's GPUs allow, and its cores where the job takes all that are free. No oversubscription lifts this. */
+    int roomInHardware(int node) {
+        GpuPolicy wanted = policy.resources().gpus();
+        if (wanted.limitsRanks()) {
+            return (int) Math.max(
+                    0,
+                    Math.min(RankLimit.MAX, wanted.ranksServedBy(gpus(node).free.size()) - ranks[node]));
+        }
+        boolean takenByOthers = wanted.dealing() == GpuPolicy.Dealing.ALL
+                && others.unitsOn(node) > 0
+                && ((gpus(node).free.isEmpty() && !gpus(node).all.isEmpty())
+                        || busyCpus(node).containsAll(node(node).topology().allowed()));
+        return takenByOthers ? 0 : RankLimit.MAX;
     }
 
     /** Returns how many more ranks fit in a node's slots, of which the program may use at most so many. */
     int room(int node, int slotLimit) {
         long free = (long) node(node).slots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return (int) Math.max(0, Math.min(RankLimit.MAX, Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
+        return (int) Math.max(0, Math.min(roomInHardware(node), Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
     }
 
     /** Returns how many ranks fitted in a node's slots before this job took any. */
@@ -53,7 +119,9 @@ public final class Ledger {
     /** Returns how many more ranks fit with oversubscription. */
     int roomAtMost(int node) {
         long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return node(node).maxSlots() == 0 ? RankLimit.MAX : (int) Math.max(0, Math.min(RankLimit.MAX, free / cost));
+        return node(node).maxSlots() == 0
+                ? roomInHardware(node)
+                : (int) Math.max(0, Math.min(roomInHardware(node), free / cost));
     }
 
     public void take(int node, int count) {

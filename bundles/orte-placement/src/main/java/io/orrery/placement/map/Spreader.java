@@ -3,6 +3,7 @@ package io.orrery.placement.map;
 import io.orrery.base.ProblemException;
 import io.orrery.placement.hosts.HostFilter;
 import io.orrery.placement.hosts.RankLimit;
+import io.orrery.placement.policy.GpuPolicy;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.topo.Topology;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The first step of mapping: how many ranks of one program go on each of its nodes. */
 public final class Spreader {
@@ -48,7 +50,8 @@ public final class Spreader {
      */
     public int[] spread(int wanted) {
         Mapping mapping = policy.mapping();
-        if (mapping.kind() == Mapping.Kind.PPR) {
+        requireGpus(nodes, Math.max(1, wanted));
+        if (mapping.kind() == Mapping.Kind.PPR || mapping.kind() == Mapping.Kind.GPU) {
             perObject(wanted, mapping);
             return toNodes();
         }
@@ -61,7 +64,9 @@ public final class Spreader {
             boolean spans = mapping.span() && mapping.kind() == Mapping.Kind.OBJECT;
             weights[i] = spans
                     ? ledger.tier(nodes[i], mapping.level(), "--map-by").size()
-                    : mapping.span() || mapping.kind() == Mapping.Kind.NODE ? 1 : RankLimit.MAX;
+                    : mapping.span() || mapping.kind() == Mapping.Kind.NODE || mapping.kind() == Mapping.Kind.AUTO
+                            ? 1
+                            : RankLimit.MAX;
         }
         int excess = deal(size, weights, room);
         if (excess > 0 && !policy.oversubscribe()) {
@@ -79,6 +84,32 @@ public final class Spreader {
             }
         }
         return toNodes();
+    }
+
+    private void requireGpus(int[] among, int ranks) {
+        GpuPolicy wanted = policy.resources().gpus();
+        if (!wanted.limitsRanks()) {
+            return;
+        }
+        long fit = IntStream.of(among).mapToLong(ledger::roomInHardware).sum();
+        if (ranks > fit) {
+            long free = IntStream.of(among)
+                    .mapToLong(node -> ledger.gpus(node).free.size())
+                    .sum();
+            long needed = wanted.neededBy(
+                    ranks + IntStream.of(among).mapToLong(ledger::ranksOn).sum());
+            throw new ProblemException(
+                    "too few GPUs for " + ranks + (ranks == 1 ? " rank" : " ranks"),
+                    "the job needs " + needed + ", and "
+                            + (among.length == 1
+                                    ? ledger.node(among[0]).name() + " has "
+                                    : among.length + " nodes have ")
+                            + free + (needed > free ? "" : ", but no rank can use those of two nodes"),
+                    free == 0
+                            ? "run on nodes that have some; if a variable such as CUDA_VISIBLE_DEVICES is set, its items are the node's GPUs"
+                            : (fit > 0 ? "use -n " + fit + ", " : "")
+                                    + "add hosts, or let ranks share with --ranks-per-gpu");
+        }
     }
 
     /** Checks a sequence of nodes against their slots, and returns it. */
@@ -142,8 +173,11 @@ public final class Spreader {
         int[] pattern = new int[nodes.length];
         Arrays.setAll(
                 pattern,
-                i -> RankLimit.check((long) mapping.perObject()
-                        * ledger.tier(nodes[i], mapping.level(), "--map-by").size()));
+                i -> mapping.kind() == Mapping.Kind.GPU
+                        ? ledger.roomInHardware(nodes[i])
+                        : RankLimit.check((long) mapping.perObject()
+                                * ledger.tier(nodes[i], mapping.level(), "--map-by")
+                                        .size()));
         if (deal(wanted != 0 ? wanted : RankLimit.check(sum(pattern)), pattern, pattern) > 0) {
             throw new ProblemException(
                     "cannot place " + wanted + " ranks",
@@ -156,6 +190,7 @@ public final class Spreader {
     }
 
     private void requireRoom(int i, int count, String source) {
+        requireGpus(new int[] {nodes[i]}, count);
         int most = policy.oversubscribe() ? ledger.roomAtMost(nodes[i]) : room[i];
         if (count > most) {
             String name = ledger.node(nodes[i]).name();

@@ -33,6 +33,10 @@ public final class Keywords {
         throw new IllegalArgumentException("'" + word + "' is not one of " + String.join(", ", keywords));
     }
 
+    static boolean isObject(String word) {
+        return List.of("core", "socket", "numa", "hwthread").contains(word);
+    }
+
     static Level level(String object) {
         return Level.valueOf(object.toUpperCase(Locale.ROOT));
     }

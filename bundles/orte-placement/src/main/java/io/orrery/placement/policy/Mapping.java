@@ -24,8 +24,9 @@ public record Mapping(
         Optional<Boolean> oversubscribe,
         String text) {
     static final Mapping DEFAULT = new Mapping(Kind.DEFAULT, Level.BOARD, 0, false, 0, Optional.empty(), "");
-    static final String SYNTAX = "slot, node, seq, round, round:N, ppr:N:node, ppr:N:OBJECT or an OBJECT ("
-            + Keywords.OBJECTS + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
+    static final String SYNTAX =
+            "auto, gpu, slot, node, seq, round, round:N, ppr:N:node, ppr:N:gpu, ppr:N:OBJECT or an OBJECT ("
+                    + Keywords.OBJECTS + "); then any of :span, :PE=N, :oversubscribe, :nooversubscribe";
 
     public enum Kind {
         DEFAULT,
@@ -35,16 +36,22 @@ public record Mapping(
         /** Hydra's: the nodes take turns, each for so many ranks or else for its stated slots. */
         ROUND,
         OBJECT,
-        PPR
+        PPR,
+        /** One rank for each GPU, or so many. */
+        GPU,
+        /** Shares all of each node out. */
+        AUTO
     }
 
     /** @throws IllegalArgumentException if it is malformed */
     public static Mapping parse(String text) {
         var words = new ArrayDeque<>(Keywords.words(text));
         String first = words.element().contains("=") ? "" : words.remove();
-        String keyword =
-                first.isBlank() ? "default" : Keywords.keywordOrObject(first, "slot", "node", "seq", "round", "ppr");
-        Kind kind = List.of("default", "slot", "node", "seq", "round", "ppr").contains(keyword)
+        String keyword = first.isBlank()
+                ? "default"
+                : Keywords.keywordOrObject(first, "slot", "node", "seq", "round", "ppr", "gpu", "auto");
+        Kind kind = List.of("default", "slot", "node", "seq", "round", "ppr", "gpu", "auto")
+                        .contains(keyword)
                 ? Kind.valueOf(keyword.toUpperCase(Locale.ROOT))
                 : Kind.OBJECT;
         Level level = kind == Kind.OBJECT ? Keywords.level(keyword) : Level.BOARD;
@@ -54,8 +61,9 @@ public record Mapping(
                 throw new IllegalArgumentException("ppr needs a number and an object, as in ppr:2:socket");
             }
             perObject = Allocation.parseCount(words.remove());
-            String object = Keywords.keywordOrObject(words.remove(), "node");
-            level = object.equals("node") ? Level.BOARD : Keywords.level(object);
+            String object = Keywords.keywordOrObject(words.remove(), "node", "gpu");
+            kind = object.equals("gpu") ? Kind.GPU : kind;
+            level = object.equals("node") || kind == Kind.GPU ? Level.BOARD : Keywords.level(object);
         }
         if (kind == Kind.ROUND && !words.isEmpty() && words.element().matches("\\d+")) {
             perObject = Allocation.parseCount(words.remove());
@@ -89,10 +97,10 @@ public record Mapping(
     }
 
     public String describe() {
-        String object = level == Level.BOARD && kind == Kind.PPR ? "node" : level.keyword();
+        String object = kind == Kind.GPU ? "gpu" : level == Level.BOARD && kind == Kind.PPR ? "node" : level.keyword();
         String policy = kind == Kind.OBJECT
                 ? object
-                : kind == Kind.PPR
+                : kind == Kind.PPR || (kind == Kind.GPU && perObject > 0)
                         ? "ppr:" + perObject + ":" + object
                         : kind.name().toLowerCase(Locale.ROOT) + (perObject > 0 ? ":" + perObject : "");
         return policy + (span ? ":span" : "") + (cpusPerRank > 0 ? ":PE=" + cpusPerRank : "");

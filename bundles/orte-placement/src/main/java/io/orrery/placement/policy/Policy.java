@@ -11,9 +11,11 @@ import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All that a job's variables say about its placement.
@@ -27,7 +29,8 @@ public record Policy(
         Binding binding,
         boolean oversubscribe,
         boolean hwthreadsAreCpus,
-        boolean avoidLocal) {
+        boolean avoidLocal,
+        Resources resources) {
     private static final Variable<Mapping> MAP_BY = Variable.of(
                     VariableNames.RMAPS_BASE_MAPPING_POLICY,
                     ValueType.parsedBy(Mapping.SYNTAX, Mapping::parse),
@@ -57,16 +60,44 @@ public record Policy(
     private static final Variable<Boolean> AVOID_LOCAL =
             Variable.flag(VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL, "Keep ranks off the launcher's node");
 
-    public static final List<Variable<?>> VARIABLES =
-            List.of(MAP_BY, RANK_BY, BIND_TO, OVERSUBSCRIBE, NO_OVERSUBSCRIBE, HWTHREADS, AVOID_LOCAL);
+    private static final Variable<HydraObjects> HYDRA_MAP_BY = Variable.of(
+                    VariableNames.HWLOC_BASE_BINDING_ORDER,
+                    ValueType.parsedBy(
+                            "an OBJECT or OBJECT:N",
+                            text -> text.isEmpty()
+                                    ? HydraObjects.NONE
+                                    : HydraObjects.parse(text)
+                                            .orElseThrow(
+                                                    () -> new IllegalArgumentException("'" + text + "' is no object"))),
+                    HydraObjects.NONE,
+                    "Hydra's -map-by: the objects over which a node's bindings cycle. Default: those of -bind-to")
+            .atLevel(3);
+
+    public static List<Variable<?>> variables() {
+        var variables = new ArrayList<Variable<?>>(List.of(
+                MAP_BY, RANK_BY, BIND_TO, HYDRA_MAP_BY, OVERSUBSCRIBE, NO_OVERSUBSCRIBE, HWTHREADS, AVOID_LOCAL));
+        variables.addAll(Resources.variables());
+        return variables;
+    }
 
     /** Mapping or binding to hardware threads makes them the CPUs, as in Open MPI. */
     public Policy {
         hwthreadsAreCpus |= mapping.level() == Level.HWTHREAD || binding.level().orElse(null) == Level.HWTHREAD;
     }
 
-    /** @throws ProblemException if two variables conflict */
-    public static Policy of(Settings settings) {
+    /** Returns whether a hardware thread counts as a CPU. */
+    public static boolean countsThreads(Settings settings) {
+        return settings.get(HWTHREADS)
+                || settings.get(MAP_BY).level() == Level.HWTHREAD
+                || settings.get(BIND_TO).level().orElse(null) == Level.HWTHREAD;
+    }
+
+    /**
+     * @param variables what the job adds to its first program's environment
+     * @param sharesNodes whether other jobs may run beside it
+     * @throws ProblemException if two variables conflict
+     */
+    public static Policy of(Settings settings, Map<String, String> variables, boolean sharesNodes) {
         Mapping mapping = settings.get(MAP_BY);
         var yes = new ArrayList<Origin.Source>();
         var no = new ArrayList<Origin.Source>();
@@ -89,16 +120,81 @@ public record Policy(
         // Whoever says how many ranks a node takes in its turn has counted its slots.
         boolean allowedByDefault =
                 dialect != Dialect.OPENMPI || (mapping.kind() == Mapping.Kind.ROUND && mapping.perObject() > 0);
-        // Hydra's bindings wrap around where the CPUs do not suffice.
-        Binding binding = dialect == Dialect.HYDRA ? settings.get(BIND_TO).allowingOverload() : settings.get(BIND_TO);
-        boolean unbound = dialect == Dialect.HYDRA && !settings.isSet(BIND_TO) && mapping.cpusPerRank() == 0;
+        Resources resources = Resources.of(settings, mapping, sharesNodes);
         return new Policy(
-                dialect == Dialect.HYDRA && !settings.isSet(MAP_BY) ? Mapping.parse("round") : mapping,
+                dialect == Dialect.HYDRA && mapping.kind() == Mapping.Kind.DEFAULT && !settings.isSet(MAP_BY)
+                        ? Mapping.parse("round")
+                        : mapping,
                 settings.get(RANK_BY),
-                unbound ? Binding.parse("none") : binding,
+                bindingOf(settings, variables, resources),
                 weaker < 0 || (no.isEmpty() && allowedByDefault),
                 settings.get(HWTHREADS),
-                settings.get(AVOID_LOCAL));
+                settings.get(AVOID_LOCAL),
+                resources);
+    }
+
+    private static Binding bindingOf(Settings settings, Map<String, String> variables, Resources resources) {
+        Mapping mapping = settings.get(MAP_BY);
+        Binding binding = settings.get(BIND_TO);
+        boolean mapsToCpus = mapping.level() != Level.BOARD
+                || mapping.cpusPerRank() > 0
+                || mapping.kind() == Mapping.Kind.GPU
+                || mapping.kind() == Mapping.Kind.AUTO;
+        if (IntelPinning.isMentionedIn(settings.environment()) || IntelPinning.isMentionedIn(variables)) {
+            var environment = new HashMap<>(settings.environment());
+            environment.putAll(variables);
+            binding = new IntelPinning(environment)
+                    .binding(binding.isGiven() || mapsToCpus, settings::warn)
+                    .orElse(binding);
+        }
+        boolean hydra = settings.get(Dialect.VARIABLE) == Dialect.HYDRA;
+        if (!binding.isGiven()) {
+            boolean wantsCpus = mapping.cpusPerRank() > 0
+                    || mapping.kind() == Mapping.Kind.AUTO
+                    || resources.gpus().canLeadCpus();
+            return hydra && !wantsCpus && !settings.isSet(BIND_TO) ? Binding.parse("none") : binding;
+        }
+        HydraObjects order = settings.get(HYDRA_MAP_BY);
+        boolean hydrasWay = binding.pattern().orElse(null) instanceof CpuPattern.Hydra
+                || (!mapsToCpus && (hydra || !order.text().isEmpty()));
+        Optional<HydraObjects> bound = hydrasWay ? HydraObjects.parse(binding.text()) : Optional.empty();
+        if (binding.pattern().isPresent() && (mapping.level() != Level.BOARD || mapping.kind() == Mapping.Kind.AUTO)) {
+            throw new ProblemException(
+                    "mapping by " + mapping + " conflicts with binding to " + binding,
+                    "both choose each rank's CPUs",
+                    "give one, or map by slot or node");
+        }
+        // Under Hydra's dialect any binding wraps around where the CPUs do not suffice.
+        return bound.isEmpty()
+                ? (hydra ? binding.allowingOverload() : binding)
+                : Binding.of(
+                        new CpuPattern.Hydra(bound.get(), order.text().isEmpty() ? bound.get() : order),
+                        binding.text());
+    }
+
+    /** Returns whether the nodes' GPUs and network cards must be known. */
+    public boolean needsDevices() {
+        return resources.gpus().dealing() != GpuPolicy.Dealing.NONE
+                || (binding.pattern().orElse(null) instanceof CpuPattern.Hydra hydra
+                        && !(hydra.bound().device() + hydra.mapped().device()).isEmpty());
+    }
+
+    /** Returns whether each rank's GPUs are chosen first, and its CPUs beside them. */
+    public boolean gpusLead() {
+        return resources.gpus().canLeadCpus()
+                && binding.pattern().isEmpty()
+                && (mapping.kind() == Mapping.Kind.GPU
+                        || (mapping.level() == Level.BOARD
+                                && (!binding.isGiven() || mapping.kind() == Mapping.Kind.AUTO)));
+    }
+
+    /** Returns whether CPUs go to a node's ranks in the order of those, and not by a mapping to objects. */
+    public boolean bindsByLocalRank() {
+        return binding.pattern().isPresent() || mapping.kind() == Mapping.Kind.AUTO || gpusLead();
+    }
+
+    public Policy withMapping(Mapping other) {
+        return new Policy(other, ranking, binding, oversubscribe, hwthreadsAreCpus, avoidLocal, resources);
     }
 
     /**
@@ -127,7 +223,7 @@ public record Policy(
 
     /** Returns this policy for a job whose ranks take turns, and so may outnumber the slots. */
     public Policy staged() {
-        return new Policy(mapping, ranking, binding, true, hwthreadsAreCpus, avoidLocal);
+        return new Policy(mapping, ranking, binding, true, hwthreadsAreCpus, avoidLocal, resources);
     }
 
     /** Returns the level whose objects count as CPUs on a machine. */

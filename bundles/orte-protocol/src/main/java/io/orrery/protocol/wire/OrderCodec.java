@@ -5,10 +5,12 @@ import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
+import io.orrery.support.Allotment;
 import io.orrery.support.Problems;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,16 +148,26 @@ public final class OrderCodec {
                 .ifPresent(parent -> wire.setParent(parent.name()).addAllHandover(WireValues.pairs(parent.handover())));
         // Like nodes share one pattern of bindings.
         var cpuSets = new LinkedHashMap<CpuSet, Integer>();
+        var allotments = new LinkedHashMap<Allotment, Integer>();
         var patterns = new LinkedHashMap<String, Integer>();
         for (int node = 0; node < map.nodes().size(); node++) {
             String pattern = ProcessMapping.encode(IntStream.of(map.ranksOn(node))
                     .map(rank -> indexIn(cpuSets, launch.cpusOf(rank)))
                     .toArray());
+            int[] ranks = map.ranksOn(node);
+            // Nearly all jobs have none, and hashing each rank's would cost the head more than its binding does.
+            String allotted = launch.allotmentOf(ranks[0]).equals(Allotment.NONE)
+                    ? ""
+                    : ProcessMapping.encode(IntStream.of(ranks)
+                            .map(rank -> indexIn(allotments, launch.allotmentOf(rank)))
+                            .toArray());
             wire.addNodes(Wire.Launch.Node.newBuilder()
+                    .setAllotments(indexIn(patterns, allotted))
                     .setAtOnce(launch.seats().atOnce().get(node) % Integer.MAX_VALUE)
                     .setDaemon(launch.daemons().get(node))
                     .setBindings(indexIn(patterns, pattern)));
         }
+        allotments.keySet().forEach(allotment -> wire.addAllotments(WireValues.allotment(allotment)));
         launch.programs().forEach(command -> wire.addPrograms(WireValues.command(command)));
         return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet()))
                 .addAllBindingPatterns(patterns.keySet())
@@ -183,6 +195,13 @@ public final class OrderCodec {
         List<CpuSet> cpuSets = WireValues.sets(wire.getCpuSetsList());
         int[] bindings = ProcessMapping.decode(
                 wire.getBindingPatterns(wire.getNodes(node).getBindings()), map.localSize(node));
+        String allotted = wire.getBindingPatterns(wire.getNodes(node).getAllotments());
+        List<Allotment> allotments = allotted.isEmpty()
+                ? Collections.nCopies(bindings.length, Allotment.NONE)
+                : IntStream.of(ProcessMapping.decode(allotted, bindings.length))
+                        .mapToObj(wire::getAllotments)
+                        .map(WireValues::allotment)
+                        .toList();
         List<Integer> atOnce = wire.getNodesList().stream()
                 .map(each -> each.getAtOnce() == 0 ? Integer.MAX_VALUE : each.getAtOnce())
                 .toList();
@@ -194,6 +213,7 @@ public final class OrderCodec {
                         daemons,
                         atOnce,
                         rank -> cpuSets.get(bindings[map.localRank(rank)]),
+                        rank -> allotments.get(map.localRank(rank)),
                         wire.getHeadName(),
                         wire.getCpusPerRank(),
                         wire.getReservedPortsList()),

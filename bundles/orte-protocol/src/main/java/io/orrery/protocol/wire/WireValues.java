@@ -9,15 +9,21 @@ import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.protocol.Launch;
+import io.orrery.support.Allotment;
+import io.orrery.support.MemoryPolicy;
 import io.orrery.topo.CpuSet;
+import io.orrery.topo.Device;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -157,6 +163,22 @@ public final class WireValues {
                     .setName(level.name())
                     .addAllObjects(lists(topology.objects(level))));
         }
+        for (Map.Entry<Integer, CpuSet> node : topology.memoryNodes().entrySet()) {
+            wire.addMemoryNodes(Wire.Topology.MemoryNode.newBuilder()
+                    .setNumber(node.getKey())
+                    .setNear(node.getValue().toString()));
+        }
+        for (Device.Kind kind : Device.Kind.values()) {
+            for (Device device : topology.devices(kind)) {
+                wire.addDevices(Wire.Topology.Device.newBuilder()
+                        .setKind(kind.name())
+                        .setName(text(device.name()))
+                        .setNear(device.near().toString())
+                        .setMaker(device.maker().name())
+                        .setTiles(device.tiles())
+                        .addAllIdentifiers(pairs(new TreeMap<>(device.identifiers()))));
+            }
+        }
         return wire.build();
     }
 
@@ -164,8 +186,47 @@ public final class WireValues {
         var objects = new EnumMap<Level, List<CpuSet>>(Level.class);
         wire.getLevelsList()
                 .forEach(level -> objects.put(Level.valueOf(level.getName()), sets(level.getObjectsList())));
+        var memoryNodes = new HashMap<Integer, CpuSet>();
+        for (Wire.Topology.MemoryNode node : wire.getMemoryNodesList()) {
+            memoryNodes.put(node.getNumber(), CpuSet.parse(node.getNear()));
+        }
+        var devices = new ArrayList<Device>();
+        for (Wire.Topology.Device device : wire.getDevicesList()) {
+            devices.add(Device.of(
+                            Device.Kind.valueOf(device.getKind()),
+                            text(device.getName()),
+                            CpuSet.parse(device.getNear()))
+                    .withMaker(Device.Maker.valueOf(device.getMaker()))
+                    .withTiles(device.getTiles())
+                    .withIdentifiers(map(device.getIdentifiersList())));
+        }
         return new Topology(
-                objects, sets(wire.getCpuKindsList()), CpuSet.parse(wire.getAllowed()), map(wire.getProcessorList()));
+                        objects,
+                        sets(wire.getCpuKindsList()),
+                        CpuSet.parse(wire.getAllowed()),
+                        map(wire.getProcessorList()))
+                .withMemoryNodes(memoryNodes)
+                .withDevices(devices);
+    }
+
+    static Wire.Allotment allotment(Allotment allotment) {
+        return Wire.Allotment.newBuilder()
+                .addAllGpus(allotment.gpus().stream().map(WireValues::text).toList())
+                .setMemoryMode(allotment.memory().mode().name())
+                .addAllMemoryNodes(allotment.memory().nodes().stream().boxed().toList())
+                .addAllVariables(pairs(allotment.variables()))
+                .addAllDefaults(pairs(allotment.defaults()))
+                .build();
+    }
+
+    static Allotment allotment(Wire.Allotment wire) {
+        var nodes = new BitSet();
+        wire.getMemoryNodesList().forEach(nodes::set);
+        return new Allotment(
+                wire.getGpusList().stream().map(WireValues::text).toList(),
+                new MemoryPolicy(MemoryPolicy.Mode.valueOf(wire.getMemoryMode()), nodes),
+                map(wire.getVariablesList()),
+                map(wire.getDefaultsList()));
     }
 
     public static List<String> lists(Collection<CpuSet> sets) {

@@ -14,6 +14,8 @@ import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
+import io.orrery.support.Allotment;
+import io.orrery.support.MemoryPolicy;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Wait;
@@ -144,6 +146,11 @@ class CodecsTest {
                         IntStream.range(0, nodes).boxed().toList(),
                         Collections.nCopies(nodes, Integer.MAX_VALUE),
                         rank -> CpuSet.parse("" + map.localRank(rank) % 4),
+                        rank -> new Allotment(
+                                List.of("GPU-" + map.localRank(rank) % 4),
+                                new MemoryPolicy(MemoryPolicy.Mode.BOUND, BitSet.valueOf(new long[] {5})),
+                                Map.of("A", "1"),
+                                Map.of("B", "2")),
                         "",
                         1,
                         List.of(11000, 11001)),
@@ -163,14 +170,15 @@ class CodecsTest {
         assertThat(arrived.programs()).isEqualTo(launch.programs());
         assertThat(arrived.map().ranksOn(7)).isEqualTo(launch.map().ranksOn(7));
         assertThat(IntStream.of(launch.map().ranksOn(7)))
-                .allMatch(rank -> arrived.cpusOf(rank).equals(launch.cpusOf(rank)));
+                .allMatch(rank -> arrived.cpusOf(rank).equals(launch.cpusOf(rank)))
+                .allMatch(rank -> arrived.allotmentOf(rank).equals(launch.allotmentOf(rank)));
         return OrderCodec.encode(order).getSerializedSize();
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void theLaunchMessageGrowsWithNodesAndNotWithRanks(boolean byNode) throws IOException {
-        assertThat(launchBytes(100, 800, byNode)).isLessThan(launchBytes(100, 8, byNode) + 10);
+        assertThat(launchBytes(100, 800, byNode)).isLessThan(launchBytes(100, 8, byNode) + 15);
         assertThat(launchBytes(1000, 8, byNode)).isLessThan(12 * launchBytes(100, 8, byNode));
     }
 

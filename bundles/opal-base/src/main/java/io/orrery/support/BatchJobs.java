@@ -1,4 +1,4 @@
-package io.orrery.dvm.protocol;
+package io.orrery.support;
 
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.orrery.dvm.protocol;
+package io.orrery.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.placement.devices;
+
+import org.jspecify.annotations.NullMarked;
