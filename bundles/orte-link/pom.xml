@@ -7,12 +7,16 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>orte-link</artifactId>
-  <description>Authenticated links between daemons, along the routing tree</description>
+  <description>Authenticated and encrypted links between daemons, along the routing tree</description>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
       <artifactId>orte-protocol</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
     </dependency>
   </dependencies>
 </project>

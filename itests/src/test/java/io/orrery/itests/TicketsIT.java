@@ -52,9 +52,32 @@ class TicketsIT extends ClusterTest {
     @Test
     void nodesThatShareNothingAreToldWhatToSet() throws Exception {
         sh(SHARES_NOTHING + "SSH_FLAGS=-n " + run + "--host n1 true")
-                .failedWith(1, "n1", "cannot read its ticket", "plm_base_ticket_dir");
+                .failedWith(
+                        1, "n1", "cannot read its ticket", "plm_base_ticket_dir", "plm_base_ticket_on_command_line");
         assertThat(sh("find /dev/shm -name '.orrery-ticket*'").ok()).isEmpty();
         sh("SSH_FLAGS=-n " + run + "--mca plm_base_ticket_dir /absent --host n1 true")
                 .failedWith(1, "n1", "cannot be written to /absent");
+    }
+
+    @Test
+    void singleUseTicketsServeAlongATreeWithNothingShared() throws Exception {
+        assertThat(sh(SHARES_NOTHING + "orrery run --mca plm_rsh_args -n --mca plm_base_ticket_on_command_line 1"
+                                + " --mca routed_radix 1 --host n1,n2 hostname")
+                        .ok()
+                        .lines())
+                .containsExactlyInAnyOrder("n1", "n2");
+    }
+
+    /** The agent runs its command twice, the second time once the rank is up. */
+    @Test
+    void aSingleUseTicketWorksOnceAndASecondUseEndsTheJob() throws Exception {
+        write("agent", """
+                host=$1; shift
+                ssh -n "$host" "$*" &
+                until [ -e up ]; do sleep 0.01; done
+                exec ssh -n "$host" "$*"
+                """);
+        sh(run + "--mca plm_base_ticket_on_command_line 1 --host n1 sh -c 'touch up; exec sleep 100'")
+                .failedWith(1, "n1", "had been used already");
     }
 }

@@ -99,9 +99,8 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         var unused = new Dialer(
                 loop,
                 member.pauses,
-                membership,
-                daemon,
-                addresses,
+                member.credentials,
+                Dialer.Call.to(daemon, addresses, membership),
                 link -> greet(daemon, link),
                 problem -> onEnd.accept(Optional.of(problem)));
     }

@@ -1,6 +1,7 @@
 package io.orrery.link;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.link.collectives.Algorithm;
@@ -9,6 +10,7 @@ import io.orrery.link.collectives.Mesh;
 import io.orrery.link.launch.DaemonStarter;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.transport.Acceptor;
+import io.orrery.link.transport.Credentials;
 import io.orrery.link.transport.Link;
 import io.orrery.link.transport.Pauses;
 import io.orrery.link.tree.Membership;
@@ -45,6 +47,7 @@ final class Member implements AutoCloseable {
     final Neighbours neighbours;
     final JobFailures failures;
     final Pauses pauses;
+    final Credentials credentials;
 
     private final EventLoop loop;
     private final Membership membership;
@@ -74,7 +77,13 @@ final class Member implements AutoCloseable {
                             .toList(),
                     new MeshHost());
         }
-        acceptor = new Acceptor(loop, membership, introductions::onHello);
+        credentials = Credentials.of(membership);
+        try {
+            acceptor = new Acceptor(loop, membership, credentials, introductions::onHello);
+        } catch (ProblemException e) {
+            credentials.close();
+            throw e;
+        }
         fabric = new MeshFabric(loop, mesh, selector, failures);
         pauses = new Pauses(loop, Timeouts.heartbeat(membership.settings()), System::currentTimeMillis);
     }
@@ -91,7 +100,7 @@ final class Member implements AutoCloseable {
     /** Starts daemons that fall to this one. Call it off the loop. */
     void startDaemons(List<Integer> daemons, GuardedLauncher launcher, int allocatedNodes, String version) {
         if (!starters.isEmpty()) {
-            acceptor = new Acceptor(loop, membership, introductions::onHello);
+            acceptor = new Acceptor(loop, membership, credentials, introductions::onHello);
         }
         Wire.Ticket ticket = membership.ticket().toBuilder()
                 .setIntroducer(membership.self())
@@ -153,6 +162,7 @@ final class Member implements AutoCloseable {
             pauses.close();
             introductions.close();
             neighbours.close();
+            credentials.close();
         });
         starters.forEach(DaemonStarter::close);
     }

@@ -7,6 +7,7 @@ import io.orrery.link.launch.DaemonStarter;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.launch.SshFallback;
 import io.orrery.link.launch.TicketSource;
+import io.orrery.link.transport.Credentials;
 import io.orrery.link.transport.Interfaces;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Tickets;
@@ -77,6 +78,7 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
                     .addAllNodeVariables(launcher.nodeVariables())
                     .setAlongTree(launcher.launchesAlongTree(settings))
                     .setSpare(spare)
+                    .setUnencrypted(!settings.get(Credentials.ENCRYPT))
                     .setLimits(WireValues.limits(Limits.ofThisProcess()));
             targets.forEach(target -> ticket.addHosts(
                     Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
@@ -116,6 +118,7 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
         variables.add(NodeVariables.OF_THE_SITE);
 
         variables.addAll(DaemonStarter.TICKET_VARIABLES);
+        variables.addAll(List.of(Credentials.ENCRYPT, Credentials.LIBRARIES));
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
         return variables;

@@ -73,6 +73,26 @@ public final class Conduit {
         }
     }
 
+    /** As {@link #send}, for a buffer that the caller uses again. Only what cannot be written at once is copied. */
+    @SuppressWarnings("ByteBufferBackingArray") // The offset is added.
+    public void sendCopy(ByteBuffer bytes) {
+        int sent = 0;
+        while (!closed && !closing && unsent.isEmpty() && bytes.hasRemaining()) {
+            int count = scratch.write(fd, bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+            if (count <= 0) {
+                break;
+            }
+            sent += count;
+            bytes.position(bytes.position() + count);
+        }
+        byte[] rest = new byte[bytes.remaining()];
+        bytes.get(rest);
+        send(rest);
+        if (sent > 0) {
+            listener.onSent(sent);
+        }
+    }
+
     public long unsentBytes() {
         return unsentBytes;
     }

@@ -71,7 +71,7 @@ public final class DaemonStarter implements AutoCloseable {
                     "The daemon's command, split at spaces. The word orted stands for Orrery's own, and a wrapper may come before it")
             .with(Variable.Flag.PER_DVM);
 
-    public static final List<Variable<?>> TICKET_VARIABLES = List.of(TicketFiles.DIRECTORY);
+    public static final List<Variable<?>> TICKET_VARIABLES = List.of(TicketFiles.DIRECTORY, SingleUseTicket.ALLOWED);
 
     /** How long ssh or srun gets to say what happened to a daemon. */
     private static final Duration LAST_WORDS = Duration.ofMillis(400);
@@ -92,8 +92,8 @@ public final class DaemonStarter implements AutoCloseable {
     private final NavigableSet<Integer> awaited = new TreeSet<>();
     private final TicketFiles files;
 
-    /** Works on the files, in order and off the loop. It has a thread only while it has work. */
-    private final Executor fileWorker = new ThreadPoolExecutor(
+    /** Prepares and removes what stands in for standard input, in order and off the loop. It has a thread only while it has work. */
+    private final Executor worker = new ThreadPoolExecutor(
             0,
             1,
             100,
@@ -104,6 +104,7 @@ public final class DaemonStarter implements AutoCloseable {
     /** The first daemon of each step whose ticket is in a file. */
     private final Set<Integer> withFile = ConcurrentHashMap.newKeySet();
 
+    private final Map<Integer, SingleUseTicket> singleUse = new HashMap<>();
     private final Watchdog watchdog;
     private Scheduler.@Nullable Timer deadline;
     private boolean inputIsLost;
@@ -205,11 +206,32 @@ public final class DaemonStarter implements AutoCloseable {
                         .build(),
                 version);
         awaited.addAll(daemons);
-        if (inputIsLost || step.ticketDirectory().isPresent()) {
+        if (daemons.size() == 1 && membership.settings().get(SingleUseTicket.ALLOWED)) {
+            worker.execute(() -> startWithSingleUseTicket(step, daemons, line));
+        } else if (inputIsLost || step.ticketDirectory().isPresent()) {
             withFile.add(daemons.get(0));
-            fileWorker.execute(() -> startWithFile(step, daemons, line));
+            worker.execute(() -> startWithFile(step, daemons, line));
         } else {
             run(step, daemons, List.of(), line);
+        }
+    }
+
+    /** Runs off the loop. */
+    private void startWithSingleUseTicket(Step step, List<Integer> daemons, byte[] line) {
+        try {
+            var issued = new SingleUseTicket(loop, membership, line);
+            loop.execute(() -> {
+                singleUse.put(daemons.get(0), issued);
+                run(step, daemons, List.of(TicketSource.argumentFor(issued, version)), new byte[0]);
+                if (stopped) {
+                    issued.close();
+                }
+            });
+        } catch (ProblemException e) {
+            loop.execute(() -> fail(
+                    daemons,
+                    e.problem().what() + ": " + e.problem().cause(),
+                    e.problem().remedy()));
         }
     }
 
@@ -253,7 +275,7 @@ public final class DaemonStarter implements AutoCloseable {
 
     private void fail(List<Integer> daemons, String cause, String remedy) {
         if (!stopped) {
-            stopped = true;
+            giveUp();
             onFailure.accept(daemons.get(0), new Problem("cannot start a daemon on " + names(daemons), cause, remedy));
         }
     }
@@ -265,11 +287,11 @@ public final class DaemonStarter implements AutoCloseable {
             if (process != null
                     && withFile.contains(process.daemons.get(0))
                     && process.daemons.stream().noneMatch(awaited::contains)) {
-                fileWorker.execute(() -> files.remove(process.daemons.get(0)));
+                worker.execute(() -> files.remove(process.daemons.get(0)));
             }
             startMore();
             if (awaited.isEmpty() && !withFile.isEmpty()) {
-                fileWorker.execute(files::close);
+                worker.execute(files::close);
             }
         }
     }
@@ -280,7 +302,13 @@ public final class DaemonStarter implements AutoCloseable {
             if (!process.equals(processOf.get(process.daemons.get(0))) && inputIsLost) {
                 return;
             }
-            if (lacksInput(process)) {
+            if (cameSecond(process)) {
+                fail(
+                        process.daemons,
+                        "its single-use ticket had been used already, so someone else may hold the secret",
+                        "let the agent pass standard input, or share a directory, and leave "
+                                + SingleUseTicket.ALLOWED.name() + " off");
+            } else if (lacksInput(process)) {
                 inputIsLost = true;
                 process.signal(Signals.TERM);
                 process.daemons.forEach(processOf::remove);
@@ -292,17 +320,23 @@ public final class DaemonStarter implements AutoCloseable {
         });
     }
 
+    private boolean cameSecond(StepProcess process) {
+        SingleUseTicket issued = singleUse.get(process.daemons.get(0));
+        return issued != null && issued.isRedeemed() && process.hasSaid(SingleUseTicket.REFUSED);
+    }
+
     /** Returns whether another try, with a file, may help. */
     private boolean lacksInput(StepProcess process) {
         return !stopped
                 && process.hasSaid(Tickets.MISSING)
                 && awaited.containsAll(process.daemons)
-                && !withFile.contains(process.daemons.get(0));
+                && !withFile.contains(process.daemons.get(0))
+                && !singleUse.containsKey(process.daemons.get(0));
     }
 
     private void fail(StepProcess process, String reason) {
         if (!stopped) {
-            stopped = true;
+            giveUp();
             List<Integer> missing =
                     process.daemons.stream().filter(awaited::contains).toList();
             onFailure.accept(
@@ -318,6 +352,11 @@ public final class DaemonStarter implements AutoCloseable {
                                                     : "check that " + process.program()
                                                             + " reaches it without a prompt, and that it has Java 17 and Orrery at the same path (or pass --prefix)")));
         }
+    }
+
+    private void giveUp() {
+        stopped = true;
+        singleUse.values().forEach(SingleUseTicket::close);
     }
 
     private String names(List<Integer> daemons) {
@@ -346,7 +385,7 @@ public final class DaemonStarter implements AutoCloseable {
 
     /** Starts no more, and ends the commands whose daemons have no link by which to learn of the end. */
     public void stop() {
-        stopped = true;
+        giveUp();
         awaited.stream()
                 .map(processOf::get)
                 .filter(Objects::nonNull)
@@ -366,7 +405,7 @@ public final class DaemonStarter implements AutoCloseable {
         }
         // A dead file system must not hold up the end.
         if (!withFile.isEmpty()) {
-            Workers.awaitAll(List.of(CompletableFuture.runAsync(files::close, fileWorker)), patience);
+            Workers.awaitAll(List.of(CompletableFuture.runAsync(files::close, worker)), patience);
         }
         watchdog.close();
     }

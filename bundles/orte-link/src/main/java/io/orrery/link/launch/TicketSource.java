@@ -8,6 +8,7 @@ import io.orrery.link.tree.Tickets;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Reasons;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Where a new daemon finds its ticket: on standard input, or where the one argument of its command says. Some agents
@@ -28,12 +28,20 @@ public final class TicketSource {
     static final String UNREADABLE = "cannot read its ticket";
 
     static final String WITHOUT_INPUT =
-            "let the agent pass standard input (kubectl exec -i), or name a directory that the nodes share with --mca "
-                    + TicketFiles.DIRECTORY.name();
+            "let the agent pass standard input (kubectl exec -i), or name a shared directory with --mca "
+                    + TicketFiles.DIRECTORY.name() + ". If the nodes share none, and have no other users, pass --mca "
+                    + SingleUseTicket.ALLOWED.name() + " 1";
 
     private static final String FILES = "files:";
 
+    private static final String SINGLE_USE = "once:";
+
     private TicketSource() {}
+
+    static String argumentFor(SingleUseTicket ticket, String version) {
+        return SINGLE_USE + version + ":"
+                + Base64.getUrlEncoder().withoutPadding().encodeToString(ticket.toBytes());
+    }
 
     /** Returns the argument that names copies of a ticket. */
     static String argumentFor(List<Path> files) {
@@ -50,6 +58,9 @@ public final class TicketSource {
             return Tickets.read(in, version);
         }
         String argument = arguments.get(0);
+        if (argument.startsWith(SINGLE_USE)) {
+            return redeem(argument.substring(SINGLE_USE.length()), version);
+        }
         if (!argument.startsWith(FILES)) {
             return readFirst(
                     List.of(RawText.resolve(Path.of(""), argument)),
@@ -59,15 +70,27 @@ public final class TicketSource {
         return readFirst(filesIn(argument), version, "");
     }
 
-    private static List<Path> filesIn(String argument) throws IOException {
+    private static Wire.Ticket redeem(String text, String version) throws IOException {
+        int colon = text.indexOf(':');
+        Tickets.requireVersion(text.substring(0, Math.max(colon, 0)), version);
+        byte[] ticket = SingleUseTicket.redeem(decode(text.substring(colon + 1)));
+        return Tickets.read(new ByteArrayInputStream(ticket), version);
+    }
+
+    private static byte[] decode(String word) throws IOException {
         try {
-            return Stream.of(argument.substring(FILES.length()).split("\\."))
-                    .map(word ->
-                            Path.of(URI.create(new String(Base64.getUrlDecoder().decode(word), UTF_8))))
-                    .toList();
+            return Base64.getUrlDecoder().decode(word);
         } catch (IllegalArgumentException e) {
             throw new IOException("its argument is damaged", e);
         }
+    }
+
+    private static List<Path> filesIn(String argument) throws IOException {
+        var files = new ArrayList<Path>();
+        for (String word : argument.substring(FILES.length()).split("\\.")) {
+            files.add(Path.of(URI.create(new String(decode(word), UTF_8))));
+        }
+        return files;
     }
 
     private static Wire.Ticket readFirst(List<Path> files, String version, String remedy) {

@@ -26,6 +26,7 @@ public final class Acceptor implements Link.Owner {
 
     private final EventLoop loop;
     private final Membership membership;
+    private final Credentials credentials;
     private final BiConsumer<Link, Wire.Hello> onHello;
     private final List<Tcp.Listener> listeners = new ArrayList<>();
     private final List<Wire.Address> addresses = new ArrayList<>();
@@ -33,9 +34,11 @@ public final class Acceptor implements Link.Owner {
     private final Set<Link> callers = new LinkedHashSet<>();
 
     /** Binds, off the loop. A daemon that nobody will dial listens nowhere. */
-    public Acceptor(EventLoop loop, Membership membership, BiConsumer<Link, Wire.Hello> onHello) {
+    public Acceptor(
+            EventLoop loop, Membership membership, Credentials credentials, BiConsumer<Link, Wire.Hello> onHello) {
         this.loop = loop;
         this.membership = membership;
+        this.credentials = credentials;
         this.onHello = onHello;
         try {
             for (InetAddress address : membership.children().isEmpty()
@@ -77,7 +80,9 @@ public final class Acceptor implements Link.Owner {
                 callers.add(new Link(
                         loop,
                         fd,
-                        new Handshake(membership.secret(), membership.self(), false),
+                        credentials,
+                        membership.self(),
+                        false,
                         Timeouts.heartbeat(membership.settings()),
                         this));
             }
@@ -94,7 +99,7 @@ public final class Acceptor implements Link.Owner {
     }
 
     @Override
-    public void onAuthenticated(Link link) {
+    public void onProved(Link link) {
         callers.remove(link);
     }
 

@@ -25,10 +25,27 @@ public final class Dialer implements Link.Owner {
     private static final Duration PAUSE = Duration.ofMillis(250);
     private static final int TRIES = 8;
 
+    /**
+     * Whom to dial.
+     *
+     * @param silence after which a link is given up
+     * @param patience after which all dialling is
+     */
+    public record Call(int daemon, String name, List<Wire.Address> addresses, Duration silence, Duration patience) {
+        public static Call to(int daemon, List<Wire.Address> addresses, Membership membership) {
+            // It gives up before whoever started this daemon does, so that they can quote why.
+            return new Call(
+                    daemon,
+                    membership.nameOf(daemon),
+                    addresses,
+                    Timeouts.heartbeat(membership.settings()),
+                    Timeouts.launch(membership.settings()).dividedBy(2));
+        }
+    }
+
     private final EventLoop loop;
-    private final Membership membership;
-    private final int daemon;
-    private final List<Wire.Address> addresses;
+    private final Credentials credentials;
+    private final Call call;
     private final Consumer<Link> onConnected;
     private final Consumer<Problem> onFailed;
     private final Map<Link, Wire.Address> attempts = new HashMap<>();
@@ -40,20 +57,17 @@ public final class Dialer implements Link.Owner {
     public Dialer(
             EventLoop loop,
             Pauses pauses,
-            Membership membership,
-            int daemon,
-            List<Wire.Address> addresses,
+            Credentials credentials,
+            Call call,
             Consumer<Link> onConnected,
             Consumer<Problem> onFailed) {
         this.loop = loop;
-        this.membership = membership;
-        this.daemon = daemon;
-        this.addresses = addresses;
+        this.credentials = credentials;
+        this.call = call;
         this.onConnected = onConnected;
         this.onFailed = onFailed;
-        // Before whoever started this daemon gives up, so that it can quote why.
-        deadline = pauses.deadline(Timeouts.launch(membership.settings()).dividedBy(2), this::giveUp);
-        addresses.forEach(this::dial);
+        deadline = pauses.deadline(call.patience(), this::giveUp);
+        call.addresses().forEach(this::dial);
     }
 
     private void dial(Wire.Address address) {
@@ -63,8 +77,10 @@ public final class Dialer implements Link.Owner {
                         new Link(
                                 loop,
                                 Tcp.connect(address.getHex(), address.getPort()),
-                                new Handshake(membership.secret(), daemon, true),
-                                Timeouts.heartbeat(membership.settings()),
+                                credentials,
+                                call.daemon(),
+                                true,
+                                call.silence(),
                                 this),
                         address);
             }
@@ -78,7 +94,7 @@ public final class Dialer implements Link.Owner {
         failures.put(address, reason);
         if (tries.merge(address, 1, Integer::sum) < TRIES) {
             loop.after(PAUSE, () -> dial(address));
-        } else if (addresses.stream().allMatch(each -> tries.getOrDefault(each, 0) >= TRIES)) {
+        } else if (call.addresses().stream().allMatch(each -> tries.getOrDefault(each, 0) >= TRIES)) {
             giveUp();
         }
     }
@@ -102,11 +118,11 @@ public final class Dialer implements Link.Owner {
 
     private void giveUp() {
         end();
-        String cause = addresses.stream()
+        String cause = call.addresses().stream()
                 .map(address -> Interfaces.describe(address) + ": " + failures.getOrDefault(address, "no answer"))
                 .collect(Collectors.joining("\n"));
         onFailed.accept(new Problem(
-                ThisProcess.hostName() + " cannot reach " + membership.nameOf(daemon),
+                ThisProcess.hostName() + " cannot reach " + call.name(),
                 cause,
                 "open the firewall between them, or name their network with --mca oob_tcp_if_include"));
     }

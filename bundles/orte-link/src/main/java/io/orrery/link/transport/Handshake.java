@@ -13,7 +13,7 @@ import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Two daemons prove to each other that they hold the secret, without I/O and without sending it. Every message has a
- * fixed size, so nothing that a stranger sends is parsed.
+ * fixed size, so nothing that a stranger sends is parsed, not even by TLS, which comes next.
  *
  * <pre>
  * acceptor: its nonce
@@ -26,7 +26,7 @@ final class Handshake {
     private static final int NONCE_BYTES = 16;
     private static final int PROOF_BYTES = 32;
 
-    private final byte[] secret;
+    private final String secret;
     private final int acceptor;
     private final boolean dials;
     private final byte[] ownNonce = HexFormat.of().parseHex(Secrets.hex(NONCE_BYTES));
@@ -36,7 +36,7 @@ final class Handshake {
 
     /** @param acceptor the number of the daemon that listens, so that no other can answer in its place */
     Handshake(String secret, int acceptor, boolean dials) {
-        this.secret = secret.getBytes(US_ASCII);
+        this.secret = secret;
         this.acceptor = acceptor;
         this.dials = dials;
     }
@@ -73,12 +73,22 @@ final class Handshake {
     }
 
     private byte[] proofOf(String role) {
+        Mac mac = mac(secret);
+        mac.update((role + " " + acceptor + " ").getBytes(US_ASCII));
+        mac.update(dials ? peerNonce : ownNonce);
+        return mac.doFinal(dials ? ownNonce : peerNonce);
+    }
+
+    /** Returns the key for TLS. No proof reveals it, since each begins with a role. */
+    static byte[] tlsKey(String secret) {
+        return mac(secret).doFinal("tls key".getBytes(US_ASCII));
+    }
+
+    private static Mac mac(String secret) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(secret, ALGORITHM));
-            mac.update((role + " " + acceptor + " ").getBytes(US_ASCII));
-            mac.update(dials ? peerNonce : ownNonce);
-            return mac.doFinal(dials ? ownNonce : peerNonce);
+            mac.init(new SecretKeySpec(secret.getBytes(US_ASCII), ALGORITHM));
+            return mac;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has " + ALGORITHM, e);
         }

@@ -1,5 +1,6 @@
 package io.orrery.link.transport;
 
+import io.orrery.link.tls.TlsSession;
 import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.socket.Tcp;
@@ -10,9 +11,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One connection between two daemons: a handshake, then messages in pieces, and heartbeats. It always reads, since a
+ * One connection between two daemons: a handshake, then TLS, and in that messages in pieces, and heartbeats. It always reads, since a
  * link that stopped for one job would stop for all. Confined to the event loop.
  */
 public final class Link implements Conduit.Listener {
@@ -26,6 +28,10 @@ public final class Link implements Conduit.Listener {
 
     /** Whoever has the link at present. */
     public interface Owner {
+        /** The peer holds the secret, and is no stranger. TLS may still have to begin. */
+        default void onProved(Link link) {}
+
+        /** Messages may be sent from now on. */
         default void onAuthenticated(Link link) {}
 
         /** Returns the account that holds a message of a job's data while it arrives, or nothing to have it skipped. */
@@ -43,21 +49,28 @@ public final class Link implements Conduit.Listener {
     private final EventLoop loop;
     private final int fd;
     private final Conduit conduit;
+    private final Credentials credentials;
+    private final boolean dials;
     private final Handshake handshake;
     private final Duration timeout;
     private final Outbox outbox = new Outbox(Outbox.PIECE_BYTES);
     private final Inbox inbox = new Inbox(this::admit);
     private Owner owner;
     private ByteBuffer handshakeMessage;
+    private @Nullable TlsSession tls;
+    private boolean authenticated;
     private boolean sending;
     private boolean peerMayPause;
     private int silentBeats;
     private EventLoop.Timer beat;
 
-    Link(EventLoop loop, int fd, Handshake handshake, Duration timeout, Owner owner) {
+    /** @param acceptor the number of the daemon that listens */
+    Link(EventLoop loop, int fd, Credentials credentials, int acceptor, boolean dials, Duration timeout, Owner owner) {
         this.loop = loop;
         this.fd = fd;
-        this.handshake = handshake;
+        this.credentials = credentials;
+        this.dials = dials;
+        handshake = credentials.handshake(acceptor, dials);
         this.timeout = timeout;
         this.owner = owner;
         handshakeMessage = ByteBuffer.allocate(handshake.expected());
@@ -111,21 +124,63 @@ public final class Link implements Conduit.Listener {
             }
             byte[] piece = outbox.nextPiece();
             sent += piece.length;
-            conduit.send(piece);
+            transmit(piece);
         }
         sending = false;
     }
 
+    private void transmit(byte[] bytes) {
+        if (tls == null) {
+            conduit.send(bytes);
+        } else if (!conduit.isClosed()) {
+            try {
+                conduit.sendCopy(tls.write(bytes));
+            } catch (IOException e) {
+                breakOff("encryption failed: " + e.getMessage());
+            }
+        }
+    }
+
     @Override
     public void onData(byte[] bytes) {
-        // A stranger cannot keep the link open by trickling bytes.
-        silentBeats = handshake.isDone() ? 0 : silentBeats;
+        ByteBuffer in = ByteBuffer.wrap(bytes);
         try {
-            for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining() && !conduit.isClosed(); ) {
-                if (!handshake.isDone()) {
-                    shakeHands(in.get());
-                    continue;
-                }
+            while (!handshake.isDone() && in.hasRemaining() && !conduit.isClosed()) {
+                shakeHands(in.get());
+            }
+            if (tls != null) {
+                decrypt(tls, in);
+            } else if (handshake.isDone()) {
+                receive(in);
+            }
+        } catch (IOException e) {
+            breakOff("its data was damaged or changed on the way (TLS: " + e.getMessage() + ")");
+        }
+        loop.arrays().give(bytes);
+    }
+
+    private void decrypt(TlsSession session, ByteBuffer in) throws IOException {
+        while (!conduit.isClosed()) {
+            ByteBuffer plain = session.read(in);
+            if (plain == null) {
+                // The handshake's answers, or one to a change of keys.
+                conduit.sendCopy(session.takeOutput());
+            }
+            if (session.isEstablished()) {
+                authenticate();
+            }
+            if (plain == null) {
+                return;
+            }
+            receive(plain);
+        }
+    }
+
+    private void receive(ByteBuffer in) {
+        // Only this counts as a sign of life, so a stranger cannot keep the link open by trickling bytes.
+        silentBeats = 0;
+        try {
+            while (in.hasRemaining() && !conduit.isClosed()) {
                 Message message = inbox.next(in);
                 if (message != null) {
                     owner.onMessage(this, message);
@@ -134,10 +189,17 @@ public final class Link implements Conduit.Listener {
         } catch (IOException e) {
             breakOff("it sent what no daemon would: " + e.getMessage());
         }
-        loop.arrays().give(bytes);
     }
 
-    private void shakeHands(byte next) {
+    private void authenticate() {
+        if (!authenticated) {
+            authenticated = true;
+            silentBeats = 0;
+            owner.onAuthenticated(this);
+        }
+    }
+
+    private void shakeHands(byte next) throws IOException {
         if (handshakeMessage.put(next).hasRemaining()) {
             return;
         }
@@ -149,8 +211,11 @@ public final class Link implements Conduit.Listener {
         conduit.send(answer.get());
         handshakeMessage = ByteBuffer.allocate(handshake.expected());
         if (handshake.isDone()) {
-            silentBeats = 0;
-            owner.onAuthenticated(this);
+            owner.onProved(this);
+            tls = credentials.newSession(dials);
+            if (tls == null) {
+                authenticate();
+            }
         }
     }
 
@@ -162,8 +227,8 @@ public final class Link implements Conduit.Listener {
             return;
         }
         beat = loop.after(timeout.dividedBy(BEATS_PER_TIMEOUT), this::onBeat);
-        if (handshake.isDone() && conduit.unsentBytes() == 0) {
-            conduit.send(Frames.allocate(0).array());
+        if (authenticated && conduit.unsentBytes() == 0) {
+            transmit(Frames.allocate(0).array());
         }
     }
 
@@ -183,5 +248,8 @@ public final class Link implements Conduit.Listener {
         conduit.close();
         outbox.clear();
         inbox.clear();
+        if (tls != null) {
+            tls.close();
+        }
     }
 }

@@ -36,16 +36,20 @@ public final class Tickets {
         if (words.length != 3 || !words[0].equals(MARK)) {
             throw noTicket();
         }
-        if (!words[1].equals(version)) {
-            throw new ProblemException(
-                    "the versions of Orrery differ",
-                    "the launcher is " + words[1] + ", and " + ThisProcess.hostName() + " has " + version,
-                    "install the same on all nodes, or name it with --prefix");
-        }
+        requireVersion(words[1], version);
         try {
             return Wire.Ticket.parseFrom(Base64.getDecoder().decode(words[2]));
         } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
             throw noTicket();
+        }
+    }
+
+    public static void requireVersion(String launcher, String own) {
+        if (!launcher.equals(own)) {
+            throw new ProblemException(
+                    "the versions of Orrery differ",
+                    "the launcher is " + launcher + ", and " + ThisProcess.hostName() + " has " + own,
+                    "install the same on all nodes, or name it with --prefix");
         }
     }
 

@@ -41,7 +41,7 @@ class LinkTest {
         }
     }
 
-    private static int[] connection() throws Exception {
+    static int[] connection() throws Exception {
         Tcp.Listener listener = Tcp.listen(Tcp.LOOPBACK);
         int dialled = Tcp.connect(Tcp.LOOPBACK, listener.port());
         int accepted = Descriptors.NONE;
@@ -54,12 +54,19 @@ class LinkTest {
 
     private void open(EventLoop loop, int fd, boolean dials, Duration timeout, Consumer<Link> whenReady) {
         loop.execute(() -> {
-            var unused = new Link(loop, fd, new Handshake("s", 0, dials), timeout, new Side() {
-                @Override
-                public void onAuthenticated(Link link) {
-                    whenReady.accept(link);
-                }
-            });
+            var unused = new Link(
+                    loop,
+                    fd,
+                    Credentials.encrypted("s", "libssl.so.3,libssl.so.1.1", line -> {}),
+                    0,
+                    dials,
+                    timeout,
+                    new Side() {
+                        @Override
+                        public void onAuthenticated(Link link) {
+                            whenReady.accept(link);
+                        }
+                    });
         });
     }
 
