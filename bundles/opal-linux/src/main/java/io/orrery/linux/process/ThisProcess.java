@@ -4,6 +4,7 @@ import static io.orrery.linux.libc.Libc.GLIBC;
 
 import com.sun.jna.Platform;
 import io.orrery.base.RawText;
+import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.libc.Libc;
 import io.orrery.support.TextFile;
@@ -104,6 +105,13 @@ public final class ThisProcess {
     public static int openDescriptors() {
         String[] open = new File("/proc/self/fd").list();
         return open == null ? Integer.MAX_VALUE : open.length;
+    }
+
+    /** Ends the process by SIGABRT, although the launcher catches that signal to pass it on to ranks. */
+    public static void abort() {
+        long defaultAction = 0;
+        GLIBC.signal(Signals.ABRT, defaultAction);
+        signal(Signals.ABRT);
     }
 
     /** Ends the process at once. The JVM's own exit waits 300 ms for any thread that is in a system call. */

@@ -64,7 +64,7 @@ public final class DaemonFaults {
                 new DebugLog(settings)
                         .log("the daemon " + (chosen < 0 ? "aborts" : "exits") + ", as " + FAIL + " asks");
                 if (chosen < 0) {
-                    ThisProcess.signal(Signals.ABRT);
+                    ThisProcess.abort();
                 } else {
                     ThisProcess.exit(ExitStatus.FAILED);
                 }
