@@ -11,12 +11,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 
-/** Has a cluster of namespaces, with real sshd and Slurm: the hosts head and n1 to n4. Scripts run on the head. */
+/** Has a cluster of namespaces, with real sshd and Slurm: the hosts head and n1 to n4, which have four stand-in GPUs each. Scripts run on the head. */
 abstract class ClusterTest extends ShellTest {
     static final String CLUSTER = RESOURCES.resolve("cluster").toString();
 
     private static final Map<String, String> NAME =
-            Map.of("CLUSTER_NAME", "orrery" + ProcessHandle.current().pid());
+            Map.of("CLUSTER_NAME", "orrery" + ProcessHandle.current().pid(), "CLUSTER_GPUS", "4");
 
     @BeforeAll
     static void startCluster() throws Exception {

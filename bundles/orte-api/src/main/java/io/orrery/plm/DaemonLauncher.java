@@ -70,6 +70,14 @@ public interface DaemonLauncher extends Selectable {
         return false;
     }
 
+    /**
+     * Returns whether, in a job on several nodes, the head's own node is a target too. Its ranks then get what the
+     * scheduler gives the others. If not, the head starts them itself. {@code ras_base_launch_orted_on_hn} overrides this.
+     */
+    default boolean startsDaemonOnHeadNode(Settings settings) {
+        return false;
+    }
+
     /** Returns how many commands may be starting at once. */
     default int concurrency(Settings settings) {
         return Integer.MAX_VALUE;

@@ -3,6 +3,7 @@ package io.orrery.ras;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
+import java.util.Map;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** A batch system, as seen from inside one of its jobs. */
@@ -17,4 +18,9 @@ public interface AllocationSource extends Selectable {
      * @throws ProblemException if it is malformed. Running on this node alone would hide that.
      */
     Allocation allocation(Settings settings);
+
+    /** Returns, by host name, the nodes on which a slot has more or fewer CPUs than {@link Allocation#cpusPerSlot}. */
+    default Map<String, Integer> cpusPerSlotByNode(Settings settings) {
+        return Map.of();
+    }
 }

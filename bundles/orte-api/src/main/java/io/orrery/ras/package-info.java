@@ -1,6 +1,6 @@
 /** Reads the nodes that a scheduler has granted. The component that accepts with the highest priority wins. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.ras;
 

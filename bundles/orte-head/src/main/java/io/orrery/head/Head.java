@@ -20,6 +20,7 @@ import io.orrery.head.events.Notices;
 import io.orrery.head.events.Timeline;
 import io.orrery.head.job.Endings;
 import io.orrery.head.job.World;
+import io.orrery.head.nodes.HeadNode;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.output.MergedDestination;
 import io.orrery.head.queue.Demand;
@@ -96,7 +97,8 @@ public final class Head implements Orrery, Declarations {
             boolean launches = !settings.settings().get(JobRunner.DO_NOT_LAUNCH);
             Site site = siteFor(settings, launches, "");
             boolean onlyHere = site.pool().hosts().size() == 1
-                    && site.pool().hosts().get(0).local();
+                    && site.pool().hosts().get(0).local()
+                    && !HeadNode.isDaemonForced(site.settings());
             BitSet wanted =
                     onlyHere || !launches ? new BitSet() : Placer.candidates(settings.request(), site.assumedCluster());
             return open(site, wanted, Optional.empty()).run(job, settings, events);
@@ -204,6 +206,7 @@ public final class Head implements Orrery, Declarations {
                 Topologies.FIND_DEVICES,
                 Demand.STAGED,
                 JobTable.HISTORY,
+                HeadNode.GETS_DAEMON,
                 EventLog.TARGET,
                 World.STARTUP_SECONDS,
                 PortRange.RANGE,

@@ -43,6 +43,19 @@ public final class Descriptors {
         return ends(fds[1], fds[0]);
     }
 
+    /** Returns a file that has no name and is only in memory, to be read from its start. */
+    public static int inMemory(byte[] content) throws SystemError {
+        int closeOnExec = 1;
+        int fd = Libc.check("memfd_create", GLIBC.memfd_create(Libc.cString("orrery-input"), closeOnExec));
+        try {
+            Libc.check("write", (int) GLIBC.pwrite(fd, content, content.length, 0));
+            return fd;
+        } catch (SystemError e) {
+            close(fd);
+            throw e;
+        }
+    }
+
     public static Ends socketPair() throws SystemError {
         int[] fds = new int[2];
         Libc.check("socketpair", GLIBC.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, fds));

@@ -16,8 +16,13 @@ import java.util.function.Consumer;
 
 /** What a virtual machine is built from. */
 public record Services(Selector selector, Installer installer, NodeFactory nodes, Network network) {
-    DaemonSource daemonSource(EventLoop loop, MemoryBudget memory, Site site) {
+    DaemonSource daemonSource(EventLoop loop, MemoryBudget memory, Site site, boolean daemonOnHeadNode) {
         return new DaemonSource() {
+            @Override
+            public boolean startsDaemonOnHeadNode() {
+                return daemonOnHeadNode;
+            }
+
             @Override
             public NodeFactory.Node startLocal(Fabric fabric, Consumer<Report> head) {
                 return nodes.start(loop, memory, site.settings(), site.topology(), fabric, true, head);

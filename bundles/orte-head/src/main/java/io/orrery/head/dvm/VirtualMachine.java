@@ -10,6 +10,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.head.events.JobEvents;
 import io.orrery.head.nodes.Daemons;
+import io.orrery.head.nodes.HeadNode;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.run.JobRunner;
@@ -59,6 +60,7 @@ public final class VirtualMachine implements Dvm {
             Site site, BitSet wanted, Optional<DvmSpec> spec, Services services, Consumer<VirtualMachine> onClosed) {
         this.services = services;
         this.onClosed = onClosed;
+        boolean daemonOnHeadNode = HeadNode.getsDaemon(site, wanted, services.selector());
         try {
             loop = new EventLoop("orrery-events", this::onBug);
         } catch (SystemError e) {
@@ -70,7 +72,7 @@ public final class VirtualMachine implements Dvm {
                 new HeadPlatform(loop, workers, memory, loop.arrays()::give, loop::onceReadable),
                 site,
                 wanted,
-                services.daemonSource(loop, memory, site),
+                services.daemonSource(loop, memory, site, daemonOnHeadNode),
                 spec.isPresent() ? Optional.empty() : Optional.of(this::close));
         daemons = dispatcher.services().daemons();
         dispatcher.services().debug().watch(loop);

@@ -12,6 +12,11 @@ import java.util.function.Consumer;
 public interface DaemonSource {
     NodeFactory.Node startLocal(Fabric fabric, Consumer<Report> head);
 
+    /** Returns whether the head's node is to get a daemon as the others do. */
+    default boolean startsDaemonOnHeadNode() {
+        return false;
+    }
+
     /** As {@link Network#start}. */
     Network.Daemons startRemote(
             List<DaemonLauncher.Target> targets, int spare, int allocatedNodes, Network.Listener listener);

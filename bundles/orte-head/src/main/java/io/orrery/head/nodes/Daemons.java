@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes of a virtual machine as the head reaches them: its own by a call, the others over the network. But for
+ * The nodes of a virtual machine as the head reaches them: its own by a call, unless that has a daemon too, and the others over the network. But for
  * {@link #cluster}, {@link #start} and {@link #close}, it is confined to the event loop.
  */
 public final class Daemons implements Network.Listener, AutoCloseable {
@@ -78,16 +78,17 @@ public final class Daemons implements Network.Listener, AutoCloseable {
         daemonOfNode = new int[site.pool().hosts().size()];
         Arrays.fill(daemonOfNode, NONE);
         cluster = site.assumedCluster();
-        number(wanted);
+        boolean headRunsRanks = !source.startsDaemonOnHeadNode();
+        number(wanted, headRunsRanks);
         int first = targets.size();
-        number(cluster.available());
+        number(cluster.available(), headRunsRanks);
         spare = targets.size() - first;
     }
 
-    private void number(BitSet nodes) {
+    private void number(BitSet nodes, boolean headRunsRanks) {
         for (int node = 0; node < daemonOfNode.length; node++) {
             Host host = site.pool().hosts().get(node);
-            if (host.local()) {
+            if (host.local() && headRunsRanks) {
                 daemonOfNode[node] = HEAD;
             } else if (nodes.get(node) && daemonOfNode[node] == NONE) {
                 targets.add(new DaemonLauncher.Target(host.name(), host.user()));
@@ -181,7 +182,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
 
     public Set<String> aliasesOf(int node) {
         var aliases = new LinkedHashSet<>(factsOf(node).aliases());
-        aliases.addAll(daemonOfNode[node] == HEAD ? site.localAliases() : List.of());
+        aliases.addAll(site.pool().hosts().get(node).local() ? site.localAliases() : List.of());
         aliases.remove(site.pool().hosts().get(node).name());
         return aliases;
     }

@@ -7,6 +7,7 @@ import io.orrery.placement.Request;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
+import io.orrery.placement.hosts.HostPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -71,12 +72,12 @@ public final class Slots {
 
     public synchronized List<NodeStatus> nodes() {
         Cluster now = cluster.get();
-        int cpusPerSlot = now.pool().cpusPerSlot();
+        HostPool pool = now.pool();
         return IntStream.range(0, now.nodes().size())
                 .mapToObj(node -> new NodeStatus(
                         now.nodes().get(node).name(),
                         now.nodes().get(node).slots(),
-                        (int) ((usage.unitsOn(node) + cpusPerSlot - 1) / cpusPerSlot),
+                        (int) ((usage.unitsOn(node) + pool.cpusPerSlot(node) - 1) / pool.cpusPerSlot(node)),
                         Optional.ofNullable(now.unavailable().get(node))))
                 .toList();
     }

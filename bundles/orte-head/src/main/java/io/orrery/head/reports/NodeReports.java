@@ -47,7 +47,7 @@ public final class NodeReports {
         long[] own = new long[nodes.size()];
         job.shares()
                 .forEach(share -> own[share.node()] =
-                        share.units() / daemons.cluster().pool().cpusPerSlot());
+                        share.units() / daemons.cluster().pool().cpusPerSlot(share.node()));
         var text = new StringBuilder("\n======================   ALLOCATED NODES   ======================\n");
         for (int node = 0; node < nodes.size(); node++) {
             NodeStatus status = nodes.get(node);

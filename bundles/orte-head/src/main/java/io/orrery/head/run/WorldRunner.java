@@ -17,6 +17,8 @@ import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.placement.cluster.Placement;
+import io.orrery.placement.hosts.HostPool;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
@@ -252,9 +254,18 @@ public final class WorldRunner implements JobDirectory.Entry {
         broadcast(new Order.Prepare(id(), () -> launch));
     }
 
+    /** In a heterogeneous allocation, it is what each rank has at least. */
     private int cpusPerRank() {
-        int asked = request.settings().request().policy().mapping().cpusPerRank();
-        return asked > 0 ? asked : services.daemons().cluster().pool().cpusPerSlot();
+        int least = request.settings().request().policy().mapping().cpusPerRank();
+        if (least > 0) {
+            return least;
+        }
+        least = Integer.MAX_VALUE;
+        HostPool pool = services.daemons().cluster().pool();
+        for (Placement.Share share : request.grant().placement().shares()) {
+            least = Math.min(least, pool.cpusPerSlot(share.node()));
+        }
+        return least;
     }
 
     private void openOutput() {

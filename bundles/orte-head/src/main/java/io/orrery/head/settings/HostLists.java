@@ -21,6 +21,7 @@ import io.orrery.placement.hosts.NodeRegex;
 import io.orrery.placement.hosts.RankFile;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
+import io.orrery.ras.Allocation;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.ComponentCalls;
 import io.orrery.support.TextFile;
@@ -121,9 +122,11 @@ public final class HostLists {
         try (Selection<AllocationSource> scheduler = selector.select(AllocationSource.FRAMEWORK, settings)) {
             if (!scheduler.winners().isEmpty()) {
                 Lease<AllocationSource> winner = scheduler.winners().get(0);
+                var calls = new ComponentCalls(AllocationSource.FRAMEWORK, winner, ThisProcess.hostName());
                 return HostPool.of(
-                        new ComponentCalls(AllocationSource.FRAMEWORK, winner, ThisProcess.hostName())
-                                .call("allocation", () -> winner.get().allocation(settings)),
+                        calls.call("allocation", () -> winner.get().allocation(settings)),
+                        calls.call(
+                                "cpusPerSlotByNode", () -> checked(winner.get().cpusPerSlotByNode(settings))),
                         localNames);
             }
             if (settings.get(ALLOCATION_REQUIRED)) {
@@ -138,6 +141,13 @@ public final class HostLists {
             }
         }
         return HostPool.of(defaultFile(), wishes, rankFile, localNames.hostName(), localNames);
+    }
+
+    private static Map<String, Integer> checked(Map<String, Integer> counts) {
+        for (Integer count : counts.values()) {
+            Allocation.parseCount(count.toString());
+        }
+        return Map.copyOf(counts);
     }
 
     private List<HostEntry> regexNodes() {

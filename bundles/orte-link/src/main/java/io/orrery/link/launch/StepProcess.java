@@ -58,8 +58,8 @@ final class StepProcess {
         debug = new DebugLog(settings);
         shown = debug.staysAttached();
         Path directory = settings.directory();
-        Descriptors.Ends in = Descriptors.pipeToChild();
-        var toChild = new Conduit(loop, in.ours(), bytes -> {});
+        // Unlike a pipe, it gives the whole ticket to each reader that opens /dev/stdin.
+        int in = Descriptors.inMemory(input);
         int outEnd = Descriptors.NONE;
         Conduit fromChild;
         try {
@@ -77,12 +77,10 @@ final class StepProcess {
                             command,
                             step.environment(),
                             Files.isDirectory(directory) ? RawText.of(directory) : "/",
-                            List.of(in.theirs(), outEnd, outEnd))
+                            List.of(in, outEnd, outEnd))
                     .startInOwnSession();
-            toChild.send(input);
         } finally {
-            toChild.finish();
-            Descriptors.close(in.theirs());
+            Descriptors.close(in);
             Descriptors.close(outEnd);
         }
         watchdog.guard(child);

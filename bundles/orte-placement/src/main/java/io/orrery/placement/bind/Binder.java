@@ -53,7 +53,7 @@ public final class Binder {
         }
         boolean supported = askedLevel == null || !asked.ifSupported() || allHave(askedLevel);
         // Without PE, only the default binding spans a task of several CPUs.
-        int width = hasPe || !asked.isGiven() ? ledger.cost : 1;
+        int width = hasPe || !asked.isGiven() ? ledger.largestCost() : 1;
         boolean defaultMapping = mapping.kind() == Mapping.Kind.DEFAULT;
         Level wide = allHave(Level.NUMA) ? Level.NUMA : allHave(Level.SOCKET) ? Level.SOCKET : Level.BOARD;
         Level narrow = policy.hwthreadsAreCpus() ? Level.HWTHREAD : Level.CORE;
@@ -89,7 +89,6 @@ public final class Binder {
     /** Returns a node on which CPUs ran out, or -1. */
     private int bindAll(@Nullable Level target, int width, boolean objectsMustFit) {
         nodeBinders.clear();
-        var rule = new NodeBinder.Rule(mapping.level(), mapping.perObject(), target, width);
         int process = 0;
         for (int[] nodes : nodesByProgram) {
             for (NodeBinder nodeBinder : nodeBinders.values()) {
@@ -98,6 +97,8 @@ public final class Binder {
             NodeBinder nodeBinder = null;
             for (int i = 0; i < nodes.length; i++, process++) {
                 if (nodeBinder == null || nodes[i] != nodes[i - 1]) {
+                    var rule =
+                            new NodeBinder.Rule(mapping.level(), mapping.perObject(), target, widthOn(nodes[i], width));
                     nodeBinder = binderOf(nodes[i], rule, objectsMustFit);
                 }
                 nodeBinder.bindNext();
@@ -111,6 +112,11 @@ public final class Binder {
             }
         }
         return -1;
+    }
+
+    /** In a heterogeneous allocation, some nodes' tasks are narrower than the widest. */
+    private int widthOn(int node, int widest) {
+        return Math.min(widest, ledger.cost(node));
     }
 
     private NodeBinder binderOf(int node, NodeBinder.Rule rule, boolean objectsMustFit) {
@@ -142,7 +148,7 @@ public final class Binder {
 
     private boolean fitsNodes(int width) {
         return nodeBinders.keySet().stream()
-                .allMatch(node -> (long) ledger.ranksOn(node) * width
+                .allMatch(node -> (long) ledger.ranksOn(node) * widthOn(node, width)
                         <= ledger.layout(node).cpus.size());
     }
 

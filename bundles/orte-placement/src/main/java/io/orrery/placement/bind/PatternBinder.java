@@ -65,11 +65,11 @@ public final class PatternBinder {
         }
         if (pattern instanceof CpuPattern.Ordered) {
             List<CpuSet> pool = ledger.pool(node);
-            if ((long) ranks * ledger.cost > pool.size()) {
-                throw new IllegalArgumentException("its " + ranks + " ranks need " + (long) ranks * ledger.cost
+            if ((long) ranks * ledger.cost(node) > pool.size()) {
+                throw new IllegalArgumentException("its " + ranks + " ranks need " + (long) ranks * ledger.cost(node)
                         + " CPUs, and --cpu-list names " + pool.size());
             }
-            return rank -> checked(chunk(pool, rank, ledger.cost), rank);
+            return rank -> checked(chunk(pool, rank, ledger.cost(node)), rank);
         }
         if (pattern instanceof CpuPattern.Objects objects) {
             List<CpuSet> inOrder = lineUp(objects.level(), objects.order());
@@ -85,11 +85,11 @@ public final class PatternBinder {
             return rank -> chunk(threads, rank % (threads.size() / size), size);
         }
         List<CpuSet> rising = lineUp(Level.HWTHREAD, CpuPattern.Order.PLATFORM);
-        if (ledger.cost > rising.size()) {
+        if (ledger.cost(node) > rising.size()) {
             throw new IllegalArgumentException(
-                    "each rank needs " + ledger.cost + " CPUs, and it has " + rising.size() + " free");
+                    "each rank needs " + ledger.cost(node) + " CPUs, and it has " + rising.size() + " free");
         }
-        return rank -> chunk(rising, rank, ledger.cost);
+        return rank -> chunk(rising, rank, ledger.cost(node));
     }
 
     private CpuSet checked(CpuSet cpus, int rank) {

@@ -21,6 +21,7 @@ public final class HostPool {
     private final List<Host> hosts = new ArrayList<>();
     private final Map<String, Integer> indexByKey = new HashMap<>();
     private final int cpusPerSlot;
+    private final Map<String, Integer> cpusPerSlotByName = new HashMap<>();
     private final boolean managed;
 
     private HostPool(Predicate<String> isLocal, int cpusPerSlot, boolean managed) {
@@ -30,7 +31,14 @@ public final class HostPool {
     }
 
     public static HostPool of(Allocation allocation, Predicate<String> isLocal) {
+        return of(allocation, Map.of(), isLocal);
+    }
+
+    /** @param cpusPerSlotByName the nodes whose slots are not as wide as the allocation says */
+    public static HostPool of(
+            Allocation allocation, Map<String, Integer> cpusPerSlotByName, Predicate<String> isLocal) {
         var pool = new HostPool(isLocal, allocation.cpusPerSlot(), true);
+        pool.cpusPerSlotByName.putAll(cpusPerSlotByName);
         var entries = new ArrayList<HostEntry>();
         for (Map.Entry<String, Integer> node : allocation.slots().entrySet()) {
             entries.add(new HostEntry(node.getKey(), "", node.getValue(), 0, "the allocation"));
@@ -147,8 +155,10 @@ public final class HostPool {
         return Collections.unmodifiableList(hosts);
     }
 
-    public int cpusPerSlot() {
-        return cpusPerSlot;
+    public int cpusPerSlot(int node) {
+        return cpusPerSlotByName.isEmpty()
+                ? cpusPerSlot
+                : cpusPerSlotByName.getOrDefault(hosts.get(node).name(), cpusPerSlot);
     }
 
     /** Returns whether a scheduler gave these nodes. */

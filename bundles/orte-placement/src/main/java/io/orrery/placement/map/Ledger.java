@@ -22,12 +22,8 @@ import java.util.Map;
 public final class Ledger {
     public final Cluster cluster;
 
-    /** The units that one rank takes. */
-    public final int cost;
-
     private final Policy policy;
     private final Usage others;
-    private final int cpusPerSlot;
     private final long[] taken;
     private final int[] ranks;
     /** Each kind of machine, cut down to the job's pool of CPUs. */
@@ -39,8 +35,7 @@ public final class Ledger {
         this.cluster = cluster;
         this.policy = policy;
         this.others = others;
-        cpusPerSlot = cluster.pool().cpusPerSlot();
-        cost = policy.mapping().cpusPerRank() > 0 ? policy.mapping().cpusPerRank() : cpusPerSlot;
+
         taken = new long[cluster.nodes().size()];
         ranks = new int[taken.length];
     }
@@ -104,28 +99,50 @@ public final class Ledger {
         return takenByOthers ? 0 : RankLimit.MAX;
     }
 
+    private int cpusPerSlot(int node) {
+        return cluster.pool().cpusPerSlot(node);
+    }
+
+    /** Returns the units that one rank takes on a node. */
+    public int cost(int node) {
+        return policy.mapping().cpusPerRank() > 0 ? policy.mapping().cpusPerRank() : cpusPerSlot(node);
+    }
+
+    /** Returns the most that a rank of this job takes, on the nodes where it has any. */
+    public int largestCost() {
+        int largest = 1;
+        for (int node = 0; node < ranks.length; node++) {
+            largest = ranks[node] > 0 ? Math.max(largest, cost(node)) : largest;
+        }
+        return largest;
+    }
+
     /** Returns how many more ranks fit in a node's slots, of which the program may use at most so many. */
     int room(int node, int slotLimit) {
-        long free = (long) node(node).slots() * cpusPerSlot - others.unitsOn(node) - taken[node];
-        return (int) Math.max(0, Math.min(roomInHardware(node), Math.min(free, (long) slotLimit * cpusPerSlot) / cost));
+        long free = (long) node(node).slots() * cpusPerSlot(node) - others.unitsOn(node) - taken[node];
+        return (int) Math.max(
+                0, Math.min(roomInHardware(node), Math.min(free, (long) slotLimit * cpusPerSlot(node)) / cost(node)));
     }
 
     /** Returns how many ranks fitted in a node's slots before this job took any. */
     public int roomBefore(int node) {
         return (int) Math.max(
-                0, Math.min(RankLimit.MAX, ((long) node(node).slots() * cpusPerSlot - others.unitsOn(node)) / cost));
+                0,
+                Math.min(
+                        RankLimit.MAX,
+                        ((long) node(node).slots() * cpusPerSlot(node) - others.unitsOn(node)) / cost(node)));
     }
 
     /** Returns how many more ranks fit with oversubscription. */
     int roomAtMost(int node) {
-        long free = (long) node(node).maxSlots() * cpusPerSlot - others.unitsOn(node) - taken[node];
+        long free = (long) node(node).maxSlots() * cpusPerSlot(node) - others.unitsOn(node) - taken[node];
         return node(node).maxSlots() == 0
                 ? roomInHardware(node)
-                : (int) Math.max(0, Math.min(roomInHardware(node), free / cost));
+                : (int) Math.max(0, Math.min(roomInHardware(node), free / cost(node)));
     }
 
     public void take(int node, int count) {
-        taken[node] += (long) count * cost;
+        taken[node] += (long) count * cost(node);
         ranks[node] += count;
     }
 
@@ -144,7 +161,7 @@ public final class Ledger {
     public boolean isOversubscribed() {
         for (int node = 0; node < taken.length; node++) {
             if (taken[node] > 0
-                    && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot) {
+                    && taken[node] + others.unitsOn(node) > (long) node(node).slots() * cpusPerSlot(node)) {
                 return true;
             }
         }
@@ -159,8 +176,8 @@ public final class Ledger {
         Topology machine = node(node).topology();
         Layout layout = cluster.layouts().of(machine, policy.cpuLevel(machine));
         // A scheduler that grants more CPUs than there are cores is counting hardware threads.
-        long granted = (long) node(node).slots() * cpusPerSlot;
-        boolean countsThreads = cpusPerSlot > 1
+        long granted = (long) node(node).slots() * cpusPerSlot(node);
+        boolean countsThreads = cpusPerSlot(node) > 1
                 && granted > layout.cpus.size()
                 && granted <= machine.allowed().size();
         return countsThreads ? cluster.layouts().of(machine, Level.HWTHREAD) : layout;

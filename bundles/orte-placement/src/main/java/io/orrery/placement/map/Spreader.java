@@ -154,7 +154,12 @@ public final class Spreader {
         }
         int[] lengths = new int[turns.size()];
         Arrays.setAll(
-                lengths, i -> perNode > 0 ? perNode : Math.max(1, turns.get(i).slots() / ledger.cost));
+                lengths,
+                i -> perNode > 0
+                        ? perNode
+                        : Math.max(
+                                1,
+                                turns.get(i).slots() / ledger.cost(turns.get(i).node())));
         int[] result = new int[RankLimit.check(wanted != 0 ? wanted : sum(lengths))];
         int[] alreadyTaken = new int[ledger.cluster.nodes().size()];
         Arrays.setAll(alreadyTaken, ledger::ranksOn);
@@ -196,10 +201,11 @@ public final class Spreader {
             String name = ledger.node(nodes[i]).name();
             throw new ProblemException(
                     "cannot place " + count + " ranks on " + name + ", as " + source + " asks",
-                    (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most + eachTakes(),
+                    (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most
+                            + eachTakes(nodes[i]),
                     policy.oversubscribe()
                             ? "raise its max_slots"
-                            : "give it more slots, as in --host " + name + ":" + (long) count * ledger.cost
+                            : "give it more slots, as in --host " + name + ":" + (long) count * ledger.cost(nodes[i])
                                     + ", or pass --oversubscribe");
         }
     }
@@ -212,13 +218,17 @@ public final class Spreader {
                 && first.allowed().size() > ledger.node(nodes[0]).slots();
         return new ProblemException(
                 "cannot place " + size + (size == 1 ? " rank" : " ranks"),
-                where + " free slots for " + fit + eachTakes(),
+                where + " free slots for " + fit + eachTakes(nodes),
                 (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass "
                         + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
     }
 
-    private String eachTakes() {
-        return ledger.cost > 1 ? ", at " + ledger.cost + " CPUs a rank" : "";
+    /** Says nothing where that differs from node to node. */
+    private String eachTakes(int... among) {
+        int cost = ledger.cost(among[0]);
+        return cost > 1 && Arrays.stream(among).allMatch(node -> ledger.cost(node) == cost)
+                ? ", at " + cost + " CPUs a rank"
+                : "";
     }
 
     private String nodeCount() {

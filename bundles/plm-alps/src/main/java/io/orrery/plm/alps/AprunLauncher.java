@@ -115,6 +115,12 @@ public final class AprunLauncher implements DaemonLauncher {
         return Integer.valueOf(host.replace("nid", "")).toString();
     }
 
+    /** Ranks can reach each other over Cray's networks only with the credentials of one application. */
+    @Override
+    public boolean startsDaemonOnHeadNode(Settings settings) {
+        return true;
+    }
+
     @Override
     public Map<String, String> rankVariables() {
         return NO_CRAY_PMI;

@@ -77,6 +77,12 @@ public final class PalsLauncher implements DaemonLauncher {
                 : Programs.find(settings.get(MPIEXEC), settings.environment(), settings.directory());
     }
 
+    /** PALS gives a Slingshot VNI to one application's processes only. */
+    @Override
+    public boolean startsDaemonOnHeadNode(Settings settings) {
+        return true;
+    }
+
     @Override
     public List<Step> steps(Request request) {
         Settings settings = request.settings();

@@ -7,18 +7,23 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
+import io.orrery.support.NodeList;
 import io.orrery.support.Programs;
+import io.orrery.support.SlurmGroups;
 import io.orrery.support.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Component;
 
-/** Starts all daemons with one srun, as a step that holds all of the allocation's CPUs on their nodes. */
+/** Starts all daemons with one srun, as a step that holds all that the job was given on their nodes. */
 @Component
 @McaComponent(
         framework = "plm",
@@ -35,9 +40,20 @@ public final class SlurmLauncher implements DaemonLauncher {
             .atLevel(3)
             .with(Variable.Flag.PER_DVM);
 
-    /** srun reads these as options. They describe the job's tasks, and would cut a daemon down to one of them. */
-    private static final Pattern TASK_SHAPE = Pattern.compile(
-            "S(LURM|RUN)_(CPU_BIND.*|MEM_BIND.*|GPU_BIND|[A-Z]+_PER_TASK|NTASKS_PER_.*|DISTRIBUTION|HINT|EXACT|EXCLUSIVE|HOSTFILE|LABELIO|STD(IN|OUT|ERR)MODE|THREADS_PER_CORE)");
+    private static final List<String> OPTIONS = List.of(
+            "--job-name=orrery",
+            "--ntasks-per-node=1",
+            // Several runs may share the allocation, and Orrery binds the ranks itself.
+            "--whole",
+            "--overlap",
+            "--cpu-bind=none",
+            "--mpi=none",
+            // When one daemon dies, the others must live to end their ranks and clean up.
+            "--kill-on-bad-exit=0",
+            "--wait=0",
+            "--no-kill",
+            "--export=ALL",
+            "--chdir=/");
 
     private static final Pattern TASK_ENDED = Pattern.compile("srun: error: \\S+: tasks? \\S+: ");
 
@@ -58,31 +74,25 @@ public final class SlurmLauncher implements DaemonLauncher {
     @Override
     public List<Step> steps(Request request) {
         Settings settings = request.settings();
-        int count = request.targets().size();
-        var command = new ArrayList<>(List.of(
-                RawText.of(srun(settings).orElseThrow()),
-                "--job-name=orrery",
-                "--nodes=" + count,
-                "--ntasks=" + count,
-                "--ntasks-per-node=1",
-                "--nodelist=" + request.targets().stream().map(Target::host).collect(Collectors.joining(",")),
-                // Several runs may share the allocation, and Orrery binds the ranks itself.
-                "--whole",
-                "--overlap",
-                "--cpu-bind=none",
-                "--mpi=none",
-                // When one daemon dies, the others must live to end their ranks and clean up.
-                "--kill-on-bad-exit=0",
-                "--wait=0",
-                "--no-kill",
-                "--input=all",
-                "--export=ALL",
-                "--chdir=/"));
-        command.addAll(TextFile.words(settings.get(ARGUMENTS)));
-        command.addAll(request.daemon());
-        Map<String, String> environment = request.portableEnvironment();
-        environment.keySet().removeIf(TASK_SHAPE.asMatchPredicate());
-        environment.putAll(request.variables());
+        List<String> groups = SlurmGroups.suffixes(settings.environment());
+        Map<String, String> environment = environment(request, groups);
+        var command = new ArrayList<>(List.of(RawText.of(srun(settings).orElseThrow())));
+        targetsByGroup(request, groups).forEach((group, targets) -> {
+            if (command.size() > 1) {
+                command.add(":");
+            }
+            if (groups.size() > 1) {
+                command.add("--het-group=" + group);
+            }
+            command.add("--nodes=" + targets.size());
+            command.add("--ntasks=" + targets.size());
+            command.add("--nodelist=" + targets.stream().map(Target::host).collect(Collectors.joining(",")));
+            // The groups would share one standard input, and only the first to read it would get the ticket.
+            command.add(groups.size() > 1 ? "--input=/dev/stdin" : "--input=all");
+            command.addAll(OPTIONS);
+            command.addAll(TextFile.words(settings.get(ARGUMENTS)));
+            command.addAll(request.daemon());
+        });
         return List.of(new Step(
                 command,
                 environment,
@@ -90,5 +100,45 @@ public final class SlurmLauncher implements DaemonLauncher {
                 "SLURMD_NODENAME",
                 Optional.empty(),
                 TASK_ENDED.asPredicate()));
+    }
+
+    private static Map<String, String> environment(Request request, List<String> groups) {
+        Map<String, String> environment = request.portableEnvironment();
+        InheritedOptions.removeFrom(environment);
+        if (groups.size() == 1) {
+            // They would be those of the job that submitted this one.
+            environment.keySet().removeIf(name -> name.matches("SLURM_(.*_)?(HET|PACK)_(SIZE|GROUP_\\d+)"));
+        }
+        // From 23.11, such a step has all of the job's resources on its nodes. An older srun would refuse the option.
+        environment.put("SLURM_EXTERNAL_LAUNCHER", "1");
+        List<JobGres> gres = JobGres.of(request.settings(), groups);
+        for (int group = 0; group < groups.size(); group++) {
+            String suffix = groups.get(group);
+            gres.get(group).stepVariables().forEach((name, value) -> environment.put(name + suffix, value));
+        }
+        // srun finds the groups from the first, and this process may be a task of another.
+        environment.computeIfPresent(SlurmGroups.JOB_ID, (name, own) -> environment.get(name + groups.get(0)));
+        environment.putAll(request.variables());
+        return environment;
+    }
+
+    /** A host that no group has goes with the first, and srun says what is wrong with it. */
+    private static SortedMap<Integer, List<Target>> targetsByGroup(Request request, List<String> groups) {
+        var groupOfHost = new HashMap<String, Integer>();
+        for (int group = 1; group < groups.size(); group++) {
+            String nodes = request.settings().environment().get("SLURM_JOB_NODELIST" + groups.get(group));
+            for (String host : nodes == null ? List.<String>of() : NodeList.expand(nodes.strip())) {
+                groupOfHost.putIfAbsent(host, group);
+            }
+        }
+        return request.targets().stream()
+                .collect(Collectors.groupingBy(
+                        target -> groupOfHost.getOrDefault(target.host(), 0), TreeMap::new, Collectors.toList()));
+    }
+
+    /** Only a step's processes get the warning of {@code --signal}, and a Slingshot VNI. */
+    @Override
+    public boolean startsDaemonOnHeadNode(Settings settings) {
+        return true;
     }
 }

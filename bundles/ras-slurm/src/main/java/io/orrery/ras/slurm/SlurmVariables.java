@@ -3,6 +3,7 @@ package io.orrery.ras.slurm;
 import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
 import io.orrery.support.NodeList;
+import io.orrery.support.SlurmGroups;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -21,12 +22,19 @@ final class SlurmVariables {
 
     private final Map<String, String> environment;
 
-    private SlurmVariables(Map<String, String> environment) {
+    /** What the names of this group's variables end in. */
+    private final String suffix;
+
+    private SlurmVariables(Map<String, String> environment, String suffix) {
         this.environment = environment;
+        this.suffix = suffix;
     }
 
-    static Allocation allocation(Map<String, String> environment) {
-        return new SlurmVariables(environment).read();
+    /** Returns the nodes of each group. Only a heterogeneous job has several. */
+    static List<Allocation> groups(Map<String, String> environment) {
+        return SlurmGroups.suffixes(environment).stream()
+                .map(suffix -> new SlurmVariables(environment, suffix).read())
+                .toList();
     }
 
     private Allocation read() {
@@ -71,21 +79,22 @@ final class SlurmVariables {
     }
 
     private boolean isSet(String variable) {
-        return !environment.getOrDefault(variable, "").isEmpty();
+        return !environment.getOrDefault(variable + suffix, "").isEmpty();
     }
 
     private String firstSet(String preferred, String other) {
         if (!isSet(preferred) && !isSet(other)) {
             throw Allocation.malformed(
                     "Slurm's variables",
-                    new IllegalArgumentException("a job id is set, but neither " + preferred + " nor " + other));
+                    new IllegalArgumentException(
+                            "a job id is set, but neither " + preferred + suffix + " nor " + other + suffix));
         }
         return isSet(preferred) ? preferred : other;
     }
 
     private <T> T parse(String variable, Function<String, T> parser) {
         try {
-            return parser.apply(environment.getOrDefault(variable, "").strip());
+            return parser.apply(environment.getOrDefault(variable + suffix, "").strip());
         } catch (IllegalArgumentException e) {
             throw malformed(variable, e);
         }
@@ -96,6 +105,6 @@ final class SlurmVariables {
     }
 
     private String describe(String variable) {
-        return variable + "=" + environment.get(variable);
+        return variable + suffix + "=" + environment.get(variable + suffix);
     }
 }

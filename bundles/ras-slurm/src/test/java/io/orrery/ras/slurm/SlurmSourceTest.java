@@ -4,20 +4,49 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.orrery.base.ProblemException;
+import io.orrery.mca.Settings;
 import io.orrery.ras.Allocation;
 import io.orrery.testing.TestSettings;
 import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SlurmSourceTest {
     /** Takes variables without their prefix, as in {@code NODELIST=a TASKS_PER_NODE=2}. */
     private static Allocation read(String variables) {
+        return new SlurmSource().allocation(settings(variables));
+    }
+
+    private static Settings settings(String variables) {
         var environment = new HashMap<String, String>();
         for (String variable : variables.split(" ")) {
             environment.put("SLURM_" + variable.split("=")[0], variable.split("=")[1]);
         }
-        return new SlurmSource().allocation(TestSettings.inEnvironment(environment));
+        return TestSettings.inEnvironment(environment);
+    }
+
+    private static final String TWO_GROUPS = " HET_SIZE=2 JOB_NODELIST=z TASKS_PER_NODE=1"
+            + " JOB_ID_HET_GROUP_0=3 JOB_NODELIST_HET_GROUP_0=z TASKS_PER_NODE_HET_GROUP_0=1 CPUS_PER_TASK_HET_GROUP_0=4"
+            + " JOB_ID_HET_GROUP_1=4 JOB_NODELIST_HET_GROUP_1=n[2-3] TASKS_PER_NODE_HET_GROUP_1=3,1";
+
+    @Test
+    void aHeterogeneousJobHasTheNodesOfAllGroups() {
+        assertThat(read("JOB_ID=3" + TWO_GROUPS).slots()).hasToString("{z=1, n2=3, n3=1}");
+        assertThat(new SlurmSource().cpusPerSlotByNode(settings("JOB_ID=3" + TWO_GROUPS)))
+                .isEqualTo(Map.of("z", 4, "n2", 1, "n3", 1));
+    }
+
+    @Test
+    void theGroupsOfTheJobThatSubmittedThisOneDoNotCount() {
+        assertThat(read("JOB_ID=9" + TWO_GROUPS).slots()).hasToString("{z=1}");
+    }
+
+    @Test
+    void aGroupsMalformedVariableIsNamedInFull() {
+        assertThatThrownBy(() -> read("JOB_ID=3" + TWO_GROUPS + " TASKS_PER_NODE_HET_GROUP_1=x"))
+                .hasMessageContaining("SLURM_TASKS_PER_NODE_HET_GROUP_1=x");
     }
 
     @ParameterizedTest
