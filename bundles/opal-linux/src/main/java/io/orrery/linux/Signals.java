@@ -6,6 +6,7 @@ import java.util.Locale;
 
 /** Signal numbers and names, as on x86-64 and Arm. */
 public final class Signals {
+    public static final int HUP = 1;
     public static final int QUIT = 3;
     public static final int ABRT = 6;
     public static final int KILL = 9;
@@ -19,6 +20,9 @@ public final class Signals {
     private static final int URG = 23;
     private static final int WINCH = 28;
     private static final int LAST = 64;
+
+    /** Those that a batch system warns or ends a job with. It may send them to every process of the job, ours included. */
+    public static final String OF_SCHEDULERS = "HUP INT QUIT ABRT USR1 USR2 ALRM TERM URG XCPU";
 
     private static final List<String> NAMES = List.of(
             "HUP Hangup",
@@ -57,7 +61,12 @@ public final class Signals {
 
     /** Returns whether it is SIGHUP, SIGINT, SIGQUIT or SIGTERM, which ask a launcher to end. */
     public static boolean isEnding(int signal) {
-        return signal == 1 || signal == 2 || signal == QUIT || signal == TERM;
+        return signal == HUP || signal == 2 || signal == QUIT || signal == TERM;
+    }
+
+    /** Returns whether it is one of {@link #OF_SCHEDULERS}. */
+    public static boolean isOfSchedulers(int signal) {
+        return signal <= NAMES.size() && List.of(OF_SCHEDULERS.split(" ")).contains(name(signal));
     }
 
     /** Returns whether a running process that does not catch it just goes on. */

@@ -33,6 +33,15 @@ public interface Job {
      */
     void signal(int rank, int signal);
 
+    /**
+     * As {@link #signal(int)}, for a signal by which a batch system warns of the job's end. A rank that has just had it
+     * from there does not get it again. Then the ranks have {@code odls_base_checkpoint_timeout} to save their state, in
+     * which neither a rank's failure nor a first {@link #cancel()} ends them.
+     */
+    default void warn(int signal) {
+        signal(signal);
+    }
+
     /** Ends the job as SIGTERM ends {@code orrery run}: the ranks get SIGTERM, then SIGKILL, and the status is 143. */
     default void cancel() {
         cancel(15);

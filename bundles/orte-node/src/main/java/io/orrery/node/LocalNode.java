@@ -4,6 +4,7 @@ import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.node.job.NodeJobMachine;
 import io.orrery.node.job.NodeServices;
+import io.orrery.node.job.SignalRoute;
 import io.orrery.protocol.Order;
 import io.orrery.support.Installer;
 import io.orrery.support.Workers;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of this node. Confined to the event loop, but for {@link #close}. */
@@ -57,12 +59,30 @@ public final class LocalNode implements NodeFactory.Node {
         }
     }
 
+    boolean isIdle() {
+        return jobs.isEmpty();
+    }
+
+    /** Slurm signals a step, and so every job in it. */
+    void warn(int signal, SignalRoute route) {
+        List.copyOf(jobs.values()).forEach(job -> job.warn(signal, route));
+    }
+
     /** Ends all jobs without the head's help, and takes no more. The result completes once they have ended. */
     public CompletableFuture<Void> abandonJobs() {
+        return endJobs((id, job) -> job.obey(new Order.Release(id)));
+    }
+
+    /** As {@link #abandonJobs}, but ranks that are saving their state may finish that. */
+    CompletableFuture<Void> abandonJobsOnceSaved() {
+        return endJobs((id, job) -> job.onHeadLost());
+    }
+
+    private CompletableFuture<Void> endJobs(BiConsumer<Integer, NodeJob> ending) {
         var done = new CompletableFuture<Void>();
         services.loop().execute(() -> {
             emptied = done;
-            Map.copyOf(jobs).forEach((id, job) -> job.obey(new Order.Release(id)));
+            Map.copyOf(jobs).forEach(ending);
             if (jobs.isEmpty()) {
                 done.complete(null);
             }

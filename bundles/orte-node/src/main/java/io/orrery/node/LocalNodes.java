@@ -22,6 +22,7 @@ import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
+import io.orrery.support.Checkpoints;
 import io.orrery.support.Installer;
 import io.orrery.support.MemoryBudget;
 import io.orrery.topo.Topology;
@@ -59,7 +60,8 @@ public final class LocalNodes implements NodeFactory, Declarations {
         var platform = new LinuxPlatform(loop, selector, settings, topology, besideHead, head);
         var services = new NodeServices(
                 loop, platform.workers(), selector, settings, topology, fabric, memory, ThisProcess.hostName(), head);
-        return new LocalNode(services, platform, installer);
+        var node = new LocalNode(services, platform, installer);
+        return Checkpoints.isUnderSlurm(settings.environment()) ? NodeUnderSlurm.around(node, loop) : node;
     }
 
     @Override
@@ -76,6 +78,7 @@ public final class LocalNodes implements NodeFactory, Declarations {
     public List<Variable<?>> variables() {
         var variables = new ArrayList<Variable<?>>(List.of(
                 NodeJob.GRACE_SECONDS,
+                Checkpoints.SECONDS,
                 JobWireup.FULL_MODEX_CUTOFF,
                 RankCommands.FORK_AGENT,
                 ForeignVariables.WANTED,

@@ -10,6 +10,7 @@ import io.orrery.node.job.NodeJobMachine;
 import io.orrery.node.job.NodeJobState;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.job.RankRun;
+import io.orrery.node.job.SignalRoute;
 import io.orrery.node.process.ForeignVariables;
 import io.orrery.node.process.JobProcesses;
 import io.orrery.node.process.LaunchFailure;
@@ -22,6 +23,7 @@ import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
+import io.orrery.support.Checkpoints;
 import io.orrery.support.JobGuard;
 import io.orrery.support.Problems;
 import java.time.Duration;
@@ -138,10 +140,26 @@ final class NodeJob {
                 ports.onClaim(claim);
             } else if (order instanceof Order.UsePorts use) {
                 ports.onUse(use);
+            } else if (order instanceof Order.Warn warning) {
+                onWarning(warning.signal(), SignalRoute.LAUNCHER);
+            } else if (order instanceof Order.EndCheckpoint) {
+                machine.onEndCheckpoint();
             } else if (parts != null) {
                 pass(order, parts());
             }
         });
+    }
+
+    void warn(int signal, SignalRoute route) {
+        guard.run(() -> onWarning(signal, route));
+    }
+
+    private void onWarning(int signal, SignalRoute route) {
+        machine.onWarning(signal, route, Duration.ofSeconds(node.settings().get(Checkpoints.SECONDS)));
+    }
+
+    void onHeadLost() {
+        guard.run(machine::onHeadLost);
     }
 
     /** These orders change nothing in the job's state. */

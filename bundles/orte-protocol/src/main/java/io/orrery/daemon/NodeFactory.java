@@ -38,6 +38,18 @@ public interface NodeFactory {
         /** Call it on the loop. An order for a job that has finished here is ignored. */
         void obey(Order order);
 
+        /**
+         * Passes a signal that this daemon got on to its ranks, if it runs under Slurm. Safe from any thread.
+         *
+         * @param otherwise runs if it does not, or has no job. The signal is then the daemon's own.
+         */
+        default void passOn(int signal, Runnable otherwise) {
+            otherwise.run();
+        }
+
+        /** The head has gone. Waits for ranks that are saving their state. Call it off the loop. */
+        default void awaitCheckpoints() {}
+
         /** Kills what still runs and removes the session directories. Call it off the loop, before closing that. */
         @Override
         void close();

@@ -26,6 +26,12 @@ public sealed interface Order {
     /** @param rank or {@link JobSpec#ALL_RANKS} */
     record Signal(int job, int rank, int signal) implements Order {}
 
+    /** A signal for all ranks that the launcher may have had from Slurm. It begins their time to save their state. */
+    record Warn(int job, int signal) implements Order {}
+
+    /** The ranks get no more time to save their state, whichever signals have come or still do. */
+    record EndCheckpoint(int job) implements Order {}
+
     /** Answer {@link Report.Inspected}. */
     record Inspect(int job) implements Order {}
 

@@ -47,6 +47,9 @@ public sealed interface Report {
     /** A rank has failed, and is being started again. */
     record Restarting(int job, int rank, int code, int signal) implements Report {}
 
+    /** The ranks here have had a signal that did not come from the head, and may be saving their state. */
+    record Signalled(int job, int signal) implements Report {}
+
     /** Some rank has been blocked in one operation of the wire-up for long. */
     record Stalled(int job) implements Report {}
 

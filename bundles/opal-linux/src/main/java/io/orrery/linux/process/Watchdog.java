@@ -4,6 +4,7 @@ import static io.orrery.linux.libc.Libc.GLIBC;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.base.RawText;
+import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.libc.Libc;
@@ -26,8 +27,7 @@ public final class Watchdog implements AutoCloseable {
      * A process that is being started has no known pid yet. If we die just then, it is found by a mark in its
      * environment, once it has had time to load its program.
      */
-    private static final String SCRIPT = """
-            trap '' HUP INT TERM
+    private static final String SCRIPT = "trap '' " + Signals.OF_SCHEDULERS + "\n" + """
             read -r _
             while read -r entry; do
                 case $entry in

@@ -9,6 +9,7 @@ import io.orrery.linux.Signals;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.support.Checkpoints;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
 import java.util.ArrayList;
@@ -131,8 +132,20 @@ public final class SignalRelay implements IntConsumer {
         }
     }
 
+    /** Slurm sends SIGTERM twice at the time limit, so there a second one does not skip the grace period. */
     private void cancel(int signal, Job target) {
+        boolean first = !interrupted;
         interrupted = true;
+        if (signal == Signals.TERM && isUnderSlurm()) {
+            try {
+                target.warn(signal);
+            } catch (ProblemException stillWaiting) {
+                // It has no ranks, and nothing to save.
+            }
+            if (!first) {
+                return;
+            }
+        }
         target.cancel(signal);
         if (signal == Signals.KILL) {
             // The second call skips the grace period.
@@ -140,10 +153,20 @@ public final class SignalRelay implements IntConsumer {
         }
     }
 
+    private boolean isUnderSlurm() {
+        return Checkpoints.isUnderSlurm(invocation.environment());
+    }
+
     private void forward(int signal, Job target) {
         try {
-            // A rank could ignore SIGTSTP, and the kernel drops it where the rank's daemon has no terminal.
-            target.signal(signal == Signals.TSTP ? Signals.STOP : signal);
+            if (signal == Signals.TSTP) {
+                // A rank could ignore SIGTSTP, and the kernel drops it where the rank's daemon has no terminal.
+                target.signal(Signals.STOP);
+            } else if (isUnderSlurm() && Signals.isOfSchedulers(signal)) {
+                target.warn(signal);
+            } else {
+                target.signal(signal);
+            }
         } catch (ProblemException stillWaiting) {
             if (signal != Signals.TSTP && signal != Signals.CONT && !warnedOfIgnored) {
                 warnedOfIgnored = true;

@@ -6,6 +6,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.linux.Signals;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -38,6 +39,12 @@ public final class JobMachine {
 
     private @Nullable Verdict verdict;
     private int cancellations;
+
+    private final Warnings warnings = new Warnings();
+    /** Whether some node may be letting its ranks save their state. */
+    private boolean saving;
+    /** Whether the user wants the job gone all the same. */
+    private boolean impatient;
 
     /** @param childrenApart whether spawned ranks' non-zero exits that did not end the job only give a warning */
     public JobMachine(Optional<Duration> timeLimit, boolean childrenApart, Consumer<JobEffect> effects) {
@@ -118,6 +125,13 @@ public final class JobMachine {
         if (world.hasFinished(node)) {
             return;
         }
+        if (report instanceof Report.Signalled signalled) {
+            warnings.onSignalled(signalled.signal())
+                    .ifPresent(text -> effects.accept(new JobEffect.Publish(new JobEvent.Warning(text))));
+            saving = true;
+            endCheckpointsIfImpatient();
+            return;
+        }
         if (report instanceof Report.Finished && world.needs(node)) {
             onFailure(
                     world,
@@ -159,14 +173,38 @@ public final class JobMachine {
         }
     }
 
-    /** @throws ProblemException if the job has no ranks yet, or not that one */
-    public void onSignal(int id, int rank, int signal) {
+    /** @throws ProblemException if the job has no ranks yet */
+    public void onWarn(int id, int signal) {
+        requireRanks(id, signal);
+        saving = true;
+        live.forEach(world -> world.broadcast(new Order.Warn(world.id(), signal)));
+        endCheckpointsIfImpatient();
+    }
+
+    private void losePatience() {
+        impatient = true;
+        endCheckpointsIfImpatient();
+    }
+
+    private void endCheckpointsIfImpatient() {
+        if (saving && impatient) {
+            saving = false;
+            live.forEach(world -> world.broadcast(new Order.EndCheckpoint(world.id())));
+        }
+    }
+
+    private void requireRanks(int id, int signal) {
         if (state.isBefore(JobState.CHECKING)) {
             throw new ProblemException(
                     "cannot send " + Signals.describe(signal) + " to job " + id,
                     "it is still waiting, and has no ranks",
                     "wait until it runs, or cancel it");
         }
+    }
+
+    /** @throws ProblemException if the job has no ranks yet, or not that one */
+    public void onSignal(int id, int rank, int signal) {
+        requireRanks(id, signal);
         if (rank >= roster.size() && !live.isEmpty()) {
             throw new ProblemException(
                     "cannot send " + Signals.describe(signal) + " to rank " + rank + " of job " + id,
@@ -183,6 +221,10 @@ public final class JobMachine {
         if (state == JobState.ENDED) {
             return;
         }
+        // These two are what salloc and slurmstepd end a launcher with.
+        if (signal != Signals.TERM && signal != Signals.HUP) {
+            losePatience();
+        }
         if (++cancellations == 1) {
             onFailure(Verdict.of(
                     ExitStatus.ofSignal(signal),
@@ -194,6 +236,7 @@ public final class JobMachine {
     }
 
     private void onTimeLimit() {
+        losePatience();
         if (verdict != null) {
             effects.accept(new JobEffect.AbandonOutput(false));
         } else if (state != JobState.ENDED) {
@@ -315,6 +358,7 @@ public final class JobMachine {
         }
         return decisive.isEmpty()
                 ? new JobResult(0, Optional.empty(), ranks)
-                : new JobResult(decisive.get().status(), decisive.get().problem(), ranks);
+                : new JobResult(
+                        decisive.get().status(), decisive.get().problem().map(warnings::explain), ranks);
     }
 }

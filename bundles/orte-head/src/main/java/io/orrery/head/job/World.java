@@ -283,7 +283,7 @@ public final class World {
         effects.accept(new JobEffect.AllReached(this, Milestone.FINISHED));
     }
 
-    private void broadcast(Order order) {
+    void broadcast(Order order) {
         if (!unfinished.isEmpty()) {
             effects.accept(new JobEffect.Broadcast(this, order));
         }

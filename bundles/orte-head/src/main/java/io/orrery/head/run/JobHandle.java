@@ -121,7 +121,17 @@ public final class JobHandle implements Job {
     /** It waits for the loop, which alone knows whether a job that was just submitted has been placed. */
     @Override
     public void signal(int rank, int signal) {
-        Optional<Problem> refusal = trySignal(rank, signal).join();
+        awaitAccepted(trySignal(rank, signal));
+    }
+
+    @Override
+    public void warn(int signal) {
+        EndedJob.requireValid(JobSpec.ALL_RANKS, signal);
+        awaitAccepted(attempt(() -> job.machine().onWarn(id(), signal)));
+    }
+
+    private static void awaitAccepted(CompletableFuture<Optional<Problem>> attempt) {
+        Optional<Problem> refusal = attempt.join();
         if (refusal.isPresent()) {
             throw new ProblemException(refusal.get());
         }
@@ -130,10 +140,14 @@ public final class JobHandle implements Job {
     /** Completes with the reason, if the signal is refused. */
     public CompletableFuture<Optional<Problem>> trySignal(int rank, int signal) {
         EndedJob.requireValid(rank, signal);
+        return attempt(() -> job.machine().onSignal(id(), rank, signal));
+    }
+
+    private CompletableFuture<Optional<Problem>> attempt(Runnable event) {
         var refusal = new CompletableFuture<Optional<Problem>>();
         job.guard().execute(() -> {
             try {
-                job.machine().onSignal(id(), rank, signal);
+                event.run();
                 refusal.complete(Optional.empty());
             } catch (ProblemException e) {
                 refusal.complete(Optional.of(e.problem()));

@@ -15,8 +15,10 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.NodeFacts;
+import io.orrery.support.Checkpoints;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
+import io.orrery.support.TextFile;
 import io.orrery.topo.Topology;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -50,12 +52,18 @@ final class RemoteDaemon {
                 NodeFactory.Node node =
                         nodes.start(loop, memory, settings, topology, uplink.fabric(), false, uplink::report)) {
             debug.watch(loop);
-            invocation.invoker().onSignal(this::onSignal);
+            invocation.invoker().onSignal(signal -> node.passOn(signal, () -> onOwnSignal(signal)));
+            if (Checkpoints.isUnderSlurm(settings.environment())) {
+                for (String name : TextFile.words(Signals.OF_SCHEDULERS)) {
+                    invocation.invoker().catchSignal(Signals.parse(name));
+                }
+            }
             loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
             uplink.join(facts, node::obey);
             ending.join().ifPresent(problem -> {
                 throw new ProblemException(problem);
             });
+            node.awaitCheckpoints();
         }
     }
 
@@ -72,8 +80,7 @@ final class RemoteDaemon {
         return debug;
     }
 
-    /** A scheduler sends the user's signals to every process of the job, the ranks included. */
-    private void onSignal(int signal) {
+    private void onOwnSignal(int signal) {
         if (Signals.isEnding(signal)) {
             end(new Problem("the daemon on " + ThisProcess.hostName() + " got " + Signals.describe(signal), "", ""));
         }

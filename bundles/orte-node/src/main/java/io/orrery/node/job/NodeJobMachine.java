@@ -50,8 +50,11 @@ public final class NodeJobMachine {
     /** Signals that came while ranks were starting. Each rank gets those that it has missed. */
     private final List<Order.Signal> earlySignals = new ArrayList<>();
 
+    private final Checkpoint checkpoint = new Checkpoint(this::after);
+
     private NodeJobState state = NodeJobState.CHECKING;
     private Share share = new Share(List.of(), 0, 0, Duration.ZERO, new Recovery(true, 0));
+    private boolean sentTerm;
     private int nextToStart;
     private int spawning;
 
@@ -124,6 +127,7 @@ public final class NodeJobMachine {
         }
         run.state = RankRun.State.EXITED;
         if (state == NodeJobState.RUNNING
+                && !checkpoint.isRunning()
                 && share.recovery().covers(exit.code(), exit.signal())
                 && run.restarts() < share.recovery().maxRestarts()
                 && !Recovery.isWiredUp(progress, share.jobSize())) {
@@ -135,7 +139,7 @@ public final class NodeJobMachine {
 
     /** What a rank has left in its process group gets the grace period to finish. */
     public void onGroupLingers(RankRun run) {
-        after(share.grace(), () -> kill(List.of(run)));
+        afterGrace(() -> kill(List.of(run)));
     }
 
     public void onGroupEmpty(RankRun run) {
@@ -157,6 +161,41 @@ public final class NodeJobMachine {
         }
         if (isStarting()) {
             earlySignals.add(order);
+        }
+    }
+
+    /** Slurm has signalled the job. The ranks get that once, and then this period to save their state. */
+    public void onWarning(int signal, SignalRoute route, Duration period) {
+        if (state == NodeJobState.DONE) {
+            return;
+        }
+        if (route != SignalRoute.LAUNCHER) {
+            tell(new Report.Signalled(job, signal));
+        }
+        if (!checkpoint.onSignal(signal, route, period) || (signal == Signals.TERM && sentTerm)) {
+            return;
+        }
+        var order = new Order.Signal(job, JobSpec.ALL_RANKS, signal);
+        if (route != SignalRoute.RANKS) {
+            onSignal(order);
+        } else if (isStarting()) {
+            earlySignals.add(order);
+        }
+    }
+
+    public void onEndCheckpoint() {
+        checkpoint.end();
+    }
+
+    /** As {@link #onRelease}, but ranks that are saving their state may finish that. */
+    public void onHeadLost() {
+        if (checkpoint.isRunning() && (state == NodeJobState.RUNNING || state == NodeJobState.ENDING)) {
+            effects.accept(new NodeEffect.DiscardOutput());
+            state = NodeJobState.ABANDONING;
+            checkpoint.afterwards(() -> kill(List.copyOf(runs)));
+            advance();
+        } else {
+            onRelease();
         }
     }
 
@@ -198,6 +237,7 @@ public final class NodeJobMachine {
                 effects.accept(new NodeEffect.DiscardOutput());
                 killAll(NodeJobState.ABANDONING);
             }
+            case ABANDONING -> checkpoint.end();
             default -> onTerminate(true);
         }
     }
@@ -255,18 +295,33 @@ public final class NodeJobMachine {
         for (RankRun run : runs) {
             if (run.state == RankRun.State.SPAWNING) {
                 effects.accept(new NodeEffect.AbortSpawn(run));
-            } else {
+            }
+        }
+        checkpoint.afterwards(this::askToEnd);
+        advance();
+    }
+
+    private void askToEnd() {
+        if (state != NodeJobState.ENDING) {
+            return;
+        }
+        sentTerm = true;
+        for (RankRun run : runs) {
+            if (run.state != RankRun.State.SPAWNING) {
                 signal(run, Signals.TERM);
                 // A stopped process does not act on SIGTERM.
                 signal(run, Signals.CONT);
             }
         }
-        after(share.grace(), () -> {
+        afterGrace(() -> {
             if (state == NodeJobState.ENDING) {
                 killAll(NodeJobState.KILLING);
             }
         });
-        advance();
+    }
+
+    private void afterGrace(Runnable killing) {
+        after(share.grace(), () -> checkpoint.afterwards(killing));
     }
 
     private void killAll(NodeJobState next) {

@@ -10,10 +10,13 @@ import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeJobMachineTest {
     private static final Duration GRACE = Duration.ofSeconds(1);
@@ -54,6 +57,92 @@ class NodeJobMachineTest {
         return all(NodeEffect.Signal.class).stream()
                 .map(NodeEffect.Signal::signal)
                 .toList();
+    }
+
+    private static final Duration TO_SAVE = Duration.ofMinutes(10);
+
+    private void pass(Duration delay) {
+        for (NodeEffect.After timer : all(NodeEffect.After.class)) {
+            if (timer.delay().equals(delay)) {
+                effects.remove(timer);
+                timer.event().run();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "10, DAEMON, 1",
+        "10, LAUNCHER, 1",
+        "10, RANKS, 0",
+        "10, RANKS DAEMON LAUNCHER, 0",
+        "10, LAUNCHER DAEMON, 1",
+        "10, DAEMON DAEMON, 2",
+        "10, RANKS DAEMON RANKS DAEMON, 0",
+        "10, DAEMON LAUNCHER DAEMON LAUNCHER, 2",
+        "15, DAEMON DAEMON, 1"
+    })
+    void aSignalFromSlurmIsPassedOnOnceUnlessTheRanksHaveIt(int signal, String routes, int passed) {
+        start(1, 1, 0);
+        spawned(0);
+
+        for (String route : routes.split(" ")) {
+            machine.onWarning(signal, SignalRoute.valueOf(route), TO_SAVE);
+        }
+        assertThat(signals()).isEqualTo(Collections.nCopies(passed, signal));
+
+        pass(Checkpoint.COPIES_WITHIN);
+        machine.onWarning(signal, SignalRoute.DAEMON, TO_SAVE);
+        assertThat(signals()).hasSize(passed + 1);
+    }
+
+    @Test
+    void ranksThatSaveAreNeitherRestartedNorEndedUntilTheirTimeIsUp() {
+        start(2, 2, 5);
+        RankRun dying = spawned(0);
+        spawned(1);
+        machine.onWarning(Signals.USR1, SignalRoute.RANKS, TO_SAVE);
+
+        exit(dying, Signals.USR1);
+        machine.onTerminate(false);
+        pass(GRACE);
+        assertThat(all(NodeEffect.Spawn.class)).hasSize(2);
+        assertThat(signals()).isEmpty();
+
+        pass(TO_SAVE);
+        pass(GRACE);
+        assertThat(signals()).containsExactly(Signals.TERM, Signals.CONT, Signals.KILL);
+    }
+
+    @Test
+    void slurmsSigtermAfterOursIsNotRepeatedAndStillPutsOffTheKill() {
+        start(1, 1, 0);
+        spawned(0);
+        machine.onTerminate(false);
+
+        machine.onWarning(Signals.TERM, SignalRoute.DAEMON, TO_SAVE);
+        pass(GRACE);
+        assertThat(signals()).containsExactly(Signals.TERM, Signals.CONT);
+
+        machine.onEndCheckpoint();
+        assertThat(signals()).endsWith(Signals.KILL);
+    }
+
+    @Test
+    void whatADeadWrapperLeavesMaySaveEvenWithoutTheHead() {
+        start(1, 1, 0);
+        RankRun wrapper = spawned(0);
+        machine.onWarning(Signals.TERM, SignalRoute.RANKS, TO_SAVE);
+        machine.onExited(wrapper, new Child.Exit(0, Signals.TERM), Inspection.Progress.NEVER_JOINED);
+        machine.onGroupLingers(wrapper);
+
+        machine.onHeadLost();
+        pass(GRACE);
+        assertThat(signals()).isEmpty();
+
+        machine.onGroupEmpty(wrapper);
+        machine.onOutputEnded();
+        assertThat(machine.state()).isEqualTo(NodeJobState.CLEANING);
     }
 
     @Test

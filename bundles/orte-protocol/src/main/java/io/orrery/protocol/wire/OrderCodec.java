@@ -47,6 +47,10 @@ public final class OrderCodec {
             wire.setWord(delivery.channel()).setDeliver(WireValues.bytes(delivery.message()));
         } else if (order instanceof Order.Swap swap) {
             wire.setWord(swap.step().name()).setSwap(WireValues.bytes(swap.subject()));
+        } else if (order instanceof Order.Warn warning) {
+            wire.setWarn(warning.signal());
+        } else if (order instanceof Order.EndCheckpoint) {
+            wire.setEndCheckpoint(true);
         } else if (order instanceof Order.Terminate terminate) {
             wire.setTerminate(terminate.atOnce());
         } else if (order instanceof Order.Input input) {
@@ -116,6 +120,8 @@ public final class OrderCodec {
             case DELIVER -> Optional.of(new Order.Deliver(job, wire.getWord(), WireValues.buffer(wire.getDeliver())));
             case SWAP ->
                 Optional.of(new Order.Swap(Order.Swap.Step.valueOf(wire.getWord()), WireValues.buffer(wire.getSwap())));
+            case WARN -> Optional.of(new Order.Warn(job, wire.getWarn()));
+            case END_CHECKPOINT -> Optional.of(new Order.EndCheckpoint(job));
             case TERMINATE -> Optional.of(new Order.Terminate(job, wire.getTerminate()));
             case INPUT -> Optional.of(new Order.Input(job, WireValues.buffer(wire.getInput())));
             case OUTPUT_TAKEN -> Optional.of(new Order.OutputTaken(job, wire.getOutputTaken()));

@@ -53,6 +53,8 @@ public final class ReportCodec {
                     .setRestarting(Wire.Report.Exited.newBuilder()
                             .setCode(restart.code())
                             .setSignal(restart.signal()));
+        } else if (report instanceof Report.Signalled signalled) {
+            wire.setSignalled(signalled.signal());
         } else if (report instanceof Report.Stalled) {
             wire.setStalled(true);
         } else if (report instanceof Report.Inspected inspected) {
@@ -115,6 +117,7 @@ public final class ReportCodec {
                         rank,
                         wire.getRestarting().getCode(),
                         wire.getRestarting().getSignal());
+            case SIGNALLED -> new Report.Signalled(job, wire.getSignalled());
             case STALLED -> new Report.Stalled(job);
             case INSPECTED -> decode(job, wire.getInspected());
             case ASKED -> new Report.Asked(job, rank, QuestionCodec.decode(wire.getAsked()));

@@ -1,10 +1,12 @@
 package io.orrery.wireup.pmix;
 
 import io.orrery.base.RawText;
+import io.orrery.linux.Signals;
 import io.orrery.linux.process.Child;
 import io.orrery.linux.process.Spawn;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Checkpoints;
 import io.orrery.support.Programs;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.ServerMain;
@@ -80,6 +82,10 @@ record ServerCommand(WireupJob job, List<String> libraries) {
         if (home != null && environment.containsKey("LD_LIBRARY_PATH")) {
             arguments.addAll(0, List.of("/bin/sh", "-c", WITH_JAVA_LIBRARIES, home));
         }
+        if (Checkpoints.isUnderSlurm(job.settings().environment())) {
+            // Slurm may signal it along with the ranks, which need it to finalize once they have saved their state.
+            arguments.addAll(0, List.of("/bin/sh", "-c", "trap '' " + Signals.OF_SCHEDULERS + "; exec \"$@\"", "sh"));
+        }
         return new Spawn(arguments.get(0), arguments, environment, "/", List.of(control, control, errors)).start();
     }
 
@@ -95,6 +101,8 @@ record ServerCommand(WireupJob job, List<String> libraries) {
         // The other stores share files with the ranks, which a rank in a container cannot see, and they leak more.
         environment.put("PMIX_MCA_gds", "hash");
         environment.put("MALLOC_ARENA_MAX", System.getProperty(REDUCED_HEAP) == null ? "2" : "1");
+        // The JVM would keep SIGUSR2 for itself, and crash on one from outside.
+        environment.put("_JAVA_SR_SIGNUM", "60");
         environment.put("LC_ALL", "C.UTF-8");
         return environment;
     }
