@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +34,33 @@ class BatchRecipesIT extends ClusterTest {
                         "1 of 4 on n1: 4 threads",
                         "2 of 4 on n2: 4 threads",
                         "3 of 4 on n2: 4 threads");
+    }
+
+    @Test
+    void eachRankGetsOneOfItsNodesGpus() throws Exception {
+        write("app", "#!/bin/sh\necho $(hostname) $CUDA_VISIBLE_DEVICES\n");
+        writeRecipe("gpus");
+        assertThat(sh("chmod +x app; sbatch -Q -W -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
+                        .sortedLines())
+                .containsExactly("n1 0", "n1 1", "n2 0", "n2 1");
+    }
+
+    @Test
+    void aTorchProgramNeedsNoWrapper() throws Exception {
+        Path programs = Needs.conda("pytorch").resolve("bin");
+        write("train.py", """
+      import socket, torch, torch.distributed as dist
+      dist.init_process_group("gloo")
+      total = torch.tensor([dist.get_rank() + 1])
+      dist.all_reduce(total)
+      print(socket.gethostname(), total.item(), flush=True)
+      dist.destroy_process_group()
+      """);
+        writeRecipe("torch");
+        assertThat(sh("PATH=" + programs
+                                + ":$PATH sbatch -Q -W -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
+                        .sortedLines())
+                .containsExactly("n1 3", "n2 3");
     }
 
     /** Slurm sends the warning at its next look at time limits, within 30 s. Where it goes is as for scancel. */

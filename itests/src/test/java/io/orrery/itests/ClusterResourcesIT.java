@@ -2,7 +2,6 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -31,21 +30,5 @@ class ClusterResourcesIT extends ClusterTest {
                         "0/3 0/1 0 0/3 0 0 0/2" + master,
                         "1/3 0/2 1 1/3 0 1 1/2" + master,
                         "2/3 1/2 1 2/3 1 1 1/2" + master);
-    }
-
-    @Test
-    void aTorchProgramNeedsNoWrapper() throws Exception {
-        Path python = Needs.conda("pytorch").resolve("bin/python");
-        write("sum.py", """
-            import socket, torch, torch.distributed as dist
-            dist.init_process_group("gloo")
-            total = torch.tensor([dist.get_rank() + 1])
-            dist.all_reduce(total)
-            print(socket.gethostname(), total.item(), flush=True)
-            dist.destroy_process_group()
-            """);
-        assertThat(sh("orrery run --host n1,n2 --bind-to none --rank-env torch " + python + " sum.py")
-                        .sortedLines())
-                .containsExactly("n1 3", "n2 3");
     }
 }

@@ -20,7 +20,8 @@ import java.util.stream.IntStream;
  */
 public final class ResourcePlacer {
     /** All that decides what a node gives. */
-    private record Situation(Layout layout, int ranks, CpuSet busyCpus, BitSet busyGpus, List<CpuSet> mapped) {}
+    private record Situation(
+            Layout layout, int cost, int ranks, CpuSet busyCpus, BitSet busyGpus, List<CpuSet> mapped) {}
 
     private final NodeShare[] shareOfNode;
     private final Allotment[] allotments;
@@ -40,6 +41,7 @@ public final class ResourcePlacer {
                 .forEach(node -> shareOfNode[node] = known.computeIfAbsent(
                         new Situation(
                                 ledger.layout(node),
+                                ledger.cost(node),
                                 ledger.ranksOn(node),
                                 ledger.busyCpus(node),
                                 ledger.busyGpus(node),
