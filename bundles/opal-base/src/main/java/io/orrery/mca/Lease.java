@@ -1,6 +1,7 @@
 package io.orrery.mca;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 

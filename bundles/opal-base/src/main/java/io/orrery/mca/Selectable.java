@@ -1,5 +1,6 @@
 package io.orrery.mca;
 
+import io.orrery.base.ProblemException;
 import java.util.List;
 import org.osgi.annotation.versioning.ConsumerType;
 

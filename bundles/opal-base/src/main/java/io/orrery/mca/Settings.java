@@ -1,5 +1,6 @@
 package io.orrery.mca;
 
+import io.orrery.base.ProblemException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package io.orrery.pmix;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;

@@ -1,5 +1,6 @@
 package io.orrery.support;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Inventory;
 import java.util.List;
 

@@ -2,6 +2,7 @@ package io.orrery.pmi;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.base.ProblemException;
 import io.orrery.pmix.Connection;
 import java.util.ArrayList;
 import java.util.Base64;

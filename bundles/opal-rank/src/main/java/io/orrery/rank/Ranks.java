@@ -1,5 +1,6 @@
 package io.orrery.rank;
 
+import io.orrery.base.ProblemException;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;

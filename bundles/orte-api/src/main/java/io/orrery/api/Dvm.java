@@ -1,5 +1,6 @@
 package io.orrery.api;
 
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Inventory;
 import java.nio.file.Path;
 import java.util.List;

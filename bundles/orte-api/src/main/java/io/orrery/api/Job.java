@@ -1,5 +1,6 @@
 package io.orrery.api;
 
+import io.orrery.base.ProblemException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;

@@ -1,5 +1,6 @@
 package io.orrery.api;
 
+import io.orrery.base.ProblemException;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;

@@ -1,6 +1,7 @@
 package io.orrery.wireup;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;

@@ -1,5 +1,7 @@
 package io.orrery.command;
 
+import io.orrery.base.ProblemException;
+
 /**
  * A service that runs a command. A property gives its names.
  */

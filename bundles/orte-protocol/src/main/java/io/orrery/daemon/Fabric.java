@@ -1,6 +1,7 @@
 package io.orrery.daemon;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.protocol.Launch;
 import java.util.BitSet;
 import java.util.List;

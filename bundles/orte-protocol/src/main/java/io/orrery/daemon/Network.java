@@ -1,6 +1,7 @@
 package io.orrery.daemon;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;

@@ -1,5 +1,6 @@
 package io.orrery.daemon;
 
+import io.orrery.base.ProblemException;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.Order;

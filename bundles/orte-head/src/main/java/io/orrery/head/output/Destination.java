@@ -1,6 +1,7 @@
 package io.orrery.head.output;
 
 import io.orrery.api.Output;
+import io.orrery.base.ProblemException;
 import io.orrery.head.job.Roster;
 import io.orrery.mca.Settings;
 import io.orrery.support.MemoryBudget;
