@@ -74,6 +74,7 @@ class CodecsTest {
                 new Report.Exited(job, number, other, job, Inspection.Progress.JOINED, other),
                 new Report.Restarting(job, number, other, job),
                 new Report.Stalled(job),
+                new Report.Signalled(job, 15),
                 new Report.Inspected(job, List.of(), List.of(new Wait(text, BitSet.valueOf(bytes), new BitSet()))),
                 new Report.Asked(job, number, new Question.Publish(text, buffer, flag)),
                 new Report.Asked(job, number, new Question.Lookup(text, Duration.ofMillis(other))),
@@ -107,6 +108,8 @@ class CodecsTest {
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         List<Order> orders = List.of(
                 new Order.Start(job),
+                new Order.Warn(job, 10),
+                new Order.EndCheckpoint(job),
                 new Order.Release(job),
                 new Order.Signal(job, number, other),
                 new Order.Inspect(job),
