@@ -1,6 +1,7 @@
 package io.orrery.api;
 
 import io.orrery.base.ProblemException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
@@ -13,6 +14,12 @@ public interface Job {
 
     /** Returns how far it has come. */
     JobStatus status();
+
+    /**
+     * Returns the components that it holds on its nodes, or held when it ended: its {@code wireup} and {@code grpcomm}
+     * components, and the {@code pmix} ones that were installed for its ranks. There are none until a node has checked it.
+     */
+    List<JobComponent> components();
 
     /** Completes, never exceptionally, once every rank is gone, the output is written and nothing is left behind. */
     CompletableFuture<JobResult> result();

@@ -10,6 +10,7 @@ import io.orrery.link.collectives.Mesh;
 import io.orrery.link.collectives.Signature;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
 import io.orrery.protocol.Launch;
@@ -100,6 +101,11 @@ final class MeshFabric implements Fabric {
             mesh.sendDirect(
                     launch.daemons().get(node),
                     new Envelope.Direct<>(job, launch.node(), channel, ByteBuffer.wrap(message)));
+        }
+
+        @Override
+        public List<Lease<Grpcomm>> components() {
+            return selection.winners();
         }
 
         @Override

@@ -189,7 +189,12 @@ final class NodeJob {
                 ports.close();
                 onDone.run();
             }
-            node.head().accept(tell.report());
+            // The machine knows nothing of components.
+            node.head()
+                    .accept(
+                            tell.report() instanceof Report.Prepared
+                                    ? parts().wireup().prepared()
+                                    : tell.report());
         } else if (effect instanceof NodeEffect.Spawn spawn) {
             spawn(spawn.run());
         } else if (effect instanceof NodeEffect.ReportExit report) {

@@ -2,6 +2,8 @@ package io.orrery.daemon;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.grpcomm.Grpcomm;
+import io.orrery.mca.Lease;
 import io.orrery.protocol.Launch;
 import java.util.BitSet;
 import java.util.List;
@@ -51,6 +53,11 @@ public interface Fabric {
 
         /** Call it on the loop. */
         void send(int node, String channel, byte[] message);
+
+        /** Returns the job's grpcomm components. A job on one node has none. */
+        default List<Lease<Grpcomm>> components() {
+            return List.of();
+        }
 
         /** Drops what is pending, and gives the components back. This may block. */
         void close();

@@ -1,6 +1,7 @@
 package io.orrery.protocol;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobComponent;
 import io.orrery.api.Output;
 import io.orrery.base.Problem;
 import io.orrery.wireup.Wait;
@@ -12,7 +13,15 @@ import java.util.Optional;
 public sealed interface Report {
     int job();
 
-    record Prepared(int job) implements Report {}
+    /**
+     * @param used the components that the job has selected here
+     * @param declined as in {@code wireup:pals}: those that are installed here, and say that this node has no use for them
+     */
+    record Prepared(int job, List<JobComponent> used, List<String> declined) implements Report {
+        public Prepared(int job) {
+            this(job, List.of(), List.of());
+        }
+    }
 
     record Started(int job, int rank, int pid) implements Report {}
 

@@ -14,6 +14,7 @@ import io.orrery.selector.catalog.LoadFailure;
 import io.orrery.selector.lease.Opener;
 import io.orrery.selector.variables.BaseVariables;
 import io.orrery.selector.variables.Snapshot;
+import io.orrery.support.LoadErrors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +101,7 @@ public final class SelectionRound<C extends Selectable> {
             trace(asked.name(), "is open, version " + asked.version());
             return ask(opened);
         } catch (LoadFailure e) {
-            String cause = "version " + asked.version() + " cannot be loaded: " + e.reason();
+            String cause = LoadErrors.describe(asked.version().toString(), e.reason());
             if (list.excludes()) {
                 return new Offer.Decline(cause);
             }

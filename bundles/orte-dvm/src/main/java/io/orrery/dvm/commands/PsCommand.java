@@ -3,12 +3,14 @@ package io.orrery.dvm.commands;
 import io.orrery.api.Dvm;
 import io.orrery.api.Inspection;
 import io.orrery.api.Job;
+import io.orrery.api.JobComponent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobStatus;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
+import io.orrery.cli.output.ComponentFields;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.linux.Signals;
@@ -54,7 +56,7 @@ final class PsCommand {
         if (!operands.isEmpty()) {
             Job job = JobCommands.find(dvm, operands.get(0));
             return job.inspect()
-                    .thenAcceptAsync(inspection -> describe(job.status(), inspection), pool)
+                    .thenAcceptAsync(inspection -> describe(job.status(), job.components(), inspection), pool)
                     .thenApply(done -> 0);
         }
         if (flags.why) {
@@ -71,17 +73,24 @@ final class PsCommand {
         return CompletableFuture.completedFuture(0);
     }
 
-    private void describe(JobStatus job, Inspection inspection) {
+    private void describe(JobStatus job, List<JobComponent> components, Inspection inspection) {
         Optional<JobResult> result = job.result();
         if (flags.json && result.isPresent()) {
-            Json.print(invocation, json -> JobFields.writeEnded(job, result.get(), json));
+            Json.print(invocation, json -> {
+                JobFields.writeEnded(job, result.get(), json);
+                ComponentFields.writeOfJob(components, json);
+            });
         } else if (flags.json) {
-            Json.print(invocation, json -> JobFields.writeLive(job, inspection, json));
+            Json.print(invocation, json -> {
+                JobFields.writeLive(job, inspection, json);
+                ComponentFields.writeOfJob(components, json);
+            });
         } else if (flags.why) {
             invocation.print(inspection.explanation().strip() + "\n");
         } else {
             invocation.print(
-                    table(List.of(job)) + "\n" + result.map(PsCommand::endings).orElseGet(() -> ranks(inspection)));
+                    table(List.of(job)) + "\n" + result.map(PsCommand::endings).orElseGet(() -> ranks(inspection))
+                            + ComponentCommands.ofJob(components));
         }
     }
 

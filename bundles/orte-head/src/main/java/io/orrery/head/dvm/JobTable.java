@@ -47,8 +47,10 @@ public final class JobTable {
     }
 
     synchronized void onEnded(JobStatus status) {
-        live.remove(status.id());
-        ended.put(status.id(), new EndedJob(status));
+        JobRunner job = live.remove(status.id());
+        ended.put(
+                status.id(),
+                new EndedJob(status, job == null ? List.of() : job.handle().components()));
         rememberedRanks += status.size();
         for (Iterator<EndedJob> oldest = ended.values().iterator();
                 ended.size() > historySize || (rememberedRanks > MAX_REMEMBERED_RANKS && ended.size() > 1);

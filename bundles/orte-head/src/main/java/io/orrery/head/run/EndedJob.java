@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
 import io.orrery.api.Job;
+import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
@@ -14,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** All that is kept of a job that has ended. */
-public record EndedJob(JobStatus status) implements Job {
+public record EndedJob(JobStatus status, List<JobComponent> components) implements Job {
     static final Inspection NOTHING_TO_SEE = new Inspection(List.of(), "it has ended");
     private static final int LAST_SIGNAL = 64;
 

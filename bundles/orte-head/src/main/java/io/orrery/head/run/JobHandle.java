@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
 import io.orrery.api.Job;
+import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
@@ -11,7 +12,9 @@ import io.orrery.api.JobStatus;
 import io.orrery.api.Program;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.head.nodes.LaunchComponents;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +33,7 @@ public final class JobHandle implements Job {
 
     private final CompletableFuture<JobResult> result = new CompletableFuture<>();
     private volatile JobStatus status;
+    private volatile List<JobComponent> components = List.of();
 
     JobHandle(
             int id, JobSpec spec, int size, JobParts job, Executor workers, Consumer<Consumer<Inspection>> inspector) {
@@ -60,6 +64,15 @@ public final class JobHandle implements Job {
                 Optional.of(Instant.now()),
                 Optional.empty(),
                 Optional.empty());
+    }
+
+    void onComponents(List<JobComponent> used) {
+        components = LaunchComponents.union(components, used);
+    }
+
+    @Override
+    public List<JobComponent> components() {
+        return components;
     }
 
     JobStatus onEnded(JobResult outcome) {

@@ -1,5 +1,6 @@
 package io.orrery.head.run;
 
+import io.orrery.api.JobComponent;
 import io.orrery.head.events.EventLog;
 import io.orrery.head.events.JobEvents;
 import io.orrery.head.events.Notices;
@@ -10,6 +11,7 @@ import io.orrery.linux.process.Limits;
 import io.orrery.protocol.Question;
 import io.orrery.support.JobGuard;
 import io.orrery.wireup.Universe;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -30,5 +32,7 @@ record JobParts(
         CompletableFuture<Universe.OtherJob> spawn(JobSettings settings, Question.Spawn wish, Universe.OtherJob parent);
 
         void onWireupStalled();
+
+        void onComponents(List<JobComponent> used);
     }
 }

@@ -3,6 +3,7 @@ package io.orrery.head.run;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
@@ -341,6 +342,11 @@ public final class JobRunner implements JobQueue.Waiter {
 
     private final class Callbacks implements JobParts.Callbacks {
         private boolean warnedOfStall;
+
+        @Override
+        public void onComponents(List<JobComponent> used) {
+            handle.onComponents(used);
+        }
 
         @Override
         public void onWireupStalled() {

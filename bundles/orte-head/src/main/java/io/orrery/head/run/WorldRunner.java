@@ -10,6 +10,7 @@ import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
 import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.Daemons;
+import io.orrery.head.nodes.LaunchComponents;
 import io.orrery.head.ports.WorldPorts;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
@@ -57,6 +58,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     private final Universe.OtherJob identity;
     private final List<Integer> daemons;
     private final Map<Integer, Integer> nodeOfDaemon = new HashMap<>();
+    private final LaunchComponents components = new LaunchComponents();
 
     /** Present if the rank that gets the input reads it itself. */
     private final Optional<DescriptorInput> lentInput;
@@ -162,6 +164,14 @@ public final class WorldRunner implements JobDirectory.Entry {
             inspector.onAnswer(node, answer);
         } else if (report instanceof Report.Warned warned) {
             job.notices().onNodeWarning(identity.map().nodes().get(node), warned.message());
+        } else if (report instanceof Report.Prepared prepared) {
+            job.callbacks().onComponents(prepared.used());
+            Optional<Problem> difference =
+                    components.onPrepared(identity.map().nodes().get(node), prepared);
+            if (difference.isPresent()) {
+                job.machine().onFailure(world, Verdict.failed(difference.get()));
+            }
+            job.machine().onReport(world, node, report);
         } else if (report instanceof Report.Stalled) {
             job.callbacks().onWireupStalled();
         } else {

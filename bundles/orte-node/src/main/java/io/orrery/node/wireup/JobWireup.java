@@ -3,9 +3,12 @@ package io.orrery.node.wireup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobComponent;
 import io.orrery.daemon.Fabric;
+import io.orrery.grpcomm.Grpcomm;
 import io.orrery.linux.process.Child;
 import io.orrery.mca.Lease;
+import io.orrery.mca.Offer;
 import io.orrery.mca.Selection;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
@@ -17,6 +20,7 @@ import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.support.ComponentCalls;
 import io.orrery.support.JobGuard;
+import io.orrery.support.LoadErrors;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
@@ -73,6 +77,24 @@ public final class JobWireup {
     public void select() {
         peers = (launch.daemons().size() > 1 ? node.fabric() : Fabric.ALONE).open(job, launch, this::onMessage);
         selection = node.selector().select(Wireup.FRAMEWORK, launch.settings());
+    }
+
+    /** Returns what the job has selected here, for the head to compare with its other nodes. */
+    public Report.Prepared prepared() {
+        var used = new ArrayList<JobComponent>();
+        for (Lease<Wireup> lease : selection.winners()) {
+            used.add(JobComponent.of(Wireup.FRAMEWORK.name(), lease.name(), lease.version()));
+        }
+        for (Lease<Grpcomm> lease : requireNonNull(peers).components()) {
+            used.add(JobComponent.of(Grpcomm.FRAMEWORK.name(), lease.name(), lease.version()));
+        }
+        var declined = new ArrayList<String>();
+        for (Selection.Answer answer : selection.answers()) {
+            if (answer.offer() instanceof Offer.Decline decline && !LoadErrors.isOne(decline)) {
+                declined.add(Wireup.FRAMEWORK.name() + ":" + answer.component());
+            }
+        }
+        return new Report.Prepared(job, List.copyOf(used), declined);
     }
 
     /** Opens the components, and returns the most descriptors that they take for one rank. This may block. */

@@ -1,12 +1,14 @@
 package io.orrery.protocol.wire;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobComponent;
 import io.orrery.api.Output;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.Wait;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -21,8 +23,8 @@ public final class ReportCodec {
             wire.setRank(wrote.rank()).setStdout(WireValues.bytes(wrote.bytes()));
         } else if (report instanceof Report.Wrote wrote) {
             wire.setRank(wrote.rank()).setStderr(WireValues.bytes(wrote.bytes()));
-        } else if (report instanceof Report.Prepared) {
-            wire.setPrepared(true);
+        } else if (report instanceof Report.Prepared prepared) {
+            wire.setPrepared(encode(prepared));
         } else if (report instanceof Report.Started started) {
             wire.setRank(started.rank()).setStarted(started.pid());
         } else if (report instanceof Report.InputTaken taken) {
@@ -93,7 +95,7 @@ public final class ReportCodec {
         return switch (wire.getKindCase()) {
             case STDOUT -> new Report.Wrote(job, rank, Output.Channel.STDOUT, WireValues.buffer(wire.getStdout()));
             case STDERR -> new Report.Wrote(job, rank, Output.Channel.STDERR, WireValues.buffer(wire.getStderr()));
-            case PREPARED -> new Report.Prepared(job);
+            case PREPARED -> decode(job, wire.getPrepared());
             case STARTED -> new Report.Started(job, rank, wire.getStarted());
             case INPUT_TAKEN -> new Report.InputTaken(job, wire.getInputTaken());
             case INPUT_CLOSED -> new Report.InputClosed(job, wire.getInputClosed());
@@ -141,6 +143,22 @@ public final class ReportCodec {
             case FINISHED -> new Report.Finished(job);
             case KIND_NOT_SET -> throw new IllegalArgumentException("a report of no kind");
         };
+    }
+
+    private static Wire.Report.Prepared encode(Report.Prepared prepared) {
+        Wire.Report.Prepared.Builder wire = Wire.Report.Prepared.newBuilder().addAllDeclined(prepared.declined());
+        for (JobComponent component : prepared.used()) {
+            wire.addUsed(component.framework()).addUsed(component.name()).addUsed(component.version());
+        }
+        return wire.build();
+    }
+
+    private static Report.Prepared decode(int job, Wire.Report.Prepared wire) {
+        var used = new ArrayList<JobComponent>();
+        for (int i = 0; i + 2 < wire.getUsedCount(); i += 3) {
+            used.add(JobComponent.of(wire.getUsed(i), wire.getUsed(i + 1), wire.getUsed(i + 2)));
+        }
+        return new Report.Prepared(job, List.copyOf(used), List.copyOf(wire.getDeclinedList()));
     }
 
     private static Wire.Inspected encode(Report.Inspected inspected) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobComponent;
 import io.orrery.api.Output;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
@@ -64,7 +65,7 @@ class CodecsTest {
         var problem = new Problem(text, "cause", text);
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         List<Report> reports = List.of(
-                new Report.Prepared(job),
+                new Report.Prepared(job, List.of(JobComponent.of("wireup", "pmi", "1.0.0")), List.of("wireup:pals")),
                 new Report.Started(job, number, other),
                 new Report.Wrote(job, number, flag ? Output.Channel.STDOUT : Output.Channel.STDERR, buffer),
                 new Report.InputTaken(job, number),
