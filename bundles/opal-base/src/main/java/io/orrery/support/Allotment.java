@@ -15,9 +15,9 @@ public record Allotment(
     public static final Allotment NONE = new Allotment(List.of(), MemoryPolicy.INHERITED, Map.of(), Map.of());
 
     public void applyTo(Map<String, String> environment) {
-        if (variables.containsKey(VisibleGpus.OWN_VARIABLE)) {
+        if (variables.containsKey(GpuVariables.OWN_VARIABLE)) {
             // A second list would count within the first, and hide the GPU again.
-            environment.keySet().removeAll(VisibleGpus.VARIABLES);
+            environment.keySet().removeAll(GpuVariables.LISTS);
         }
         environment.putAll(variables);
         for (Map.Entry<String, String> variable : defaults.entrySet()) {

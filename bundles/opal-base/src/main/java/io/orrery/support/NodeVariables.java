@@ -91,7 +91,7 @@ public final class NodeVariables {
                 merged.put(name, value);
             }
         });
-        merged.putAll(VisibleGpus.exportedIn(launcher));
+        merged.putAll(GpuVariables.exportedIn(launcher));
         // A scheduler may have made the job's TMPDIR on the first node only.
         if (launcher.containsKey("TMPDIR") && !isDirectory(launcher.get("TMPDIR"))) {
             merged.compute("TMPDIR", (name, missing) -> isDirectory(own.get(name)) ? own.get(name) : null);

@@ -9,7 +9,7 @@ import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.ComponentCalls;
-import io.orrery.support.VisibleGpus;
+import io.orrery.support.gpu.VisibleGpus;
 import io.orrery.topo.Topology;
 import io.orrery.topo.TopologySource;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.orrery.cli.plan;
 
 import io.orrery.api.Plan;
 import io.orrery.support.Ranges;
-import io.orrery.support.VisibleGpus;
+import io.orrery.support.gpu.VisibleGpus;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Device;
 import io.orrery.topo.Topology;

@@ -20,13 +20,13 @@ import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
 import io.orrery.protocol.wire.Wire;
+import io.orrery.support.GpuVariables;
 import io.orrery.support.NodeList;
 import io.orrery.support.Reasons;
 import io.orrery.support.Scheduler;
 import io.orrery.support.TextFile;
 import io.orrery.support.Timeouts;
 import io.orrery.support.VariableNames;
-import io.orrery.support.VisibleGpus;
 import io.orrery.support.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -138,7 +138,7 @@ public final class DaemonStarter implements AutoCloseable {
                                 "set " + PREFIX)));
         var variables =
                 new TreeMap<>(Map.of("ORRERY_HOME", prefix, "ORRERY_JAVA_HINT", System.getProperty("java.home")));
-        variables.putAll(VisibleGpus.exportedIn(settings.environment()));
+        variables.putAll(GpuVariables.exportedIn(settings.environment()));
         Optional.ofNullable(settings.environment().get("ORRERY_JAVA_HOME"))
                 .ifPresent(java -> variables.put("ORRERY_JAVA_HOME", java));
         Optional.ofNullable(settings.environment().get("LD_LIBRARY_PATH"))

@@ -1,6 +1,6 @@
 package io.orrery.placement.cluster;
 
-import io.orrery.support.VisibleGpus;
+import io.orrery.support.gpu.VisibleGpus;
 import io.orrery.topo.Device;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;

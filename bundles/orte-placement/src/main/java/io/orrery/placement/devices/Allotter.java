@@ -7,7 +7,8 @@ import io.orrery.placement.policy.GpuPolicy;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.support.Allotment;
-import io.orrery.support.VisibleGpus;
+import io.orrery.support.GpuVariables;
+import io.orrery.support.gpu.VisibleGpus;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Device;
 import io.orrery.topo.Level;
@@ -82,19 +83,19 @@ final class Allotter {
                             case ALL -> ofJob.stream();
                         }));
         Device first = own.get(0).device();
-        variables.put(VisibleGpus.OWN_VARIABLE, visible);
+        variables.put(GpuVariables.OWN_VARIABLE, visible);
         variables.put(VisibleGpus.variableOf(first), visible);
         // The numbers mean these GPUs only if the run-time counts as we do.
         if (first.maker() == Device.Maker.NVIDIA) {
             defaults.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
         } else if (first.tiles() > 1 || first.name().contains(".")) {
-            defaults.put(VisibleGpus.TILE_MODE, "COMPOSITE");
+            defaults.put(GpuVariables.TILE_MODE, "COMPOSITE");
         }
     }
 
     /** Level Zero takes an empty list for no list, and no run-time has a GPU -1. */
     private void hideAll(Map<String, String> variables) {
-        variables.put(VisibleGpus.OWN_VARIABLE, "");
+        variables.put(GpuVariables.OWN_VARIABLE, "");
         node.topology().devices(Device.Kind.GPU).stream()
                 .limit(1)
                 .forEach(gpu -> variables.put(VisibleGpus.variableOf(gpu), "-1"));

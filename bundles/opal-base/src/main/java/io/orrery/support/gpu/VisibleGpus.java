@@ -1,5 +1,12 @@
-package io.orrery.support;
+package io.orrery.support.gpu;
 
+import static io.orrery.support.GpuVariables.CUDA;
+import static io.orrery.support.GpuVariables.HIP;
+import static io.orrery.support.GpuVariables.LEVEL_ZERO;
+import static io.orrery.support.GpuVariables.ROCR;
+
+import io.orrery.support.GpuVariables;
+import io.orrery.support.Ranges;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Device;
 import io.orrery.topo.Topology;
@@ -11,31 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The variables by which GPU run-times are told which GPUs there are, and what they make of a node's. */
+/** What GPU run-times make of a node's GPUs, given the {@link GpuVariables}. */
 public final class VisibleGpus {
-    public static final String OWN_VARIABLE = "ORRERY_GPUS";
-    public static final String TILE_MODE = "ZE_FLAT_DEVICE_HIERARCHY";
-
-    private static final String CUDA = "CUDA_VISIBLE_DEVICES";
-    private static final String ROCR = "ROCR_VISIBLE_DEVICES";
-    private static final String HIP = "HIP_VISIBLE_DEVICES";
-    private static final String LEVEL_ZERO = "ZE_AFFINITY_MASK";
-
-    /** In the order in which they count where the maker is not known. */
-    public static final List<String> VARIABLES = List.of(CUDA, ROCR, HIP, LEVEL_ZERO, "GPU_DEVICE_ORDINAL");
-
     private VisibleGpus() {}
-
-    /** Returns the lists that the user has exported for all nodes. Inside a scheduler's job there are none: each node has what it was given. */
-    public static Map<String, String> exportedIn(Map<String, String> environment) {
-        var exported = new HashMap<String, String>();
-        for (String name : VARIABLES) {
-            if (environment.containsKey(name)) {
-                exported.put(name, environment.get(name));
-            }
-        }
-        return exported.isEmpty() || BatchJobs.allocationOf(environment).isEmpty() ? exported : Map.of();
-    }
 
     /** Returns the one variable that shows this GPU to a rank. */
     public static String variableOf(Device gpu) {
@@ -50,7 +35,7 @@ public final class VisibleGpus {
     /** Returns the machine with the GPUs that a daemon in this environment can deal out: the items of its variable, or else all. */
     public static Topology restrict(Topology machine, Map<String, String> environment) {
         List<Device> cards = machine.devices(Device.Kind.GPU);
-        if ("FLAT".equalsIgnoreCase(environment.get(TILE_MODE))) {
+        if ("FLAT".equalsIgnoreCase(environment.get(GpuVariables.TILE_MODE))) {
             cards = tilesOf(cards, true);
         }
         Device.Maker maker = cards.isEmpty() ? Device.Maker.OTHER : cards.get(0).maker();
@@ -58,7 +43,7 @@ public final class VisibleGpus {
             case NVIDIA -> List.of(CUDA);
             case AMD -> List.of(ROCR, HIP, CUDA);
             case INTEL -> List.of(LEVEL_ZERO);
-            case OTHER -> VARIABLES.subList(0, 4);
+            case OTHER -> GpuVariables.LISTS.subList(0, 4);
         };
         Optional<String> variable =
                 candidates.stream().filter(environment::containsKey).findFirst();

@@ -1,7 +1,8 @@
-package io.orrery.support;
+package io.orrery.support.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.support.TextFile;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Device;
 import io.orrery.topo.Level;
