@@ -191,7 +191,7 @@
             <distribution>${project.basedir}/../launcher/target/orrery</distribution>
             <orrery.version>${project.version}</orrery.version>
             <jna.expected>${jna.version}</jna.expected>
-            <junit.jupiter.execution.timeout.default>180 s</junit.jupiter.execution.timeout.default>
+            <junit.jupiter.execution.timeout.default>6 m</junit.jupiter.execution.timeout.default>
             <jqwik.database>${project.build.directory}/jqwik</jqwik.database>
           </systemPropertyVariables>
         </configuration>

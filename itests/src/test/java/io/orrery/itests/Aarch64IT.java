@@ -2,7 +2,6 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Orrery on Debian's Java, glibc and hwloc for aarch64, under QEMU. The ranks are this machine's own programs. */
@@ -22,7 +21,7 @@ class Aarch64IT extends ShellTest {
                 """);
 
         Result result = start("echo in | orrery run --oversubscribe -n 2 --wdir sub sh rank")
-                .finish(Duration.ofSeconds(170));
+                .finish();
 
         result.failedWith(3, "rank 0");
         assertThat(result.out()).isEqualTo("size 2 ranks 1 programs 0 local 2\nin\nlinux-aarch64/libjnidispatch\n");

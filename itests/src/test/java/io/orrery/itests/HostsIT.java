@@ -91,7 +91,7 @@ class HostsIT extends ShellTest {
                 } | karaf/bin/karaf >>console 2>&1
                 cat console
                 """.formatted(HOSTS, ROOT, STUDY));
-        assertThat(sh("timeout 85 unshare -n bash session").ok())
+        assertThat(sh("timeout 280 unshare -n bash session").ok())
                 .contains("summary: done")
                 .containsPattern("study +\\d+ +succeeded +2 +./app")
                 .containsPattern("plm +alps")

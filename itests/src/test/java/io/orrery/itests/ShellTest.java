@@ -29,6 +29,9 @@ abstract class ShellTest {
     /** A rank that records its pid and waits; see {@link #rankPids}. */
     static final String SLEEP = "echo $$ >new.$ORRERY_RANK; mv new.$ORRERY_RANK pid.$ORRERY_RANK; exec sleep 100";
 
+    /** Only a hang takes this long: the slowest script needs a tenth of it on an idle machine. */
+    static final Duration PATIENCE = Duration.ofMinutes(5);
+
     @TempDir
     Path directory;
 
@@ -63,7 +66,7 @@ abstract class ShellTest {
 
     record Running(Process process, Path out, Path err) {
         Result finish() throws Exception {
-            return finish(Duration.ofSeconds(90));
+            return finish(PATIENCE);
         }
 
         Result finish(Duration patience) throws Exception {
@@ -173,7 +176,7 @@ abstract class ShellTest {
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {
-        for (long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(40); !condition.call(); Thread.sleep(10)) {
+        for (long deadline = System.nanoTime() + PATIENCE.toNanos() / 2; !condition.call(); Thread.sleep(10)) {
             assertThat(deadline - System.nanoTime())
                     .as("time left until " + what)
                     .isPositive();
