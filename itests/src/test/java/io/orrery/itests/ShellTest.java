@@ -194,9 +194,15 @@ abstract class ShellTest {
                     .forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }
-        await("the session directories are gone", () -> {
-            String[] left = directory.resolve("tmp").toFile().list((parent, name) -> name.startsWith("orrery-"));
-            return left == null || left.length == 0;
-        });
+        try {
+            await("the session directories are gone", () -> sessionFiles().isEmpty());
+        } catch (AssertionError e) {
+            throw new AssertionError("these are left: " + sessionFiles(), e);
+        }
+    }
+
+    private List<String> sessionFiles() {
+        String[] names = directory.resolve("tmp").toFile().list((parent, name) -> name.startsWith("orrery-"));
+        return names == null ? List.of() : List.of(names);
     }
 }

@@ -119,7 +119,8 @@ class SlurmSignalsIT extends ClusterTest {
         assertThat(result.err())
                 .contains("before that, the job got signal 15", "KillWait")
                 .doesNotContain("memory");
-        // Slurm has killed the daemons' watchdogs too.
+        // Slurm kills the daemons' watchdogs too, and may come to the other node after the launcher has ended.
+        await("the daemons have ended", () -> daemons("").isEmpty());
         sh("rm -rf tmp/orrery-*").ok();
     }
 
