@@ -2,6 +2,7 @@ package io.orrery.hwloc;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
@@ -41,7 +42,7 @@ public final class FlatSource implements TopologySource {
     @Override
     public Topology read(Path xml, Settings settings) {
         throw new ProblemException(
-                "cannot read the topology " + RawText.of(xml),
+                Headline.CANNOT_READ.with("the topology " + RawText.of(xml)),
                 "that needs the topo component hwloc, and flat was selected",
                 "orrery info --select topo says why");
     }

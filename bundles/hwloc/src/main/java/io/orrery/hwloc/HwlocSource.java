@@ -2,6 +2,7 @@ package io.orrery.hwloc;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
@@ -90,7 +91,7 @@ public final class HwlocSource implements TopologySource {
 
     @Override
     public Topology read(Path xml, Settings settings) {
-        String what = "cannot read the topology " + RawText.of(xml);
+        String what = Headline.CANNOT_READ.with("the topology " + RawText.of(xml));
         byte[] text = RawText.encode(String.join("\n", TextFile.lines(xml, "the topology")) + "\n");
         var format = new FormatReader();
         // hwloc names no line, and can abort the process on a file that was cut short.

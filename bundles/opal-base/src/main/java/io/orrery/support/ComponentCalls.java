@@ -3,6 +3,7 @@ package io.orrery.support;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Lease;
 import java.util.function.Consumer;
@@ -69,8 +70,8 @@ public final class ComponentCalls {
         if (thrown instanceof ProblemException meant) {
             return meant;
         }
-        String what = "the " + framework + " component " + lease.name() + " " + lease.version() + " failed in " + call
-                + " on " + host;
+        String what =
+                Headline.COMPONENT_THREW.with(framework, lease.name() + " " + lease.version(), call + " on " + host);
         log.accept(what + "\n" + Problems.traceOf(thrown));
         return new ProblemException(
                 what,

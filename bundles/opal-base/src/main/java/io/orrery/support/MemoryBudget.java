@@ -1,6 +1,7 @@
 package io.orrery.support;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -59,7 +60,7 @@ public final class MemoryBudget {
                 : "other jobs hold " + ((heldByAll - own) >> 20) + " MiB of the limit of " + (limitForAll >> 20)
                         + " MiB for all";
         return new ProblemException(
-                "the job's data does not fit the daemon on " + host,
+                Headline.DATA_DOES_NOT_FIT.with("the job's data", host),
                 "it needs " + ((own + bytes) >> 20) + " MiB, and " + limit,
                 "send bulk data over the program's own connections, or give the daemons a larger heap, as with ORRERY_JAVA_OPTIONS=-Xmx4g");
     }

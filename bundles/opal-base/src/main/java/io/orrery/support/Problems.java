@@ -2,6 +2,7 @@ package io.orrery.support;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.concurrent.CompletionException;
@@ -12,7 +13,7 @@ public final class Problems {
 
     /** Returns the problem that stands for a bug, with its stack trace. */
     public static Problem internal(Throwable bug) {
-        return new Problem("internal error", traceOf(bug), "report this as a bug");
+        return new Problem(Headline.INTERNAL.text(), traceOf(bug), "report this as a bug");
     }
 
     public static String traceOf(Throwable error) {

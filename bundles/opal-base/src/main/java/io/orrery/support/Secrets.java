@@ -1,6 +1,7 @@
 package io.orrery.support;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.util.HexFormat;
@@ -33,7 +34,8 @@ public final class Secrets {
             in.readNBytes(random, 0, count);
             return random;
         } catch (IOException e) {
-            throw new ProblemException("cannot read /dev/urandom", Reasons.of(e), "mount /dev, or raise ulimit -n");
+            throw new ProblemException(
+                    Headline.CANNOT_READ.with("/dev/urandom"), Reasons.of(e), "mount /dev, or raise ulimit -n");
         }
     }
 }

@@ -2,6 +2,7 @@ package io.orrery.support;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,7 +23,7 @@ public final class TextFile {
      * @param kind what the file is to the user, such as "appfile"
      */
     public static List<String> lines(Path file, String kind) {
-        String what = "cannot read " + kind + " " + RawText.of(file);
+        String what = Headline.CANNOT_READ.with(kind + " " + RawText.of(file));
         byte[] bytes;
         try (InputStream in = Files.newInputStream(file)) {
             bytes = in.readNBytes((MAX_MEBIBYTES << 20) + 1);

@@ -1,6 +1,7 @@
 package io.orrery.support;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import java.util.BitSet;
@@ -25,7 +26,7 @@ public record XtermRanks(BitSet ranks, boolean hold) {
                     Ranges.parse(list.equals("-1") || list.equals("all") ? "0-" + (size - 1) : list, size - 1), hold);
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "invalid value for --xterm",
+                    Headline.INVALID_VALUE.with("--xterm"),
                     String.valueOf(e.getMessage()),
                     "name ranks of the job, as in 0,2-3; or -1 for all");
         }

@@ -2,6 +2,7 @@ package io.orrery.ras;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.support.NodeList;
 import io.orrery.support.Ranges;
@@ -80,7 +81,7 @@ public record Allocation(Map<String, Integer> slots, int cpusPerSlot) {
     /** Returns the error for an allocation that cannot be read. */
     public static ProblemException malformed(String where, IllegalArgumentException reason) {
         return new ProblemException(
-                "malformed allocation in " + where,
+                Headline.BAD_ALLOCATION.with(where),
                 String.valueOf(reason.getMessage()),
                 "undo any change to the scheduler's variables, or unset them all to run without its allocation");
     }

@@ -31,6 +31,7 @@ import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.head.settings.LocalNames;
 import io.orrery.head.settings.PointlessVariables;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
@@ -161,15 +162,13 @@ public final class Head implements Orrery, Declarations {
     private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<DvmSpec> spec) {
         if (stopped) {
             throw new ProblemException(
-                    "Orrery has been stopped",
+                    Headline.ORRERY_STOPPED.text(),
                     "its bundle, or one that it needs, is not active",
                     "get the service again");
         }
         if (spec.isPresent() && find(spec.get().name()).isPresent()) {
             throw new ProblemException(
-                    "a virtual machine named '" + spec.get().name() + "' is already running",
-                    "",
-                    "find that one, or choose another name");
+                    Headline.NAME_TAKEN.with(spec.get().name()), "", "find that one, or choose another name");
         }
         var machine = new VirtualMachine(site, wanted, spec, services, this::onClosed);
         machines.add(machine);

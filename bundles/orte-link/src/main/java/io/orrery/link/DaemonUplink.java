@@ -6,6 +6,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
+import io.orrery.headline.Headline;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.transport.Dialer;
 import io.orrery.link.transport.Link;
@@ -83,7 +84,7 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, membership.settings())) {
             if (launchers.winners().isEmpty()) {
                 throw new ProblemException(
-                        ThisProcess.hostName() + " cannot start daemons of its own",
+                        Headline.NO_TREE_LAUNCH.with(ThisProcess.hostName()),
                         launchers.declines(),
                         "pass --mca plm_rsh_no_tree_spawn 1");
             }
@@ -122,7 +123,7 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
             @Override
             public void onBroken(Link broken, String reason) {
                 onEnd.accept(Optional.of(new Problem(
-                        membership.nameOf(daemon) + " did not let the daemon on " + ThisProcess.hostName() + " in",
+                        Headline.DAEMON_NOT_ADMITTED.with(membership.nameOf(daemon), ThisProcess.hostName()),
                         reason,
                         "")));
             }

@@ -3,6 +3,7 @@ package io.orrery.link;
 import com.google.protobuf.CodedInputStream;
 import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
+import io.orrery.headline.Headline;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Signature;
 import io.orrery.link.transport.Message;
@@ -93,7 +94,7 @@ final class EnvelopeCodec {
     private static void requireAtMost(int mebibytes, long bytes) {
         if (bytes > (long) mebibytes << 20) {
             throw new ProblemException(
-                    "a message of the job is too large to send between daemons",
+                    Headline.TOO_LARGE_TO_SEND.with("a message of the job", "between daemons"),
                     "it has " + bytes + " bytes, and the limit is " + mebibytes + " MiB",
                     "send bulk data over the program's own connections");
         }

@@ -3,6 +3,7 @@ package io.orrery.link;
 import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
+import io.orrery.headline.Headline;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Trees;
@@ -117,7 +118,8 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
                     .orElseThrow();
             member.mesh.reportLoss(
                     missing,
-                    new Problem("cannot start a daemon on " + membership.nameOf(missing), "it never reported", ""));
+                    new Problem(
+                            Headline.CANNOT_START_DAEMON.with(membership.nameOf(missing)), "it never reported", ""));
         });
     }
 
@@ -134,8 +136,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     /** The node may be well, and have given up on us. */
     private Problem afterPause(Duration pause, int daemon, Problem problem) {
         return new Problem(
-                "the launcher was suspended for about " + pause.toSeconds() + " s, and has lost touch with "
-                        + membership.nameOf(daemon),
+                Headline.LOST_WHILE_SUSPENDED.with(pause.toSeconds(), membership.nameOf(daemon)),
                 problem.cause(),
                 "if the node is up, raise " + Timeouts.HEARTBEAT_SECONDS + " above the longest such pause");
     }

@@ -4,6 +4,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
+import io.orrery.headline.Headline;
 import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
@@ -131,13 +132,13 @@ final class Member implements AutoCloseable {
 
     private void onBroken(int neighbour, String reason) {
         if (neighbour == membership.parent()) {
-            mesh.onCutOff(new Problem("lost the link to " + membership.nameOf(neighbour), reason, ""));
+            mesh.onCutOff(new Problem(Headline.LINK_LOST.with(membership.nameOf(neighbour)), reason, ""));
             role.onParentLost();
         } else {
             explain(
                     neighbour,
                     new Problem(
-                            "lost the daemon on " + membership.nameOf(neighbour),
+                            Headline.DAEMON_LOST.with(membership.nameOf(neighbour)),
                             reason,
                             "check that the node is up and can be reached, and that nothing killed the daemon"),
                     problem -> mesh.reportLoss(neighbour, problem));

@@ -3,6 +3,7 @@ package io.orrery.link;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.grpcomm.Grpcomm;
+import io.orrery.headline.Headline;
 import io.orrery.link.launch.DaemonStarter;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.launch.SshFallback;
@@ -92,7 +93,8 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
                     version,
                     listener);
         } catch (IOException e) {
-            throw new ProblemException("cannot read this process's limits", Reasons.of(e), "mount /proc");
+            throw new ProblemException(
+                    Headline.CANNOT_READ.with("this process's limits"), Reasons.of(e), "mount /proc");
         }
     }
 
@@ -129,7 +131,7 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
         Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, settings);
         if (launchers.winners().isEmpty()) {
             throw new ProblemException(
-                    "nothing can start a daemon on " + host,
+                    Headline.NO_LAUNCHER.with(host),
                     launchers.declines(),
                     "install ssh, or run inside a scheduler's allocation");
         }

@@ -1,6 +1,7 @@
 package io.orrery.placement;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.bind.Binder;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
@@ -155,7 +156,7 @@ public final class Placer {
         for (Map.Entry<Integer, String> gone : ledger.cluster.unavailable().entrySet()) {
             if (nodes.remove(gone.getKey()) != null && nodes.isEmpty()) {
                 throw new ProblemException(
-                        "no node is left for the job",
+                        Headline.NO_NODE_LEFT.text(),
                         "it cannot use " + ledger.node(gone.getKey()).name() + ": " + gone.getValue(),
                         "name another host");
             }
@@ -166,7 +167,7 @@ public final class Placer {
                                 node -> ledger.cluster.pool().hosts().get(node).local());
         if (nodes.isEmpty()) {
             throw new ProblemException(
-                    "no node is left for the job",
+                    Headline.NO_NODE_LEFT.text(),
                     onlyLocal ? "--nolocal rules out the only one" : "its host list rules them all out",
                     onlyLocal ? "add hosts, or leave --nolocal out" : "name a host that it may use");
         }
@@ -180,7 +181,7 @@ public final class Placer {
         int count = program.ranks() != 0 ? program.ranks() : Math.max(1, lines.size() - used);
         if (used + count > lines.size()) {
             throw new ProblemException(
-                    "cannot place " + count + " ranks by seq",
+                    Headline.CANNOT_PLACE.with(count + " ranks by seq"),
                     "that takes a line of a hostfile for each, and " + (lines.size() - used) + " are left",
                     "give a --hostfile with enough lines");
         }
@@ -203,7 +204,7 @@ public final class Placer {
                 RankFile.Line line = file.lines().get(rank);
                 if (line == null) {
                     throw new ProblemException(
-                            "the rankfile " + file.name() + " has no line for rank " + rank,
+                            Headline.BAD_RANKFILE.with(file.name() + " has no line for rank " + rank),
                             "the job has at least " + (size + count) + " ranks",
                             "add the line, or lower -n");
                 }
@@ -239,8 +240,8 @@ public final class Placer {
             return cpus;
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "cannot use " + line.host().where() + " on "
-                            + ledger.node(node).name(),
+                    Headline.CANNOT_USE.with(
+                            line.host().where() + " on " + ledger.node(node).name()),
                     String.valueOf(e.getMessage()),
                     "name what the node has; indexes are logical, and orrery plan --svg draws them");
         }

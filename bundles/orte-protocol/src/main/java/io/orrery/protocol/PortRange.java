@@ -1,6 +1,7 @@
 package io.orrery.protocol;
 
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
@@ -52,6 +53,6 @@ public final class PortRange {
     }
 
     public static Problem shortage(String cause) {
-        return new Problem("no ports are left for the job", cause, "widen " + RANGE);
+        return new Problem(Headline.NO_PORTS.text(), cause, "widen " + RANGE);
     }
 }

@@ -2,6 +2,7 @@ package io.orrery.selector.lease;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Lease;
 import io.orrery.selector.catalog.Candidate;
 import io.orrery.selector.catalog.LoadFailure;
@@ -57,7 +58,7 @@ public final class Leases {
         Activation activation = activations.remove(reference);
         if (activation != null) {
             var problem = new Problem(
-                    activation.candidate.describe() + " went away while in use",
+                    Headline.COMPONENT_GONE.with(activation.candidate.describe()),
                     "the host stopped, updated or refreshed its bundle",
                     "install a new version beside the old one, and let Orrery remove the old one");
             for (Granted<?> lease : activation.leases) {

@@ -2,6 +2,7 @@ package io.orrery.selector.select;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.selector.variables.Assignment;
 import io.orrery.selector.variables.BaseVariables;
 import io.orrery.selector.variables.Snapshot;
@@ -38,7 +39,7 @@ record SelectionList(boolean excludes, List<String> names, String description) {
             settings.context()
                     .reject(
                             new Problem(
-                                    "invalid selection list '" + text + "' for " + framework,
+                                    Headline.INVALID_SELECTION.with("'" + text + "' for " + framework),
                                     "^ may stand only at the start, where it excludes every name that follows ("
                                             + description + ")",
                                     "write a,b to include or ^a,b to exclude"),
@@ -59,8 +60,7 @@ record SelectionList(boolean excludes, List<String> names, String description) {
 
     static ProblemException missing(String framework, String name, String cause, Set<String> installed) {
         String remedy = installed.isEmpty() ? "install its bundle" : "choose among " + String.join(", ", installed);
-        return new ProblemException(
-                framework + " component '" + name + "' was not found on " + hostName(), cause, remedy);
+        return new ProblemException(Headline.COMPONENT_NOT_FOUND.with(framework, name, hostName()), cause, remedy);
     }
 
     private static String hostName() {

@@ -1,6 +1,7 @@
 package io.orrery.selector.swap;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Lease;
@@ -134,7 +135,7 @@ public final class HotSwap implements Installer {
                 versions.stream().map(HotSwap::fullName).distinct().toList();
         if (matches.size() != 1) {
             throw matches.isEmpty()
-                    ? new ProblemException("there is no component '" + name + "'", "", "orrery component list")
+                    ? new ProblemException(Headline.NO_SUCH_COMPONENT.with(name), "", "orrery component list")
                     : new ProblemException(
                             "several components are named '" + name + "'",
                             "",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Origin;
 import io.orrery.support.Reasons;
 import io.orrery.support.TextFile;
@@ -40,7 +41,7 @@ record ParameterFile(Layer layer, List<String> exports, List<Problem> badLines, 
         try {
             configuration.read(text);
         } catch (ConfigurationException | IOException e) {
-            throw new ProblemException("cannot read parameter file " + fileName, Reasons.of(e), "");
+            throw new ProblemException(Headline.CANNOT_READ.with("parameter file " + fileName), Reasons.of(e), "");
         }
         ParameterReader reader = requireNonNull(syntax.reader);
         var assignments = new LinkedHashMap<String, Assignment>();

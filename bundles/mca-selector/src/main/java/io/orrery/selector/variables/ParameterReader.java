@@ -1,6 +1,7 @@
 package io.orrery.selector.variables;
 
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.support.LiteralText;
 import java.io.IOException;
 import java.io.Reader;
@@ -142,7 +143,9 @@ final class ParameterReader extends PropertiesConfiguration.PropertiesReader {
     private void reject(int line, String cause) {
         String forms = tune ? "write name = value, -mca NAME VALUE or -x VAR=VALUE" : "write name = value";
         badLines.add(new Problem(
-                "bad line in parameter file " + fileName + ":" + line, cause, forms + ", or start the line with #"));
+                Headline.BAD_LINE.with("parameter file " + fileName + ":" + line),
+                cause,
+                forms + ", or start the line with #"));
     }
 
     private static String unquote(String word) {

@@ -2,6 +2,7 @@ package io.orrery.selector.variables;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -96,7 +97,7 @@ public final class Snapshot implements Settings {
             }
             context.reject(
                     new Problem(
-                            "invalid value for " + assignment.name(),
+                            Headline.INVALID_VALUE.with(assignment.name()),
                             cause,
                             "use " + variable.type().legalValues()),
                     assignment.lenient());
@@ -136,7 +137,7 @@ public final class Snapshot implements Settings {
         if (!variable.isSettable() || origin.source() == Origin.Source.OVERRIDE_FILE) {
             String cause =
                     variable.isSettable() ? "the override " + origin.describe() + " fixes it" : "it is read-only";
-            throw new ProblemException("no permission to change " + variable.name(), cause, "");
+            throw new ProblemException(Headline.FIXED_VARIABLE.with(variable.name()), cause, "");
         }
         var assignment = new Assignment(
                 variable.name(), variable.type().format(value), new Origin(Origin.Source.API, ""), false);

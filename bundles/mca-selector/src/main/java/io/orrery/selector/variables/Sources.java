@@ -3,6 +3,7 @@ package io.orrery.selector.variables;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Variable;
 import java.nio.file.Files;
@@ -82,7 +83,7 @@ public final class Sources {
         String delimiter = settings.get(BaseVariables.ENV_LIST_DELIMITER);
         if (delimiter.length() != 1) {
             throw new ProblemException(
-                    "invalid value for " + BaseVariables.ENV_LIST_DELIMITER,
+                    Headline.INVALID_VALUE.with(BaseVariables.ENV_LIST_DELIMITER),
                     "'" + delimiter + "' is not one character",
                     "use one character, such as ;");
         }
@@ -226,7 +227,7 @@ public final class Sources {
             }
         }
         throw new ProblemException(
-                "cannot find parameter file " + name,
+                Headline.NO_PARAMETER_FILE.with(name),
                 "it is not in " + String.join(" or ", directories),
                 "give its path, or set " + BaseVariables.SEARCH_PATH);
     }

@@ -1,6 +1,7 @@
 package io.orrery.linux.process;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 
 /** Refuses a job that would run out of descriptors when half of it has started. Safe from any thread. */
 public final class DescriptorBudget {
@@ -22,7 +23,7 @@ public final class DescriptorBudget {
         long needed = baseline + reserved + wanted;
         if (needed > limit) {
             throw new ProblemException(
-                    "too few file descriptors for " + ranks + " ranks on " + ThisProcess.hostName(),
+                    Headline.TOO_FEW_DESCRIPTORS.with(ranks + " ranks on " + ThisProcess.hostName()),
                     "they need " + needed + " open files, and the limit is " + limit,
                     "raise the hard limit (ulimit -n " + needed + "), or run fewer ranks on each node");
         }

@@ -2,6 +2,7 @@ package io.orrery.linux.process;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.support.Reasons;
 import io.orrery.support.Secrets;
 import java.io.IOException;
@@ -78,7 +79,7 @@ public final class PrivateDirectories {
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot create a session directory in " + directory.getParent(),
+                    Headline.NO_SESSION_DIRECTORY.with(String.valueOf(directory.getParent())),
                     Reasons.of(e),
                     "set TMPDIR to a directory that you can write to");
         }

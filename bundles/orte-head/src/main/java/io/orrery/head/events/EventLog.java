@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.api.JobEvent;
 import io.orrery.base.ProblemException;
 import io.orrery.head.output.JobFiles;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Problems;
@@ -111,7 +112,7 @@ public final class EventLog {
         } catch (IOException | RuntimeException e) {
             closed.set(true);
             out.completeExceptionally(new ProblemException(
-                    "cannot report events to " + target,
+                    Headline.CANNOT_REPORT_EVENTS.with(target),
                     Reasons.of(e),
                     "give --report-events a file that you can write to, or a socket that listens"));
         }

@@ -6,6 +6,7 @@ import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -151,12 +152,8 @@ public final class Endings {
     }
 
     Optional<Verdict> onAborted(Report.Aborted abort) {
-        return failure(
-                ExitStatus.ofAbort(abort.status()),
-                abort.rank(),
-                "aborted the job with code " + abort.status(),
-                abort.message(),
-                "");
+        String what = Headline.RANK_ABORTED.with(nameOf(abort.rank()), processOf(abort.rank()), abort.status());
+        return Optional.of(Verdict.of(ExitStatus.ofAbort(abort.status()), new Problem(what, abort.message(), "")));
     }
 
     JobResult.RankEnding endingOf(int rank) {
@@ -217,8 +214,15 @@ public final class Endings {
     }
 
     private String who(int rank) {
-        return "rank " + rank + (group.index() == 0 ? "" : " of the spawned job " + group.job()) + " on " + hostOf(rank)
-                + (pids[rank] == 0 ? " " : " (pid " + pids[rank] + ") ");
+        return Headline.RANK_FAILED.with(nameOf(rank), processOf(rank)) + " ";
+    }
+
+    private String nameOf(int rank) {
+        return rank + (group.index() == 0 ? "" : " of the spawned job " + group.job());
+    }
+
+    private String processOf(int rank) {
+        return hostOf(rank) + (pids[rank] == 0 ? "" : " (pid " + pids[rank] + ")");
     }
 
     private String hostOf(int rank) {

@@ -3,6 +3,7 @@ package io.orrery.head.job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.Launch;
@@ -174,7 +175,7 @@ public final class World {
 
     private Verdict cannotWireUp() {
         return Verdict.failed(new Problem(
-                "a staged job cannot wire up",
+                Headline.STAGED_WIREUP.text(),
                 "a rank waits for all " + map.size() + ", and only " + firstWave + " can run at one time",
                 "use --oversubscribe for an MPI program, and not --staged"));
     }
@@ -246,7 +247,7 @@ public final class World {
                                 .filter(node -> startedOnNode[node] < map.localSize(node))
                         : unprepared.stream());
         return Optional.of(Verdict.failed(new Problem(
-                "the job did not start within " + layout.startupSeconds() + " s",
+                Headline.SLOW_START.with(layout.startupSeconds()),
                 started + " of " + map.size() + " ranks run" + (late.isEmpty() ? "" : "; it waits for " + late),
                 "check those nodes and their file systems, or raise " + STARTUP_SECONDS)));
     }

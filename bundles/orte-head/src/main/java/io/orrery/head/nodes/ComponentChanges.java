@@ -3,6 +3,7 @@ package io.orrery.head.nodes;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.protocol.Order;
 import io.orrery.support.Reasons;
 import io.orrery.support.Scheduler;
@@ -38,7 +39,7 @@ public final class ComponentChanges {
     }
 
     public void install(Path jar) {
-        String what = "cannot install " + RawText.of(jar.toAbsolutePath());
+        String what = Headline.CANNOT_INSTALL.with(RawText.of(jar.toAbsolutePath()));
         try (InputStream in = Files.newInputStream(jar)) {
             byte[] bytes = in.readNBytes((MAX_JAR_MEBIBYTES << 20) + 1);
             if (bytes.length > MAX_JAR_MEBIBYTES << 20) {
@@ -54,7 +55,7 @@ public final class ComponentChanges {
     }
 
     public void remove(String component) {
-        change("cannot remove " + component, Order.Swap.Step.PREPARE_REMOVAL, RawText.encode(component));
+        change(Headline.CANNOT_REMOVE.with(component), Order.Swap.Step.PREPARE_REMOVAL, RawText.encode(component));
     }
 
     private synchronized void change(String what, Order.Swap.Step preparation, byte[] subject) {

@@ -2,6 +2,7 @@ package io.orrery.head.nodes;
 
 import io.orrery.api.JobComponent;
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.protocol.Report;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -56,7 +57,7 @@ public final class LaunchComponents {
                         .findAny()
                         .orElse("lacks it or cannot use it");
                 return Optional.of(new Problem(
-                        "the job's nodes differ in their components",
+                        Headline.COMPONENTS_DIFFER.text(),
                         having.host() + " has " + component + ", and " + lacking.host() + " " + instead,
                         "give all nodes the same jars in site/, install the jar into the running DVM, or set the variable "
                                 + component.framework() + " to ^" + component.name()));

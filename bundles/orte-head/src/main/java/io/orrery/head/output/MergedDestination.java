@@ -6,6 +6,7 @@ import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.head.job.Roster;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.MemoryBudget;
@@ -147,7 +148,9 @@ public final class MergedDestination implements Destination {
             return files.create(files.resolve(name));
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot write " + name, Reasons.of(e), "give " + option + " a path that you can write to");
+                    Headline.CANNOT_WRITE.with(name),
+                    Reasons.of(e),
+                    "give " + option + " a path that you can write to");
         }
     }
 

@@ -6,6 +6,7 @@ import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.head.job.Roster;
+import io.orrery.headline.Headline;
 import io.orrery.support.Reasons;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ final class RankFiles {
         for (String directive : directives) {
             if (!directive.equals("nojobid") && !directive.equals("nocopy")) {
                 throw new ProblemException(
-                        "invalid value for --output-filename",
+                        Headline.INVALID_VALUE.with("--output-filename"),
                         "'" + directive + "' in '" + option + "' is not a directive",
                         "use nojobid, nocopy, or both with a comma");
             }
@@ -100,7 +101,7 @@ final class RankFiles {
 
     private ProblemException failure(IOException error) {
         return new ProblemException(
-                "cannot write the ranks' files in " + RawText.of(directory),
+                Headline.CANNOT_WRITE.with("the ranks' files in " + RawText.of(directory)),
                 Reasons.of(error),
                 "give --output-filename a directory that you can write to");
     }

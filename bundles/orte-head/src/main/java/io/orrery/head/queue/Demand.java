@@ -2,6 +2,7 @@ package io.orrery.head.queue;
 
 import io.orrery.api.JobSpec;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.placement.Placer;
@@ -30,7 +31,7 @@ public final class Demand {
         staged = settings.get(STAGED);
         if (staged && inputRank == JobSpec.ALL_RANKS) {
             throw new ProblemException(
-                    "--stdin all conflicts with --staged",
+                    Headline.CONFLICT.with("--stdin all", "--staged"),
                     "ranks that start late would miss the input",
                     "give them a file to read");
         }
@@ -67,7 +68,7 @@ public final class Demand {
         }
         if (inputRank >= alone.size()) {
             throw new ProblemException(
-                    "cannot send the input to rank " + inputRank,
+                    Headline.NO_INPUT_RANK.with(inputRank),
                     "the job's last rank is " + (alone.size() - 1),
                     "give --stdin one of its ranks, all or none");
         }

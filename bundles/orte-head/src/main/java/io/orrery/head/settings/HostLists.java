@@ -6,6 +6,7 @@ import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.head.events.Notices;
 import io.orrery.head.queue.Demand;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Lease;
 import io.orrery.mca.Selection;
@@ -131,7 +132,7 @@ public final class HostLists {
             }
             if (settings.get(ALLOCATION_REQUIRED)) {
                 throw new ProblemException(
-                        "no scheduler has given any nodes, and " + ALLOCATION_REQUIRED + " is set",
+                        Headline.NO_ALLOCATION.with(ALLOCATION_REQUIRED),
                         scheduler.declines(),
                         "run inside an allocation, as from salloc or qsub");
             }
@@ -157,7 +158,7 @@ public final class HostLists {
                     .toList();
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "invalid value for " + NODE_REGEX,
+                    Headline.INVALID_VALUE.with(NODE_REGEX),
                     String.valueOf(e.getMessage()),
                     "write a list such as nid[3:1-3,7],login");
         }
@@ -179,7 +180,7 @@ public final class HostLists {
         List<HostEntry> entries = read(name);
         if (entries.isEmpty()) {
             throw new ProblemException(
-                    "the hostfile " + name + " names no host",
+                    Headline.BAD_HOSTFILE.with(name + " names no host"),
                     "it has only blank lines and comments",
                     "add a line such as: localhost slots=4");
         }

@@ -5,6 +5,7 @@ import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.Topologies;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -157,7 +158,7 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
     private static void requireAgreement(String name, @Nullable String one, @Nullable String other) {
         if (one != null && !one.equals(other)) {
             throw new ProblemException(
-                    name + " is given twice",
+                    Headline.GIVEN_TWICE.with(name),
                     "it is both '" + one + "' and '" + other + "', and it applies to the whole job",
                     "give it once");
         }

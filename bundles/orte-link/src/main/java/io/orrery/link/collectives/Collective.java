@@ -8,6 +8,7 @@ import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
+import io.orrery.headline.Headline;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -121,7 +122,7 @@ final class Collective implements Group {
     private static void requireWithinLimit(long bytes) {
         if (bytes > (long) MAX_MEBIBYTES << 20) {
             throw new ProblemException(
-                    "a fence carries too much data",
+                    Headline.TOO_MUCH_DATA.with("a fence"),
                     "its nodes bring at least " + bytes + " bytes, and the limit is " + MAX_MEBIBYTES + " MiB",
                     "send bulk data over the program's own connections, or have it fetched on demand with --mca orte_full_modex_cutoff 0");
         }

@@ -6,6 +6,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.RoutingTree;
+import io.orrery.headline.Headline;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -110,7 +111,7 @@ public final class Collectives {
     private void requirePossible(Signature signature, List<Integer> daemons) {
         if (active.containsKey(signature)) {
             throw new ProblemException(
-                    "two fences over the same ranks overlap",
+                    Headline.FENCES_OVERLAP.text(),
                     "the second began before the first had completed",
                     "wait for each fence before the next");
         }

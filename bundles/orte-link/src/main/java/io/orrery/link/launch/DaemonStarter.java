@@ -6,6 +6,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.Network;
+import io.orrery.headline.Headline;
 import io.orrery.link.transport.Pauses;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Tickets;
@@ -133,7 +134,7 @@ public final class DaemonStarter implements AutoCloseable {
                 ? settings.get(PREFIX)
                 : RawText.of(settings.installation()
                         .orElseThrow(() -> new ProblemException(
-                                "cannot start daemons on other nodes",
+                                Headline.NO_PREFIX.text(),
                                 "Orrery is embedded here, and does not know where it is installed there",
                                 "set " + PREFIX)));
         var variables =
@@ -276,7 +277,8 @@ public final class DaemonStarter implements AutoCloseable {
     private void fail(List<Integer> daemons, String cause, String remedy) {
         if (!stopped) {
             giveUp();
-            onFailure.accept(daemons.get(0), new Problem("cannot start a daemon on " + names(daemons), cause, remedy));
+            onFailure.accept(
+                    daemons.get(0), new Problem(Headline.CANNOT_START_DAEMON.with(names(daemons)), cause, remedy));
         }
     }
 
@@ -344,8 +346,10 @@ public final class DaemonStarter implements AutoCloseable {
                     process.componentFault()
                             .orElseGet(
                                     () -> new Problem(
-                                            "cannot start " + (missing.size() == 1 ? "a daemon" : "the daemons")
-                                                    + " on " + names(missing),
+                                            (missing.size() == 1
+                                                            ? Headline.CANNOT_START_DAEMON
+                                                            : Headline.CANNOT_START_DAEMONS)
+                                                    .with(names(missing)),
                                             (reason + "\n" + process.testimony()).strip(),
                                             process.hasSaid(TicketSource.UNREADABLE) && inputIsLost
                                                     ? TicketSource.WITHOUT_INPUT

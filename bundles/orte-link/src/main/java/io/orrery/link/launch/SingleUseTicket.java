@@ -3,6 +3,7 @@ package io.orrery.link.launch;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.link.transport.Acceptor;
 import io.orrery.link.transport.Credentials;
 import io.orrery.link.transport.Dialer;
@@ -112,7 +113,7 @@ final class SingleUseTicket implements AutoCloseable {
             return fetched.join();
         } catch (CompletionException e) {
             throw new ProblemException(
-                    "the daemon on " + ThisProcess.hostName() + " " + REFUSED,
+                    Headline.DAEMON_FAILED.with(ThisProcess.hostName() + " " + REFUSED),
                     "it has been used, or the launch is over, or " + words.getIssuerName() + " cannot be reached\n"
                             + requireNonNull(e.getCause()).getMessage(),
                     "open the firewall between them, or name their network with --mca oob_tcp_if_include");

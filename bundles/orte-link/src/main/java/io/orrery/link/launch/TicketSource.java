@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.link.tree.Tickets;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.wire.Wire;
@@ -103,6 +104,8 @@ public final class TicketSource {
             }
         }
         throw new ProblemException(
-                "the daemon on " + ThisProcess.hostName() + " " + UNREADABLE, String.join("\n", failures), remedy);
+                Headline.DAEMON_FAILED.with(ThisProcess.hostName() + " " + UNREADABLE),
+                String.join("\n", failures),
+                remedy);
     }
 }

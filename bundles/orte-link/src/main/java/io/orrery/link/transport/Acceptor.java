@@ -1,6 +1,7 @@
 package io.orrery.link.transport;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.link.tree.Membership;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
@@ -49,7 +50,7 @@ public final class Acceptor implements Link.Owner {
         } catch (IOException e) {
             listeners.forEach(listener -> Descriptors.close(listener.fd()));
             throw new ProblemException(
-                    "cannot listen for daemons on " + ThisProcess.hostName(),
+                    Headline.CANNOT_LISTEN_FOR_DAEMONS.with(ThisProcess.hostName()),
                     Reasons.of(e),
                     "name a working interface with --mca oob_tcp_if_include");
         }

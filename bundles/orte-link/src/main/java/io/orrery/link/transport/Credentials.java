@@ -2,6 +2,7 @@ package io.orrery.link.transport;
 
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.DebugLog;
+import io.orrery.headline.Headline;
 import io.orrery.link.tls.TlsContext;
 import io.orrery.link.tls.TlsSession;
 import io.orrery.link.tree.Membership;
@@ -64,7 +65,7 @@ public final class Credentials implements AutoCloseable {
             return new Credentials(secret, TlsContext.open(Handshake.tlsKey(secret), names, log));
         } catch (GeneralSecurityException e) {
             throw new ProblemException(
-                    "cannot encrypt links on " + ThisProcess.hostName(),
+                    Headline.CANNOT_ENCRYPT.with(ThisProcess.hostName()),
                     "it has no OpenSSL that can, and its Java says: " + e.getMessage(),
                     "install OpenSSL 1.1.1 or 3, or a Java with jdk.crypto.ec; on a network that you trust, pass --mca "
                             + ENCRYPT.name() + " 0");

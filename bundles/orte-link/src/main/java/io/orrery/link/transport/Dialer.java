@@ -3,6 +3,7 @@ package io.orrery.link.transport;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.link.tree.Membership;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.loop.EventLoop;
@@ -122,7 +123,7 @@ public final class Dialer implements Link.Owner {
                 .map(address -> Interfaces.describe(address) + ": " + failures.getOrDefault(address, "no answer"))
                 .collect(Collectors.joining("\n"));
         onFailed.accept(new Problem(
-                ThisProcess.hostName() + " cannot reach " + call.name(),
+                Headline.CANNOT_REACH_PARENT.with(ThisProcess.hostName(), call.name()),
                 cause,
                 "open the firewall between them, or name their network with --mca oob_tcp_if_include"));
     }

@@ -1,6 +1,7 @@
 package io.orrery.link.transport;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -54,8 +55,9 @@ public final class Interfaces {
         }
         if (usable.isEmpty()) {
             throw new ProblemException(
-                    "no interface of " + ThisProcess.hostName() + " is left by " + INCLUDE + "=" + settings.get(INCLUDE)
-                            + " and " + EXCLUDE + "=" + settings.get(EXCLUDE),
+                    Headline.NO_INTERFACE.with(
+                            ThisProcess.hostName(),
+                            INCLUDE + "=" + settings.get(INCLUDE) + " and " + EXCLUDE + "=" + settings.get(EXCLUDE)),
                     "it has " + present,
                     "name one of those");
         }
@@ -96,7 +98,7 @@ public final class Interfaces {
 
     private static ProblemException badSubnet(String subnet, Variable<String> list) {
         return new ProblemException(
-                "invalid value for " + list, "'" + subnet + "' is not a subnet", "write it as 10.1.0.0/16");
+                Headline.INVALID_VALUE.with(list), "'" + subnet + "' is not a subnet", "write it as 10.1.0.0/16");
     }
 
     static String describe(Wire.Address address) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Ranges;
@@ -47,7 +48,7 @@ public final class Tickets {
     public static void requireVersion(String launcher, String own) {
         if (!launcher.equals(own)) {
             throw new ProblemException(
-                    "the versions of Orrery differ",
+                    Headline.VERSIONS_DIFFER.text(),
                     "the launcher is " + launcher + ", and " + ThisProcess.hostName() + " has " + own,
                     "install the same on all nodes, or name it with --prefix");
         }
@@ -76,7 +77,7 @@ public final class Tickets {
         }
         if (!isIndex || Integer.parseInt(told) >= daemons.size()) {
             throw new ProblemException(
-                    "the daemon on " + ThisProcess.hostName() + " cannot tell which it is",
+                    Headline.DAEMON_FAILED.with(ThisProcess.hostName() + " cannot tell which it is"),
                     ticket.getIndexVariable() + " is '" + told + "'",
                     "name the hosts as the scheduler does");
         }

@@ -5,6 +5,7 @@ import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selector;
 import io.orrery.support.Reasons;
@@ -37,7 +38,8 @@ public final class DaemonCommand implements Command {
             new RemoteDaemon(ticket, selector, nodes).serve(invocation);
             return 0;
         } catch (IOException e) {
-            throw new ProblemException("the daemon on " + ThisProcess.hostName() + " cannot start", Reasons.of(e), "");
+            throw new ProblemException(
+                    Headline.DAEMON_FAILED.with(ThisProcess.hostName() + " cannot start"), Reasons.of(e), "");
         } finally {
             selector.closeIdle();
         }

@@ -7,6 +7,7 @@ import io.orrery.daemon.DebugLog;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
@@ -82,7 +83,7 @@ final class RemoteDaemon {
 
     private void onOwnSignal(int signal) {
         if (Signals.isEnding(signal)) {
-            end(new Problem("the daemon on " + ThisProcess.hostName() + " got " + Signals.describe(signal), "", ""));
+            end(new Problem(Headline.DAEMON_SIGNALLED.with(ThisProcess.hostName(), Signals.describe(signal)), "", ""));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.orrery.node.process;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -34,7 +35,7 @@ public final class DaemonBinding {
                     .toBitSet());
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "invalid value for " + CORES + " on " + ThisProcess.hostName(),
+                    Headline.INVALID_VALUE.with(CORES + " on " + ThisProcess.hostName()),
                     String.valueOf(e.getMessage()),
                     "name cores that every node has");
         }

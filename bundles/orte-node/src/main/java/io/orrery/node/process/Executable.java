@@ -1,6 +1,7 @@
 package io.orrery.node.process;
 
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.process.Child;
 import io.orrery.linux.process.EnvironmentEncoder;
@@ -34,7 +35,7 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                     : Files.exists(directory) ? "it is not a directory" : "no such directory";
             throw new LaunchFailure(
                     ExitStatus.FAILED,
-                    "cannot enter the working directory " + directoryName,
+                    Headline.BAD_WORKING_DIRECTORY.with(directoryName),
                     cause,
                     "create it, or name another with --wdir");
         }
@@ -63,7 +64,7 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
         if (found.isEmpty()) {
             throw new LaunchFailure(
                     ExitStatus.NOT_FOUND,
-                    "cannot find the program '" + wrapper.get(0) + "'",
+                    Headline.PROGRAM_NOT_FOUND.with(wrapper.get(0)),
                     "it is needed for " + purpose + ", and is not on PATH",
                     "install it");
         }
@@ -102,13 +103,13 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                 : RawText.of(places.get(0).normalize()) + " does not exist";
         throw new LaunchFailure(
                 ExitStatus.NOT_FOUND,
-                "cannot find the program '" + name + "'",
+                Headline.PROGRAM_NOT_FOUND.with(name),
                 cause,
                 "check the spelling, or give its full path");
     }
 
     private static LaunchFailure notExecutable(String name, String cause, String remedy) {
-        return new LaunchFailure(ExitStatus.NOT_EXECUTABLE, "cannot execute '" + name + "'", cause, remedy);
+        return new LaunchFailure(ExitStatus.NOT_EXECUTABLE, Headline.PROGRAM_NOT_EXECUTABLE.with(name), cause, remedy);
     }
 
     /** Starts one rank. This blocks. */
@@ -150,7 +151,8 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
             return notExecutable(
                     name, Reasons.of(error), "check that it was built for this machine, and is not on a noexec mount");
         }
-        return new LaunchFailure(ExitStatus.FAILED, "cannot start '" + name + "'", Reasons.of(error), error.remedy());
+        return new LaunchFailure(
+                ExitStatus.FAILED, Headline.CANNOT_START_PROGRAM.with(name), Reasons.of(error), error.remedy());
     }
 
     private String firstLine() {

@@ -1,6 +1,7 @@
 package io.orrery.node.process;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.process.Child;
@@ -119,7 +120,7 @@ public final class Spawner {
             } catch (SystemError e) {
                 throw new LaunchFailure(
                         ExitStatus.FAILED,
-                        "the kernel refuses a rank's memory policy (" + request.memory() + ")",
+                        Headline.MEMORY_POLICY_REFUSED.with(request.memory()),
                         Reasons.of(e),
                         "leave --mem-bind out; a container needs CAP_SYS_NICE for it");
             }
@@ -149,10 +150,7 @@ public final class Spawner {
                 }
             } catch (SystemError e) {
                 throw new LaunchFailure(
-                        ExitStatus.FAILED,
-                        "cannot bind a rank to the CPUs " + cpus,
-                        Reasons.of(e),
-                        "pass --bind-to none");
+                        ExitStatus.FAILED, Headline.CPUS_REFUSED.with(cpus), Reasons.of(e), "pass --bind-to none");
             }
         }
 
@@ -170,7 +168,7 @@ public final class Spawner {
             } catch (SystemError e) {
                 throw new LaunchFailure(
                         ExitStatus.FAILED,
-                        "cannot guard a rank against the launcher's death",
+                        Headline.CANNOT_GUARD.text(),
                         Reasons.of(e),
                         "raise the limit on the size of files (ulimit -f)");
             }

@@ -3,6 +3,7 @@ package io.orrery.node.session;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.DebugLog;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.PrivateDirectories;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
@@ -63,7 +64,7 @@ public final class SessionDirectories {
     public static Path root(Settings settings, boolean besideHead) {
         if (!settings.get(BASE).isEmpty() && !(settings.get(LOCAL_BASE) + settings.get(REMOTE_BASE)).isEmpty()) {
             throw new ProblemException(
-                    BASE + " conflicts with " + (settings.get(LOCAL_BASE).isEmpty() ? REMOTE_BASE : LOCAL_BASE),
+                    Headline.CONFLICT.with(BASE, settings.get(LOCAL_BASE).isEmpty() ? REMOTE_BASE : LOCAL_BASE),
                     "it already names the directory for all nodes",
                     "set only " + BASE + ", or only " + LOCAL_BASE + " and " + REMOTE_BASE);
         }
@@ -71,7 +72,7 @@ public final class SessionDirectories {
         Path root = base.isEmpty()
                 ? PrivateDirectories.temporaryRoot(settings.environment(), settings.directory())
                 : RawText.resolve(settings.directory(), base);
-        String what = "cannot keep session directories in " + root + " on " + ThisProcess.hostName();
+        String what = Headline.BAD_SESSION_ROOT.with(root + " on " + ThisProcess.hostName());
         for (String prefix : settings.get(FORBIDDEN).split(",")) {
             if (!prefix.isBlank() && RawText.of(root.normalize()).startsWith(prefix.strip())) {
                 throw new ProblemException(

@@ -2,6 +2,7 @@ package io.orrery.node.streams;
 
 import io.orrery.api.Output;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.mca.Settings;
@@ -49,7 +50,7 @@ public final class RankStreams {
             read(Output.Channel.STDOUT, job.launch.terminal() ? terminalOrPipe() : Descriptors.pipeFromChild());
             read(Output.Channel.STDERR, Descriptors.pipeFromChild());
         } catch (SystemError e) {
-            throw new ProblemException("cannot make pipes for rank " + rank, Reasons.of(e), e.remedy());
+            throw new ProblemException(Headline.NO_PIPES.with(rank), Reasons.of(e), e.remedy());
         }
     }
 
@@ -81,7 +82,7 @@ public final class RankStreams {
             sockets.add(socket);
             return socket;
         } catch (SystemError e) {
-            throw new ProblemException("cannot make a socket for rank " + rank, Reasons.of(e), e.remedy());
+            throw new ProblemException(Headline.NO_SOCKET.with(rank), Reasons.of(e), e.remedy());
         }
     }
 

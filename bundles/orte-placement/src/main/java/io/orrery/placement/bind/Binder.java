@@ -1,6 +1,7 @@
 package io.orrery.placement.bind;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.cluster.Layout;
 import io.orrery.placement.map.Ledger;
 import io.orrery.placement.policy.Binding;
@@ -47,7 +48,7 @@ public final class Binder {
         boolean hasPe = mapping.cpusPerRank() > 0;
         if (hasPe && askedLevel != null && askedLevel != Level.CORE && askedLevel != Level.HWTHREAD) {
             throw new ProblemException(
-                    "PE=" + mapping.cpusPerRank() + " conflicts with --bind-to " + asked,
+                    Headline.CONFLICT.with("PE=" + mapping.cpusPerRank(), "--bind-to " + asked),
                     "PE binds each rank to that many CPUs",
                     "leave --bind-to out, or bind to core");
         }
@@ -129,7 +130,7 @@ public final class Binder {
             if (objectsMustFit && largest < rule.width()) {
                 String name = ledger.node(node).name();
                 throw new ProblemException(
-                        "cannot give each rank " + rule.width() + " CPUs",
+                        Headline.TOO_FEW_CPUS.with(rule.width()),
                         (rule.mapped() == Level.BOARD
                                         ? name
                                         : "a " + rule.mapped().keyword() + " of " + name) + " has at most " + largest,
@@ -171,9 +172,9 @@ public final class Binder {
                         + mapping.level().keyword() + " than it has free CPUs for";
         boolean threadsWouldHelp = ledger.node(node).topology().allowed().size() > layout.cpus.size();
         return new ProblemException(
-                "cannot bind " + ledger.ranksOn(node) + " ranks on "
-                        + ledger.node(node).name() + " to "
-                        + (target == null ? width + " CPUs each" : target.keyword()),
+                Headline.CANNOT_BIND.with(
+                        ledger.ranksOn(node) + " ranks on " + ledger.node(node).name() + " to "
+                                + (target == null ? width + " CPUs each" : target.keyword())),
                 cause,
                 "run fewer, or pass " + (needed > layout.cpus.size() ? "" : "--map-by slot, ")
                         + (threadsWouldHelp ? "--use-hwthread-cpus, " : "") + "--bind-to "

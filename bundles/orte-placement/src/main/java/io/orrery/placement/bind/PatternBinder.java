@@ -1,6 +1,7 @@
 package io.orrery.placement.bind;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.cluster.Layout;
 import io.orrery.placement.map.Ledger;
 import io.orrery.placement.policy.Binding;
@@ -48,7 +49,8 @@ public final class PatternBinder {
                     .toList();
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "cannot bind by " + binding + " on " + ledger.node(node).name(),
+                    Headline.CANNOT_BIND.with(
+                            "by " + binding + " on " + ledger.node(node).name()),
                     String.valueOf(e.getMessage()),
                     "name what the node has; orrery plan --svg draws it");
         }

@@ -2,6 +2,7 @@ package io.orrery.placement.devices;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.cluster.Layout;
 import io.orrery.placement.cluster.NodeGpus;
 import io.orrery.placement.policy.GpuPolicy;
@@ -95,7 +96,7 @@ final class GpuChoice {
                 }
             }
             throw new ProblemException(
-                    "cannot use the item " + item + " of " + policy.binding() + " on " + node.name(),
+                    Headline.CANNOT_USE.with("the item " + item + " of " + policy.binding() + " on " + node.name()),
                     lack.isEmpty() ? "another job has that GPU" : lack,
                     "name what the node has; orrery plan --svg draws it");
         };

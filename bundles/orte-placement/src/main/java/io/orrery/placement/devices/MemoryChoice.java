@@ -2,6 +2,7 @@ package io.orrery.placement.devices;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.policy.MemoryBinding;
 import io.orrery.support.MemoryPolicy;
 import io.orrery.support.Ranges;
@@ -24,7 +25,7 @@ final class MemoryChoice {
         node.topology().memoryNodes().keySet().forEach(usable::set);
         if (usable.isEmpty()) {
             throw new ProblemException(
-                    "cannot bind memory by " + wanted + " on " + node.name(),
+                    Headline.CANNOT_BIND.with("memory by " + wanted + " on " + node.name()),
                     "Orrery can see no NUMA node there",
                     "orrery info --select topo shows whether hwloc is in use");
         }
@@ -39,7 +40,8 @@ final class MemoryChoice {
         missing.andNot(usable);
         if (!missing.isEmpty()) {
             throw new ProblemException(
-                    "cannot use NUMA node " + Ranges.format(missing) + " of " + wanted + " on " + node.name(),
+                    Headline.CANNOT_USE.with(
+                            "NUMA node " + Ranges.format(missing) + " of " + wanted + " on " + node.name()),
                     "only " + Ranges.format(usable) + " may be used there",
                     "name those by the operating system's numbers, as numactl -H shows them");
         }

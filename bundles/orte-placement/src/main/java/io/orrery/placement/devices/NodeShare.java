@@ -2,6 +2,7 @@ package io.orrery.placement.devices;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.bind.CoreShares;
 import io.orrery.placement.bind.PatternBinder;
 import io.orrery.placement.cluster.Layout;
@@ -73,7 +74,7 @@ record NodeShare(List<CpuSet> cpus, List<Allotment> allotments, CpuSet claimedCp
             List<NodeGpus.Gpu> free = wanted.dealing() == GpuPolicy.Dealing.NONE ? List.of() : ledger.gpus(node).free;
             if (wanted.dealing() == GpuPolicy.Dealing.CLOSEST && free.isEmpty()) {
                 throw new ProblemException(
-                        "too few GPUs for --gpu-bind " + wanted.binding(),
+                        Headline.TOO_FEW_GPUS.with("--gpu-bind " + wanted.binding()),
                         ledger.node(node).name() + " has 0",
                         "run on nodes that have some");
             }
@@ -100,8 +101,8 @@ record NodeShare(List<CpuSet> cpus, List<Allotment> allotments, CpuSet claimedCp
                     && !policy.oversubscribe()
                     && !policy.binding().isNone()) {
                 throw new ProblemException(
-                        "cannot bind " + ranks + " ranks on "
-                                + ledger.node(node).name() + " to " + width + " CPUs each",
+                        Headline.CANNOT_BIND.with(
+                                ranks + " ranks on " + ledger.node(node).name() + " to " + width + " CPUs each"),
                         "they need " + (long) ranks * width + ", and it has " + free.cardinality() + " free "
                                 + layout.cpuLevel.keyword() + "s",
                         "run fewer, or pass --use-hwthread-cpus or --bind-to none");

@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.support.TextFile;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ final class Comments {
         }
         if (openSince > 0) {
             throw new ProblemException(
-                    "bad line in " + file + ":" + openSince,
+                    Headline.BAD_LINE.with(file + ":" + openSince),
                     "the comment that starts with /* is never closed",
                     "end it with */");
         }

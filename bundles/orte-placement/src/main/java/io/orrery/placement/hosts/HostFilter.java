@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -145,7 +146,7 @@ public final class HostFilter {
                 entry.name().contains(":") ? Integer.parseInt(entry.name().substring("+e:".length())) : empty.size();
         if (wanted > empty.size()) {
             throw new ProblemException(
-                    "too few empty nodes for " + entry.name() + " at " + entry.where(),
+                    Headline.TOO_FEW_EMPTY_NODES.with(entry.name() + " at " + entry.where()),
                     "there are " + empty.size(),
                     "ask for fewer, or allocate more");
         }
@@ -193,7 +194,7 @@ public final class HostFilter {
                 .map(node -> pool.hosts().get(node).name())
                 .collect(Collectors.joining(", "));
         return new ProblemException(
-                "the host '" + name + "' at " + where + " is not in " + what,
+                Headline.UNKNOWN_HOST.with(name, where, what),
                 "its " + nodes.size() + " nodes are " + some + (nodes.size() > HOSTS_IN_A_MESSAGE ? ", ..." : ""),
                 "name only those; here a host list can only filter them");
     }

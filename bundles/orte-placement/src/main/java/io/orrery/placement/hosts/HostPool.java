@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.ras.Allocation;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -99,7 +100,7 @@ public final class HostPool {
                             entry.maxSlots());
             if (host.slots() > (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots())) {
                 throw new ProblemException(
-                        "too many slots for " + entry.name() + " at " + entry.where(),
+                        Headline.TOO_MANY_SLOTS.with(entry.name() + " at " + entry.where()),
                         "its mentions add up to " + host.slots() + ", and its limit is "
                                 + (host.maxSlots() == 0 ? Allocation.MAX_SLOTS : host.maxSlots()),
                         "list it once");
@@ -109,7 +110,7 @@ public final class HostPool {
         for (HostEntry entry : entries) {
             if (entry.isExclusion() && listed.remove(keyOf(entry.name().substring(1))) != null && listed.isEmpty()) {
                 throw new ProblemException(
-                        "no host is left after " + entry.name() + " at " + entry.where(),
+                        Headline.NO_HOST_LEFT.with(entry.name() + " at " + entry.where()),
                         "the list excludes all that it names",
                         "add a host");
             }

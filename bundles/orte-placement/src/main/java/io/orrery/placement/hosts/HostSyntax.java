@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.ras.Allocation;
 import io.orrery.support.NodeList;
 import io.orrery.support.TextFile;
@@ -34,7 +35,9 @@ public final class HostSyntax {
             }
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "invalid value for --host", String.valueOf(e.getMessage()), "write a list such as a,b:4,user@c");
+                    Headline.INVALID_VALUE.with("--host"),
+                    String.valueOf(e.getMessage()),
+                    "write a list such as a,b:4,user@c");
         }
         return syntax.entries;
     }
@@ -53,7 +56,7 @@ public final class HostSyntax {
                 }
             } catch (IllegalArgumentException e) {
                 throw new ProblemException(
-                        "bad line in hostfile " + where,
+                        Headline.BAD_LINE.with("hostfile " + where),
                         String.valueOf(e.getMessage()),
                         "write [user@]host [slots=N] [max_slots=N], or host:N");
             }

@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.support.NodeList;
 import io.orrery.support.Ranges;
 import java.util.List;
@@ -35,14 +36,14 @@ public record RankFile(String name, SortedMap<Integer, Line> lines) {
                 }
             } catch (IllegalArgumentException e) {
                 throw new ProblemException(
-                        "bad line in rankfile " + where,
+                        Headline.BAD_LINE.with("rankfile " + where),
                         String.valueOf(e.getMessage()),
                         "write rank N=host slot=CORES, or slot=SOCKET:CORES");
             }
         }
         if (lines.isEmpty()) {
             throw new ProblemException(
-                    "the rankfile " + file + " places no rank",
+                    Headline.BAD_RANKFILE.with(file + " places no rank"),
                     "it has only blank lines and comments",
                     "add a line such as: rank 0=localhost slot=0");
         }

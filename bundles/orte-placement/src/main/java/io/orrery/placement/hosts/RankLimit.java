@@ -1,6 +1,7 @@
 package io.orrery.placement.hosts;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 
 /** The most ranks that a job, a host list or a rankfile may have. */
 public final class RankLimit {
@@ -13,7 +14,7 @@ public final class RankLimit {
     public static int check(long ranks) {
         if (ranks > MAX) {
             throw new ProblemException(
-                    "cannot place " + ranks + " ranks", "the limit is " + MAX, "ask for fewer with -n");
+                    Headline.CANNOT_PLACE.with(ranks + " ranks"), "the limit is " + MAX, "ask for fewer with -n");
         }
         return (int) ranks;
     }

@@ -2,6 +2,7 @@ package io.orrery.placement.map;
 
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Layout;
 import io.orrery.placement.cluster.NodeGpus;
@@ -61,8 +62,8 @@ public final class Ledger {
         for (int index : policy.resources().cpuPool()) {
             if (index >= layout.cpus.size()) {
                 throw new ProblemException(
-                        "cannot use " + layout.cpuLevel.keyword() + " " + index + " of the list of CPUs on "
-                                + whole.name(),
+                        Headline.CANNOT_USE.with(
+                                layout.cpuLevel.keyword() + " " + index + " of the list of CPUs on " + whole.name()),
                         "it has " + layout.cpus.size() + " that may be used, numbered from 0",
                         "name what the node has; indexes are logical, and orrery plan --svg draws them");
             }
@@ -188,7 +189,7 @@ public final class Ledger {
         Layout.Tier tier = layout(node).tier(level);
         if (tier.size() == 0) {
             throw new ProblemException(
-                    "cannot use " + option + " " + level.keyword(),
+                    Headline.CANNOT_USE.with(option + " " + level.keyword()),
                     node(node).name() + " has no " + level.keyword() + " that Orrery can see",
                     "name another object; orrery info --select topo shows whether hwloc is in use");
         }

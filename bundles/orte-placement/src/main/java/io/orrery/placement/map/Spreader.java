@@ -1,6 +1,7 @@
 package io.orrery.placement.map;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.hosts.HostFilter;
 import io.orrery.placement.hosts.RankLimit;
 import io.orrery.placement.policy.GpuPolicy;
@@ -78,7 +79,7 @@ public final class Spreader {
             Arrays.setAll(weights, i -> weights[i] == RankLimit.MAX ? 1 : weights[i]);
             if (deal(excess, weights, most) > 0) {
                 throw new ProblemException(
-                        "cannot place " + size + " ranks",
+                        Headline.CANNOT_PLACE.with(size + " ranks"),
                         "max_slots allows only " + sum(most) + ", even with oversubscription",
                         "use -n " + sum(most) + ", raise max_slots, or add hosts");
             }
@@ -99,7 +100,7 @@ public final class Spreader {
             long needed = wanted.neededBy(
                     ranks + IntStream.of(among).mapToLong(ledger::ranksOn).sum());
             throw new ProblemException(
-                    "too few GPUs for " + ranks + (ranks == 1 ? " rank" : " ranks"),
+                    Headline.TOO_FEW_GPUS.with(ranks + (ranks == 1 ? " rank" : " ranks")),
                     "the job needs " + needed + ", and "
                             + (among.length == 1
                                     ? ledger.node(among[0]).name() + " has "
@@ -185,7 +186,7 @@ public final class Spreader {
                                         .size()));
         if (deal(wanted != 0 ? wanted : RankLimit.check(sum(pattern)), pattern, pattern) > 0) {
             throw new ProblemException(
-                    "cannot place " + wanted + " ranks",
+                    Headline.CANNOT_PLACE.with(wanted + " ranks"),
                     mapping.describe() + " has places for " + sum(pattern) + " on " + nodeCount(),
                     "use -n " + sum(pattern) + ", raise the number in ppr, or add hosts");
         }
@@ -200,7 +201,7 @@ public final class Spreader {
         if (count > most) {
             String name = ledger.node(nodes[i]).name();
             throw new ProblemException(
-                    "cannot place " + count + " ranks on " + name + ", as " + source + " asks",
+                    Headline.CANNOT_PLACE.with(count + " ranks on " + name + ", as " + source + " asks"),
                     (policy.oversubscribe() ? "its max_slots" : "its free slots") + " hold " + most
                             + eachTakes(nodes[i]),
                     policy.oversubscribe()
@@ -217,7 +218,7 @@ public final class Spreader {
         boolean threadsWouldHelp = ledger.cluster.pool().hosts().get(nodes[0]).slots() == 0
                 && first.allowed().size() > ledger.node(nodes[0]).slots();
         return new ProblemException(
-                "cannot place " + size + (size == 1 ? " rank" : " ranks"),
+                Headline.CANNOT_PLACE.with(size + (size == 1 ? " rank" : " ranks")),
                 where + " free slots for " + fit + eachTakes(nodes),
                 (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass "
                         + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");

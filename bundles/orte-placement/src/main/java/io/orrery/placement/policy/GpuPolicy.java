@@ -1,6 +1,7 @@
 package io.orrery.placement.policy;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
@@ -127,7 +128,7 @@ public record GpuPolicy(
     }
 
     private static ProblemException conflict(String one, String other) {
-        return new ProblemException(one + " conflicts with " + other, "both say how GPUs are dealt out", "give one");
+        return new ProblemException(Headline.CONFLICT.with(one, other), "both say how GPUs are dealt out", "give one");
     }
 
     /** Returns whether the number of GPUs limits the number of ranks. */

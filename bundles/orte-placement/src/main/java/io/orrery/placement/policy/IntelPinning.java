@@ -1,6 +1,7 @@
 package io.orrery.placement.policy;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.ras.Allocation;
 import io.orrery.topo.Level;
 import java.util.List;
@@ -89,7 +90,7 @@ final class IntelPinning {
                                     decisive + "=" + environment.get(decisive)));
         } catch (IllegalArgumentException e) {
             throw new ProblemException(
-                    "invalid value for " + decisive,
+                    Headline.INVALID_VALUE.with(decisive),
                     String.valueOf(e.getMessage()),
                     decisive.equals(DOMAIN)
                             ? "give core, socket, numa, node or cache1 to cache3; omp, auto or a number, and perhaps :platform, :compact or :scatter; or masks, as [f,f0]"

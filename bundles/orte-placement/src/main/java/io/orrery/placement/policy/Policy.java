@@ -1,6 +1,7 @@
 package io.orrery.placement.policy;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
@@ -114,7 +115,7 @@ public record Policy(
         int weaker =
                 yes.isEmpty() ? 1 : no.isEmpty() ? -1 : Collections.min(yes).compareTo(Collections.min(no));
         if (weaker == 0) {
-            throw new ProblemException("oversubscribe and nooversubscribe conflict", "both are given", "give one");
+            throw new ProblemException(Headline.OVERSUBSCRIPTION_CONFLICT.text(), "both are given", "give one");
         }
         Dialect dialect = settings.get(Dialect.VARIABLE);
         // Whoever says how many ranks a node takes in its turn has counted its slots.
@@ -160,7 +161,7 @@ public record Policy(
         Optional<HydraObjects> bound = hydrasWay ? HydraObjects.parse(binding.text()) : Optional.empty();
         if (binding.pattern().isPresent() && (mapping.level() != Level.BOARD || mapping.kind() == Mapping.Kind.AUTO)) {
             throw new ProblemException(
-                    "mapping by " + mapping + " conflicts with binding to " + binding,
+                    Headline.CONFLICT.with("mapping by " + mapping, "binding to " + binding),
                     "both choose each rank's CPUs",
                     "give one, or map by slot or node");
         }
@@ -214,7 +215,8 @@ public record Policy(
             if (decided.getOrDefault(variable, false)
                     && settings.origin(variable).source().compareTo(origin.source()) <= 0) {
                 throw new ProblemException(
-                        "the rankfile " + rankFile + " conflicts with " + variable + "=" + settings.get(variable),
+                        Headline.BAD_RANKFILE.with(
+                                rankFile + " conflicts with " + variable + "=" + settings.get(variable)),
                         "a rankfile decides mapping, ranking and binding",
                         "give one or the other");
             }

@@ -1,6 +1,7 @@
 package io.orrery.protocol.wire;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
 import io.orrery.protocol.Launch;
@@ -77,7 +78,7 @@ public final class OrderCodec {
                     .build();
             if (payload.getSerializedSize() > MAX_CONTROL_MEBIBYTES << 20) {
                 throw new ProblemException(
-                        "the job's launch is too large to send to its nodes",
+                        Headline.TOO_LARGE_TO_SEND.with("the job's launch", "to its nodes"),
                         "it has " + payload.getSerializedSize() + " bytes, and the limit is " + MAX_CONTROL_MEBIBYTES
                                 + " MiB",
                         "pass large values in files, and not in arguments or the environment");

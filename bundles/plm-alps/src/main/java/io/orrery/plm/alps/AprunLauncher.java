@@ -2,6 +2,7 @@ package io.orrery.plm.alps;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
@@ -108,7 +109,7 @@ public final class AprunLauncher implements DaemonLauncher {
     private static String nid(String host) {
         if (!host.matches("(nid)?\\d{1,9}")) {
             throw new ProblemException(
-                    "cannot start a daemon on '" + host + "'",
+                    Headline.CANNOT_START_DAEMON.with("'" + host + "'"),
                     "ALPS names a node by its number",
                     "write it as 40 or nid00040");
         }

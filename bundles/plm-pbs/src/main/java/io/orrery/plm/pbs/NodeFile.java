@@ -2,6 +2,7 @@ package io.orrery.plm.pbs;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.support.TextFile;
@@ -46,7 +47,7 @@ record NodeFile(Path path, List<String> hosts) {
         return targets.stream()
                 .map(target -> Optional.ofNullable(lines.get(target.host()))
                         .orElseThrow(() -> new ProblemException(
-                                "cannot start a daemon on '" + target.host() + "'",
+                                Headline.CANNOT_START_DAEMON.with("'" + target.host() + "'"),
                                 "PBS starts tasks only on the job's nodes, and " + RawText.of(path) + " lacks it",
                                 "name it as that file does, or use ssh with --mca plm rsh")))
                 .toList();

@@ -1,6 +1,7 @@
 package io.orrery.wireup.own;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.pmi.Commits;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.wireup.WireupJob;
@@ -71,8 +72,8 @@ final class CommitStore {
         bytes += commit.length;
         if (bytes > (long) MAX_MEBIBYTES << 20) {
             throw new ProblemException(
-                    "the ranks' data does not fit the daemon on "
-                            + job.map().nodes().get(job.node()),
+                    Headline.DATA_DOES_NOT_FIT.with(
+                            "the ranks' data", job.map().nodes().get(job.node())),
                     "it passes the limit of " + MAX_MEBIBYTES + " MiB",
                     "send bulk data over the program's own connections");
         }

@@ -3,6 +3,7 @@ package io.orrery.wireup.own;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
+import io.orrery.headline.Headline;
 import io.orrery.pmi.Commits;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.support.Ranges;
@@ -146,7 +147,7 @@ final class FenceTable {
         gone.and(ended);
         if (!gone.isEmpty()) {
             job.fail(new Problem(
-                    "a fence can never complete",
+                    Headline.FENCE_STUCK.text(),
                     "rank " + Ranges.format(gone) + " on " + job.map().nodes().get(job.node())
                             + " has exited without entering it",
                     "make every rank call the same fences"));

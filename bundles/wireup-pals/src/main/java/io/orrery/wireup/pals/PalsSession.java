@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wireup;
@@ -38,8 +39,8 @@ final class PalsSession implements Wireup.Session {
             Files.write(Files.createFile(file, permissions("rw-------")), apinfo);
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot write Cray MPICH's description of the job on "
-                            + map.nodes().get(job.node()),
+                    Headline.CANNOT_WRITE.with("Cray MPICH's description of the job on "
+                            + map.nodes().get(job.node())),
                     e instanceof NoSuchFileException
                             ? "the job has no session directory"
                             : String.valueOf(e.getMessage()),

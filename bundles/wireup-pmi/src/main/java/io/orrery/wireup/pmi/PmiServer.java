@@ -2,6 +2,7 @@ package io.orrery.wireup.pmi;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -69,7 +70,7 @@ final class PmiServer {
             effects.addAll(advanceBarrier());
         } catch (PmiException e) {
             effects.add(fail(new Problem(
-                    "rank " + rank + " on " + state.map.nodes().get(state.node) + " sent a bad PMI message",
+                    Headline.RANK_FAILED.with(rank, state.map.nodes().get(state.node) + " sent a bad PMI message"),
                     String.valueOf(e.getMessage()),
                     "check that nothing but its MPI library writes to the descriptor in PMI_FD")));
         } catch (ProblemException tooMuch) {
@@ -147,7 +148,7 @@ final class PmiServer {
         var waiting = new BitSet();
         state.inBarrier.keySet().forEach(waiting::set);
         return List.of(fail(new Problem(
-                "a PMI barrier can never complete",
+                Headline.BARRIER_STUCK.text(),
                 "rank " + Ranges.format(waiting) + " waits in it, but rank " + Ranges.format(endedRanks) + " on "
                         + state.map.nodes().get(state.node) + " has exited",
                 "make every rank run the same MPI programs")));

@@ -2,6 +2,7 @@ package io.orrery.wireup.pmix;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Reasons;
@@ -119,7 +120,7 @@ final class PmixSession implements Wireup.Session {
             case REGISTERED -> onRegistered(message.value());
             case REFUSED ->
                 job.fail(new Problem(
-                        "libpmix refused the job on " + ThisProcess.hostName(),
+                        Headline.PMIX_REFUSED.with(ThisProcess.hostName()),
                         message.text(),
                         "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
             case TOO_LARGE -> job.fail(ServerProcess.tooLarge(message.token()));
@@ -199,7 +200,7 @@ final class PmixSession implements Wireup.Session {
     void giveUp(Exception error) {
         entrance.close();
         job.fail(new Problem(
-                "cannot serve PMIx to the ranks on " + ThisProcess.hostName(),
+                Headline.CANNOT_SERVE_PMIX.with(ThisProcess.hostName()),
                 Reasons.of(error),
                 error instanceof SystemError system ? system.remedy() : ""));
     }

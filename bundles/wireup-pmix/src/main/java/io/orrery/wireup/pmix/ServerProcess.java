@@ -3,6 +3,7 @@ package io.orrery.wireup.pmix;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.loop.Conduit;
@@ -174,7 +175,7 @@ final class ServerProcess implements Conduit.Listener {
 
     static Problem tooLarge(long bytes) {
         return new Problem(
-                "a PMIx call on " + ThisProcess.hostName() + " carries too much data",
+                Headline.TOO_MUCH_DATA.with("a PMIx call on " + ThisProcess.hostName()),
                 "it has " + bytes + " bytes, and the limit is " + Control.MAX_MEBIBYTES + " MiB",
                 "send bulk data over the program's own connections");
     }
@@ -267,7 +268,7 @@ final class ServerProcess implements Conduit.Listener {
         if (message.kind() == Control.Kind.UNAVAILABLE) {
             stop();
             failAll(
-                    "an Open MPI program needs libpmix, and none can be loaded",
+                    Headline.NO_LIBPMIX.text(),
                     message.text(),
                     "install libpmix 4.1 or later (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
                             + ServerCommand.LIBRARY + " PATH");
@@ -283,7 +284,7 @@ final class ServerProcess implements Conduit.Listener {
                 ? "it died of " + Signals.describe(exit.signal())
                 : "it exited with status " + exit.code();
         failAll(
-                "libpmix's server ended unexpectedly",
+                Headline.PMIX_SERVER_ENDED.text(),
                 how + (lastErrors.isEmpty() ? "" : ", and said:\n" + lastErrors),
                 "run the job again, or try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH");
     }
