@@ -171,6 +171,11 @@
                   <version>3.24.300</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.apache.felix</groupId>
+                  <artifactId>org.apache.felix.configadmin</artifactId>
+                  <version>1.9.26</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>net.java.dev.jna</groupId>
                   <artifactId>jna</artifactId>
                   <version>5.13.0</version>

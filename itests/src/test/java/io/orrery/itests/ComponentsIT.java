@@ -3,6 +3,7 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.orrery.itests.relay.RelayPmix;
 import io.orrery.itests.stamp.StampWireup;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +47,18 @@ class ComponentsIT extends ShellTest {
                         line -> assertThat(line).contains("stamp-7.0.0.jar", "com.example.absent"),
                         line -> assertThat(line).contains("stamp-6.0.0.jar", "no licence"));
         assertThat(run("-n 1 --mca mca_base_component_show_load_errors 0 true")).isEqualTo(new Result(0, "", ""));
+    }
+
+    @Test
+    void aPmixJarThatRanksCannotLoadIsRefusedByTheProbeAndByADvm() throws Exception {
+        VendorJars.build(
+                directory.resolve("more/relay.jar"), RelayPmix.class, "1", "Import-Package", "io.orrery.api,*");
+
+        Result probed = run("-n 1 --mca mca_base_component_extra_path more --mca pmix relay orrery probe");
+        assertThat(probed.err()).contains("'relay'", "it needs io.orrery.api, which ranks do not have");
+        assertThat(probed.status()).isEqualTo(1);
+        startDvm("");
+        sh("orrery component install more/relay.jar").failedWith(1, "which ranks do not have");
     }
 
     @Test

@@ -26,10 +26,13 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
+import java.lang.reflect.Method;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Dictionary;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -39,7 +42,9 @@ import java.util.concurrent.TimeUnit;
 import javax.inject.Inject;
 import org.junit.After;
 import org.junit.Before;
+import org.junit.Rule;
 import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
 import org.junit.runner.RunWith;
 import org.ops4j.pax.exam.Configuration;
 import org.ops4j.pax.exam.Option;
@@ -47,6 +52,8 @@ import org.ops4j.pax.exam.junit.PaxExam;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceReference;
 
 /** Orrery as a guest: ordinary bundles in someone else's Felix, which starts them all. */
 @RunWith(PaxExam.class)
@@ -59,6 +66,9 @@ public class ContainerIT {
 
     @Inject
     Ranks ranks;
+
+    @Rule
+    public final TemporaryFolder folder = new TemporaryFolder();
 
     private Dvm dvm;
 
@@ -88,6 +98,9 @@ public class ContainerIT {
                     Path.of("target/stamp-" + version + ".jar").toAbsolutePath(), StampWireup.class, version);
             options.add(systemProperty("stamp." + version).value(jar.toUri().toString()));
         }
+        options.add(bundle(new File("target/hosts/org.apache.felix.configadmin.jar")
+                .toURI()
+                .toString()));
         options.add(systemProperty("extras").value(System.getProperty("distribution") + "/extras"));
         return options.toArray(Option[]::new);
     }
@@ -153,6 +166,47 @@ public class ContainerIT {
         assertThat(second.getRegisteredServices()[0].getUsingBundles())
                 .as("the winner stays open")
                 .hasSize(1);
+    }
+
+    @Test
+    public void configurationAdminNamesTheInstallationWhileJobsRun() throws Exception {
+        Path home = folder.getRoot().toPath();
+        folder.newFolder("bin");
+        folder.newFile("bin/orrery");
+        Files.copy(
+                Path.of(URI.create(System.getProperty("stamp.1"))),
+                folder.newFolder("site").toPath().resolve("stamp.jar"));
+        Files.writeString(
+                folder.newFolder("etc").toPath().resolve("mca-params-override.conf"),
+                "mca_base_env_list = RULE=site\n");
+        var earlier = new Waiter(1);
+        assertThat(earlier.stamp()).isEmpty();
+
+        configure("io.orrery", Map.of("home", home.toString()));
+
+        // Configuration Admin delivers on a thread of its own.
+        var out = new ByteArrayOutputStream();
+        JobSpec job = JobSpec.builder()
+                .program(Program.of("sh", "-c", "printf %s \"$RULE$STAMP\"").withRanks(1))
+                .output(new Output.Merged(out, out, false))
+                .build();
+        for (long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+                out.size() == 0 && System.nanoTime() - deadline < 0; ) {
+            resultOf(dvm.submit(job));
+        }
+        assertThat(out.toString(UTF_8).strip()).isEqualTo("site1.0.0");
+        assertThat(earlier.finish()).isZero();
+    }
+
+    /** By reflection, since its API stays off the tests' class path. */
+    private void configure(String pid, Map<String, String> values) throws Exception {
+        ServiceReference<?> admin = context.getAllServiceReferences("org.osgi.service.cm.ConfigurationAdmin", null)[0];
+        Method find = admin.getBundle()
+                .loadClass("org.osgi.service.cm.ConfigurationAdmin")
+                .getMethod("getConfiguration", String.class, String.class);
+        find.getReturnType()
+                .getMethod("update", Dictionary.class)
+                .invoke(find.invoke(context.getService(admin), pid, "?"), FrameworkUtil.asDictionary(values));
     }
 
     @Test

@@ -2,20 +2,16 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.itests.stamp.StampWireup;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The testers' wrappers, and what Orrery does about the faults that they make. */
 class FaultIT extends ShellTest {
-    @BeforeEach
-    void offerTheExtras() {
-        environment.put("ORRERY_MCA_mca_base_component_path", DISTRIBUTION + "/extras");
-    }
 
     private static String fault(String framework, String settings) {
         return Stream.of(settings.split(" "))
@@ -64,8 +60,28 @@ class FaultIT extends ShellTest {
     }
 
     @Test
+    void aFaultThatNeverFiresIsReportedAndTheSitesJarsStay() throws Exception {
+        VendorJars.build(directory.resolve(".orrery/components/stamp.jar"), StampWireup.class, "1");
+
+        Result unused = run("-n 2" + fault("wireup", "action=fail operation=join ranks=1") + "printenv STAMP");
+        assertThat(unused.ok()).isEqualTo("1.0.0\n1.0.0\n");
+        assertThat(unused.err())
+                .contains("the wireup fault never fired on rank 1: it waits for join number 1 through pmi, and saw 0");
+        assertThat(run("-n 1 --mca wireup pmi" + fault("wireup", "action=fail") + "true")
+                        .err())
+                .contains("the wireup fault cannot fire", "left out by wireup=pmi");
+        assertThat(run("-n 1" + fault("pmix", "action=fail operation=fence nth=3") + "orrery probe")
+                        .err()
+                        .lines())
+                .singleElement()
+                .asString()
+                .endsWith(
+                        "the pmix fault never fired on rank 0: it waits for fence number 3 through native, and saw 2");
+    }
+
+    @Test
     void theyAreThereOnlyOnRequest() throws Exception {
-        environment.clear();
+
         startDvm("");
         assertThat(sh("orrery component list").ok()).doesNotContain("fault");
         sh("orrery component install $DISTRIBUTION/extras/wireup-fault-*.jar && orrery submit true")

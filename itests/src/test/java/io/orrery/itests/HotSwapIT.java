@@ -3,6 +3,7 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import aQute.bnd.osgi.Jar;
+import io.orrery.itests.relay.RelayPmix;
 import io.orrery.itests.stamp.StampWireup;
 import java.nio.file.Path;
 import java.util.List;
@@ -88,6 +89,43 @@ class HotSwapIT extends ClusterTest {
         assertThat(sh(stamps + "; orrery component remove stamp; " + stamps).ok())
                 .isEqualTo("2.0.0\n2.0.0\nnone\nnone\n");
         sh("orrery component remove wireup:stamp").failedWith(1, "stamp");
+    }
+
+    @Test
+    void nodesThatDifferRefuseAJobUntilTheyAreBroughtLevel() throws Exception {
+        for (String version : List.of("1", "2")) {
+            VendorJars.build(directory.resolve(version + ".jar"), StampWireup.class, version);
+        }
+        VendorJars.build(directory.resolve("rebuilt.jar"), StampWireup.class, "1", "Built-By", "someone else");
+        VendorJars.build(directory.resolve("relay.jar"), RelayPmix.class, "1");
+        // Each host has a /run of its own.
+        sh("mkdir /run/site; cp 1.jar /run/site").ok();
+        startDvm("--host head,n1 --mca mca_base_component_extra_path /run/site");
+
+        sh("orrery submit touch ran").failedWith(1, "nodes differ", "has wireup:stamp 1.0.0", "n1 lacks it");
+        assertThat(directory.resolve("ran")).doesNotExist();
+        sh("orrery component install rebuilt.jar").failedWith(1, "other contents");
+        String job = sh("orrery component install 1.jar; orrery submit --detach sh -c 'echo $STAMP >>stamps; " + SLEEP
+                        + "'")
+                .ok()
+                .strip();
+        rankPids(2);
+        assertThat(read(directory.resolve("stamps"))).isEqualTo("1.0.0\n1.0.0\n");
+
+        assertThat(sh("orrery component install 2.jar; orrery component list; orrery ps " + job)
+                        .ok())
+                .containsPattern("wireup +stamp +2.0.0 +a hot swap")
+                .containsPattern("wireup +stamp +1.0.0 +retired; held by job " + job)
+                .containsPattern("components: .*wireup:stamp 1.0.0");
+        assertThat(sh("orrery kill %1$s; orrery wait %1$s; orrery component list".formatted(job))
+                        .ok())
+                .doesNotContain("retired");
+
+        String probe = "orrery submit" + JavaRanks.PROBE;
+        assertThat(JavaRanks.probed(sh("orrery component install relay.jar; rm relay.jar; " + probe
+                        + "; orrery component remove relay; " + probe)))
+                .containsExactly("relay 2/2", "relay 2/2", "native 2/2", "native 2/2");
+        sh("orrery component remove pmix:native").failedWith(1, "own installation");
     }
 
     @ParameterizedTest

@@ -13,6 +13,7 @@ import io.orrery.selector.catalog.BundleStarter;
 import io.orrery.selector.catalog.Candidate;
 import io.orrery.selector.catalog.Catalog;
 import io.orrery.selector.catalog.ComponentPath;
+import io.orrery.selector.catalog.Faults;
 import io.orrery.selector.catalog.LoadFailure;
 import io.orrery.selector.catalog.Memo;
 import io.orrery.selector.lease.BundleUses;
@@ -35,7 +36,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.osgi.framework.AllServiceListener;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceEvent;
@@ -43,15 +43,16 @@ import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
 
 /**
  * The selector, over the bundles and services of one OSGi framework. Any number of threads may call it. No file is read,
  * and no component is called, under a lock that another file or component needs.
  */
-@Component(service = {Selector.class, Installer.class})
+@Component(
+        service = {Selector.class, Installer.class},
+        configurationPid = Installation.PID)
 public final class OsgiSelector implements Selector, Installer {
-    /** The framework property that names the distribution's directory. */
-    private static final String HOME_PROPERTY = "orrery.home";
 
     private final BundleContext context;
     private final ComponentPath componentPath;
@@ -66,15 +67,19 @@ public final class OsgiSelector implements Selector, Installer {
 
     private final AllServiceListener serviceListener;
     private final SynchronousBundleListener bundleListener;
+    private volatile Installation installation;
 
     /** The variables that are known without loading a component, and the names of all. */
     private record Known(List<Variable<?>> variables, Set<String> names) {}
 
     @Activate
-    public OsgiSelector(BundleContext context) throws InvalidSyntaxException {
+    public OsgiSelector(BundleContext context, Map<String, Object> configuration) throws InvalidSyntaxException {
         this.context = context;
+        installation = new Installation(context, configuration);
         declared = new Declared(context);
         catalog = new Catalog(context, known::clear);
+        // A host that was killed has them in its bundle cache, and the files may have changed since.
+        catalog.uninstallOurs();
         componentPath = new ComponentPath(catalog);
         uses = new BundleUses(catalog);
         var leases = new Leases(context, uses);
@@ -93,23 +98,24 @@ public final class OsgiSelector implements Selector, Installer {
         context.addBundleListener(bundleListener);
     }
 
+    /** Without it, a new configuration would restart the selector, and so end all jobs. */
+    @Modified
+    void configure(Map<String, Object> configuration) {
+        installation = new Installation(context, configuration);
+    }
+
     @Deactivate
     void deactivate() {
         closeIdle();
         context.removeServiceListener(serviceListener);
         context.removeBundleListener(bundleListener);
-        // A hot swap lasts as long as the run-time, and not as long as a host's bundle cache.
-        for (Bundle bundle : context.getBundles()) {
-            if (Candidate.isSwappedIn(bundle)) {
-                catalog.uninstall(bundle);
-            }
-        }
+        catalog.uninstallOurs();
     }
 
     @Override
     public Settings settings(
             Map<String, String> given, Map<String, String> environment, Path directory, Consumer<String> warnings) {
-        var sources = new Sources(given, jobContext(environment, directory, warnings));
+        Sources sources = read(given, jobContext(environment, directory, warnings));
         componentPath.scan(sources.preliminary());
 
         Known own = known.get(false, this::collectKnown);
@@ -122,6 +128,14 @@ public final class OsgiSelector implements Selector, Installer {
             settings.resolve(variable);
         }
         return settings;
+    }
+
+    private static Sources read(Map<String, String> given, JobContext job) {
+        var sources = new Sources(given, job);
+        Settings first = sources.preliminary();
+        Optional<Path> borrowed =
+                first.installation().isPresent() ? Optional.empty() : Installation.ofOtherNodes(first);
+        return borrowed.isPresent() ? new Sources(given, job.installedIn(borrowed.get())) : sources;
     }
 
     private Known collectKnown(boolean allBuiltIn) {
@@ -156,15 +170,16 @@ public final class OsgiSelector implements Selector, Installer {
     }
 
     private JobContext jobContext(Map<String, String> environment, Path directory, Consumer<String> warnings) {
-        String home = context.getProperty(HOME_PROPERTY);
-        return new JobContext(
-                environment, directory, home == null ? Optional.empty() : Optional.of(Path.of(home)), warnings);
+        return new JobContext(environment, directory, installation.directory(), warnings);
     }
 
     @Override
     public <C extends Selectable> Selection<C> select(Framework<C> framework, Settings settings) {
         try (BundleUses.Pinned pinned = uses.pin(framework.name())) {
-            return new SelectionRound<>(framework, (Snapshot) settings, opener).run(pinned.candidates());
+            Selection<C> selection =
+                    new SelectionRound<>(framework, (Snapshot) settings, opener).run(pinned.candidates());
+            Faults.warnIfLeftOut(framework.name(), selection, settings);
+            return selection;
         }
     }
 
@@ -181,6 +196,11 @@ public final class OsgiSelector implements Selector, Installer {
     @Override
     public List<Inventory.Installed> installed() {
         return hotSwap.installed();
+    }
+
+    @Override
+    public List<RankJar> rankJars() {
+        return hotSwap.rankJars();
     }
 
     @Override

@@ -83,7 +83,7 @@ final class Container implements AutoCloseable {
                     }
                 },
                 null);
-        selector = new OsgiSelector(context);
+        selector = new OsgiSelector(context, Map.of());
     }
 
     /** Returns a bundle with one {@link Demo}, which declines if its priority is negative. */
@@ -133,6 +133,10 @@ final class Container implements AutoCloseable {
                     .map(lease -> lease.name() + " " + lease.version())
                     .toList();
         }
+    }
+
+    BundleContext context() {
+        return felix.getBundleContext();
     }
 
     /** Returns the installed versions of a component. */

@@ -39,9 +39,11 @@ public final class FaultPlan {
         private final Variable<Integer> delay;
         private final Variable<String> log;
         private final List<String> operations;
+        private final String framework;
 
         public Variables(String framework, String... operations) {
             String prefix = framework + "_fault_";
+            this.framework = framework;
             this.operations = List.of(operations);
             action =
                     Variable.string(prefix + "action", "record, delay, fail or drop. Without it, the wrapper declines");
@@ -70,6 +72,7 @@ public final class FaultPlan {
         }
     }
 
+    private final Variables variables;
     private final Action action;
     private final String operation;
     private final int nth;
@@ -80,6 +83,7 @@ public final class FaultPlan {
 
     /** @throws ProblemException if a variable is invalid */
     public FaultPlan(Variables variables, Settings settings, int jobSize) {
+        this.variables = variables;
         action = Action.valueOf(oneOf(variables.action, settings, List.of("record", "delay", "fail", "drop"))
                 .toUpperCase(Locale.ROOT));
         operation = oneOf(variables.operation, settings, variables.operations);
@@ -136,6 +140,26 @@ public final class FaultPlan {
                     "cannot record in " + log.get(), Reasons.of(e), "name a file that you can write to");
         }
         return verdict;
+    }
+
+    /**
+     * Returns a warning if the action was meant for some of these ranks, and none has got it.
+     *
+     * @param wrapped the name of the component inside
+     */
+    public synchronized Optional<String> unfired(int[] present, String wrapped) {
+        var meant = new BitSet();
+        int most = 0;
+        for (int rank : present) {
+            meant.set(rank, ranks.isEmpty() || ranks.get(rank));
+            most = Math.max(most, counts.getOrDefault(rank, 0));
+        }
+        if (meant.isEmpty() || most >= nth) {
+            return Optional.empty();
+        }
+        return Optional.of("the " + variables.framework + " fault never fired on rank " + Ranges.format(meant)
+                + ": it waits for " + (operation.isEmpty() ? "operation" : operation) + " number " + nth + " through "
+                + wrapped + ", and saw " + most);
     }
 
     public static Problem failure(int rank, String name) {

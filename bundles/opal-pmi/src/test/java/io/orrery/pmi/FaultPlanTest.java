@@ -25,6 +25,19 @@ class FaultPlanTest {
                 .containsExactly("RECORD", "RECORD", "DROP", "RECORD", "DROP");
     }
 
+    @Test
+    void aFaultIsUnfiredUntilOneOfItsRanksHasGotIt() {
+        FaultPlan plan = plan("drop", "ranks", "1");
+        plan.next(0, "fence");
+
+        assertThat(plan.unfired(new int[] {0}, "pmi"))
+                .as("on a node without its ranks")
+                .isEmpty();
+        assertThat(plan.unfired(new int[] {0, 1}, "pmi").orElseThrow()).contains("never fired on rank 1:", "saw 0");
+        plan.next(1, "fence");
+        assertThat(plan.unfired(new int[] {0, 1}, "pmi")).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource({"drop,operation,fetch,'fetch'", "drop,ranks,2,x_fault_ranks", "record,nth,1,nowhere to record"})
     void nonsenseIsRefused(String action, String name, String value, String message) {

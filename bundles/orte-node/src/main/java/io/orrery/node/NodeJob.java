@@ -87,7 +87,7 @@ final class NodeJob {
         try (turn) {
             launch = order.get();
             parts = partsFor(launch);
-            parts().wireup().select();
+            parts().wireup().select(turn.rankJars());
         }
         Parts made = parts();
         made.processes().findPrograms();

@@ -52,6 +52,11 @@ final class Swapper {
             var unused = earlierCommit.thenRunAsync(check, services.workers());
         }
 
+        /** Returns the jars that the job's ranks get. Call it before {@link #close}. */
+        List<Installer.RankJar> rankJars() {
+            return installer.rankJars();
+        }
+
         @Override
         public void close() {
             selecting.remove(this);

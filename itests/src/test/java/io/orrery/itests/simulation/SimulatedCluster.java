@@ -81,7 +81,7 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
                 newBudget(),
                 "n" + daemons.size(),
                 reports);
-        var node = new LocalNode(services, new SimulatedPlatform(reality, reports), null);
+        var node = new LocalNode(services, new SimulatedPlatform(reality, reports), new NoSwaps());
         daemons.add(new Daemon(node, reality.connection()));
         toHead.add(reality.connection());
         return node;

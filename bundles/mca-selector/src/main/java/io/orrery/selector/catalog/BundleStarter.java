@@ -44,6 +44,10 @@ public final class BundleStarter {
                             ? "its bundle has started but publishes no service; check its references"
                             : "its bundle is not started");
         }
+        // In an OSGi host, the rank is the host itself.
+        if (Catalog.isOurs(bundle) && catalog.isInLauncher()) {
+            RankImports.check(candidate);
+        }
         return service;
     }
 

@@ -6,6 +6,7 @@ import io.orrery.mca.McaComponent;
 import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.pmix.Pmix;
 import io.orrery.selector.variables.Sources;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,9 @@ public record Candidate(
         Bundle bundle) {
     /** Starts the location of a bundle that a hot swap has installed. */
     public static final String SWAPPED_IN = "orrery-swap:";
+
+    /** Starts the location of a bundle from the component path. Its file follows. */
+    static final String FROM_PATH = "orrery-path:";
 
     /** Returns the components that a bundle's manifest declares. */
     public static List<Candidate> declaredBy(Bundle bundle) {
@@ -104,6 +108,11 @@ public record Candidate(
         return precondition.obstacle(framework + "_" + name, settings);
     }
 
+    /** Returns whether it runs in ranks, and not in daemons. */
+    public boolean isForRanks() {
+        return framework.equals(Pmix.FRAMEWORK.name());
+    }
+
     public Version version() {
         return bundle.getVersion();
     }
@@ -143,6 +152,9 @@ public record Candidate(
     String location() {
         return isSwappedIn(bundle)
                 ? "a hot swap"
-                : bundle.getLocation().replace("reference:", "").replace("file:", "");
+                : bundle.getLocation()
+                        .replace(FROM_PATH, "")
+                        .replace("reference:", "")
+                        .replace("file:", "");
     }
 }

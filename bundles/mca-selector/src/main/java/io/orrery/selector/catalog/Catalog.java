@@ -7,11 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -29,9 +27,6 @@ public final class Catalog {
 
     private final BundleContext context;
     private final Runnable onChange;
-
-    /** The locations of the jars that were installed through {@link #install}. */
-    private final Set<String> siteJars = ConcurrentHashMap.newKeySet();
 
     /** Bundles that have been shown or hidden. Any other is visible, unless a hot swap is still preparing it. */
     private final Map<Bundle, Boolean> visible = new WeakHashMap<>();
@@ -124,19 +119,39 @@ public final class Catalog {
         if (builtIn != null) {
             builtIn.installJdk();
         }
-        // Noted first: another thread may select the component as soon as it is installed.
-        siteJars.add(location);
-        try {
-            return context.installBundle(location, new ByteArrayInputStream(jar));
-        } catch (BundleException e) {
-            siteJars.remove(location);
-            throw e;
+        return context.installBundle(location, new ByteArrayInputStream(jar));
+    }
+
+    /** Returns the visible bundle that has all that this jar has, byte for byte. */
+    public Optional<Bundle> copyOf(byte[] jar) {
+        for (Bundle bundle : context.getBundles()) {
+            boolean shown;
+            synchronized (visible) {
+                shown = isVisible(bundle);
+            }
+            if (shown && BundleContents.match(bundle, jar)) {
+                return Optional.of(bundle);
+            }
         }
+        return Optional.empty();
+    }
+
+    /** Removes the jars of the component path and of hot swaps. They last as long as the selector, and not as a host's cache. */
+    public void uninstallOurs() {
+        for (Bundle bundle : context.getBundles()) {
+            if (isOurs(bundle)) {
+                uninstall(bundle);
+            }
+        }
+    }
+
+    /** Returns whether the selector has installed a bundle. */
+    static boolean isOurs(Bundle bundle) {
+        return Candidate.isSwappedIn(bundle) || bundle.getLocation().startsWith(Candidate.FROM_PATH);
     }
 
     /** Stops and removes a bundle, which runs its code and so may block. A failure is only logged. */
     public void uninstall(Bundle bundle) {
-        siteJars.remove(bundle.getLocation());
         try {
             bundle.uninstall();
         } catch (BundleException | IllegalStateException e) {
@@ -146,7 +161,11 @@ public final class Catalog {
 
     /** Returns whether the selector must start a bundle. Orrery's launcher starts no component; other hosts do. */
     boolean isOursToStart(Bundle bundle) {
-        return siteJars.contains(bundle.getLocation()) || builtInComponents() != null;
+        return isOurs(bundle) || isInLauncher();
+    }
+
+    boolean isInLauncher() {
+        return builtInComponents() != null;
     }
 
     /** Returns the launcher's service. Other hosts install all bundles at once, and have none. */

@@ -76,15 +76,27 @@ public final class ComponentPath {
                     return;
                 }
                 // Read here, and not by the OSGi framework, which may hold locks of its own meanwhile.
-                Bundle bundle = catalog.install("file:" + path, Files.readAllBytes(path));
-                if (Candidate.declaredBy(bundle).isEmpty()
-                        && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
-                    libraryToStart = bundle;
-                }
+                install(Files.readAllBytes(path));
             } catch (ZipException e) {
                 failure = new LoadFailure("it is not a jar (" + e.getMessage() + ")");
             } catch (IOException | BundleException e) {
                 failure = LoadFailure.of(e);
+            }
+        }
+
+        private void install(byte[] content) throws BundleException {
+            try {
+                Bundle bundle = catalog.install(Candidate.FROM_PATH + path, content);
+                if (Candidate.declaredBy(bundle).isEmpty()
+                        && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
+                    libraryToStart = bundle;
+                }
+            } catch (BundleException e) {
+                // The host or a hot swap may have installed the very same jar.
+                if (e.getType() != BundleException.DUPLICATE_BUNDLE_ERROR
+                        || catalog.copyOf(content).isEmpty()) {
+                    throw e;
+                }
             }
         }
 
@@ -117,6 +129,9 @@ public final class ComponentPath {
             }
             directories.add(settings.context().inHome(".orrery/components"));
         }
+        for (String directory : Sources.split(settings.get(BaseVariables.EXTRA_PATH), ":")) {
+            directories.add(RawText.resolve(settings.directory(), directory));
+        }
         var jars = new ArrayList<Path>();
         for (Path directory : directories) {
             String[] names = directory.toFile().list();
@@ -126,6 +141,7 @@ public final class ComponentPath {
                 }
             }
         }
+        jars.addAll(Faults.jars(settings));
         return jars;
     }
 }

@@ -10,12 +10,17 @@ import io.orrery.pmix.Pmix;
 import io.orrery.selector.catalog.Candidate;
 import io.orrery.selector.catalog.Catalog;
 import io.orrery.selector.catalog.LoadFailure;
+import io.orrery.selector.catalog.RankImports;
 import io.orrery.selector.lease.Opener;
 import io.orrery.selector.variables.Registry;
 import io.orrery.support.Installer;
 import io.orrery.support.Secrets;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
@@ -26,6 +31,9 @@ public final class HotSwap implements Installer {
     private final Opener opener;
     private final Supplier<List<Framework<?>>> frameworks;
 
+    /** The bundles with pmix components. They are installed here only to be checked, listed, and have their variables known. */
+    private final Map<Bundle, RankJar> forRanks = new ConcurrentSkipListMap<>();
+
     public HotSwap(Catalog catalog, Opener opener, Supplier<List<Framework<?>>> frameworks) {
         this.catalog = catalog;
         this.opener = opener;
@@ -34,23 +42,19 @@ public final class HotSwap implements Installer {
 
     @Override
     public Change prepareInstall(byte[] jar) {
-        Bundle bundle;
-        try {
-            bundle = catalog.install(Candidate.SWAPPED_IN + Secrets.hex(6), jar);
-        } catch (BundleException e) {
-            throw refusal(
-                    e.getType() == BundleException.DUPLICATE_BUNDLE_ERROR
-                            ? "a bundle of that name and version is already installed"
-                            : "it is not a valid bundle: " + LoadFailure.of(e).reason());
-        }
+        catalog.installBuiltIn();
+        Optional<Bundle> copy = catalog.copyOf(jar);
+        Bundle bundle = copy.orElseGet(() -> install(jar));
         var held = new ArrayList<Lease<?>>();
         Runnable undo = () -> {
             held.forEach(Lease::close);
-            catalog.uninstall(bundle);
+            if (copy.isEmpty()) {
+                catalog.uninstall(bundle);
+            }
         };
+        List<Candidate> fresh = Candidate.declaredBy(bundle);
         List<Candidate> replaced;
         try {
-            List<Candidate> fresh = Candidate.declaredBy(bundle);
             replaced = replacedBy(fresh);
             for (Candidate candidate : fresh) {
                 tryOut(candidate, held);
@@ -62,10 +66,42 @@ public final class HotSwap implements Installer {
         return change(
                 () -> {
                     catalog.setVisible(List.of(bundle), true);
-                    replaced.forEach(opener::retire);
+                    List<String> names = fresh.stream()
+                            .filter(Candidate::isForRanks)
+                            .map(Candidate::name)
+                            .toList();
+                    if (!names.isEmpty()) {
+                        forRanks.put(
+                                bundle, new RankJar(names, bundle.getVersion().toString(), ByteBuffer.wrap(jar)));
+                    }
+                    retire(replaced);
                     held.forEach(Lease::close);
                 },
                 undo);
+    }
+
+    private Bundle install(byte[] jar) {
+        try {
+            return catalog.install(Candidate.SWAPPED_IN + Secrets.hex(6), jar);
+        } catch (BundleException e) {
+            if (e.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
+                throw new ProblemException(
+                        "the jar cannot be loaded",
+                        "a bundle of that name and version is already installed, and has other contents or is retired",
+                        "raise its Bundle-Version");
+            }
+            throw refusal("it is not a valid bundle: " + LoadFailure.of(e).reason());
+        }
+    }
+
+    private void retire(List<Candidate> versions) {
+        versions.forEach(old -> forRanks.remove(old.bundle()));
+        versions.stream().filter(HotSwap::canGo).forEach(opener::retire);
+    }
+
+    /** A pmix component of the installation stays, since the ranks have it whatever a daemon does. */
+    private static boolean canGo(Candidate old) {
+        return !old.isForRanks() || Candidate.isSwappedIn(old.bundle());
     }
 
     /** Opens a component and checks its variables. Its lease is added to those held, even if the check fails. */
@@ -74,6 +110,7 @@ public final class HotSwap implements Installer {
             Lease<? extends Selectable> lease =
                     opener.open(candidate, frameworkOf(candidate).type()).lease();
             held.add(lease);
+            RankImports.check(candidate);
             try {
                 new Registry()
                         .add(
@@ -96,6 +133,9 @@ public final class HotSwap implements Installer {
         for (Candidate candidate : fresh) {
             for (Candidate old :
                     catalog.candidatesOf(candidate.framework()).getOrDefault(candidate.name(), List.of())) {
+                if (old.bundle().equals(candidate.bundle())) {
+                    continue;
+                }
                 if (old.version().compareTo(candidate.version()) >= 0) {
                     throw new ProblemException(
                             "the jar would never be used",
@@ -109,11 +149,9 @@ public final class HotSwap implements Installer {
     }
 
     private Framework<?> frameworkOf(Candidate candidate) {
-        if (candidate.framework().equals(Pmix.FRAMEWORK.name())) {
-            throw new ProblemException(
-                    "a pmix component is of no use in a daemon",
-                    "it runs in the ranks",
-                    "name its folder in ORRERY_MCA_mca_base_component_path when you submit");
+        if (candidate.isForRanks()) {
+            // A host that is no rank does not declare it.
+            return Pmix.FRAMEWORK;
         }
         return frameworks.get().stream()
                 .filter(framework -> framework.name().equals(candidate.framework()))
@@ -141,10 +179,22 @@ public final class HotSwap implements Installer {
                             "",
                             "name one of " + String.join(", ", matches));
         }
+        if (versions.get(0).isForRanks()
+                && versions.stream().map(Candidate::bundle).noneMatch(forRanks::containsKey)) {
+            throw new ProblemException(
+                    "ranks load " + matches.get(0) + " from their own installation",
+                    "",
+                    "set the variable pmix to ^" + versions.get(0).name());
+        }
         return change(
                 () -> {
-                    catalog.setVisible(versions.stream().map(Candidate::bundle).toList(), false);
-                    versions.forEach(opener::retire);
+                    catalog.setVisible(
+                            versions.stream()
+                                    .filter(HotSwap::canGo)
+                                    .map(Candidate::bundle)
+                                    .toList(),
+                            false);
+                    retire(versions);
                 },
                 () -> {});
     }
@@ -173,5 +223,10 @@ public final class HotSwap implements Installer {
                 .flatMap(framework -> catalog.candidatesOf(framework.name()).values().stream()
                         .map(versions -> versions.get(0).asInstalled(framework)))
                 .toList();
+    }
+
+    @Override
+    public List<RankJar> rankJars() {
+        return List.copyOf(forRanks.values());
     }
 }

@@ -45,6 +45,10 @@ public final class BaseVariables {
                     "Directories of component jars, separated by colons. Default: the distribution's site, then ~/.orrery/components")
             .withSynonym("mca_component_path", Variable.Flag.DEPRECATED)
             .with(Variable.Flag.PER_DVM);
+    public static final Variable<String> EXTRA_PATH = Variable.string(
+                    VariableNames.MCA_BASE_COMPONENT_EXTRA_PATH,
+                    "More directories of component jars, beside those of mca_base_component_path. Java ranks search them too")
+            .with(Variable.Flag.PER_DVM);
     public static final Variable<Boolean> SHOW_LOAD_ERRORS = Variable.of(
             "mca_base_component_show_load_errors", ValueType.BOOL, true, "Name each component that cannot be loaded");
     public static final Variable<Boolean> BUILT_IN_ONLY = Variable.flag(
@@ -61,6 +65,7 @@ public final class BaseVariables {
             ENV_LIST_DELIMITER,
             SUPPRESS_OVERRIDE_WARNING,
             COMPONENT_PATH,
+            EXTRA_PATH,
             SHOW_LOAD_ERRORS,
             BUILT_IN_ONLY);
 

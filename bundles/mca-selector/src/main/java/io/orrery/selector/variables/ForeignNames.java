@@ -60,7 +60,7 @@ final class ForeignNames {
             if (!ownNames.contains(name)) {
                 exports.put(Sources.OPEN_MPI_PREFIX + name, assignment.text());
                 warnOfNearMiss(assignment, ownNames, context);
-            } else if (name.startsWith("pmix")) {
+            } else if (name.startsWith("pmix") || name.equals(BaseVariables.EXTRA_PATH.name())) {
                 // Orrery's pmix framework runs in Java ranks. Open MPI has one too, with the same base variables.
                 exports.put(Sources.OWN_PREFIX + name, assignment.text());
                 if (name.startsWith("pmix_base_")) {

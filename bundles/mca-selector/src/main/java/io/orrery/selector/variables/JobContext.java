@@ -28,6 +28,11 @@ public final class JobContext {
         this.warnings = warnings;
     }
 
+    /** Returns the same job's context under an installation. */
+    public JobContext installedIn(Path home) {
+        return new JobContext(environment, directory, Optional.of(home), this::warn);
+    }
+
     Map<String, String> environment() {
         return environment;
     }

@@ -19,11 +19,13 @@ import io.orrery.protocol.Launch;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.support.ComponentCalls;
+import io.orrery.support.Installer;
 import io.orrery.support.JobGuard;
 import io.orrery.support.LoadErrors;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -52,6 +54,7 @@ public final class JobWireup {
     private final List<GuardedSession> components = new CopyOnWriteArrayList<>();
     private final SingletonGuard singletonGuard = new SingletonGuard();
     private Selection<Wireup> selection = new Selection<>(List.of(), List.of());
+    private RankJars rankJars = new RankJars(List.of());
     private Fabric.@Nullable Peers peers;
     private volatile @Nullable WireupServices services;
 
@@ -73,8 +76,9 @@ public final class JobWireup {
         progress = new RankProgress(job, node.head(), onFirstJoin);
     }
 
-    /** Fixes the job's versions of the grpcomm and wireup components. This may block. */
-    public void select() {
+    /** Fixes the job's versions of the grpcomm, wireup and pmix components. This may block. */
+    public void select(List<Installer.RankJar> forRanks) {
+        rankJars = new RankJars(forRanks);
         peers = (launch.daemons().size() > 1 ? node.fabric() : Fabric.ALONE).open(job, launch, this::onMessage);
         selection = node.selector().select(Wireup.FRAMEWORK, launch.settings());
     }
@@ -88,6 +92,7 @@ public final class JobWireup {
         for (Lease<Grpcomm> lease : requireNonNull(peers).components()) {
             used.add(JobComponent.of(Grpcomm.FRAMEWORK.name(), lease.name(), lease.version()));
         }
+        used.addAll(rankJars.components());
         var declined = new ArrayList<String>();
         for (Selection.Answer answer : selection.answers()) {
             if (answer.offer() instanceof Offer.Decline decline && !LoadErrors.isOne(decline)) {
@@ -101,6 +106,7 @@ public final class JobWireup {
     public int open() {
         var shared = new WireupServices(job, launch, node, session, guard, requireNonNull(peers), progress);
         services = shared;
+        rankJars.writeTo(session);
         var replaced = new HashSet<String>();
         for (Lease<Wireup> lease : selection.winners()) {
             replaced.addAll(callsOf(lease).call("replaces", () -> lease.get().replaces(launch.settings())));
@@ -129,6 +135,7 @@ public final class JobWireup {
     /** Lets each component add to a rank that is about to start. Returns false if one has failed the job. */
     public boolean prepare(int rank, RankProcess process, Map<String, String> environment) {
         progress.onStarting(rank);
+        rankJars.addTo(environment);
         for (GuardedSession component : components) {
             if (!component.call(
                     "prepare", opened -> opened.prepare(new Setup(rank, environment, process, component)))) {

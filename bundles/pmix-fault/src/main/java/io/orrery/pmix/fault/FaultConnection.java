@@ -12,9 +12,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Passes each call on as the plan says. A call that is dropped seems to succeed. */
-record FaultConnection(Connection inside, FaultPlan plan, Lease<Pmix> lease) implements Connection {
+record FaultConnection(Connection inside, FaultPlan plan, Lease<Pmix> lease, Consumer<String> warnings)
+        implements Connection {
     /** Returns whether the operation goes on to the component inside. */
     private boolean passes(String operation) {
         int rank = identity().rank();
@@ -77,7 +79,9 @@ record FaultConnection(Connection inside, FaultPlan plan, Lease<Pmix> lease) imp
     @Override
     public void close() {
         try (lease) {
-            if (passes("close")) {
+            boolean closes = passes("close");
+            plan.unfired(new int[] {identity().rank()}, lease.name()).ifPresent(warnings);
+            if (closes) {
                 inside.close();
             }
         }

@@ -64,7 +64,7 @@ public final class FaultPmix implements Pmix {
         Selection<Pmix> inside = selector.select(
                 Pmix.FRAMEWORK,
                 selector.settings(
-                        Map.of("pmix", settings.get(WRAPS)),
+                        Map.of("pmix", settings.get(WRAPS), "pmix_fault_action", ""),
                         settings.environment(),
                         settings.directory(),
                         settings::warn));
@@ -78,7 +78,8 @@ public final class FaultPmix implements Pmix {
             return new FaultConnection(
                     connection,
                     new FaultPlan(PLAN, settings, connection.identity().size()),
-                    wrapped);
+                    wrapped,
+                    settings::warn);
         } catch (RuntimeException e) {
             inside.close();
             throw e;

@@ -128,6 +128,8 @@ final class FaultSession implements Wireup.Session {
     @Override
     public void close() {
         try {
+            plan.unfired(job.map().ranksOn(job.node()), job.settings().get(FaultWireup.WRAPS))
+                    .ifPresent(job.settings()::warn);
             inside.close();
         } finally {
             release.run();

@@ -41,7 +41,7 @@ import org.osgi.service.component.annotations.Reference;
 public final class FaultWireup implements Wireup {
     static final int PRIORITY = 1000;
 
-    private static final Variable<String> WRAPS =
+    static final Variable<String> WRAPS =
             Variable.of("wireup_fault_wraps", ValueType.STRING, "pmi", "The component inside");
     private static final FaultPlan.Variables PLAN =
             new FaultPlan.Variables("wireup", "request", "join", "allgather", "finalize", "abort");
