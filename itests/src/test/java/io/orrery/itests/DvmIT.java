@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -296,5 +297,22 @@ class DvmIT extends ShellTest {
         awaitGone(pids.subList(0, 1));
         assertThat(isAlive(pids.get(1))).isTrue();
         sh("orrery submit true").ok();
+    }
+
+    @Test
+    void aJobWaitsForMemoryAndOneThatCanNeverFitIsRefused() throws Exception {
+        environment.put("CUDA_VISIBLE_DEVICES", "4,7");
+        startDvm("--host localhost:4 --bind-to none --mca orte_node_memory 4G");
+        sh("orrery submit --detach -n 1 --memory 3G --gpus-per-rank 1 sleep 100; orrery submit --detach -n 2 --memory 1GiB true")
+                .ok();
+        await("the second waits", () -> jobStates().equals(List.of("running", "queued")));
+        JsonNode node = sh("orrery dvm status --json").json().at("/nodes/0");
+        assertThat(Stream.of("memory", "used_memory", "gpus", "used_gpus")
+                        .map(field -> node.get(field).asLong()))
+                .containsExactly(4L << 30, 3L << 30, 2L, 1L);
+        assertThat(sh("orrery dvm status").ok()).containsPattern("localhost +4 +1 +4 GiB +3 GiB +2 +1 +up");
+        sh("orrery submit -n 3 --memory 1.5G true").failedWith(1, "3 ranks of 1.5 GiB", "localhost has 4 GiB", "-n 2");
+        sh("orrery submit --memory 512 true").failedWith(1, "512M");
+        sh("orrery kill 1; orrery wait 2").ok();
     }
 }

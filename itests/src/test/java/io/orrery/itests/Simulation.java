@@ -63,11 +63,16 @@ final class Simulation {
     private long sequence;
 
     Simulation(RoutingTree tree, Random random) {
-        this.tree = tree;
+        this(tree, 0, random);
+    }
+
+    /** @param joined how many daemons came after the first tree. Only the head is told of them. */
+    Simulation(RoutingTree first, int joined, Random random) {
+        tree = Trees.reaching(first, first.size() + joined - 1);
         this.random = random;
         IntStream.range(0, tree.size())
                 .forEach(self ->
-                        daemons.add(new Mesh<>(self, tree, List.of(COMPONENTS.get("direct")), new Mesh.Host<>() {
+                        daemons.add(new Mesh<>(self, first, List.of(COMPONENTS.get("direct")), new Mesh.Host<>() {
                             @Override
                             public void transmit(int neighbour, Envelope<String> envelope) {
                                 assertThat(tree.parentOf(self) == neighbour || tree.parentOf(neighbour) == self)
@@ -106,6 +111,7 @@ final class Simulation {
                                 daemons.get(self).announceLoss(daemon, problem);
                             }
                         })));
+        IntStream.range(first.size(), tree.size()).forEach(daemons.get(Trees.HEAD)::admit);
     }
 
     private static Algorithm algorithm(String name, Grpcomm component) {

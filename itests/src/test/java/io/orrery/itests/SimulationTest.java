@@ -69,7 +69,9 @@ class SimulationTest {
 
     private static Simulation simulation(int size, Random random) {
         int radix = List.of(0, 2, 3, 64).get(random.nextInt(4));
-        return new Simulation(radix == 0 ? new Trees.Binomial(size) : new Trees.Radix(size, radix), random);
+        int joined = size % 2 == 0 ? random.nextInt(Math.min(size, 65)) : 0;
+        int first = size - joined;
+        return new Simulation(radix == 0 ? new Trees.Binomial(first) : new Trees.Radix(first, radix), joined, random);
     }
 
     private static List<Integer> all(int size) {

@@ -74,8 +74,14 @@ public record Problem(String what, String cause, String remedy) implements Seria
 
     private static Code codeOf(Headline headline) {
         return switch (headline) {
-            case NO_NODE_LEFT, CANNOT_PLACE, CANNOT_BIND, TOO_FEW_CPUS, TOO_FEW_GPUS, TOO_FEW_EMPTY_NODES, CANNOT_USE ->
-                Code.DOES_NOT_FIT;
+            case NO_NODE_LEFT,
+                    CANNOT_PLACE,
+                    CANNOT_BIND,
+                    TOO_FEW_CPUS,
+                    TOO_FEW_GPUS,
+                    TOO_LITTLE_MEMORY,
+                    TOO_FEW_EMPTY_NODES,
+                    CANNOT_USE -> Code.DOES_NOT_FIT;
             case INVALID_VALUE,
                     INVALID_SELECTION,
                     CONFLICT,

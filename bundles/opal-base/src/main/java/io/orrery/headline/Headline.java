@@ -15,6 +15,7 @@ public enum Headline {
     CANNOT_BIND("cannot bind {}"),
     TOO_FEW_CPUS("cannot give each rank {} CPUs"),
     TOO_FEW_GPUS("too few GPUs for {}"),
+    TOO_LITTLE_MEMORY("too little memory for {}"),
     TOO_FEW_EMPTY_NODES("too few empty nodes for {}"),
     CANNOT_USE("cannot use {}"),
 

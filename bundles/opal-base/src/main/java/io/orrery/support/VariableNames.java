@@ -67,6 +67,7 @@ public final class VariableNames {
     public static final String RMAPS_BASE_GPU_VISIBILITY = "rmaps_base_gpu_visibility";
     public static final String RMAPS_BASE_GPUS_PER_RANK = "rmaps_base_gpus_per_rank";
     public static final String RMAPS_BASE_MAPPING_POLICY = "rmaps_base_mapping_policy";
+    public static final String RMAPS_BASE_MEMORY_PER_RANK = "rmaps_base_memory_per_rank";
     public static final String RMAPS_BASE_NO_OVERSUBSCRIBE = "rmaps_base_no_oversubscribe";
     public static final String RMAPS_BASE_NO_SCHEDULE_LOCAL = "rmaps_base_no_schedule_local";
     public static final String RMAPS_BASE_OVERSUBSCRIBE = "rmaps_base_oversubscribe";

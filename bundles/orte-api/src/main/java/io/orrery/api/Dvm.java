@@ -5,6 +5,7 @@ import io.orrery.mca.Inventory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -29,8 +30,32 @@ public interface Dvm extends AutoCloseable {
     /** Returns the jobs that {@link #attach} finds, by id. */
     List<JobStatus> jobs();
 
-    /** Returns the nodes, those that are lost included. */
+    /** Returns the nodes, those that are lost or have left included. */
     List<NodeStatus> nodes();
+
+    /** Returns the same nodes, each with its state, memory and GPUs. */
+    List<NodeDetails> nodeDetails();
+
+    /**
+     * Brings nodes in, all of them or none, and takes back any that are lost, draining or drained. A node that the machine
+     * knows keeps its slots, unless a count is given. New nodes get the components that were {@linkplain #install installed}.
+     * Running jobs notice nothing, and waiting ones may start.
+     *
+     * @param hosts a relative file is found from the directory in which the machine was started
+     * @return completes when the nodes take jobs. If it fails, with a {@link ProblemException}, the daemons that it started
+     *     have been ended.
+     */
+    CompletableFuture<Void> add(Hosts hosts);
+
+    /**
+     * Lets a node's jobs end, and then lets it go. Once this has returned, the node gets no new job. A waiting job that does
+     * not fit on the other nodes fails when its turn comes. Repeating it does no harm.
+     *
+     * @return completes when the node has {@linkplain NodeDetails.State#LEFT left} or is
+     *     {@linkplain NodeDetails.State#DRAINED drained}, and at once for one that has no daemon. It fails with a {@link ProblemException} if there is no such node, or if that is
+     *     lost or taken back first.
+     */
+    CompletableFuture<Void> drain(String host);
 
     /** Returns the version of each component that new jobs get. */
     List<Inventory.Installed> components();

@@ -1,5 +1,6 @@
 package io.orrery.api;
 
+import io.orrery.support.ByteSize;
 import io.orrery.support.Ranges;
 import io.orrery.support.VariableNames;
 import io.orrery.topo.CpuSet;
@@ -143,6 +144,14 @@ public final class PlacementSpec {
                     case OWN -> "own";
                     case OWN_FIRST -> "first";
                 });
+    }
+
+    /**
+     * {@code --memory}: the bytes that each rank needs. They are counted against its node's, so that jobs side by side fit. Nothing
+     * stops a rank that uses more. 0 counts none.
+     */
+    public PlacementSpec withMemoryPerRank(long bytes) {
+        return with(VariableNames.RMAPS_BASE_MEMORY_PER_RANK, new ByteSize(bytes).toString());
     }
 
     /** {@code --mem-bind}. */

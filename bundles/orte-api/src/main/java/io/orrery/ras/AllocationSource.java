@@ -24,4 +24,9 @@ public interface AllocationSource extends Selectable {
     default Map<String, Integer> cpusPerSlotByNode(Settings settings) {
         return Map.of();
     }
+
+    /** Returns, by host name, the bytes of memory that the job was granted. A node that is left out has no limit but its own. */
+    default Map<String, Long> memoryByNode(Settings settings) {
+        return Map.of();
+    }
 }

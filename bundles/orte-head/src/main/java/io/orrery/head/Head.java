@@ -32,6 +32,7 @@ import io.orrery.head.settings.JobSettings;
 import io.orrery.head.settings.LocalNames;
 import io.orrery.head.settings.PointlessVariables;
 import io.orrery.headline.Headline;
+import io.orrery.linux.process.UsableMemory;
 import io.orrery.mca.Declarations;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Selector;
@@ -132,9 +133,11 @@ public final class Head implements Orrery, Declarations {
     public Plan plan(JobSpec job) {
         JobSettings settings =
                 JobSettings.of(job, null, selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
+        String topologyFile = settings.settings().get(TOPOLOGY_FILE);
+        Site site = siteFor(settings, false, topologyFile);
         Placement plan = Placer.place(
                 settings.request(),
-                siteFor(settings, false, settings.settings().get(TOPOLOGY_FILE)).assumedCluster(),
+                topologyFile.isEmpty() ? site.assumedCluster(UsableMemory.here()) : site.assumedCluster(),
                 new Usage());
         PlacementReports.warn(plan, settings);
         return plan;

@@ -71,7 +71,9 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         loop.execute(() -> {
             node = orders;
             sendToHead(Wire.Payload.newBuilder()
-                    .setReady(WireValues.topology(facts.topology()).toBuilder().addAllAliases(facts.aliases()))
+                    .setReady(WireValues.topology(facts.topology()).toBuilder()
+                            .setMemory(facts.memory())
+                            .addAllAliases(facts.aliases()))
                     .build());
             dial(membership.ticket().getIntroducer(), membership.ticket().getIntroducerAddressesList());
         });
@@ -88,11 +90,7 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
                         launchers.declines(),
                         "pass --mca plm_rsh_no_tree_spawn 1");
             }
-            member.startDaemons(
-                    membership.toStart(),
-                    new GuardedLauncher(launchers.winners().get(0)),
-                    0,
-                    version);
+            member.startDaemons(new GuardedLauncher(launchers.winners().get(0)), 0, version);
         }
     }
 
@@ -146,6 +144,10 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
 
     @Override
     public void deliver(int from, Wire.Payload payload) {
+        if (payload.hasDismissed()) {
+            onEnd.accept(Optional.empty());
+            return;
+        }
         int job = payload.getOrder().getJob();
         OrderCodec.decode(payload.getOrder(), membership.self(), settings -> jobSettings(job, settings))
                 .ifPresent(requireNonNull(node));

@@ -28,21 +28,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The head's side of a virtual machine of several nodes. */
 final class HeadDaemons implements Network.Daemons, Member.Role {
 
+    private final EventLoop loop;
+    /** The first version. */
     private final Membership membership;
+
+    private final Selector selector;
+    private final int allocatedNodes;
+    private final String version;
     private final Network.Listener listener;
     private final Member member;
     private final Map<String, String> rankVariables;
-    private final Consumer<List<Integer>> launch;
+    /** Those of the first daemons that have reported. */
     private final SortedMap<Integer, NodeFacts> reported = new TreeMap<>();
-    /** How many daemons have been started. */
-    private volatile int started;
+    /** By daemon, the adds of which something is left. */
+    private final Map<Integer, Newcomers> added = new HashMap<>();
 
     /** Like nodes share one model. */
     private final Map<Wire.Topology, Topology> models = new HashMap<>();
@@ -59,19 +64,18 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
             String version,
             Network.Listener listener) {
 
+        this.loop = loop;
         this.membership = membership;
+        this.selector = selector;
+        this.allocatedNodes = allocatedNodes;
+        this.version = version;
         this.listener = listener;
         rankVariables = launcher.rankVariables();
         member = new Member(loop, memory, membership, selector, this);
-        launch = daemons -> {
-            try (Selection<DaemonLauncher> again =
-                    TreeNetwork.launchers(selector, membership.settings(), membership.nameOf(daemons.get(0)))) {
-                member.startDaemons(daemons, new GuardedLauncher(again.winners().get(0)), allocatedNodes, version);
-            }
-        };
-        started = membership.firstSpare() - 1;
         try {
-            member.startDaemons(membership.toStart(), launcher, allocatedNodes, version);
+            if (!membership.toStart().isEmpty()) {
+                member.startDaemons(launcher, allocatedNodes, version);
+            }
         } catch (RuntimeException e) {
             member.close();
             throw e;
@@ -94,13 +98,22 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     }
 
     private void onReady(int daemon, Wire.Topology topology) {
+        var facts = new NodeFacts(
+                models.computeIfAbsent(
+                        topology.toBuilder().clearMemory().clearAliases().build(), WireValues::topology),
+                topology.getMemory(),
+                topology.getAliasesList());
+        if (daemon < membership.tree().size()) {
+            onFirstReady(daemon, facts);
+        } else if (added.containsKey(daemon)) {
+            added.get(daemon).onReady(daemon, facts);
+        }
+    }
+
+    private void onFirstReady(int daemon, NodeFacts facts) {
+        int started = membership.tree().size() - 1;
         member.onArrived(daemon);
-        reported.put(
-                daemon,
-                new NodeFacts(
-                        models.computeIfAbsent(
-                                topology.toBuilder().clearAliases().build(), WireValues::topology),
-                        topology.getAliasesList()));
+        reported.put(daemon, facts);
         listener.onProgress(reported.size(), started);
         if (deadline != null) {
             deadline.cancel();
@@ -129,14 +142,18 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
                 .recent()
                 .map(pause -> afterPause(pause, daemon, problem))
                 .orElse(problem);
-        listener.onLost(Trees.subtree(membership.tree(), daemon), told);
-        member.mesh.announceLoss(daemon, told);
+        Newcomers newcomers = added.remove(daemon);
+        if (daemon < membership.tree().size() || (newcomers != null && newcomers.onLost(daemon, told))) {
+            listener.onLost(member.mesh.subtree(daemon), told);
+            member.mesh.announceLoss(daemon, told);
+        }
     }
 
     /** The node may be well, and have given up on us. */
     private Problem afterPause(Duration pause, int daemon, Problem problem) {
         return new Problem(
-                Headline.LOST_WHILE_SUSPENDED.with(pause.toSeconds(), membership.nameOf(daemon)),
+                Headline.LOST_WHILE_SUSPENDED.with(
+                        pause.toSeconds(), member.membership().nameOf(daemon)),
                 problem.cause(),
                 "if the node is up, raise " + Timeouts.HEARTBEAT_SECONDS + " above the longest such pause");
     }
@@ -157,10 +174,27 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     }
 
     @Override
-    public void grow() {
-        started = membership.tree().size() - 1;
-        launch.accept(
-                IntStream.rangeClosed(membership.firstSpare(), started).boxed().toList());
+    public void add(List<DaemonLauncher.Target> targets) {
+        try (Selection<DaemonLauncher> launchers = TreeNetwork.launchers(
+                selector, membership.settings(), targets.get(0).host())) {
+            var launcher = new GuardedLauncher(launchers.winners().get(0));
+            var newcomers = new Newcomers(loop, member, targets, launcher, allocatedNodes, version, listener);
+            loop.execute(() -> {
+                added.values().removeIf(Newcomers::haveGone);
+                newcomers.daemons().forEach(daemon -> added.put(daemon, newcomers));
+                newcomers.start();
+            });
+        }
+    }
+
+    @Override
+    public List<Integer> childrenOf(int daemon) {
+        return member.membership().tree().childrenOf(daemon);
+    }
+
+    @Override
+    public void dismiss(int daemon) {
+        member.mesh.send(daemon, Wire.Payload.newBuilder().setDismissed(true).build());
     }
 
     @Override
@@ -175,6 +209,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     @Override
     public void close() {
+        loop.execute(() -> added.values().forEach(Newcomers::stopListening));
         member.close();
     }
 }

@@ -48,7 +48,8 @@ final class Introductions {
         }
     }
 
-    private static Message welcome(List<Wire.Address> parent) {
+    /** @param parent where the caller's parent listens; empty if that is this daemon */
+    static Message welcome(List<Wire.Address> parent) {
         return Message.control(
                 Wire.Welcome.newBuilder().addAllParent(parent).build().toByteArray());
     }

@@ -20,13 +20,16 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Selection;
 import io.orrery.mca.Selector;
+import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Timeouts;
+import io.orrery.support.Workers;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** What every daemon has, the head included: an acceptor, links, a mesh, and perhaps daemons of its own to start. */
@@ -51,12 +54,15 @@ final class Member implements AutoCloseable {
     final Credentials credentials;
 
     private final EventLoop loop;
-    private final Membership membership;
+
     private final Role role;
     private final HeldArrays memory;
     private final Introductions introductions;
     private final List<DaemonStarter> starters = new CopyOnWriteArrayList<>();
-    private volatile Acceptor acceptor;
+    private final Acceptor acceptor;
+    /** Only the head's ever changes. */
+    private volatile Membership membership;
+
     private int children;
 
     /** This blocks, so it runs off the loop. */
@@ -72,7 +78,7 @@ final class Member implements AutoCloseable {
         try (Selection<Grpcomm> grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings())) {
             mesh = new Mesh<>(
                     membership.self(),
-                    membership.tree(),
+                    membership.firstTree(),
                     grpcomm.winners().stream()
                             .map(lease -> new Algorithm(lease, ThisProcess.hostName(), Problems::log))
                             .toList(),
@@ -98,20 +104,63 @@ final class Member implements AutoCloseable {
         acceptor.close();
     }
 
-    /** Starts daemons that fall to this one. Call it off the loop. */
-    void startDaemons(List<Integer> daemons, GuardedLauncher launcher, int allocatedNodes, String version) {
-        if (!starters.isEmpty()) {
-            acceptor = new Acceptor(loop, membership, credentials, introductions::onHello);
-        }
+    Membership membership() {
+        return membership;
+    }
+
+    /** Moves on to the version that has these daemons too, and returns it. */
+    Membership grow(List<DaemonLauncher.Target> targets) {
+        Membership next = membership.with(targets);
+        membership = next;
+        return next;
+    }
+
+    /** Starts those of the first daemons that fall to this one. Call it off the loop. */
+    void startDaemons(GuardedLauncher launcher, int allocatedNodes, String version) {
+        DaemonStarter planned =
+                plan(membership.toStart(), acceptor, launcher, allocatedNodes, version, mesh::reportLoss);
+        loop.execute(planned::startMore);
+    }
+
+    /**
+     * Plans the commands that start some daemons. Call it off the loop.
+     *
+     * @param dialled where they are to dial
+     */
+    DaemonStarter plan(
+            List<Integer> daemons,
+            Acceptor dialled,
+            GuardedLauncher launcher,
+            int allocatedNodes,
+            String version,
+            BiConsumer<Integer, Problem> onFailure) {
         Wire.Ticket ticket = membership.ticket().toBuilder()
                 .setIntroducer(membership.self())
                 .clearIntroducerAddresses()
-                .addAllIntroducerAddresses(acceptor.addresses())
+                .addAllIntroducerAddresses(dialled.addresses())
                 .build();
         var planned = new DaemonStarter(
-                loop, pauses, membership, daemons, launcher, allocatedNodes, ticket, version, mesh::reportLoss);
+                loop, pauses, membership, daemons, launcher, allocatedNodes, ticket, version, onFailure);
         starters.add(planned);
-        loop.execute(planned::startMore);
+        return planned;
+    }
+
+    /**
+     * Frees a starter whose daemons have all gone, or have been cut off. Call it on the loop.
+     *
+     * @param then runs on the loop, once its commands have ended
+     */
+    void retire(DaemonStarter starter, Runnable then) {
+        starter.stop();
+        Workers.daemon("orrery-retirer", () -> {
+                    try {
+                        starter.close();
+                    } finally {
+                        starters.remove(starter);
+                        loop.execute(then);
+                    }
+                })
+                .start();
     }
 
     private void route(Envelope<Wire.Payload> envelope) {
@@ -146,12 +195,10 @@ final class Member implements AutoCloseable {
     }
 
     private void explain(int daemon, Problem problem, Consumer<Problem> then) {
-        if (starters.isEmpty()) {
-            then.accept(problem);
-        } else {
-            starters.get(daemon < membership.firstSpare() ? 0 : starters.size() - 1)
-                    .explain(daemon, problem, then);
-        }
+        starters.stream()
+                .filter(starter -> starter.starts(daemon))
+                .findFirst()
+                .ifPresentOrElse(starter -> starter.explain(daemon, problem, then), () -> then.accept(problem));
     }
 
     /** Closing a link is what tells the daemon at its other end to end. Call it off the loop. */

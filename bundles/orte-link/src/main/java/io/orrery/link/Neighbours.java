@@ -63,6 +63,14 @@ final class Neighbours {
         }
     }
 
+    /** Closes the link to a child, which then ends. Nobody is told. */
+    void detach(int child) {
+        Link link = links.remove(child);
+        if (link != null) {
+            link.close();
+        }
+    }
+
     void transmit(int neighbour, Envelope<Wire.Payload> envelope) {
         Link link = links.get(neighbour);
         if (link != null) {

@@ -59,11 +59,12 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
             MemoryBudget memory,
             Settings settings,
             List<DaemonLauncher.Target> targets,
-            int spare,
             int allocatedNodes,
             Listener listener) {
-        try (Selection<DaemonLauncher> launchers =
-                launchers(selector, settings, targets.get(0).host())) {
+        try (Selection<DaemonLauncher> launchers = launchers(
+                selector,
+                settings,
+                targets.isEmpty() ? "another node" : targets.get(0).host())) {
             var launcher = new GuardedLauncher(launchers.winners().get(0));
 
             if (allocatedNodes > 0) {
@@ -78,11 +79,9 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
                                     WireValues.pairs(Map.of(DaemonLauncher.FRAMEWORK.name(), launcher.name()))))
                     .addAllNodeVariables(launcher.nodeVariables())
                     .setAlongTree(launcher.launchesAlongTree(settings))
-                    .setSpare(spare)
                     .setUnencrypted(!settings.get(Credentials.ENCRYPT))
                     .setLimits(WireValues.limits(Limits.ofThisProcess()));
-            targets.forEach(target -> ticket.addHosts(
-                    Wire.Ticket.Host.newBuilder().setName(target.host()).setUser(target.user())));
+            targets.forEach(target -> ticket.addHosts(Tickets.hostOf(target)));
             return new HeadDaemons(
                     loop,
                     memory,

@@ -75,6 +75,7 @@ public final class Placer {
         boolean hardwareDecides =
                 (mapping.level() != Level.BOARD && (mapping.span() || mapping.kind() == Mapping.Kind.PPR))
                         || request.policy().resources().gpus().limitsRanks()
+                        || request.policy().resources().memoryNeed().isStated()
                         || !request.policy().resources().cpuPool().isEmpty();
         for (Host host : cluster.pool().hosts()) {
             hardwareDecides |= host.slots() == 0 && !host.local();
@@ -270,6 +271,7 @@ public final class Placer {
                         node,
                         ledger.unitsOn(node),
                         ledger.roomBefore(node),
+                        ledger.memoryOn(node),
                         resources == null || isMapped ? claims.apply(node) : resources.claimedCpus(node),
                         resources == null ? noGpus : resources.claimedGpus(node)));
             }

@@ -25,17 +25,30 @@ public interface Network {
     /** The command of {@code orrery} that runs a daemon. */
     String DAEMON_COMMAND = "daemon";
 
-    /** What the head hears, on its event loop. Daemon 0 is the head, and daemon i + 1 runs on target i. */
+    /**
+     * What the head hears, on its event loop. Daemon 0 is the head, and daemon i + 1 runs on target i. Those that are added
+     * later get the next numbers, and no number is used twice.
+     */
     public interface Listener {
-        /** So many of those that have been started have reported. */
+        /** So many of the first daemons have reported. */
         void onProgress(int reported, int started);
 
-        /** All that have been started have reported. The list is by target. */
+        /** All of the first daemons have reported. The list is by target. */
         void onReady(List<NodeFacts> nodes);
+
+        /**
+         * All daemons of an {@link Daemons#add add} have reported, and get each xcast from now on.
+         *
+         * @param first the number of the first target's daemon
+         */
+        void onAdded(int first, List<NodeFacts> nodes);
+
+        /** One daemon of an add has failed, and the others have been ended. */
+        void onAddFailed(Problem problem);
 
         void onReport(int daemon, Report report);
 
-        /** These will never be heard again. */
+        /** These will never be heard again, whether they failed or were dismissed. */
         void onLost(BitSet daemons, Problem problem);
     }
 
@@ -48,11 +61,18 @@ public interface Network {
         Map<String, String> rankVariables();
 
         /**
-         * Begins to start the spare daemons. Call it off the loop, at most once.
+         * Begins to start more daemons, as children of the head. Call it off the loop, and not before the listener has heard how
+         * the last add ended.
          *
          * @throws ProblemException if nothing can start them
          */
-        void grow();
+        void add(List<DaemonLauncher.Target> targets);
+
+        /** Returns the daemons that reach the head through this one, and are linked to it directly, or once were. */
+        List<Integer> childrenOf(int daemon);
+
+        /** Tells a daemon to end, on the loop. Those below it end too. */
+        void dismiss(int daemon);
 
         /** Sends an order to all, on the loop. */
         void xcast(Order order);
@@ -124,7 +144,7 @@ public interface Network {
      * Begins to start them, and returns at once.
      *
      * @param memory this process's one budget, on which messages in transit count too
-     * @param spare how many of the targets, at their end, get a daemon only when the machine grows
+     * @param targets those of the first tree; there may be none
      * @param allocatedNodes how many nodes the scheduler gave; 0 outside an allocation
      * @throws ProblemException if nothing can start them
      */
@@ -133,7 +153,6 @@ public interface Network {
             MemoryBudget memory,
             Settings settings,
             List<DaemonLauncher.Target> targets,
-            int spare,
             int allocatedNodes,
             Listener listener);
 }

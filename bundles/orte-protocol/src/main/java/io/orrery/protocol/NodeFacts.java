@@ -1,6 +1,7 @@
 package io.orrery.protocol;
 
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.linux.process.UsableMemory;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.support.Reasons;
@@ -13,9 +14,10 @@ import java.util.List;
 /**
  * What a daemon tells of its node.
  *
+ * @param memory the bytes that its processes can have
  * @param aliases its other names and its addresses, if those are wanted
  */
-public record NodeFacts(Topology topology, List<String> aliases) {
+public record NodeFacts(Topology topology, long memory, List<String> aliases) {
     public static final Variable<Boolean> RETAIN_ALIASES = Variable.flag(
                     "orte_retain_aliases",
                     "Daemons report their host's own name and addresses, which --display-allocation shows")
@@ -34,6 +36,6 @@ public record NodeFacts(Topology topology, List<String> aliases) {
                 settings.warn("cannot list the addresses of " + ThisProcess.hostName() + ": " + Reasons.of(e));
             }
         }
-        return new NodeFacts(topology, aliases);
+        return new NodeFacts(topology, UsableMemory.here(), aliases);
     }
 }

@@ -58,20 +58,27 @@ class DvmSimulationTest {
     @Test
     void eachJobEndsOnceHarmsNoOtherAndGivesBackAllThatItHeld() {
         var statuses = new TreeSet<Integer>();
+        var changes = new TreeSet<String>();
         for (int seed = 0; seed < RUNS; seed++) {
             try {
-                statuses.addAll(new Run(seed).check());
+                var run = new Run(seed);
+                statuses.addAll(run.check());
+                changes.addAll(run.churn.seen);
             } catch (RuntimeException | Error e) {
                 throw new AssertionError("seed " + seed, e);
             }
         }
         assertThat(statuses).as("the endings that were tried").contains(0, 1, 3, 7, 110, 137, 141, 143);
+        assertThat(changes)
+                .as("what happened to nodes")
+                .contains("added", "not added", "drained", "not drained", "relays", "DRAINED", "LEFT", "LOST");
     }
 
     private static final class Run {
         private final Reality reality;
         private final SimulatedCluster cluster;
         private final Dispatcher dispatcher;
+        private final NodeChurn churn;
         private final List<Submitted> jobs = new ArrayList<>();
         private final int nodes;
 
@@ -105,9 +112,21 @@ class DvmSimulationTest {
             for (int count = 2 + reality.dice.nextInt(10); count > 0; count--) {
                 reality.after(reality.upTo(1000), this::submit);
             }
-            for (int count = nodes > 1 && reality.oneIn(3) ? 2 : 0; count > 0; count--) {
-                reality.after(reality.upTo(1500), () -> cluster.lose(1 + reality.dice.nextInt(nodes - 1)));
+            for (int count = reality.oneIn(3) ? 2 : 0; count > 0; count--) {
+                reality.after(reality.upTo(1500), cluster::loseOne);
             }
+            churn = new NodeChurn(
+                    reality,
+                    site,
+                    dispatcher.services().daemons(),
+                    dispatcher.services().slots()::nodes);
+            if (reality.oneIn(2)) {
+                churn.begin();
+            }
+        }
+
+        private boolean hasShrunk() {
+            return !cluster.lost.isEmpty() || churn.hasDrained();
         }
 
         private void submit() {
@@ -135,9 +154,9 @@ class DvmSimulationTest {
             try {
                 runner = dispatcher.check(spec, JobSettings.of(spec, null, cluster.selector, delivery::warn), delivery);
             } catch (ProblemException refused) {
-                assertThat(cluster.lost.isEmpty())
-                        .as("no node is lost, and yet: %s", refused)
-                        .isFalse();
+                assertThat(hasShrunk())
+                        .as("no node is lost or drained, and yet: %s", refused)
+                        .isTrue();
                 return;
             }
             dispatcher.accept(runner);
@@ -187,6 +206,7 @@ class DvmSimulationTest {
         List<Integer> check() {
             reality.runUntilQuiet();
             jobs.forEach(this::checkEnding);
+            churn.check(cluster);
             assertThat(reality.now()).as("when the last timer ran").isLessThan(Duration.ofDays(10));
             assertThat(reality.held).isEmpty();
             assertThat(cluster.selector.leased()).isEmpty();
@@ -214,8 +234,9 @@ class DvmSimulationTest {
             assertThat(failure.contains("internal error") && !failure.contains("simulated"))
                     .as(failure)
                     .isFalse();
+            assertThat(failure).doesNotStartWith("dismissed");
             boolean neverPlaced = submitted.job().status().started().isEmpty();
-            if (!submitted.faulty() && !failure.startsWith("lost n") && !(neverPlaced && !cluster.lost.isEmpty())) {
+            if (!submitted.faulty() && !failure.startsWith("lost n") && !(neverPlaced && hasShrunk())) {
                 assertThat(result.status())
                         .as("the status of a job that behaves, after: %s", failure)
                         .isZero();

@@ -1,9 +1,12 @@
 package io.orrery.itests.simulation;
 
 import io.orrery.base.Problem;
+import io.orrery.base.ProblemException;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
+import io.orrery.grpcomm.RoutingTree;
 import io.orrery.head.nodes.DaemonSource;
+import io.orrery.link.tree.Trees;
 import io.orrery.mca.Settings;
 import io.orrery.node.LocalNode;
 import io.orrery.node.job.NodeServices;
@@ -27,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Real nodes on {@link SimulatedPlatform}s, and the network between them and the head. Daemon 0 is the head's own. */
@@ -37,6 +41,9 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
 
     final List<MemoryBudget> budgets = new ArrayList<>();
     final BitSet lost = new BitSet();
+    /** The daemons that have ended without a fault of theirs: they were dismissed, or their add failed. */
+    final BitSet ended = new BitSet();
+
     final PlainSelector selector;
 
     private final Reality reality;
@@ -48,7 +55,9 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
     private final Map<Integer, Map<Integer, Fabric.Receiver>> receivers = new HashMap<>();
 
     private final Map<Integer, List<Consumer<List<byte[]>>>> fences = new HashMap<>();
+    private final BitSet admitted = new BitSet();
     private Network.Listener head;
+    private RoutingTree firstTree = new Trees.Radix(1, 1);
 
     SimulatedCluster(Reality reality, Settings settings, int stuckOneIn) {
         this.reality = reality;
@@ -89,33 +98,97 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
 
     @Override
     public Network.Daemons startRemote(
-            List<DaemonLauncher.Target> targets, int spare, int allocatedNodes, Network.Listener listener) {
+            List<DaemonLauncher.Target> targets, int allocatedNodes, Network.Listener listener) {
         head = listener;
-        for (int target = 1; target <= targets.size(); target++) {
-            int daemon = target;
-            startLocal(fabric(), report -> {
-                if (!lost.get(daemon)) {
-                    toHead.get(daemon).execute(() -> head.onReport(daemon, report));
-                }
-            });
+        firstTree = new Trees.Radix(1 + targets.size(), List.of(1, 2, 64).get(reality.dice.nextInt(3)));
+        targets.forEach(target -> admitted.set(startDaemon()));
+        if (!targets.isEmpty()) {
+            reality.after(reality.upTo(100), () -> head.onReady(factsOf(targets)));
         }
-        reality.after(
-                reality.upTo(100),
-                () -> head.onReady(Collections.nCopies(targets.size(), new NodeFacts(FOUR_CORES, List.of()))));
         return this;
     }
 
-    /** Cuts a daemon off. As a real one does, it ends its jobs by itself. */
-    void lose(int daemon) {
-        if (!lost.get(daemon)) {
-            lost.set(daemon);
-            var unused = daemons.get(daemon).node().abandonJobs();
-            var one = new BitSet();
-            one.set(daemon);
-            reality.after(
-                    reality.upTo(500),
-                    () -> toHead.get(daemon).execute(() -> head.onLost(one, new Problem("lost n" + daemon, "", ""))));
+    private static List<NodeFacts> factsOf(List<DaemonLauncher.Target> targets) {
+        return Collections.nCopies(targets.size(), new NodeFacts(FOUR_CORES, 8L << 30, List.of()));
+    }
+
+    private int startDaemon() {
+        int daemon = daemons.size();
+        startLocal(fabric(), report -> {
+            if (isRunning(daemon)) {
+                toHead.get(daemon).execute(() -> head.onReport(daemon, report));
+            }
+        });
+        return daemon;
+    }
+
+    private boolean isRunning(int daemon) {
+        return !lost.get(daemon) && !ended.get(daemon);
+    }
+
+    /** Returns the daemons that run, but for the head's own. */
+    List<Integer> running() {
+        return IntStream.range(1, daemons.size())
+                .filter(this::isRunning)
+                .boxed()
+                .toList();
+    }
+
+    @Override
+    public void add(List<DaemonLauncher.Target> targets) {
+        if (reality.oneIn(20)) {
+            throw new ProblemException("simulated: nothing can start a daemon", "", "");
         }
+        int first = daemons.size();
+        targets.forEach(target -> startDaemon());
+        int end = daemons.size();
+        reality.after(reality.upTo(200), () -> {
+            if (reality.oneIn(6)) {
+                ended.set(first, end);
+                head.onAddFailed(new Problem("simulated: a daemon did not start", "", ""));
+            } else {
+                admitted.set(first, end);
+                head.onAdded(first, factsOf(targets));
+            }
+        });
+    }
+
+    @Override
+    public List<Integer> childrenOf(int daemon) {
+        return Trees.reaching(firstTree, daemon).childrenOf(daemon);
+    }
+
+    @Override
+    public void dismiss(int daemon) {
+        daemons.get(daemon).fromHead().execute(() -> cutOff(daemon, ended, "dismissed n" + daemon));
+    }
+
+    /** Makes a daemon fail, if there is one that the head knows of. */
+    void loseOne() {
+        List<Integer> known = running().stream().filter(admitted::get).toList();
+        if (!known.isEmpty()) {
+            int daemon = known.get(reality.dice.nextInt(known.size()));
+            cutOff(daemon, lost, "lost n" + daemon);
+        }
+    }
+
+    /** Ends a daemon and all below it. As real ones do, they end their jobs by themselves. */
+    private void cutOff(int daemon, BitSet fate, String what) {
+        if (!isRunning(daemon)) {
+            return;
+        }
+        // Those that are gone already are left out, since the news of that may still be on its way.
+        var subtree = new BitSet();
+        Trees.subtree(Trees.reaching(firstTree, daemon), daemon).stream()
+                .filter(this::isRunning)
+                .forEach(subtree::set);
+        fate.or(subtree);
+        subtree.stream().forEach(below -> {
+            var unused = daemons.get(below).node().abandonJobs();
+        });
+        reality.after(
+                reality.upTo(500),
+                () -> toHead.get(daemon).execute(() -> head.onLost(subtree, new Problem(what, "", ""))));
     }
 
     /** Returns whether no node has a job left. It stops them. */
@@ -175,13 +248,8 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
     }
 
     @Override
-    public void grow() {}
-
-    @Override
     public void xcast(Order order) {
-        for (int daemon = 1; daemon < daemons.size(); daemon++) {
-            send(daemon, order);
-        }
+        admitted.stream().forEach(daemon -> send(daemon, order));
     }
 
     @Override
@@ -193,7 +261,7 @@ final class SimulatedCluster implements DaemonSource, Network.Daemons {
                 ? new Order.Prepare(order.job(), () -> prepare.launch().get().onNode(node))
                 : order;
         daemons.get(daemon).fromHead().execute(() -> {
-            if (!lost.get(daemon) && node >= 0) {
+            if (isRunning(daemon) && node >= 0) {
                 daemons.get(daemon).node().obey(arriving);
             }
         });

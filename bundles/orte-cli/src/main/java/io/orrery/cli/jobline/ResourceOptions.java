@@ -30,6 +30,10 @@ final class ResourceOptions {
                         "--gpu-visibility own|first",
                         VariableNames.RMAPS_BASE_GPU_VISIBILITY,
                         "A rank sees its own GPUs, or all of the job's with its own first"),
+                JobOptions.value(
+                        "--memory SIZE",
+                        VariableNames.RMAPS_BASE_MEMORY_PER_RANK,
+                        "Place each rank where so much memory is left for it, such as 512M or 2G"),
                 Option.of(
                         "--mem-bind -membind KIND",
                         "local, preferred, interleave, none, or a list of NUMA nodes",

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 public enum DvmCommand {
     START(StartOptions.TABLE, Kind.LOCAL, DvmCommand::notServed),
     STATUS(StatusCommand.OPTIONS, Kind.BRIEF, StatusCommand::execute),
+    ADD(NodeCommands.ADD, Kind.LASTING, NodeCommands::add),
+    DRAIN(NodeCommands.DRAIN, Kind.LASTING, NodeCommands::drain),
     STOP(StopCommand.OPTIONS, Kind.BRIEF, StopCommand::execute),
     SUBMIT(SubmitCommand.OPTIONS, Kind.LASTING, SubmitCommand::execute),
     PS(PsCommand.OPTIONS, Kind.BRIEF, request -> new PsCommand(request).execute()),

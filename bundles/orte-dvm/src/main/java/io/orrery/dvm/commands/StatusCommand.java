@@ -2,16 +2,18 @@ package io.orrery.dvm.commands;
 
 import io.orrery.api.Dvm;
 import io.orrery.api.JobStatus;
-import io.orrery.api.NodeStatus;
+import io.orrery.api.NodeDetails;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.BatchJobs;
+import io.orrery.support.ByteSize;
 import io.orrery.support.Table;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code orrery dvm status}, in the DVM. */
@@ -20,7 +22,7 @@ final class StatusCommand {
             Usage.of(
                     "orrery dvm status",
                     "",
-                    "Show the DVM's nodes and their slots",
+                    "Show the DVM's nodes, with their slots, memory and GPUs",
                     "The status is 1 if there is no DVM.",
                     "orrery dvm status"),
             List.of(Flags.JSON));
@@ -32,7 +34,7 @@ final class StatusCommand {
         Dvm dvm = request.dvm();
         var flags = new Flags();
         OPTIONS.parseAll(invocation, flags, 0, 0);
-        List<NodeStatus> nodes = dvm.nodes();
+        List<NodeDetails> nodes = dvm.nodeDetails();
         List<JobStatus.State> states = dvm.jobs().stream().map(JobStatus::state).toList();
         int running = Collections.frequency(states, JobStatus.State.RUNNING);
         int queued = Collections.frequency(states, JobStatus.State.QUEUED);
@@ -45,19 +47,33 @@ final class StatusCommand {
                 json.writeNumberField("running", running);
                 json.writeNumberField("queued", queued);
                 Json.objects(json, "nodes", nodes, node -> {
-                    json.writeStringField("name", node.name());
-                    json.writeNumberField("slots", node.slots());
-                    json.writeNumberField("used_slots", node.usedSlots());
-                    json.writeStringField("unavailable", node.unavailable().orElse(null));
+                    json.writeStringField("name", node.status().name());
+                    json.writeStringField("state", node.state().name().toLowerCase(Locale.ROOT));
+                    json.writeNumberField("slots", node.status().slots());
+                    json.writeNumberField("used_slots", node.status().usedSlots());
+                    if (node.memory().isPresent()) {
+                        json.writeNumberField("memory", node.memory().getAsLong());
+                    } else {
+                        json.writeNullField("memory");
+                    }
+                    json.writeNumberField("used_memory", node.usedMemory());
+                    json.writeNumberField("gpus", node.gpus());
+                    json.writeNumberField("used_gpus", node.usedGpus());
+                    json.writeStringField(
+                            "unavailable", node.status().unavailable().orElse(null));
                 });
             });
         } else {
-            var table = new Table("NODE", "SLOTS", "IN USE", "STATE");
+            var table = new Table("NODE", "SLOTS", "IN USE", "MEMORY", "IN USE", "GPUS", "IN USE", "STATE");
             nodes.forEach(node -> table.add(
-                    node.name(),
-                    node.slots(),
-                    node.usedSlots(),
-                    node.unavailable().orElse("up")));
+                    node.status().name(),
+                    node.status().slots(),
+                    node.status().usedSlots(),
+                    node.memory().isPresent() ? ByteSize.describe(node.memory().getAsLong()) : "-",
+                    node.usedMemory() == 0 ? "0" : ByteSize.describe(node.usedMemory()),
+                    node.gpus(),
+                    node.usedGpus(),
+                    node.status().unavailable().orElse("up")));
             invocation.print("DVM '%s'%s, pid %d: %d running, %d queued\n\n%s"
                     .formatted(
                             dvm.name(),

@@ -3,6 +3,8 @@ package io.orrery.head.dvm;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.NodeDetails.State;
+import io.orrery.api.Plan;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.DebugLog;
@@ -31,6 +33,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
@@ -55,7 +58,7 @@ public final class Dispatcher implements Daemons.Listener {
             HeadPlatform platform, Site site, BitSet wanted, DaemonSource source, Optional<Runnable> afterOnlyJob) {
         this.afterOnlyJob = afterOnlyJob;
         Scheduler loop = platform.loop();
-        var daemons = new Daemons(loop, site, wanted, source, this);
+        var daemons = new Daemons(loop, platform.workers(), site, wanted, source, this);
         var slots = new Slots(daemons::cluster);
         var secrets = new Secrets();
         jobs = new JobTable(site.settings());
@@ -178,7 +181,21 @@ public final class Dispatcher implements Daemons.Listener {
     public void onLost(int daemon, Problem problem) {
         services.directory().all().forEach(world -> world.onDaemonLost(daemon, problem));
         changes.onAnswer(daemon, Optional.empty());
+    }
+
+    @Override
+    public CompletableFuture<Void> onJoining(List<Integer> daemons) {
+        return changes.bringLevel(daemons, services.platform().workers());
+    }
+
+    @Override
+    public void onNodeChanged(Plan.Node node, State state, String reason) {
         services.queue().onSlotsFreed();
+    }
+
+    @Override
+    public boolean isInUse(int node) {
+        return services.slots().isInUse(node);
     }
 
     /** Takes what was thrown on the loop outside every job's guard. What the jobs share may be broken, so they end, and do not hang. */

@@ -30,8 +30,8 @@ public record Services(Selector selector, Installer installer, NodeFactory nodes
 
             @Override
             public Network.Daemons startRemote(
-                    List<DaemonLauncher.Target> targets, int spare, int allocatedNodes, Network.Listener listener) {
-                return network.start(loop, memory, site.settings(), targets, spare, allocatedNodes, listener);
+                    List<DaemonLauncher.Target> targets, int allocatedNodes, Network.Listener listener) {
+                return network.start(loop, memory, site.settings(), targets, allocatedNodes, listener);
             }
         };
     }

@@ -2,18 +2,22 @@ package io.orrery.head.dvm;
 
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmSpec;
+import io.orrery.api.Hosts;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.NodeDetails;
 import io.orrery.api.NodeStatus;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.head.events.JobEvents;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.HeadNode;
+import io.orrery.head.nodes.NodeRequests;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.run.JobRunner;
+import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobDefaults;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.SystemError;
@@ -49,6 +53,8 @@ public final class VirtualMachine implements Dvm {
     private final ElasticPool workers;
     private final Dispatcher dispatcher;
     private final Daemons daemons;
+    private final Site site;
+    private final NodeRequests nodeRequests;
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private boolean closing;
 
@@ -75,6 +81,8 @@ public final class VirtualMachine implements Dvm {
                 services.daemonSource(loop, memory, site, daemonOnHeadNode),
                 spec.isPresent() ? Optional.empty() : Optional.of(this::close));
         daemons = dispatcher.services().daemons();
+        this.site = site;
+        nodeRequests = new NodeRequests(loop, workers, site, daemons);
         dispatcher.services().debug().watch(loop);
         name = spec.isEmpty() || spec.get().name().isEmpty()
                 ? dispatcher.services().namePrefix()
@@ -165,6 +173,21 @@ public final class VirtualMachine implements Dvm {
     }
 
     @Override
+    public List<NodeDetails> nodeDetails() {
+        return dispatcher.services().slots().details(daemons.nodes());
+    }
+
+    @Override
+    public CompletableFuture<Void> add(Hosts hosts) {
+        return nodeRequests.add(() -> new HostLists(site.settings()).wish(hosts));
+    }
+
+    @Override
+    public CompletableFuture<Void> drain(String host) {
+        return nodeRequests.drain(host);
+    }
+
+    @Override
     public List<Inventory.Installed> components() {
         return services.installer().installed();
     }
@@ -172,13 +195,13 @@ public final class VirtualMachine implements Dvm {
     @Override
     public void install(Path jar) {
         requireOpen();
-        dispatcher.changes().install(jar);
+        dispatcher.changes().install(jar, services.installer());
     }
 
     @Override
     public void remove(String component) {
         requireOpen();
-        dispatcher.changes().remove(component);
+        dispatcher.changes().remove(component, services.installer());
     }
 
     @Override
@@ -205,6 +228,7 @@ public final class VirtualMachine implements Dvm {
             }
             daemons.close();
             loop.close();
+            nodeRequests.close();
             workers.close();
             onClosed.accept(this);
         } finally {

@@ -4,7 +4,9 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.headline.Headline;
+import io.orrery.mca.Inventory;
 import io.orrery.protocol.Order;
+import io.orrery.support.Installer;
 import io.orrery.support.Reasons;
 import io.orrery.support.Scheduler;
 import io.orrery.support.Workers;
@@ -16,12 +18,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** Changes the components of all nodes, or of none: each prepares the change, and commits it once all have. */
 public final class ComponentChanges {
@@ -33,12 +39,18 @@ public final class ComponentChanges {
     /** For each daemon, the steps that it has not answered, oldest first. Confined to the loop. */
     private final Map<Integer, Queue<CompletableFuture<Optional<Problem>>>> unanswered = new HashMap<>();
 
+    /** The daemons that have joined, and lack the earlier changes. They take part in no other. Confined to the loop. */
+    private final Set<Integer> behind = new HashSet<>();
+    /** Guarded by this. */
+    private final ComponentHistory history = new ComponentHistory();
+
     public ComponentChanges(Scheduler loop, Daemons daemons) {
         this.loop = loop;
         this.daemons = daemons;
     }
 
-    public void install(Path jar) {
+    /** @param here the head's own components */
+    public void install(Path jar, Installer here) {
         String what = Headline.CANNOT_INSTALL.with(RawText.of(jar.toAbsolutePath()));
         try (InputStream in = Files.newInputStream(jar)) {
             byte[] bytes = in.readNBytes((MAX_JAR_MEBIBYTES << 20) + 1);
@@ -48,20 +60,31 @@ public final class ComponentChanges {
                         "it is larger than the limit of " + MAX_JAR_MEBIBYTES + " MiB",
                         "put its libraries in site/");
             }
-            change(what, Order.Swap.Step.PREPARE_INSTALL, bytes);
+            change(what, Order.Swap.Step.PREPARE_INSTALL, bytes, here);
         } catch (IOException e) {
             throw new ProblemException(what, Reasons.of(e), "check the path and its permissions");
         }
     }
 
-    public void remove(String component) {
-        change(Headline.CANNOT_REMOVE.with(component), Order.Swap.Step.PREPARE_REMOVAL, RawText.encode(component));
+    public void remove(String component, Installer here) {
+        change(
+                Headline.CANNOT_REMOVE.with(component),
+                Order.Swap.Step.PREPARE_REMOVAL,
+                RawText.encode(component),
+                here);
     }
 
-    private synchronized void change(String what, Order.Swap.Step preparation, byte[] subject) {
-        Optional<Problem> failure = onAllNodes(preparation, subject);
+    private synchronized void change(String what, Order.Swap.Step preparation, byte[] subject, Installer here) {
+        List<Inventory.Installed> before = here.installed();
+        Supplier<List<Integer>> level = () -> daemons.living().stream()
+                .filter(daemon -> !behind.contains(daemon))
+                .toList();
+        Optional<Problem> failure = onNodes(level, preparation, subject);
         Optional<Problem> late =
-                onAllNodes(failure.isEmpty() ? Order.Swap.Step.COMMIT : Order.Swap.Step.ROLL_BACK, new byte[0]);
+                onNodes(level, failure.isEmpty() ? Order.Swap.Step.COMMIT : Order.Swap.Step.ROLL_BACK, new byte[0]);
+        if (failure.isEmpty()) {
+            history.add(preparation, subject, before, here.installed());
+        }
         failure.map(problem -> new Problem(what + "; no node was changed", problem.summary(), problem.remedy()))
                 .or(() -> late)
                 .ifPresent(problem -> {
@@ -69,16 +92,52 @@ public final class ComponentChanges {
                 });
     }
 
-    /** Returns the first failure. */
-    private Optional<Problem> onAllNodes(Order.Swap.Step step, byte[] subject) {
+    /** Repeats all changes on daemons that have just joined. Call it on the loop. If it fails, they must be ended. */
+    public CompletableFuture<Void> bringLevel(List<Integer> joined, Executor workers) {
+        behind.addAll(joined);
+        return CompletableFuture.runAsync(() -> replayOn(joined), workers);
+    }
+
+    private synchronized void replayOn(List<Integer> joined) {
+        Supplier<List<Integer>> living =
+                () -> joined.stream().filter(daemons::isLiving).toList();
+        for (ComponentHistory.Change change : history.changes()) {
+            // A node that lacks what was removed is as it should be.
+            Optional<Problem> failure = onNodes(
+                            living, change.preparation(), change.subject().array())
+                    .filter(problem -> change.preparation() == Order.Swap.Step.PREPARE_INSTALL)
+                    .or(() -> onNodes(living, Order.Swap.Step.COMMIT, new byte[0]));
+            if (failure.isPresent()) {
+                throw new ProblemException(
+                        Headline.CANNOT_INSTALL.with("the DVM's components on a new node"),
+                        failure.get().summary(),
+                        "mend that node, or remove the component from the DVM");
+            }
+        }
+        loop.execute(() -> joined.forEach(behind::remove));
+    }
+
+    /**
+     * Returns the first failure.
+     *
+     * @param chosen gives the daemons, on the loop
+     */
+    private Optional<Problem> onNodes(Supplier<List<Integer>> chosen, Order.Swap.Step step, byte[] subject) {
         var sent = new CompletableFuture<Map<Integer, CompletableFuture<Optional<Problem>>>>();
         loop.execute(() -> {
             var answers = new TreeMap<Integer, CompletableFuture<Optional<Problem>>>();
-            for (int daemon : daemons.living()) {
+            List<Integer> targets = chosen.get();
+            for (int daemon : targets) {
                 answers.put(daemon, new CompletableFuture<>());
                 unanswered.computeIfAbsent(daemon, first -> new ArrayDeque<>()).add(answers.get(daemon));
             }
-            daemons.broadcast(daemons.living(), new Order.Swap(step, ByteBuffer.wrap(subject)));
+            var order = new Order.Swap(step, ByteBuffer.wrap(subject));
+            if (targets.size() == daemons.living().size()) {
+                daemons.broadcast(targets, order);
+            } else {
+                // A broadcast may reach all daemons.
+                targets.forEach(daemon -> daemons.send(daemon, order));
+            }
             sent.complete(answers);
         });
         if (!Workers.awaitAll(List.of(sent), PATIENCE)) {

@@ -18,6 +18,5 @@ public interface DaemonSource {
     }
 
     /** As {@link Network#start}. */
-    Network.Daemons startRemote(
-            List<DaemonLauncher.Target> targets, int spare, int allocatedNodes, Network.Listener listener);
+    Network.Daemons startRemote(List<DaemonLauncher.Target> targets, int allocatedNodes, Network.Listener listener);
 }

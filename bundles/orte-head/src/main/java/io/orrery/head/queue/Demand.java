@@ -43,7 +43,8 @@ public final class Demand {
 
     /** Names what it may have to wait for. */
     String describe() {
-        return request.policy().needsDevices() ? "slots, CPUs and GPUs" : "slots and CPUs";
+        return (request.policy().resources().memoryNeed().isStated() ? "memory, " : "")
+                + (request.policy().needsDevices() ? "slots, CPUs and GPUs" : "slots and CPUs");
     }
 
     boolean isStaged() {

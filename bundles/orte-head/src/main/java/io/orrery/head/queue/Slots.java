@@ -1,13 +1,14 @@
 package io.orrery.head.queue;
 
+import io.orrery.api.NodeDetails;
 import io.orrery.api.NodeStatus;
 import io.orrery.base.ProblemException;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.placement.Placer;
 import io.orrery.placement.Request;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
-import io.orrery.placement.hosts.HostPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -70,15 +71,21 @@ public final class Slots {
         usage.remove(grant.placement());
     }
 
+    public synchronized boolean isInUse(int node) {
+        return usage.unitsOn(node) > 0;
+    }
+
     public synchronized List<NodeStatus> nodes() {
         Cluster now = cluster.get();
-        HostPool pool = now.pool();
         return IntStream.range(0, now.nodes().size())
-                .mapToObj(node -> new NodeStatus(
-                        now.nodes().get(node).name(),
-                        now.nodes().get(node).slots(),
-                        (int) ((usage.unitsOn(node) + pool.cpusPerSlot(node) - 1) / pool.cpusPerSlot(node)),
-                        Optional.ofNullable(now.unavailable().get(node))))
+                .mapToObj(node -> NodeUse.statusOf(now, node, usage))
+                .toList();
+    }
+
+    public synchronized List<NodeDetails> details(Daemons.Nodes now) {
+        return IntStream.range(0, now.states().size())
+                .<NodeDetails>mapToObj(
+                        node -> NodeUse.of(now.cluster(), node, now.states().get(node), usage))
                 .toList();
     }
 }

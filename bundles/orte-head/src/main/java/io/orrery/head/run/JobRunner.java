@@ -363,7 +363,7 @@ public final class JobRunner implements JobQueue.Waiter {
                 JobSettings settings, Question.Spawn wish, Universe.OtherJob parent) {
             Executor workers = services.platform().workers();
             return services.daemons()
-                    .grow(workers)
+                    .grow()
                     .thenApplyAsync(grown -> settings.forSpawned(wish.programs()), workers)
                     .thenComposeAsync(child -> launchChild(child, wish, parent).running, guard);
         }

@@ -35,5 +35,6 @@ public record JobServices(
     void release(Slots.Grant grant) {
         slots.release(grant);
         queue.onSlotsFreed();
+        daemons.onSlotsFreed();
     }
 }

@@ -128,6 +128,7 @@ public final class HostLists {
                         calls.call("allocation", () -> winner.get().allocation(settings)),
                         calls.call(
                                 "cpusPerSlotByNode", () -> checked(winner.get().cpusPerSlotByNode(settings))),
+                        calls.call("memoryByNode", () -> Map.copyOf(winner.get().memoryByNode(settings))),
                         localNames);
             }
             if (settings.get(ALLOCATION_REQUIRED)) {

@@ -7,6 +7,7 @@ import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.headline.Headline;
+import io.orrery.link.tree.Trees;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -40,7 +41,7 @@ public final class Collectives {
     private record HeldStep(Envelope.Gather<?> step, Runnable release) {}
 
     private final int self;
-    private final RoutingTree tree;
+    private final RoutingTree firstTree;
     private final Memory memory;
     private final BiConsumer<Integer, Envelope.Gather<?>> transmitter;
     private final Map<Signature, Collective> active = new HashMap<>();
@@ -50,9 +51,9 @@ public final class Collectives {
     private final BitSet lost = new BitSet();
     private @Nullable Problem loss;
 
-    Collectives(int self, RoutingTree tree, Memory memory, BiConsumer<Integer, Envelope.Gather<?>> transmitter) {
+    Collectives(int self, RoutingTree firstTree, Memory memory, BiConsumer<Integer, Envelope.Gather<?>> transmitter) {
         this.self = self;
-        this.tree = tree;
+        this.firstTree = firstTree;
         this.memory = memory;
         this.transmitter = transmitter;
     }
@@ -83,6 +84,8 @@ public final class Collectives {
             return;
         }
         long count = begun.merge(signature, 1L, Long::sum) - 1;
+        // Only the participants decide the tree, so all see the same one, whoever joins or leaves meanwhile.
+        RoutingTree tree = Trees.reaching(firstTree, daemons.get(daemons.size() - 1));
         var collective = new Collective(signature, count, daemons, tree, algorithm, own, new Collective.Effects() {
             @Override
             public void transmit(int daemon, Envelope.Gather<?> step) {

@@ -25,25 +25,40 @@ public final class Mesh<P> {
     }
 
     private final int self;
-    private final RoutingTree tree;
+    private final RoutingTree firstTree;
     private final List<Integer> xcastTargets;
     private final Host<P> host;
     private final Collectives collectives;
     private final BitSet lost = new BitSet();
 
-    /** @throws ProblemException if none of the components has an xcast, or one fails when it is asked */
-    public Mesh(int self, RoutingTree tree, List<Algorithm> components, Host<P> host) {
+    /** At the head, the daemons that have joined later and are not lost. It relays xcasts to them itself. */
+    private final BitSet joined = new BitSet();
+
+    /**
+     * @param firstTree any daemon beyond it is a child of the head
+     * @throws ProblemException if none of the components has an xcast, or one fails when it is asked
+     */
+    public Mesh(int self, RoutingTree firstTree, List<Algorithm> components, Host<P> host) {
         this.self = self;
-        this.tree = tree;
+        this.firstTree = firstTree;
         this.host = host;
-        xcastTargets = components.stream()
+        xcastTargets = self < firstTree.size() ? xcastTargets(components, firstTree, self) : List.of();
+        collectives = new Collectives(self, firstTree, host, this::sendStep);
+    }
+
+    private static List<Integer> xcastTargets(List<Algorithm> components, RoutingTree tree, int self) {
+        return components.stream()
                 .flatMap(component -> component.xcastTargets(tree, self).stream())
                 .findFirst()
                 .orElseThrow(() -> new ProblemException(
                         "cannot launch on several nodes",
                         "none of the selected grpcomm components has an xcast",
                         "add direct to --mca grpcomm; to gather by another, lower grpcomm_direct_priority"));
-        collectives = new Collectives(self, tree, host, this::sendStep);
+    }
+
+    /** Call it at the head. From now on this daemon, which is beyond the first tree, gets each xcast. */
+    public void admit(int daemon) {
+        joined.set(daemon);
     }
 
     @SuppressWarnings("unchecked") // A step holds no payload.
@@ -80,7 +95,7 @@ public final class Mesh<P> {
 
     /** The link to the parent is gone, and with it everyone. */
     public void onCutOff(Problem problem) {
-        lost.set(0, tree.size());
+        lost.set(0, Trees.reaching(firstTree, self).size());
         collectives.onLost(lost, problem);
     }
 
@@ -90,11 +105,12 @@ public final class Mesh<P> {
             return;
         }
         if (envelope.to() != self) {
+            RoutingTree tree = Trees.reaching(firstTree, Math.max(self, envelope.to()));
             host.transmit(Trees.nextHop(tree, self, envelope.to()), envelope);
             return;
         }
-        for (int target : envelope.xcast() ? xcastTargets : List.<Integer>of()) {
-            route(new Envelope<>(envelope.from(), target, true, envelope.body()));
+        if (envelope.xcast()) {
+            relay(envelope);
         }
         if (envelope.body() instanceof Envelope.Payload<P> payload) {
             host.deliver(envelope.from(), payload.payload());
@@ -103,10 +119,25 @@ public final class Mesh<P> {
         } else if (envelope.body() instanceof Envelope.Direct<P> direct) {
             host.onDirect(direct);
         } else if (envelope.body() instanceof Envelope.Lost<P> loss && envelope.xcast()) {
-            lost.or(Trees.subtree(tree, loss.daemon()));
+            lost.or(subtree(loss.daemon()));
+            joined.andNot(lost);
             collectives.onLost(lost, loss.problem());
         } else if (envelope.body() instanceof Envelope.Lost<P> loss) {
             host.onLossReported(loss.daemon(), loss.problem());
         }
+    }
+
+    private void relay(Envelope<P> xcast) {
+        for (int target : xcastTargets) {
+            route(new Envelope<>(xcast.from(), target, true, xcast.body()));
+        }
+        for (int target = joined.nextSetBit(0); target >= 0; target = joined.nextSetBit(target + 1)) {
+            route(new Envelope<>(xcast.from(), target, true, xcast.body()));
+        }
+    }
+
+    /** Returns a daemon and all that reach the head through it. */
+    public BitSet subtree(int daemon) {
+        return Trees.subtree(Trees.reaching(firstTree, daemon), daemon);
     }
 }

@@ -34,6 +34,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -88,6 +89,7 @@ public final class DaemonStarter implements AutoCloseable {
     private final Queue<Step> waiting;
     private final int concurrency;
     private final Map<DaemonLauncher.Target, Integer> daemonOfTarget = new LinkedHashMap<>();
+    private final BitSet planned = new BitSet();
     private final Map<Integer, StepProcess> processOf = new HashMap<>();
     private final Set<StepProcess> processes = ConcurrentHashMap.newKeySet();
     private final NavigableSet<Integer> awaited = new TreeSet<>();
@@ -130,6 +132,7 @@ public final class DaemonStarter implements AutoCloseable {
         this.onFailure = onFailure;
         Settings settings = membership.settings();
         toStart.forEach(daemon -> daemonOfTarget.put(membership.targetOf(daemon), daemon));
+        toStart.forEach(planned::set);
         String prefix = !settings.get(PREFIX).isEmpty()
                 ? settings.get(PREFIX)
                 : RawText.of(settings.installation()
@@ -280,6 +283,10 @@ public final class DaemonStarter implements AutoCloseable {
             onFailure.accept(
                     daemons.get(0), new Problem(Headline.CANNOT_START_DAEMON.with(names(daemons)), cause, remedy));
         }
+    }
+
+    public boolean starts(int daemon) {
+        return planned.get(daemon);
     }
 
     /** From now on its link tells whether a daemon lives. */

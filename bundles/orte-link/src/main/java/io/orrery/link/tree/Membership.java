@@ -8,20 +8,29 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A daemon's place in its virtual machine.
+ * A daemon's place in one version of its virtual machine. The first daemons form a tree that never changes. Each later version
+ * only adds children of the head, so a route that a job uses is the same in all versions, and the earlier daemons need not be
+ * told of a new one.
  *
- * @param ticket what all daemons of the machine are told
+ * @param firstTree the tree of the first version
+ * @param ticket what all daemons of this version are told
  */
-public record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Settings settings) {
+public record Membership(int self, RoutingTree firstTree, Wire.Ticket ticket, Settings settings) {
     public static Membership of(int self, Wire.Ticket ticket, Settings settings) {
-        int size = ticket.getHostsCount() + 1;
-        RoutingTree first = Trees.of(settings, size - ticket.getSpare());
-        return new Membership(self, ticket.getSpare() == 0 ? first : new Trees.Extended(first, size), ticket, settings);
+        return new Membership(
+                self, Trees.of(settings, 1 + ticket.getHostsCount() - ticket.getJoined()), ticket, settings);
     }
 
-    /** Returns the number of the first daemon that starts only when the machine grows. */
-    public int firstSpare() {
-        return tree.size() - ticket.getSpare();
+    /** Returns the next version, in which these have the next numbers. */
+    public Membership with(List<DaemonLauncher.Target> targets) {
+        Wire.Ticket.Builder next = ticket.toBuilder().setJoined(ticket.getJoined() + targets.size());
+        targets.forEach(target -> next.addHosts(Tickets.hostOf(target)));
+        return new Membership(self, firstTree, next.build(), settings);
+    }
+
+    /** Returns the tree of this version. It has the daemons that have gone too. */
+    public RoutingTree tree() {
+        return Trees.reaching(firstTree, ticket.getHostsCount());
     }
 
     public String secret() {
@@ -29,21 +38,20 @@ public record Membership(int self, RoutingTree tree, Wire.Ticket ticket, Setting
     }
 
     public int parent() {
-        return tree.parentOf(self);
+        return tree().parentOf(self);
     }
 
     public List<Integer> children() {
-        return tree.childrenOf(self);
+        return tree().childrenOf(self);
     }
 
     /** Returns the daemons that this one starts at first. */
     public List<Integer> toStart() {
-        return (ticket.getAlongTree()
-                        ? children().stream()
-                        : IntStream.range(1, self == Trees.HEAD ? tree.size() : 0)
-                                .boxed())
-                .filter(daemon -> daemon < firstSpare())
-                .toList();
+        return ticket.getAlongTree()
+                ? children()
+                : IntStream.range(1, self == Trees.HEAD ? firstTree.size() : 0)
+                        .boxed()
+                        .toList();
     }
 
     public String nameOf(int daemon) {

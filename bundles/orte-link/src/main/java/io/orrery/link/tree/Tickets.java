@@ -6,6 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.Ranges;
 import java.io.BufferedReader;
@@ -25,6 +26,13 @@ public final class Tickets {
     private static final String MARK = "orrery-ticket";
 
     private Tickets() {}
+
+    public static Wire.Ticket.Host hostOf(DaemonLauncher.Target target) {
+        return Wire.Ticket.Host.newBuilder()
+                .setName(target.host())
+                .setUser(target.user())
+                .build();
+    }
 
     public static byte[] write(Wire.Ticket ticket, String version) {
         return (MARK + " " + version + " " + Base64.getEncoder().encodeToString(ticket.toByteArray()) + "\n")

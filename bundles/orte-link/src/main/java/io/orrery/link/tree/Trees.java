@@ -61,6 +61,11 @@ public final class Trees {
         throw new IllegalArgumentException("it allows no shape");
     }
 
+    /** Returns the smallest tree that has a daemon: the first one, with those that have joined up to that daemon. */
+    public static RoutingTree reaching(RoutingTree first, int daemon) {
+        return daemon < first.size() ? first : new Extended(first, daemon + 1);
+    }
+
     /** Returns the neighbour that lies towards a target: the child whose subtree has it, or else the parent. */
     public static int nextHop(RoutingTree tree, int self, int target) {
         for (int below = target; below > self; below = tree.parentOf(below)) {
@@ -128,7 +133,7 @@ public final class Trees {
     }
 
     /** A tree, and more daemons that are all children of the head, so that they can come later. */
-    public record Extended(RoutingTree first, int size) implements RoutingTree {
+    record Extended(RoutingTree first, int size) implements RoutingTree {
         @Override
         public int parentOf(int daemon) {
             return daemon < first.size() ? first.parentOf(daemon) : 0;

@@ -16,10 +16,11 @@ public final class Placement implements Plan {
      * What a job holds of one node.
      *
      * @param units slots, times the CPUs that a slot stands for
-     * @param room how many ranks the node's free slots held
+     * @param room how many ranks the node's free slots and memory held
+     * @param memory in bytes
      * @param cpus those that no other job's ranks should be bound to
      * @param gpus the tiles that no other job may have, numbered through the node's GPUs. Most GPUs have one. */
-    public record Share(int node, long units, int room, CpuSet cpus, BitSet gpus) {}
+    public record Share(int node, long units, int room, long memory, CpuSet cpus, BitSet gpus) {}
 
     /**
      * What the ranks are given besides their CPUs.

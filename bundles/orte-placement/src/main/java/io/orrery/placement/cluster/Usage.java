@@ -12,6 +12,7 @@ import java.util.Map;
 /** What the running jobs hold of each node of a cluster. Not thread-safe. */
 public final class Usage {
     private final Map<Integer, Long> units = new HashMap<>();
+    private final Map<Integer, Long> memory = new HashMap<>();
     private final Map<Integer, List<CpuSet>> claims = new HashMap<>();
 
     private final Map<Integer, BitSet> gpus = new HashMap<>();
@@ -25,6 +26,7 @@ public final class Usage {
         jobs++;
         for (Placement.Share share : job.shares()) {
             units.merge(share.node(), share.units(), Long::sum);
+            memory.merge(share.node(), share.memory(), Long::sum);
             claims.computeIfAbsent(share.node(), node -> new ArrayList<>()).add(share.cpus());
             if (!share.gpus().isEmpty()) {
                 gpus.computeIfAbsent(share.node(), node -> new BitSet()).or(share.gpus());
@@ -36,6 +38,7 @@ public final class Usage {
         jobs--;
         for (Placement.Share share : job.shares()) {
             units.merge(share.node(), -share.units(), Long::sum);
+            memory.merge(share.node(), -share.memory(), Long::sum);
             requireNonNull(claims.get(share.node())).remove(share.cpus());
             if (!share.gpus().isEmpty()) {
                 requireNonNull(gpus.get(share.node())).andNot(share.gpus());
@@ -46,6 +49,11 @@ public final class Usage {
     /** Returns the slots in use, times the CPUs that a slot stands for. */
     public long unitsOn(int node) {
         return units.getOrDefault(node, 0L);
+    }
+
+    /** Returns the bytes that the jobs have asked for. */
+    public long memoryOn(int node) {
+        return memory.getOrDefault(node, 0L);
     }
 
     /** As in {@link Placement.Share}. */

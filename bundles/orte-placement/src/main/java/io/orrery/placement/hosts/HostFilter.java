@@ -166,8 +166,8 @@ public final class HostFilter {
         return node;
     }
 
-    /** A scheduler and a user often differ on whether to write the domain. */
-    private int match(String name) {
+    /** Returns the node with this name, or -1. A scheduler and a user often differ on whether to write the domain. */
+    public int match(String name) {
         int exact = pool.indexOf(name);
         if (exact >= 0 || !pool.isManaged()) {
             return exact;

@@ -3,10 +3,13 @@ package io.orrery.placement.hosts;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
 import io.orrery.ras.Allocation;
+import io.orrery.support.NodeList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,6 +26,7 @@ public final class HostPool {
     private final Map<String, Integer> indexByKey = new HashMap<>();
     private final int cpusPerSlot;
     private final Map<String, Integer> cpusPerSlotByName = new HashMap<>();
+    private final Map<String, Long> memoryByName = new HashMap<>();
     private final boolean managed;
 
     private HostPool(Predicate<String> isLocal, int cpusPerSlot, boolean managed) {
@@ -32,14 +36,21 @@ public final class HostPool {
     }
 
     public static HostPool of(Allocation allocation, Predicate<String> isLocal) {
-        return of(allocation, Map.of(), isLocal);
+        return of(allocation, Map.of(), Map.of(), isLocal);
     }
 
-    /** @param cpusPerSlotByName the nodes whose slots are not as wide as the allocation says */
+    /**
+     * @param cpusPerSlotByName the nodes whose slots are not as wide as the allocation says
+     * @param memoryByName the bytes that the scheduler has granted, where it says so
+     */
     public static HostPool of(
-            Allocation allocation, Map<String, Integer> cpusPerSlotByName, Predicate<String> isLocal) {
+            Allocation allocation,
+            Map<String, Integer> cpusPerSlotByName,
+            Map<String, Long> memoryByName,
+            Predicate<String> isLocal) {
         var pool = new HostPool(isLocal, allocation.cpusPerSlot(), true);
         pool.cpusPerSlotByName.putAll(cpusPerSlotByName);
+        pool.memoryByName.putAll(memoryByName);
         var entries = new ArrayList<HostEntry>();
         for (Map.Entry<String, Integer> node : allocation.slots().entrySet()) {
             entries.add(new HostEntry(node.getKey(), "", node.getValue(), 0, "the allocation"));
@@ -75,6 +86,89 @@ public final class HostPool {
             pool.add(List.of(new HostEntry(localName, "", 0, 0, "")), false);
         }
         return pool;
+    }
+
+    /**
+     * A pool after some hosts were added to it.
+     *
+     * @param nodes those that were named, new or not
+     */
+    public record Addition(HostPool pool, List<Integer> nodes) {}
+
+    /**
+     * Returns a pool that has these hosts too. Those that this one has keep their indexes, and their slots unless a count is
+     * stated. This may block.
+     *
+     * @param first the pool from which this one has grown. If a scheduler gave it, it is the limit.
+     * @throws ProblemException if the lists name no host, or one beyond that limit
+     */
+    public Addition with(HostWish wish, HostPool first) {
+        var counted = new HashSet<String>();
+        var named = new HashSet<String>();
+        for (List<HostEntry> entries : List.of(wish.file(), wish.option())) {
+            for (HostEntry entry : entries) {
+                if (entry.isRelative()) {
+                    throw new ProblemException(
+                            "cannot add " + entry.name() + " at " + entry.where(),
+                            "it stands for a node that is there already",
+                            "give the host's name");
+                }
+                if (!entry.isExclusion() && (!named.add(keyOf(entry.name())) || entry.slots() > 0)) {
+                    counted.add(keyOf(entry.name()));
+                }
+            }
+        }
+        var listed = new HostPool(isLocal, 1, false);
+        listed.add(wish.file(), false);
+        listed.add(wish.option(), true);
+        if (listed.hosts.isEmpty()) {
+            throw new ProblemException("there is no host to add", "the host lists name none", "name at least one");
+        }
+
+        var grown = new HostPool(isLocal, cpusPerSlot, managed);
+        grown.hosts.addAll(hosts);
+        grown.indexByKey.putAll(indexByKey);
+        grown.cpusPerSlotByName.putAll(cpusPerSlotByName);
+        grown.memoryByName.putAll(memoryByName);
+        var filter = new HostFilter(this, node -> false);
+        var nodes = new LinkedHashSet<Integer>();
+        for (Host host : listed.hosts) {
+            int node = filter.match(host.name());
+            if (node >= 0) {
+                int limit = managed ? first.hosts.get(node).slots() : Allocation.MAX_SLOTS;
+                grown.hosts.set(node, restate(hosts.get(node), host, counted.contains(keyOf(host.name())), limit));
+            } else if (managed) {
+                throw new ProblemException(
+                        "cannot add " + host.name(),
+                        "it is not in the allocation, which has "
+                                + NodeList.abridge(
+                                        hosts.stream().map(Host::name).toList()),
+                        "name one of those, or start a DVM in a larger allocation");
+            } else {
+                node = grown.hosts.size();
+                grown.indexByKey.put(keyOf(host.name()), node);
+                grown.hosts.add(host);
+            }
+            nodes.add(node);
+        }
+        return new Addition(grown, List.copyOf(nodes));
+    }
+
+    private static Host restate(Host known, Host named, boolean counted, int limit) {
+        if (counted && named.slots() > limit) {
+            throw new ProblemException(
+                    "cannot give " + known.name() + " " + named.slots() + " slots",
+                    "the allocation has " + limit + " there",
+                    "leave the count out");
+        }
+        return new Host(
+                known.name(),
+                named.user().isEmpty() ? known.user() : named.user(),
+                counted ? named.slots() : known.slots(),
+                named.maxSlots() > 0 || (counted && named.slots() > known.maxSlots())
+                        ? named.maxSlots()
+                        : known.maxSlots(),
+                known.local());
     }
 
     /** Adds one list. Where an earlier list has the same host, the larger stated count holds. */
@@ -160,6 +254,11 @@ public final class HostPool {
         return cpusPerSlotByName.isEmpty()
                 ? cpusPerSlot
                 : cpusPerSlotByName.getOrDefault(hosts.get(node).name(), cpusPerSlot);
+    }
+
+    /** Returns the bytes that the scheduler has granted on a node, or {@link Long#MAX_VALUE} if none has said. */
+    public long grantedMemory(int node) {
+        return memoryByName.getOrDefault(hosts.get(node).name(), Long.MAX_VALUE);
     }
 
     /** Returns whether a scheduler gave these nodes. */

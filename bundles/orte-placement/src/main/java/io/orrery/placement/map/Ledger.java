@@ -9,6 +9,7 @@ import io.orrery.placement.cluster.NodeGpus;
 import io.orrery.placement.cluster.Usage;
 import io.orrery.placement.hosts.RankLimit;
 import io.orrery.placement.policy.GpuPolicy;
+import io.orrery.placement.policy.MemoryNeed;
 import io.orrery.placement.policy.Policy;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
@@ -19,11 +20,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The slots and CPUs of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
+/** The slots, CPUs, GPUs and memory of each node, while one job is being placed. A <em>unit</em> is one CPU of a slot. */
 public final class Ledger {
     public final Cluster cluster;
 
     private final Policy policy;
+    private final MemoryNeed need;
     private final Usage others;
     private final long[] taken;
     private final int[] ranks;
@@ -36,6 +38,7 @@ public final class Ledger {
         this.cluster = cluster;
         this.policy = policy;
         this.others = others;
+        need = policy.resources().memoryNeed();
 
         taken = new long[cluster.nodes().size()];
         ranks = new int[taken.length];
@@ -85,8 +88,37 @@ public final class Ledger {
                 : new NodeGpus(machine, byTile, busy);
     }
 
-    /** Returns how many more ranks the node's GPUs allow, and its cores where the job takes all that are free. No oversubscription lifts this. */
+    /** Returns how many more ranks the node's GPUs and memory allow. No oversubscription lifts this. */
     int roomInHardware(int node) {
+        return Math.min(roomOnGpus(node), roomInMemory(node));
+    }
+
+    /** Returns the bytes that other jobs leave. */
+    long freeMemory(int node) {
+        return cluster.memory().get(node) - others.memoryOn(node);
+    }
+
+    /** Returns how many of this job's ranks can run at one time in the memory that other jobs leave. */
+    private int ranksInMemory(int node) {
+        return need.isStated() ? need.ranksIn(freeMemory(node)) : RankLimit.MAX;
+    }
+
+    /** Returns how many more ranks the node's memory allows. */
+    int roomInMemory(int node) {
+        int atOnce = ranksInMemory(node);
+        return !need.isStated() || (need.takesTurns() && atOnce > 0)
+                ? RankLimit.MAX
+                : Math.max(0, atOnce - ranks[node]);
+    }
+
+    /** Returns the bytes that this job holds of a node. */
+    public long memoryOn(int node) {
+        return need.perRank()
+                * (need.takesTurns() ? Math.min(ranks[node], Math.max(1, roomBefore(node))) : ranks[node]);
+    }
+
+    /** Returns how many more ranks the node's GPUs allow, and its cores where the job takes all that are free. */
+    int roomOnGpus(int node) {
         GpuPolicy wanted = policy.resources().gpus();
         if (wanted.limitsRanks()) {
             return (int) Math.max(
@@ -121,16 +153,18 @@ public final class Ledger {
     /** Returns how many more ranks fit in a node's slots, of which the program may use at most so many. */
     int room(int node, int slotLimit) {
         long free = (long) node(node).slots() * cpusPerSlot(node) - others.unitsOn(node) - taken[node];
-        return (int) Math.max(
-                0, Math.min(roomInHardware(node), Math.min(free, (long) slotLimit * cpusPerSlot(node)) / cost(node)));
+        int most = need.takesTurns() && need.isStated()
+                ? Math.min(roomInHardware(node), ranksInMemory(node) - ranks[node])
+                : roomInHardware(node);
+        return (int) Math.max(0, Math.min(most, Math.min(free, (long) slotLimit * cpusPerSlot(node)) / cost(node)));
     }
 
-    /** Returns how many ranks fitted in a node's slots before this job took any. */
+    /** Returns how many ranks fitted in a node's slots and memory before this job took any. */
     public int roomBefore(int node) {
         return (int) Math.max(
                 0,
                 Math.min(
-                        RankLimit.MAX,
+                        ranksInMemory(node),
                         ((long) node(node).slots() * cpusPerSlot(node) - others.unitsOn(node)) / cost(node)));
     }
 

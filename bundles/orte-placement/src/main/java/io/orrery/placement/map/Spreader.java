@@ -6,10 +6,13 @@ import io.orrery.placement.hosts.HostFilter;
 import io.orrery.placement.hosts.RankLimit;
 import io.orrery.placement.policy.GpuPolicy;
 import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.MemoryNeed;
 import io.orrery.placement.policy.Policy;
+import io.orrery.support.ByteSize;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +55,7 @@ public final class Spreader {
     public int[] spread(int wanted) {
         Mapping mapping = policy.mapping();
         requireGpus(nodes, Math.max(1, wanted));
+        requireMemory(nodes, Math.max(1, wanted));
         if (mapping.kind() == Mapping.Kind.PPR || mapping.kind() == Mapping.Kind.GPU) {
             perObject(wanted, mapping);
             return toNodes();
@@ -80,7 +84,7 @@ public final class Spreader {
             if (deal(excess, weights, most) > 0) {
                 throw new ProblemException(
                         Headline.CANNOT_PLACE.with(size + " ranks"),
-                        "max_slots allows only " + sum(most) + ", even with oversubscription",
+                        "max_slots allows only " + sum(most) + andMemory(most) + ", even with oversubscription",
                         "use -n " + sum(most) + ", raise max_slots, or add hosts");
             }
         }
@@ -92,7 +96,7 @@ public final class Spreader {
         if (!wanted.limitsRanks()) {
             return;
         }
-        long fit = IntStream.of(among).mapToLong(ledger::roomInHardware).sum();
+        long fit = IntStream.of(among).mapToLong(ledger::roomOnGpus).sum();
         if (ranks > fit) {
             long free = IntStream.of(among)
                     .mapToLong(node -> ledger.gpus(node).free.size())
@@ -111,6 +115,41 @@ public final class Spreader {
                             : (fit > 0 ? "use -n " + fit + ", " : "")
                                     + "add hosts, or let ranks share with --ranks-per-gpu");
         }
+    }
+
+    private void requireMemory(int[] among, int ranks) {
+        MemoryNeed need = policy.resources().memoryNeed();
+        if (!need.isStated()) {
+            return;
+        }
+        long fit = IntStream.of(among).mapToLong(ledger::roomInMemory).sum();
+        if (ranks <= fit) {
+            return;
+        }
+        int largest = IntStream.of(among)
+                .boxed()
+                .max(Comparator.comparingLong(ledger::freeMemory))
+                .orElseThrow();
+        String has = ledger.node(largest).name() + " has " + ByteSize.describe(ledger.freeMemory(largest));
+        boolean hasEarlierRanks = IntStream.of(among).anyMatch(node -> ledger.ranksOn(node) > 0);
+        throw new ProblemException(
+                Headline.TOO_LITTLE_MEMORY.with(
+                        ranks + (ranks == 1 ? " rank of " : " ranks of ") + ByteSize.describe(need.perRank())),
+                (among.length == 1
+                                ? has + ", which holds "
+                                : "of " + among.length + " nodes, " + has + " and none has more; together they hold ")
+                        + (fit == 0 ? "none" : fit)
+                        + (hasEarlierRanks ? " beside the job's other ranks" : ""),
+                (fit > 0 ? "use -n " + fit + ", " : "") + "ask for less --memory, or add hosts");
+    }
+
+    /** Names memory in a message, if that is what fills one of the nodes. */
+    private String andMemory(int[] limits) {
+        MemoryNeed need = policy.resources().memoryNeed();
+        return need.isStated()
+                        && IntStream.range(0, nodes.length).anyMatch(i -> limits[i] == ledger.roomInMemory(nodes[i]))
+                ? ", with " + ByteSize.describe(need.perRank()) + " of memory for each"
+                : "";
     }
 
     /** Checks a sequence of nodes against their slots, and returns it. */
@@ -180,7 +219,7 @@ public final class Spreader {
         Arrays.setAll(
                 pattern,
                 i -> mapping.kind() == Mapping.Kind.GPU
-                        ? ledger.roomInHardware(nodes[i])
+                        ? ledger.roomOnGpus(nodes[i])
                         : RankLimit.check((long) mapping.perObject()
                                 * ledger.tier(nodes[i], mapping.level(), "--map-by")
                                         .size()));
@@ -197,6 +236,7 @@ public final class Spreader {
 
     private void requireRoom(int i, int count, String source) {
         requireGpus(new int[] {nodes[i]}, count);
+        requireMemory(new int[] {nodes[i]}, count);
         int most = policy.oversubscribe() ? ledger.roomAtMost(nodes[i]) : room[i];
         if (count > most) {
             String name = ledger.node(nodes[i]).name();
@@ -219,7 +259,7 @@ public final class Spreader {
                 && first.allowed().size() > ledger.node(nodes[0]).slots();
         return new ProblemException(
                 Headline.CANNOT_PLACE.with(size + (size == 1 ? " rank" : " ranks")),
-                where + " free slots for " + fit + eachTakes(nodes),
+                where + " free slots for " + fit + eachTakes(nodes) + andMemory(room),
                 (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass "
                         + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
     }

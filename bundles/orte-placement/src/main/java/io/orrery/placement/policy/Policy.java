@@ -225,7 +225,7 @@ public record Policy(
 
     /** Returns this policy for a job whose ranks take turns, and so may outnumber the slots. */
     public Policy staged() {
-        return new Policy(mapping, ranking, binding, true, hwthreadsAreCpus, avoidLocal, resources);
+        return new Policy(mapping, ranking, binding, true, hwthreadsAreCpus, avoidLocal, resources.staged());
     }
 
     /** Returns the level whose objects count as CPUs on a machine. */

@@ -14,8 +14,10 @@ import java.util.List;
  * @param cpuPool the logical indexes of the only CPUs that it may use, in the order given; none for all
  * @param sharesNodes whether other jobs may come, for which the cores beside the GPUs that it leaves are left too
  */
-public record Resources(GpuPolicy gpus, MemoryBinding memory, List<Integer> cpuPool, boolean sharesNodes) {
-    public static final Resources NONE = new Resources(GpuPolicy.NONE, MemoryBinding.NONE, List.of(), false);
+public record Resources(
+        GpuPolicy gpus, MemoryBinding memory, MemoryNeed memoryNeed, List<Integer> cpuPool, boolean sharesNodes) {
+    public static final Resources NONE =
+            new Resources(GpuPolicy.NONE, MemoryBinding.NONE, MemoryNeed.NONE, List.of(), false);
 
     private static final Variable<MemoryBinding> MEMORY = Variable.of(
                     VariableNames.HWLOC_BASE_MEM_BINDING,
@@ -33,7 +35,7 @@ public record Resources(GpuPolicy gpus, MemoryBinding memory, List<Integer> cpuP
 
     static List<Variable<?>> variables() {
         var variables = new ArrayList<>(GpuPolicy.VARIABLES);
-        variables.addAll(List.of(MEMORY, CPU_POOL));
+        variables.addAll(List.of(MEMORY, MemoryNeed.PER_RANK, CPU_POOL));
         return variables;
     }
 
@@ -50,7 +52,15 @@ public record Resources(GpuPolicy gpus, MemoryBinding memory, List<Integer> cpuP
 
     static Resources of(Settings settings, Mapping mapping, boolean sharesNodes) {
         return new Resources(
-                GpuPolicy.of(settings, mapping), settings.get(MEMORY), poolOf(settings.get(CPU_POOL)), sharesNodes);
+                GpuPolicy.of(settings, mapping),
+                settings.get(MEMORY),
+                new MemoryNeed(settings.get(MemoryNeed.PER_RANK).bytes(), false),
+                poolOf(settings.get(CPU_POOL)),
+                sharesNodes);
+    }
+
+    Resources staged() {
+        return new Resources(gpus, memory, new MemoryNeed(memoryNeed.perRank(), true), cpuPool, sharesNodes);
     }
 
     /** Returns whether a rank gets nothing but CPUs, and any of them. */

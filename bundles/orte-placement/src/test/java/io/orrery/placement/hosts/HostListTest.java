@@ -160,4 +160,28 @@ class HostListTest {
                     .matches(error -> error == null || error instanceof ProblemException);
         }
     }
+
+    private static HostPool.Addition add(HostPool pool, String option) {
+        return pool.with(new HostWish(List.of(), HostSyntax.parseOption(option)), pool);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            c:4,d       | a=2 here=3 c=4 d=1 | [2, 3]
+            A,localhost | a=2 here=3         | [0, 1]
+            c,a:1       | a=1 here=3 c=1     | [2, 0]
+            """)
+    void addedHostsComeLastAndKnownOnesKeepTheirSlotsUnlessCounted(String option, String hosts, String nodes) {
+        HostPool before = pool(new HostWish(file("a:2\\nhere:3"), List.of()));
+        assertThat(describe(add(before, option).pool())).isEqualTo(hosts);
+        assertThat(add(before, option).nodes()).hasToString(nodes);
+        assertThat(describe(before)).isEqualTo("a=2 here=3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"b, cannot add b", "a:3, cannot give a 3 slots", "+n0, cannot add +n0"})
+    void nothingIsAddedBeyondAnAllocation(String option, String message) {
+        assertThatThrownBy(() -> add(HostPool.of(new Allocation(Map.of("a", 2), 1), name -> false), option))
+                .hasMessageContaining(message);
+    }
 }

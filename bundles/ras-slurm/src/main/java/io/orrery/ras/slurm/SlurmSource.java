@@ -51,4 +51,9 @@ public final class SlurmSource implements AllocationSource {
         }
         return cpus;
     }
+
+    @Override
+    public Map<String, Long> memoryByNode(Settings settings) {
+        return SlurmVariables.memory(settings.environment());
+    }
 }

@@ -3,9 +3,11 @@ package io.orrery.ras.slurm;
 import io.orrery.base.ProblemException;
 import io.orrery.ras.Allocation;
 import io.orrery.support.NodeList;
+import io.orrery.support.Ranges;
 import io.orrery.support.SlurmGroups;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ final class SlurmVariables {
     private static final Pattern REPEATED = Pattern.compile("(.*)\\(x(.*)\\)");
     private static final String STEP_NODES = "SLURM_STEP_NODELIST";
     private static final String TASKS = "SLURM_TASKS_PER_NODE";
+    private static final String CPUS = "SLURM_JOB_CPUS_PER_NODE";
     private static final String CPUS_PER_TASK = "SLURM_CPUS_PER_TASK";
 
     private final Map<String, String> environment;
@@ -37,10 +40,47 @@ final class SlurmVariables {
                 .toList();
     }
 
+    /** Returns the bytes granted on each node for which the variables tell that. */
+    static Map<String, Long> memory(Map<String, String> environment) {
+        var memory = new HashMap<String, Long>();
+        for (String suffix : SlurmGroups.suffixes(environment)) {
+            new SlurmVariables(environment, suffix)
+                    .readMemory()
+                    .forEach((node, bytes) -> memory.merge(node, bytes, Long::sum));
+        }
+        return memory;
+    }
+
+    private Map<String, Long> readMemory() {
+        long perNode = mebibytes("SLURM_MEM_PER_NODE");
+        long perCpu = mebibytes("SLURM_MEM_PER_CPU");
+        var memory = new HashMap<String, Long>();
+        if (perNode == 0 && perCpu == 0) {
+            return memory;
+        }
+        List<String> nodes = parse(firstSet("SLURM_JOB_NODELIST", "SLURM_NODELIST"), NodeList::expand);
+        List<Integer> cpus = perCpu > 0 && isSet(CPUS) ? parse(CPUS, SlurmVariables::counts) : List.of();
+        for (int i = 0; i < nodes.size(); i++) {
+            // Slurm sets one of the two. The other may be left from the job that submitted this one, and must not
+            // refuse anything.
+            long granted = Math.max(perNode, cpus.size() == nodes.size() ? perCpu * cpus.get(i) : 0);
+            if (granted > 0) {
+                memory.put(nodes.get(i), Math.min(granted, Integer.MAX_VALUE) << 20);
+            }
+        }
+        return memory;
+    }
+
+    /** Returns 0, which to Slurm means all that the node has, unless the variable is a number. */
+    private long mebibytes(String variable) {
+        String value = environment.getOrDefault(variable + suffix, "");
+        return Ranges.isNumber(value, 9) ? Long.parseLong(value) : 0;
+    }
+
     private Allocation read() {
         String nodesVariable = firstSet("SLURM_JOB_NODELIST", "SLURM_NODELIST");
         List<String> nodes = parse(nodesVariable, NodeList::expand);
-        String countsVariable = firstSet(TASKS, "SLURM_JOB_CPUS_PER_NODE");
+        String countsVariable = firstSet(TASKS, CPUS);
         List<Integer> counts = parse(countsVariable, SlurmVariables::counts);
         // Inside a step on fewer nodes than the job has, the counts are the step's.
         if (counts.size() != nodes.size() && isSet(STEP_NODES)) {

@@ -9,6 +9,7 @@ import io.orrery.ras.Allocation;
 import io.orrery.testing.TestSettings;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,5 +76,27 @@ class SlurmSourceTest {
         assertThatThrownBy(() -> read(variables))
                 .isInstanceOf(ProblemException.class)
                 .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MEM_PER_NODE=300                                      | {a=300, b=300}
+            MEM_PER_CPU=100 JOB_CPUS_PER_NODE=8,3                 | {a=800, b=300}
+            MEM_PER_CPU=100 JOB_CPUS_PER_NODE=8,3 MEM_PER_NODE=500 | {a=800, b=500}
+            MEM_PER_CPU=100 JOB_CPUS_PER_NODE=8                   | {}
+            MEM_PER_NODE=0                                        | {}
+            MEM_PER_NODE=much                                     | {}
+            """)
+    void memoryIsGrantedByNodeOrByCpu(String variables, String mebibytes) {
+        var granted = new TreeMap<>(new SlurmSource().memoryByNode(settings("JOB_NODELIST=a,b " + variables)));
+        granted.replaceAll((node, bytes) -> bytes >> 20);
+        assertThat(granted).hasToString(mebibytes);
+    }
+
+    @Test
+    void eachGroupHasItsOwnMemory() {
+        assertThat(new SlurmSource()
+                        .memoryByNode(settings("JOB_ID=3 MEM_PER_NODE=9 MEM_PER_NODE_HET_GROUP_1=2" + TWO_GROUPS)))
+                .isEqualTo(Map.of("n2", 2L << 20, "n3", 2L << 20));
     }
 }
