@@ -16,6 +16,7 @@
     <module>bundles</module>
     <module>launcher</module>
     <module>features</module>
+    <module>features/p2</module>
     <module>testkit</module>
     <module>test-support</module>
     <module>benchmarks</module>

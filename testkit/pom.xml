@@ -7,12 +7,108 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>testkit</artifactId>
-  <description>The contracts of pmix and wireup components, for a vendor to run on real hardware</description>
+  <description>The frameworks' contracts, for a vendor to run on real hardware. It completes the distribution, and packs it.</description>
+  <properties>
+    <skip.javadoc>true</skip.javadoc>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
       <artifactId>launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>test-support</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>kit</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/install</executable>
+              <arguments>
+                <argument>target/testkit-${project.version}.jar</argument>
+                <argument>../test-support/target/test-support-${project.version}.jar</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>javadoc</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/../.ci/javadoc</executable>
+              <skip>${skip.javadoc}</skip>
+              <classpathScope>test</classpathScope>
+              <arguments>
+                <argument>${java.home}</argument>
+                <classpath/>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tarball</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/../launcher/pack</executable>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <skip.javadoc>false</skip.javadoc>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>tarball-with-java</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/../launcher/pack</executable>
+                  <arguments>
+                    <argument>--with-java-if-possible</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,7 +3,6 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.itests.stamp.StampWireup;
-import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -95,8 +94,7 @@ class FaultIT extends ShellTest {
     void theTestKitTellsAComponentThatServesAnMpiFromOneThatDoesNot(String mpi, String serving, String other)
             throws Exception {
         Needs.programs("mpicc." + mpi);
-        String kit = Path.of("../testkit/check-wireup").toAbsolutePath() + " mpicc." + mpi
-                + " --oversubscribe --mca wireup ";
+        String kit = "$DISTRIBUTION/kit/check-wireup mpicc." + mpi + " --oversubscribe --mca wireup ";
         assertThat(sh(kit + serving).ok().lines()).hasSize(8).allMatch(line -> line.startsWith("ok"));
         assertThat(sh(kit + other).out()).contains("BROKEN  the ranks form one world");
     }

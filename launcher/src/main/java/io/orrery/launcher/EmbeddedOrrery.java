@@ -6,6 +6,7 @@ import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Orrery;
 import io.orrery.api.Plan;
+import io.orrery.mca.Selector;
 import java.util.List;
 
 /** Orrery in a container of its own, from {@link Standalone#start}. Several can live in one program. */
@@ -38,6 +39,11 @@ public final class EmbeddedOrrery implements Orrery, AutoCloseable {
     @Override
     public Plan plan(JobSpec job) {
         return service.plan(job);
+    }
+
+    /** Returns the container's selector, through which a test reaches a component by itself. */
+    public Selector selector() {
+        return container.service(Selector.class, null);
     }
 
     /** Cancels the jobs that are left, closes the virtual machines, and frees everything. */

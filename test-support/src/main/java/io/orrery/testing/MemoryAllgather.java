@@ -1,7 +1,5 @@
 package io.orrery.testing;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
@@ -79,7 +77,10 @@ public final class MemoryAllgather {
             events.remove(random.nextInt(events.size())).run();
         }
         for (Member member : members) {
-            assertEquals(List.of(daemons), member.results, "at index " + member.index);
+            if (!member.results.equals(List.of(daemons))) {
+                throw new AssertionError("among the daemons " + daemons + ", the one at index " + member.index
+                        + " completed with " + member.results);
+            }
         }
         return messages;
     }
