@@ -9,11 +9,13 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
 /**
- * Rewrites jars without compression, and without JNA's libraries for other systems. A tarball is then 4 MB smaller,
+ * Rewrites jars without compression, and without what no run loads. A tarball is then 4 MB smaller,
  * since gzip does far better on a whole jar than zip does on each class.
  */
 final class StoreJars {
-    private static final String FOREIGN = "com/sun/jna/(?!linux-(x86-64|aarch64)/)[^/]+/(lib)?jnidispatch\\.[a-z]+";
+    /** JNA's libraries for other systems, and protobuf's description of itself, which is for tools. */
+    private static final String UNUSED = "com/sun/jna/(?!linux-(x86-64|aarch64)/)[^/]+/(lib)?jnidispatch\\.[a-z]+"
+            + "|com/google/protobuf/(DescriptorProtos|JavaFeaturesProto)\\b.*|google/protobuf/.*\\.proto";
 
     public static void main(String[] jars) throws IOException {
         for (String jar : jars) {
@@ -21,7 +23,7 @@ final class StoreJars {
             try (var in = new ZipFile(jar);
                     var out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(stored)))) {
                 for (ZipEntry entry : Collections.list(in.entries())) {
-                    if (!entry.getName().matches(FOREIGN)) {
+                    if (!entry.getName().matches(UNUSED)) {
                         var copy = new ZipEntry(entry);
                         copy.setMethod(ZipEntry.STORED);
                         copy.setCompressedSize(entry.getSize());

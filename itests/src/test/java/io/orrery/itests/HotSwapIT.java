@@ -126,6 +126,12 @@ class HotSwapIT extends ClusterTest {
                         + "; orrery component remove relay; " + probe)))
                 .containsExactly("relay 2/2", "relay 2/2", "native 2/2", "native 2/2");
         sh("orrery component remove pmix:native").failedWith(1, "own installation");
+        assertThat(sh("orrery submit --mca wireup_fault_action fail --mca wireup_fault_ranks 1 true")
+                        .err()
+                        .lines())
+                .singleElement()
+                .asString()
+                .contains("fault never fired on rank 1");
     }
 
     @ParameterizedTest
