@@ -28,6 +28,8 @@
     <module>ras-pbs</module>
     <module>ras-lsf</module>
     <module>ras-sge</module>
+    <module>queue-fifo</module>
+    <module>queue-backfill</module>
     <module>orte-link</module>
     <module>grpcomm-direct</module>
     <module>grpcomm-rcd</module>

@@ -126,6 +126,18 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>queue-fifo</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>queue-backfill</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>orte-link</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

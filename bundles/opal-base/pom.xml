@@ -8,4 +8,24 @@
   </parent>
   <artifactId>opal-base</artifactId>
   <description>Contracts and values: components, variables, problems, bytes</description>
+<dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+        <configuration>
+          <bnd><![CDATA[
+            # A rank reads and writes no JSON, so its host need not have Jackson.
+            Import-Package: !org.jspecify.*, com.fasterxml.jackson.*;resolution:=optional, *
+          ]]></bnd>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -7,6 +7,7 @@
     <bundle dependency="true">mvn:org.apache.commons/commons-lang3/${commons.lang.version}</bundle>
     <bundle dependency="true">mvn:org.apache.commons/commons-text/${commons.text.version}</bundle>
     <bundle dependency="true">mvn:commons-io/commons-io/${commons.io.version}</bundle>
+    <bundle dependency="true">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
     <bundle>mvn:io.orrery/opal-base/${project.version}</bundle>
     <bundle>mvn:io.orrery/opal-linux/${project.version}</bundle>
     <bundle>mvn:io.orrery/opal-pmi/${project.version}</bundle>
@@ -15,7 +16,6 @@
   </feature>
   <feature name="orrery" version="${project.version}" install="auto" description="Runs jobs, on this machine and through ssh">
     <feature version="${project.version}">orrery-kernel</feature>
-    <bundle dependency="true">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
     <bundle dependency="true">mvn:com.google.protobuf/protobuf-javalite/${protobuf.version}</bundle>
     <bundle>mvn:io.orrery/orte-api/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-protocol/${project.version}</bundle>
@@ -31,6 +31,8 @@
     <bundle>mvn:io.orrery/grpcomm-rcd/${project.version}</bundle>
     <bundle>mvn:io.orrery/grpcomm-brks/${project.version}</bundle>
     <bundle>mvn:io.orrery/plm-rsh/${project.version}</bundle>
+    <bundle>mvn:io.orrery/queue-fifo/${project.version}</bundle>
+    <bundle>mvn:io.orrery/queue-backfill/${project.version}</bundle>
     <bundle>mvn:io.orrery/gogo/${project.version}</bundle>
   </feature>
   <feature name="orrery-slurm" version="${project.version}" install="manual" description="Takes nodes from Slurm, and starts daemons with srun">

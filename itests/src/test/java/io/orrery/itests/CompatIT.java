@@ -176,7 +176,7 @@ class CompatIT extends ShellTest {
                 .filter(line -> line.matches("  (?!orrery).*   .*|  component .*"))
                 .map(line -> line.substring(2, 20).strip())
                 .toList();
-        assertThat(commands).hasSize(15);
+        assertThat(commands).contains("run", "submit", "dvm start", "component remove");
         for (String command : commands) {
             assertThat(page.ok()).contains("orrery " + command + " [options]");
             assertThat(sh("orrery " + command + " --help").ok())

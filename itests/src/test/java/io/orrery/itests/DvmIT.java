@@ -119,8 +119,10 @@ class DvmIT extends ShellTest {
                 .isEqualTo(4);
         assertThat(sh("orrery ps 1").ok()).contains("failed", "status 4");
         assertThat(sh("orrery kill 1").err()).contains("already ended");
-        sh("orrery submit true && orrery submit true && orrery wait 1")
-                .failedWith(1, "has no job 1", "orte_job_history_size");
+        sh("orrery submit true && orrery submit true && orrery submit true && orrery wait 1")
+                .failedWith(4, "exited with status 4");
+        sh("orrery wait 2 && orrery ps 2").failedWith(1, "has no job 2", "succeeded", "orte_job_history_size");
+        sh("orrery wait 99").failedWith(1, "has no job 99");
         sh("orrery wait one").failedWith(1, "not a job's id");
     }
 

@@ -32,7 +32,7 @@ class RankIT extends ShellTest {
                 export JAVA_TOOL_OPTIONS=-Xmx1m _JAVA_OPTIONS=-bad JDK_JAVA_OPTIONS=-bad BIG1=$(printf %0100000d 1) BIG2=$(printf %0100000d 2)
                 env odd-name=1 env | sort >outside
                 env odd-name=1 PMI_JOBID=1 PALS_APID=1 PMIX_ID=1 orrery run -n 1 --mca wireup ^pmi,pmix,native env | sort >inside
-                diff outside inside | grep '^[<>]' | grep -vE '^> (ORRERY_(JOB|JOB_NAME|DAEMON_PID|(LOCAL_)?(RANK|SIZE))=|OMPI_COMM_WORLD_|PMI_(LOCAL_)?(RANK|SIZE)=|MPI_LOCAL|OMPI_MCA_orte_cpu_)'
+                diff outside inside | grep '^[<>]' | grep -vE '^> (ORRERY_(JOB|JOB_NAME|FIRST_HOST|NODES|NODE_INDEX|DAEMON_PID|(LOCAL_)?(RANK|SIZE))=|OMPI_COMM_WORLD_|PMI_(LOCAL_)?(RANK|SIZE)=|MPI_LOCAL|OMPI_MCA_orte_cpu_)'
                 grep -c BASH_FUNC_module inside
                 """);
         assertThat(result).isEqualTo(new Result(0, "1\n", ""));
@@ -72,7 +72,7 @@ class RankIT extends ShellTest {
     @Test
     void theTarballRunsFromAPathWithSpacesBehindALink() throws Exception {
         assertThat(sh("mkdir 'a b'; tar -C 'a b' -xzf " + DISTRIBUTION
-                        + "-*.tar.gz; ln -s 'a b'/*/bin/orrery link; ./link run -n 1 echo hi"))
+                        + "-*[0-9].tar.gz; ln -s 'a b'/*/bin/orrery link; ./link run -n 1 echo hi"))
                 .isEqualTo(new Result(0, "hi\n", ""));
     }
 
@@ -83,7 +83,7 @@ class RankIT extends ShellTest {
             -n 99999999999 touch ran | 1 | 10000000
             -n | 1 | lacks its value
             -n 1 | 1 | no program
-            -n 1 touch ran : | 1 | no program
+            -n 1 touch ran : -n 1 | 1 | no program
             --timeout soon touch ran | 1 | 'soon'
             -n 1 --stdin 1 touch ran | 1 | rank 1
             --host localhost:1 -n 2 touch ran | 1 | --oversubscribe

@@ -23,6 +23,16 @@ public final class TextFile {
      * @param kind what the file is to the user, such as "appfile"
      */
     public static List<String> lines(Path file, String kind) {
+        // Text pasted from a web page or a PDF brings no-break spaces along.
+        return read(file, kind).replace('\u00A0', ' ').lines().toList();
+    }
+
+    /** As {@link #lines}, for lines that are data, in which every character counts. */
+    public static List<String> exactLines(Path file, String kind) {
+        return read(file, kind).lines().toList();
+    }
+
+    private static String read(Path file, String kind) {
         String what = Headline.CANNOT_READ.with(kind + " " + RawText.of(file));
         byte[] bytes;
         try (InputStream in = Files.newInputStream(file)) {
@@ -38,11 +48,7 @@ public final class TextFile {
         if (text.indexOf('\0') >= 0) {
             throw new ProblemException(what, "it holds NUL bytes, so it is binary or UTF-16", "save it as UTF-8 text");
         }
-        // Text pasted from a web page or a PDF brings no-break spaces along.
-        return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
-                .replace('\u00A0', ' ')
-                .lines()
-                .toList();
+        return text.substring(text.startsWith("\uFEFF") ? 1 : 0);
     }
 
     /** Splits at runs of white space. */

@@ -40,6 +40,7 @@ public final class VariableNames {
     public static final String ORTE_FORK_AGENT = "orte_fork_agent";
     public static final String ORTE_FORWARD_JOB_CONTROL = "orte_forward_job_control";
     public static final String ORTE_HETERO_NODES = "orte_hetero_nodes";
+    public static final String ORTE_JOURNAL = "orte_journal";
     public static final String ORTE_LAUNCH_AGENT = "orte_launch_agent";
     public static final String ORTE_LEAVE_SESSION_ATTACHED = "orte_leave_session_attached";
     public static final String ORTE_MAX_RESTARTS = "orte_max_restarts";

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -18,17 +19,34 @@ public interface Dvm extends AutoCloseable {
     String name();
 
     /**
-     * Runs a job as soon as enough slots are free, and after all that were submitted before it.
+     * Runs a job when its turn has come and enough slots are free. With a journal, it returns once the job is safely there. If a job with the same
+     * {@linkplain JobSpec.Builder#key key} was submitted before, it returns that one.
      *
      * @throws ProblemException if the job is refused before anything has started, as one that can never fit is
      */
     Job submit(JobSpec job);
 
-    /** Finds a job again: one that waits or runs, or one of the last {@code orte_job_history_size} that have ended. */
+    /** Finds a job again: one that waits or runs, one that has failed, or one of the last {@code orte_job_history_size} that have ended. */
     Optional<Job> attach(int id);
 
     /** Returns the jobs that {@link #attach} finds, by id. */
     List<JobStatus> jobs();
+
+    /** Returns why a job has ended, however long ago. It is empty if the job has not, or if no job has that id. */
+    Optional<EndReason> reasonOf(int id);
+
+    /**
+     * Passes the events so far to the receiver, in order and on the calling thread.
+     *
+     * @param since the {@linkplain DvmEvent#sequence sequence} of the last event that is not wanted; 0 for all
+     */
+    void events(long since, Consumer<DvmEvent> receiver);
+
+    /**
+     * As {@link #events}, on another thread, and then for each later event until the subscription or the machine is closed. A listener that is slow misses
+     * nothing, and holds up no job.
+     */
+    Subscription subscribe(long since, Consumer<DvmEvent> listener);
 
     /** Returns the nodes, those that are lost or have left included. */
     List<NodeStatus> nodes();
@@ -77,7 +95,10 @@ public interface Dvm extends AutoCloseable {
      */
     void remove(String component);
 
-    /** Cancels the jobs that are left, waits for them to end, and frees everything. Repeating it does nothing. */
+    /**
+     * Cancels the jobs that are left, waits for them to end, and frees everything. With a journal, the detached ones run when that is resumed. Repeating it does
+     * nothing.
+     */
     @Override
     void close();
 }

@@ -2,6 +2,8 @@ package io.orrery.api;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.base.RawText;
+import io.orrery.support.VariableNames;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -53,6 +55,11 @@ public final class DvmSpec {
     /** Adds an MCA variable, which is also a default for its jobs. */
     public DvmSpec withParameter(String variable, String value) {
         return new DvmSpec(name, hosts, Program.plus(parameters, variable, value), environment, directory, warnings);
+    }
+
+    /** Records the jobs and their ends in this file, and goes on from what it holds. It sets {@code orte_journal}. */
+    public DvmSpec withJournal(Path file) {
+        return withParameter(VariableNames.ORTE_JOURNAL, RawText.of(file));
     }
 
     /** Replaces the environment in which it seeks its allocation and its variables. Jobs have their own. */

@@ -1,7 +1,10 @@
 package io.orrery.api;
 
 import io.orrery.base.ProblemException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
@@ -21,17 +24,61 @@ public interface Job {
      */
     List<JobComponent> components();
 
+    /** Returns what was submitted, {@linkplain JobSpec#withoutStreams without its streams}. It is empty for one that succeeded and has left the history. */
+    Optional<JobSpec> spec();
+
+    /** Returns why it has ended, once it has. For an array that has failed, it is why the first task did. */
+    Optional<EndReason> reason();
+
+    /** Returns how often it has been run again. For an array it is 0. */
+    int attempt();
+
+    /** Returns how far its tasks have come, if it is an array. */
+    Optional<ArrayStatus> tasks();
+
+    /** Returns its {@linkplain JobSpec.Builder#outputFile output file}, if it has one that is the same for all its tasks. It may not exist yet. */
+    default Optional<Path> outputFile() {
+        return spec().flatMap(job -> job.outputFileOf(id(), OptionalInt.empty()));
+    }
+
+    /** As {@link #outputFile()}, for the task with this index. */
+    default Optional<Path> outputFile(int task) {
+        return spec().flatMap(job -> job.outputFileOf(id(), OptionalInt.of(task)));
+    }
+
+    boolean isHeld();
+
+    /**
+     * Keeps it from starting until {@link #release}. What runs goes on, but no further task or retry starts. It does nothing to a job that has ended.
+     *
+     * @throws ProblemException for a job of {@link Orrery#run}, which has no queue
+     */
+    void hold();
+
+    void release();
+
     /** Completes, never exceptionally, once every rank is gone, the output is written and nothing is left behind. */
     CompletableFuture<JobResult> result();
 
     /** Adds a listener for the events from now on. It always gets {@link JobEvent.Ended}, however late it comes. */
     void listen(Consumer<JobEvent> listener);
 
+    /** As {@link #listen}, for a listener that can be removed. Each event comes with its job, task and time. */
+    Subscription subscribe(Consumer<TimedEvent> listener);
+
     /** Asks the nodes what the ranks do, and who waits for whom. It completes within seconds, even if one is silent. */
     CompletableFuture<Inspection> inspect();
 
     /** As {@link #signal(int, int)}, for all ranks. */
     void signal(int signal);
+
+    default void signal(Signal signal) {
+        signal(signal.number());
+    }
+
+    default void signal(int rank, Signal signal) {
+        signal(rank, signal.number());
+    }
 
     /**
      * Sends a signal to one rank's process group. A rank that is about to start gets it then, and one that has ended gets nothing.
@@ -61,4 +108,8 @@ public interface Job {
      * @throws IllegalArgumentException unless the signal is from 1 to 64
      */
     void cancel(int signal);
+
+    default void cancel(Signal signal) {
+        cancel(signal.number());
+    }
 }

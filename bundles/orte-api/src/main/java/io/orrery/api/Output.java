@@ -33,7 +33,7 @@ public sealed interface Output {
 
     /** Returns a destination that drops everything. */
     static Output discarded() {
-        return new Raw((rank, channel, bytes) -> {});
+        return JobSpec.DISCARDED;
     }
 
     /**

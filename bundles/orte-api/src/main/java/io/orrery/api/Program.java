@@ -2,10 +2,12 @@ package io.orrery.api;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.support.json.JsonObject;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One program of a job, and how many ranks run it. Immutable: each {@code with} method returns a copy. */
 public final class Program {
@@ -96,6 +98,94 @@ public final class Program {
 
     public Hosts hosts() {
         return hosts;
+    }
+
+    /** Returns a builder that starts from this program. */
+    public Builder toBuilder() {
+        return new Builder(this);
+    }
+
+    /** Returns it as one line of JSON. */
+    public String toJson() {
+        return SpecJson.write(this).toString();
+    }
+
+    /**
+     * Reads what {@link #toJson} has written. Only {@code command} is needed.
+     *
+     * @throws IllegalArgumentException with what is wrong
+     */
+    public static Program fromJson(String json) {
+        return SpecJson.readProgram(JsonObject.parse(json));
+    }
+
+    private List<Object> parts() {
+        return List.of(command, ranks, variables, parameters, directory, hosts);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Program program && parts().equals(program.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return String.join(" ", command);
+    }
+
+    /** Changes several parts of a program. Each method is as the {@code with} method of that name. */
+    public static final class Builder {
+        private Program program;
+
+        private Builder(Program program) {
+            this.program = program;
+        }
+
+        /** Replaces the command and its arguments. */
+        public Builder command(List<String> command) {
+            program = new Program(
+                    of(command).command,
+                    program.ranks,
+                    program.variables,
+                    program.parameters,
+                    program.directory,
+                    program.hosts);
+            return this;
+        }
+
+        public Builder ranks(int count) {
+            program = program.withRanks(count);
+            return this;
+        }
+
+        public Builder variable(String name, String value) {
+            program = program.withVariable(name, value);
+            return this;
+        }
+
+        public Builder parameter(String name, String value) {
+            program = program.withParameter(name, value);
+            return this;
+        }
+
+        public Builder directory(String path) {
+            program = program.withDirectory(path);
+            return this;
+        }
+
+        public Builder hosts(Hosts where) {
+            program = program.withHosts(where);
+            return this;
+        }
+
+        public Program build() {
+            return program;
+        }
     }
 
     static Map<String, String> plus(Map<String, String> map, String name, String value) {

@@ -11,15 +11,20 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
-import io.orrery.head.dvm.JobTable;
+import io.orrery.head.campaign.Campaign;
+import io.orrery.head.campaign.JobTable;
+import io.orrery.head.dvm.CampaignParts;
 import io.orrery.head.dvm.Services;
 import io.orrery.head.dvm.VirtualMachine;
 import io.orrery.head.events.EventLog;
 import io.orrery.head.events.JobEvents;
 import io.orrery.head.events.Notices;
 import io.orrery.head.events.Timeline;
+import io.orrery.head.history.EventHistory;
 import io.orrery.head.job.Endings;
 import io.orrery.head.job.World;
+import io.orrery.head.journal.Journal;
+import io.orrery.head.journal.JournalFiles;
 import io.orrery.head.nodes.HeadNode;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.output.MergedDestination;
@@ -47,6 +52,7 @@ import io.orrery.placement.hosts.HostPool;
 import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.PortRange;
+import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Installer;
 import io.orrery.support.VariableNames;
@@ -77,6 +83,7 @@ public final class Head implements Orrery, Declarations {
     private final Selector selector;
     private final Services services;
     private final List<VirtualMachine> machines = new CopyOnWriteArrayList<>();
+    private final JournalFiles journals = new JournalFiles();
     private boolean stopped;
 
     @Activate
@@ -91,6 +98,7 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Job run(JobSpec job) {
+        Campaign.requireNoQueue(job);
         var events = new JobEvents(job.listener());
         try {
             JobSettings settings = JobSettings.of(job, null, selector, events::warn);
@@ -118,7 +126,16 @@ public final class Head implements Orrery, Declarations {
         var names = new LocalNames(true, settings);
         HostPool pool = lists.pool(List.of(lists.wish(dvm.hosts())), Optional.empty(), selector, names);
         var site = new Site(pool, Topologies.load(selector, settings, ""), names.aliases(), settings);
-        return open(site, site.assumedCluster().available(), Optional.of(dvm)).start();
+        requireFree(dvm.name());
+        var parts = new CampaignParts(dvm, settings, selector, journals);
+        VirtualMachine machine;
+        try {
+            machine = open(site, site.assumedCluster().available(), Optional.of(parts));
+        } catch (RuntimeException e) {
+            parts.close();
+            throw e;
+        }
+        return machine.start();
     }
 
     @Override
@@ -162,20 +179,23 @@ public final class Head implements Orrery, Declarations {
         return new Site(pool, Topologies.load(selector, job.settings(), topologyFile), names.aliases(), job.settings());
     }
 
-    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<DvmSpec> spec) {
+    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<CampaignParts> parts) {
         if (stopped) {
             throw new ProblemException(
                     Headline.ORRERY_STOPPED.text(),
                     "its bundle, or one that it needs, is not active",
                     "get the service again");
         }
-        if (spec.isPresent() && find(spec.get().name()).isPresent()) {
-            throw new ProblemException(
-                    Headline.NAME_TAKEN.with(spec.get().name()), "", "find that one, or choose another name");
-        }
-        var machine = new VirtualMachine(site, wanted, spec, services, this::onClosed);
+        parts.ifPresent(opened -> requireFree(opened.name()));
+        var machine = new VirtualMachine(site, wanted, parts, services, this::onClosed);
         machines.add(machine);
         return machine;
+    }
+
+    private void requireFree(String name) {
+        if (find(name).isPresent()) {
+            throw new ProblemException(Headline.NAME_TAKEN.with(name), "", "find that one, or choose another name");
+        }
     }
 
     private void onClosed(VirtualMachine machine) {
@@ -197,7 +217,7 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public List<Framework<?>> frameworks() {
-        return List.of(AllocationSource.FRAMEWORK);
+        return List.of(AllocationSource.FRAMEWORK, QueuePolicy.FRAMEWORK);
     }
 
     @Override
@@ -208,6 +228,8 @@ public final class Head implements Orrery, Declarations {
                 Topologies.FIND_DEVICES,
                 Demand.STAGED,
                 JobTable.HISTORY,
+                Journal.FILE,
+                EventHistory.MAX_MEBIBYTES,
                 HeadNode.GETS_DAEMON,
                 EventLog.TARGET,
                 World.STARTUP_SECONDS,

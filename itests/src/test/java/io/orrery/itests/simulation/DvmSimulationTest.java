@@ -2,24 +2,28 @@ package io.orrery.itests.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.api.EndReason;
 import io.orrery.api.Hosts;
+import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
 import io.orrery.api.Program;
+import io.orrery.api.TaskArray;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.head.campaign.JobHandle;
+import io.orrery.head.campaign.JobTable;
 import io.orrery.head.dvm.Dispatcher;
-import io.orrery.head.events.JobEvents;
+import io.orrery.head.journal.Journal;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
-import io.orrery.head.run.JobHandle;
-import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.Signals;
 import io.orrery.placement.hosts.HostPool;
+import io.orrery.queue.Line;
 import io.orrery.testing.TestSettings;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
@@ -107,7 +111,15 @@ class DvmSimulationTest {
                     cluster.newBudget(),
                     array -> {},
                     (fd, task) -> () -> {});
-            dispatcher = new Dispatcher(platform, site, site.assumedCluster().available(), cluster, Optional.empty());
+            var setup = new Dispatcher.Setup(
+                    "",
+                    new JobTable(settings),
+                    Line::inOrder,
+                    Journal.NONE,
+                    event -> {},
+                    (spec, warnings) -> JobSettings.of(spec, null, cluster.selector, warnings),
+                    Optional.empty());
+            dispatcher = new Dispatcher(platform, site, site.assumedCluster().available(), cluster, setup);
             dispatcher.services().daemons().start();
             for (int count = 2 + reality.dice.nextInt(10); count > 0; count--) {
                 reality.after(reality.upTo(1000), this::submit);
@@ -148,21 +160,41 @@ class DvmSimulationTest {
             if (faulty) {
                 addFaults(builder, ranks);
             }
-            JobSpec spec = builder.build();
-            var delivery = new JobEvents(events::add);
-            JobRunner runner;
+            addCampaignOptions(builder);
+            JobHandle job;
             try {
-                runner = dispatcher.check(spec, JobSettings.of(spec, null, cluster.selector, delivery::warn), delivery);
+                job = (JobHandle) dispatcher
+                        .campaign()
+                        .submit(builder.listener(events::add).build());
             } catch (ProblemException refused) {
                 assertThat(hasShrunk())
                         .as("no node is lost or drained, and yet: %s", refused)
                         .isTrue();
                 return;
             }
-            dispatcher.accept(runner);
-            jobs.add(new Submitted(runner.handle(), faulty, ranks, events, lines));
+            jobs.add(new Submitted(job, faulty, ranks, events, lines));
+            if (job.isHeld() || reality.oneIn(10)) {
+                Duration holdAfter = reality.upTo(300);
+                reality.after(holdAfter, () -> hold(job, true));
+                reality.after(holdAfter.plus(reality.upTo(600)).plusSeconds(1), () -> hold(job, false));
+            }
             for (int count = faulty ? reality.dice.nextInt(4) : 0; count > 0; count--) {
-                reality.after(reality.upTo(600), () -> meddle(runner.handle()));
+                reality.after(reality.upTo(600), () -> meddle(job));
+            }
+        }
+
+        private void hold(JobHandle job, boolean held) {
+            var unused = job.tryHold(held).thenRun(reality.hold("a request to hold or release"));
+        }
+
+        private void addCampaignOptions(JobSpec.Builder job) {
+            job.priority(reality.dice.nextInt(3)).held(reality.oneIn(10)).retries(reality.oneIn(5) ? 2 : 0);
+            if (reality.oneIn(6)) {
+                job.array(TaskArray.range(1, 1 + reality.dice.nextInt(4)).withLimit(1 + reality.dice.nextInt(3)));
+            }
+            if (!jobs.isEmpty() && reality.oneIn(4)) {
+                int earlier = jobs.get(reality.dice.nextInt(jobs.size())).job().id();
+                var unused = reality.oneIn(2) ? job.after(earlier) : job.afterAny(earlier);
             }
         }
 
@@ -215,7 +247,9 @@ class DvmSimulationTest {
                     .allMatch(node -> node.usedSlots() == 0, "has no slot in use");
             assertThat(dispatcher.services().ports().held()).isZero();
             assertThat(dispatcher.services().directory().all()).isEmpty();
-            assertThat(dispatcher.jobs().live()).isEmpty();
+            assertThat(dispatcher.campaign().table().statuses())
+                    .hasSameSizeAs(jobs)
+                    .allMatch(job -> job.ended().isPresent());
             assertThat(cluster.isEmpty()).as("the nodes hold no job").isTrue();
             return jobs.stream()
                     .map(submitted -> submitted.job().result().join().status())
@@ -231,18 +265,44 @@ class DvmSimulationTest {
                     .containsExactly(new JobEvent.Ended(result));
             assertThat(submitted.events()).last().isInstanceOf(JobEvent.Ended.class);
             String failure = result.failure().map(Problem::summary).orElse("");
-            assertThat(failure.contains("internal error") && !failure.contains("simulated"))
-                    .as(failure)
-                    .isFalse();
+            List<String> failures = submitted
+                    .job()
+                    .tasks()
+                    .map(tasks ->
+                            tasks.failures().stream().map(Object::toString).toList())
+                    .orElse(List.of(failure));
+            assertThat(failures).noneMatch(text -> text.contains("internal error") && !text.contains("simulated"));
             assertThat(failure).doesNotStartWith("dismissed");
-            boolean neverPlaced = submitted.job().status().started().isEmpty();
-            if (!submitted.faulty() && !failure.startsWith("lost n") && !(neverPlaced && hasShrunk())) {
+
+            Job job = submitted.job();
+            JobSpec spec = job.spec().orElseThrow();
+            EndReason reason = job.reason().orElseThrow();
+            assertThat(reason == EndReason.SUCCEEDED).isEqualTo(result.succeeded());
+            boolean mayStart = spec.after().stream().allMatch(id -> reasonOf(id) == EndReason.SUCCEEDED);
+            if (!mayStart) {
+                assertThat(job.status().started())
+                        .as("the start of a job whose dependency failed")
+                        .isEmpty();
+                assertThat(reason).isIn(EndReason.DEPENDENCY, EndReason.CANCELLED);
+            }
+            boolean lacksNodes =
+                    reason == EndReason.NODE_LOST || reason == EndReason.REFUSED || failure.startsWith("lost n");
+            if (!submitted.faulty() && mayStart && !(lacksNodes && hasShrunk())) {
                 assertThat(result.status())
                         .as("the status of a job that behaves, after: %s", failure)
                         .isZero();
-                assertThat(result.ranks()).hasSize(submitted.ranks());
-                assertThat(submitted.lines()).hasValue(submitted.ranks());
+                int tasks = spec.array().map(TaskArray::size).orElse(1);
+                assertThat(result.ranks()).hasSize(spec.array().isPresent() ? 0 : submitted.ranks());
+                // A run that lost its node has been run again.
+                assertThat(submitted.lines())
+                        .hasValueBetween(
+                                tasks * submitted.ranks(),
+                                cluster.lost.isEmpty() ? tasks * submitted.ranks() : Integer.MAX_VALUE);
             }
+        }
+
+        private EndReason reasonOf(int id) {
+            return dispatcher.campaign().table().reasonOf(id).orElseThrow();
         }
     }
 }

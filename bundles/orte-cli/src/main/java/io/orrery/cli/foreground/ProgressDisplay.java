@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** Counts on standard error: a bar on a terminal, which makes way for other output, and plain lines elsewhere. */
-final class ProgressDisplay {
+public final class ProgressDisplay {
     private static final int BAR_CELLS = 30;
     private static final int COUNTS_PER_LINE = 100;
     private static final String ERASE_LINE = "\r\033[K";
@@ -18,25 +18,25 @@ final class ProgressDisplay {
     /** A rank has written part of a line, such as a prompt, which a bar would overwrite. */
     private boolean midLine;
 
-    ProgressDisplay(Invocation invocation) {
+    public ProgressDisplay(Invocation invocation) {
         this.invocation = invocation;
         terminal = invocation.invoker().errorIsTerminal();
     }
 
-    synchronized void show(String what, int count, int total) {
+    public synchronized void show(String what, long count, long total) {
         if (!terminal) {
             if (count % COUNTS_PER_LINE == 0 || count == total) {
                 invocation.printError("orrery: " + what + ": " + count + "/" + total + "\n");
             }
         } else if (!midLine) {
-            int filled = (int) ((long) BAR_CELLS * count / total);
+            int filled = (int) (BAR_CELLS * count / total);
             drawn = count < total;
             invocation.printError(ERASE_LINE + "[" + "#".repeat(filled) + ".".repeat(BAR_CELLS - filled) + "] " + count
                     + "/" + total + " " + what + (drawn ? "" : "\n"));
         }
     }
 
-    synchronized void clear() {
+    public synchronized void clear() {
         if (drawn) {
             drawn = false;
             invocation.printError(ERASE_LINE);

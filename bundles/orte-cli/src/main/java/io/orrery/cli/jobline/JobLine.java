@@ -61,6 +61,7 @@ public final class JobLine {
     public boolean json;
     public String picture = "";
     public boolean detach;
+    public final CampaignOptions campaign = new CampaignOptions();
     public boolean foreground;
     public String log = "";
 
@@ -277,6 +278,7 @@ public final class JobLine {
             job.umask(limits.umask());
             limits.soft().forEach(job::limit);
         }
+        campaign.applyTo(job);
         return timeout.isZero() ? job : job.timeout(timeout);
     }
 

@@ -171,6 +171,12 @@ public final class OpenMpiOptions {
                 Option.of("--report-state-on-timeout --fwd-environment", "", (line, words) -> {}));
     }
 
+    /** Returns whether the value of --output starts as Open MPI 5's do. */
+    static boolean isOutputDirective(String value) {
+        String name = value.split("[,=:]", 2)[0].toLowerCase(Locale.ROOT);
+        return OUTPUTS.containsKey(PLAINER.getOrDefault(name, name));
+    }
+
     /** Reads a list such as {@code tag,dir=out:nocopy}. */
     private static Option<JobLine> directives(String usage, Map<String, String> variables) {
         return Option.of(usage, "Words separated by commas", (line, words) -> {

@@ -15,6 +15,9 @@ import java.util.function.BiConsumer;
  */
 public record Option<S>(
         Kind kind, List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
+    /** An only operand that is taken if the next word looks like it. */
+    public static final String OPTIONAL_PAIR = "[KEY=VALUE]";
+
     public enum Kind {
         LISTED,
         /** Another launcher's name for what a listed option does. */

@@ -23,8 +23,12 @@ public enum DvmCommand {
     STOP(StopCommand.OPTIONS, Kind.BRIEF, StopCommand::execute),
     SUBMIT(SubmitCommand.OPTIONS, Kind.LASTING, SubmitCommand::execute),
     PS(PsCommand.OPTIONS, Kind.BRIEF, request -> new PsCommand(request).execute()),
-    WAIT(JobCommands.WAIT, Kind.LASTING, JobCommands::await),
+    WAIT(WaitCommand.OPTIONS, Kind.LASTING, request -> new WaitCommand(request).execute()),
     KILL(JobCommands.KILL, Kind.BRIEF, JobCommands::kill),
+    HOLD(JobCommands.HOLD, Kind.BRIEF, JobCommands::hold),
+    RELEASE(JobCommands.RELEASE, Kind.BRIEF, JobCommands::release),
+    LOGS(LogsCommand.OPTIONS, Kind.LASTING, request -> new LogsCommand(request).execute()),
+    EVENTS(EventsCommand.OPTIONS, Kind.LASTING, EventsCommand::execute),
     COMPONENT_LIST(ComponentCommands.LIST, Kind.BRIEF, ComponentCommands::list),
     COMPONENT_INSTALL(ComponentCommands.INSTALL, Kind.LASTING, ComponentCommands::install),
     COMPONENT_REMOVE(ComponentCommands.REMOVE, Kind.BRIEF, ComponentCommands::remove);

@@ -1,6 +1,9 @@
 package io.orrery.dvm.commands;
 
 import io.orrery.cli.options.Option;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** What the options of the DVM's small commands have said. */
@@ -10,6 +13,12 @@ final class Flags {
     boolean json;
     boolean all;
     boolean why;
+    boolean failed;
+    boolean follow;
+    long since;
+    OptionalInt task = OptionalInt.empty();
+    Optional<String> name = Optional.empty();
+    final Map<String, String> labels = new HashMap<>();
     OptionalInt rank = OptionalInt.empty();
     OptionalInt signal = OptionalInt.empty();
 }

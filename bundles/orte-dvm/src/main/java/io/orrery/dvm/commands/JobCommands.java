@@ -1,40 +1,31 @@
 package io.orrery.dvm.commands;
 
-import io.orrery.api.Dvm;
 import io.orrery.api.Job;
+import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
-import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.linux.Signals;
-import io.orrery.support.Ranges;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
-/** {@code orrery wait} and {@code orrery kill}, in the DVM. */
+/** {@code orrery kill}, {@code hold} and {@code release}, in the DVM. */
 final class JobCommands {
-    static final OptionTable<Flags> WAIT = new OptionTable<>(
-            Usage.of(
-                    "orrery wait",
-                    "JOB",
-                    "Wait for a job of the DVM, and exit with its status",
-                    "Interrupting this leaves the job running.",
-                    "orrery wait 3",
-                    "orrery wait --json 3"),
-            List.of(Flags.JSON));
-
-    static final OptionTable<Flags> KILL = new OptionTable<>(
+    static final OptionTable<Flags> KILL = JobSelection.table(
             Usage.of(
                     "orrery kill",
-                    "JOB",
-                    "End a job of the DVM, or signal its ranks",
-                    "Without options, it returns when the job is gone.",
+                    JobSelection.OPERANDS,
+                    "End jobs of the DVM, or signal their ranks",
+                    "Without a signal or a rank, it returns when the jobs are gone.",
                     "orrery kill 3",
-                    "orrery kill 3 --rank 0 --signal USR1"),
+                    "orrery kill 3 --rank 0 --signal USR1",
+                    "orrery kill --label stage=fit"),
             List.of(
                     Option.of(
                             "--rank R",
@@ -46,65 +37,99 @@ final class JobCommands {
                             "Send this signal, by name or number. Default: TERM",
                             (flags, words) -> flags.signal = OptionalInt.of(Signals.parse(words.get(0))))));
 
+    static final OptionTable<Flags> HOLD = JobSelection.table(
+            Usage.of(
+                    "orrery hold",
+                    JobSelection.OPERANDS,
+                    "Keep jobs of the DVM from starting",
+                    "What runs goes on, but no further task or retry starts.",
+                    "orrery hold 3"),
+            List.of());
+
+    static final OptionTable<Flags> RELEASE = JobSelection.table(
+            Usage.of("orrery release", JobSelection.OPERANDS, "Let jobs that are held start", "", "orrery release 3"),
+            List.of());
+
     private JobCommands() {}
 
-    static Job find(Dvm dvm, String id) {
-        if (!Ranges.isNumber(id, 9)) {
-            throw new ProblemException("'" + id + "' is not a job's id", "", "take one from orrery ps --all");
+    /** Returns the selected jobs that have not ended, those that wait first: else one could start in the slots of another. */
+    private static List<Job> live(JobSelection selection, Invocation invocation) {
+        var live = new ArrayList<Job>();
+        var running = new ArrayList<Job>();
+        for (Job job : selection.requireJobs()) {
+            JobStatus status = job.status();
+            if (status.result().isEmpty()) {
+                (status.started().isEmpty() ? live : running).add(job);
+            } else if (selection.isByIds()) {
+                invocation.warn("job " + job.id() + " has already ended");
+            }
         }
-        return dvm.attach(Integer.parseInt(id))
-                .orElseThrow(() -> new ProblemException(
-                        "the DVM '" + dvm.name() + "' has no job " + id,
-                        "it was never submitted there, or more than orte_job_history_size jobs have ended since",
-                        "see orrery ps --all"));
+        // The last in line go first, and so a job goes before those that it waits for.
+        live.sort(Comparator.comparingInt(Job::id).reversed());
+        live.addAll(running);
+        return live;
     }
 
-    static CompletableFuture<Integer> await(Request request) {
-        Invocation invocation = request.invocation();
-        var flags = new Flags();
-        Job job = find(request.dvm(), WAIT.parseAll(invocation, flags, 1, 1).get(0));
-        return job.result()
-                .thenApplyAsync(
-                        result -> {
-                            if (flags.json) {
-                                Json.print(invocation, json -> JobFields.writeEnded(job.status(), result, json));
-                            }
-                            result.failure().ifPresent(failure -> invocation.printError(failure.render()));
-                            return result.status();
-                        },
-                        request.pool());
+    static CompletableFuture<Integer> hold(Request request) {
+        JobSelection selection = JobSelection.parse(HOLD, request, new Flags());
+        for (Job job : live(selection, request.invocation())) {
+            job.hold();
+            if (selection.isByIds()
+                    && job.status().started().isPresent()
+                    && job.tasks().isEmpty()) {
+                request.invocation().warn("job " + job.id() + " has started, and goes on");
+            }
+        }
+        return CompletableFuture.completedFuture(0);
     }
 
-    /** {@link Job#signal} refuses a waiting job and an absent rank too, but cannot name a command as the remedy. */
+    static CompletableFuture<Integer> release(Request request) {
+        live(JobSelection.parse(RELEASE, request, new Flags()), request.invocation()).stream()
+                .filter(Job::isHeld)
+                .sorted(Comparator.comparingInt(
+                                (Job job) -> job.spec().map(JobSpec::priority).orElse(0))
+                        .reversed()
+                        .thenComparingInt(Job::id))
+                .forEach(Job::release);
+        return CompletableFuture.completedFuture(0);
+    }
+
     static CompletableFuture<Integer> kill(Request request) {
-        Invocation invocation = request.invocation();
         var flags = new Flags();
-        Job job = find(request.dvm(), KILL.parseAll(invocation, flags, 1, 1).get(0));
-        JobStatus status = job.status();
+        JobSelection selection = JobSelection.parse(KILL, request, flags);
         int signal = flags.signal.orElse(Signals.TERM);
-        // A queued job has no rank that could catch a fatal signal, so such a signal ends it.
-        boolean ends = flags.signal.isEmpty()
-                || (status.started().isEmpty() && (Signals.isEnding(signal) || signal == Signals.KILL));
-        if (status.result().isPresent()) {
-            invocation.warn("job " + job.id() + " has already ended");
-        } else if (flags.rank.isEmpty() && ends) {
-            job.cancel(signal);
-            return job.result().thenApply(result -> 0);
-        } else if (status.started().isEmpty()) {
+        var ending = new ArrayList<Job>();
+        var signalled = new ArrayList<Job>();
+        for (Job job : live(selection, request.invocation())) {
+            boolean waits = job.status().started().isEmpty();
+            // A queued job has no rank that could catch a fatal signal, so such a signal ends it.
+            if (flags.rank.isEmpty()
+                    && (flags.signal.isEmpty() || (waits && (Signals.isEnding(signal) || signal == Signals.KILL)))) {
+                ending.add(job);
+            } else if (!waits || selection.isByIds()) {
+                requireRank(job.status(), flags.rank.orElse(0));
+                signalled.add(job);
+            }
+        }
+        ending.forEach(job -> job.cancel(signal));
+        signalled.forEach(job -> job.signal(flags.rank.orElse(JobSpec.ALL_RANKS), signal));
+        return CompletableFuture.allOf(ending.stream().map(Job::result).toArray(CompletableFuture<?>[]::new))
+                .thenApply(gone -> 0);
+    }
+
+    /** {@link Job#signal} refuses these too, but only once other jobs have had the signal, and it cannot name a command as the remedy. */
+    private static void requireRank(JobStatus job, int rank) {
+        if (job.started().isEmpty()) {
             throw new ProblemException(
                     "job " + job.id() + " has no rank to signal",
                     "it is still queued",
                     "end it with orrery kill " + job.id());
-        } else if (flags.rank.isEmpty()) {
-            job.signal(signal);
-        } else if (flags.rank.getAsInt() < status.size()) {
-            job.signal(flags.rank.getAsInt(), signal);
-        } else {
+        }
+        if (rank >= job.size()) {
             throw new ProblemException(
-                    "job " + job.id() + " has no rank " + flags.rank.getAsInt(),
-                    "its size is " + status.size(),
+                    "job " + job.id() + " has no rank " + rank,
+                    "its size is " + job.size(),
                     "see orrery ps " + job.id());
         }
-        return CompletableFuture.completedFuture(0);
     }
 }

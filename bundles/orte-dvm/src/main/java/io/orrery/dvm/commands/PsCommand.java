@@ -15,8 +15,6 @@ import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.linux.Signals;
 import io.orrery.support.Table;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,13 +28,19 @@ final class PsCommand {
             Usage.of(
                     "orrery ps",
                     "[JOB]",
-                    "List the DVM's jobs, or one job's ranks",
+                    "List the DVM's jobs, or one job's ranks and failed tasks",
                     "",
                     "orrery ps --all",
                     "orrery ps 3",
                     "orrery ps --why 3"),
             List.of(
                     Option.of("--all -a", "List the jobs that have ended too", (flags, words) -> flags.all = true),
+                    Option.of(
+                            "--failed",
+                            "List the jobs that have failed, or have a task that has",
+                            (flags, words) -> flags.failed = true),
+                    JobSelection.BY_NAME,
+                    JobSelection.BY_LABEL,
                     Option.of("--why", "Say what the job waits for", (flags, words) -> flags.why = true),
                     Flags.JSON));
 
@@ -54,27 +58,44 @@ final class PsCommand {
     CompletableFuture<Integer> execute() {
         List<String> operands = OPTIONS.parseAll(invocation, flags, 0, 1);
         if (!operands.isEmpty()) {
-            Job job = JobCommands.find(dvm, operands.get(0));
+            Job job = JobSelection.find(dvm, operands.get(0));
             return job.inspect()
-                    .thenAcceptAsync(inspection -> describe(job.status(), job.components(), inspection), pool)
+                    .thenAcceptAsync(inspection -> describe(job, inspection), pool)
                     .thenApply(done -> 0);
         }
         if (flags.why) {
             throw new ProblemException("--why lacks its job", "", "orrery ps --why 3, with an id from orrery ps");
         }
-        List<JobStatus> jobs = dvm.jobs().stream()
-                .filter(job -> flags.all || job.result().isEmpty())
-                .toList();
+        List<Job> matching = JobSelection.matching(dvm, flags);
+        List<Job> failed = matching.stream().filter(PsCommand::hasFailure).toList();
+        List<Job> jobs = flags.failed
+                ? failed
+                : matching.stream()
+                        .filter(job -> flags.all || job.reason().isEmpty())
+                        .toList();
         if (flags.json) {
-            Json.print(invocation, json -> Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json)));
+            Json.print(invocation, json -> {
+                Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json));
+                json.writeNumberField("failed", failed.size());
+            });
         } else {
-            invocation.print(table(jobs));
+            invocation.print(JobList.of(jobs));
+            if (!flags.all && !flags.failed && !failed.isEmpty()) {
+                invocation.printError("orrery: " + JobSelection.count(failed.size(), "job")
+                        + " had failures; see orrery ps --failed\n");
+            }
         }
         return CompletableFuture.completedFuture(0);
     }
 
-    private void describe(JobStatus job, List<JobComponent> components, Inspection inspection) {
-        Optional<JobResult> result = job.result();
+    private static boolean hasFailure(Job job) {
+        return job.status().state() == JobStatus.State.FAILED
+                || job.tasks().filter(tasks -> !tasks.failures().isEmpty()).isPresent();
+    }
+
+    private void describe(Job job, Inspection inspection) {
+        Optional<JobResult> result = job.status().result();
+        List<JobComponent> components = job.components();
         if (flags.json && result.isPresent()) {
             Json.print(invocation, json -> {
                 JobFields.writeEnded(job, result.get(), json);
@@ -88,28 +109,11 @@ final class PsCommand {
         } else if (flags.why) {
             invocation.print(inspection.explanation().strip() + "\n");
         } else {
-            invocation.print(
-                    table(List.of(job)) + "\n" + result.map(PsCommand::endings).orElseGet(() -> ranks(inspection))
-                            + ComponentCommands.ofJob(components));
+            String details = job.tasks()
+                    .map(JobList::failuresOf)
+                    .orElseGet(() -> result.map(PsCommand::endings).orElseGet(() -> ranks(inspection)));
+            invocation.print(JobList.of(List.of(job)) + "\n" + details + ComponentCommands.ofJob(components));
         }
-    }
-
-    private static String table(List<JobStatus> jobs) {
-        var table = new Table("JOB", "STATE", "RANKS", "TIME", "STATUS", "COMMAND");
-        for (JobStatus job : jobs) {
-            Duration time = Duration.between(
-                    job.started().orElse(job.submitted()), job.ended().orElseGet(Instant::now));
-            table.add(
-                    job.id(),
-                    JobFields.word(job.state()),
-                    job.size(),
-                    "%d:%02d:%02d".formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart()),
-                    job.result()
-                            .map(result -> Integer.toString(result.status()))
-                            .orElse("-"),
-                    job.command());
-        }
-        return table.toString();
     }
 
     private static String endings(JobResult result) {

@@ -28,6 +28,9 @@ public interface Request {
      */
     CompletableFuture<Function<JobSpec, Job>> awaitRoomFor(JobLine job);
 
+    /** Completes when the client has left, or the DVM has closed. */
+    CompletableFuture<?> over();
+
     /** Tells the client to pass on what is typed at its terminal. */
     void relayInput();
 

@@ -7,6 +7,7 @@ import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
 import io.orrery.command.Invocation;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,6 +24,10 @@ public final class StartOptions {
                         "--log FILE",
                         "Append its later warnings and debugging output to a file",
                         (line, words) -> line.log = Option.nonEmpty(words))));
+        options.add(JobOptions.value(
+                "--journal FILE",
+                VariableNames.ORTE_JOURNAL,
+                "Record the jobs and their ends there, and go on from what it holds"));
         options.addAll(JobOptions.all());
         return new OptionTable<>(
                 Usage.of(

@@ -12,7 +12,7 @@ final class StopCommand {
                     "orrery dvm stop",
                     "",
                     "End the DVM and its jobs",
-                    "It returns when they are gone.",
+                    "It returns when they are gone. With a journal, the detached ones run when that is resumed.",
                     "orrery dvm stop"),
             List.of());
 
@@ -20,6 +20,12 @@ final class StopCommand {
 
     static CompletableFuture<Integer> execute(Request request) {
         OPTIONS.parseAll(request.invocation(), new Flags(), 0, 0);
+        long left = request.dvm().jobs().stream()
+                .filter(job -> job.result().isEmpty())
+                .count();
+        if (left > 0) {
+            request.invocation().printError("orrery: ended " + JobSelection.count(left, "job") + "\n");
+        }
         request.stopDvm();
         // The server gives the status, as its last act.
         return new CompletableFuture<>();

@@ -42,6 +42,7 @@ final class Client implements Invoker {
     private final DescriptorOutput out;
     private final DescriptorOutput err;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private final CompletableFuture<Void> over = gone.copy();
     private final AtomicInteger status = new AtomicInteger(NO_STATUS);
     private @Nullable IntConsumer receiver;
     /** It was made to leave before its command had ended. */
@@ -81,6 +82,11 @@ final class Client implements Invoker {
     /** Completes on the loop, when it has been told its status or has left. */
     CompletableFuture<Void> gone() {
         return gone;
+    }
+
+    /** Completes when it has gone, unless the server completes it sooner. */
+    CompletableFuture<Void> over() {
+        return over;
     }
 
     /** Passes a signal to the command. If that takes none, the signal does what it does to any process. */

@@ -85,6 +85,7 @@ public final class DvmServer {
         onReady.run();
         stopping.join();
         dvm.close();
+        clients.forEach(client -> client.over().complete(null));
         stoppers.forEach(client -> client.finish(0, false));
         Workers.awaitAll(clients.stream().map(Client::gone).toList(), FAREWELL);
     }
@@ -181,6 +182,11 @@ public final class DvmServer {
             return claim.granted().isDone()
                     ? CompletableFuture.completedFuture(launcher)
                     : claim.granted().thenApplyAsync(nothing -> launcher, pool);
+        }
+
+        @Override
+        public CompletableFuture<?> over() {
+            return client.over();
         }
 
         @Override

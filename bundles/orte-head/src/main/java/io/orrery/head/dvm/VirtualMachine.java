@@ -1,22 +1,28 @@
 package io.orrery.head.dvm;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Dvm;
-import io.orrery.api.DvmSpec;
+import io.orrery.api.DvmEvent;
+import io.orrery.api.EndReason;
 import io.orrery.api.Hosts;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.api.NodeDetails;
 import io.orrery.api.NodeStatus;
-import io.orrery.base.Problem;
+import io.orrery.api.Subscription;
 import io.orrery.base.ProblemException;
+import io.orrery.head.campaign.Campaign;
+import io.orrery.head.campaign.JobTable;
 import io.orrery.head.events.JobEvents;
+import io.orrery.head.history.EventHistory;
+import io.orrery.head.journal.Journal;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.HeadNode;
 import io.orrery.head.nodes.NodeRequests;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
-import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.HostLists;
 import io.orrery.head.settings.JobDefaults;
 import io.orrery.head.settings.JobSettings;
@@ -25,29 +31,32 @@ import io.orrery.linux.loop.ElasticPool;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
+import io.orrery.mca.Settings;
+import io.orrery.queue.Line;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
 import io.orrery.support.Workers;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A virtual machine as its users see it, from any thread. */
 public final class VirtualMachine implements Dvm {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration LAST_PATIENCE = Duration.ofSeconds(5);
 
-    private final String name;
     private final Services services;
-    private final JobDefaults defaults;
+    private final Optional<CampaignParts> parts;
+    private final Optional<EventHistory> history;
+    private final Campaign campaign;
     private final Consumer<VirtualMachine> onClosed;
     private final EventLoop loop;
     private final ElasticPool workers;
@@ -56,14 +65,19 @@ public final class VirtualMachine implements Dvm {
     private final Site site;
     private final NodeRequests nodeRequests;
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
-    private boolean closing;
+    private final AtomicBoolean closing = new AtomicBoolean();
 
     /**
      * @param wanted the nodes of the pool that get a daemon at once
-     * @param spec empty for a machine that runs one job, and then closes
+     * @param parts which it closes; empty for a machine that runs one job, and then closes
      */
     public VirtualMachine(
-            Site site, BitSet wanted, Optional<DvmSpec> spec, Services services, Consumer<VirtualMachine> onClosed) {
+            Site site,
+            BitSet wanted,
+            Optional<CampaignParts> parts,
+            Services services,
+            Consumer<VirtualMachine> onClosed) {
+        this.parts = parts;
         this.services = services;
         this.onClosed = onClosed;
         boolean daemonOnHeadNode = HeadNode.getsDaemon(site, wanted, services.selector());
@@ -74,21 +88,46 @@ public final class VirtualMachine implements Dvm {
         }
         workers = new ElasticPool("orrery-callers", loop);
         var memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
+        history = parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new EventHistory(
+                        parts.get().events, loop, workers, parts.get().spec.warnings()));
         dispatcher = new Dispatcher(
                 new HeadPlatform(loop, workers, memory, loop.arrays()::give, loop::onceReadable),
                 site,
                 wanted,
                 services.daemonSource(loop, memory, site, daemonOnHeadNode),
-                spec.isPresent() ? Optional.empty() : Optional.of(this::close));
+                parts.isPresent()
+                        ? forManyJobs(parts.get(), history.orElseThrow(), site.settings())
+                        : forOneJob(site.settings()));
+        campaign = dispatcher.campaign();
         daemons = dispatcher.services().daemons();
         this.site = site;
         nodeRequests = new NodeRequests(loop, workers, site, daemons);
         dispatcher.services().debug().watch(loop);
-        name = spec.isEmpty() || spec.get().name().isEmpty()
-                ? dispatcher.services().namePrefix()
-                : spec.get().name();
-        defaults = new JobDefaults(
-                spec.isEmpty() ? Map.of() : spec.get().parameters(), services.selector(), site.settings());
+    }
+
+    private Dispatcher.Setup forManyJobs(CampaignParts opened, EventHistory events, Settings settings) {
+        var defaults = new JobDefaults(opened.spec.parameters(), services.selector(), settings);
+        return new Dispatcher.Setup(
+                opened.spec.name(),
+                opened.table,
+                opened.lines(),
+                opened.journal,
+                events,
+                (job, warnings) -> JobSettings.of(job, defaults, services.selector(), warnings),
+                Optional.empty());
+    }
+
+    private Dispatcher.Setup forOneJob(Settings settings) {
+        return new Dispatcher.Setup(
+                "",
+                new JobTable(settings),
+                Line::inOrder,
+                Journal.NONE,
+                event -> {},
+                (job, warnings) -> JobSettings.of(job, null, services.selector(), warnings),
+                Optional.of(this::close));
     }
 
     private void onBug(Throwable bug) {
@@ -100,6 +139,8 @@ public final class VirtualMachine implements Dvm {
         return closingOnFailure(() -> {
             daemons.start();
             daemons.ready.join();
+            parts.filter(opened -> !opened.stored.isEmpty())
+                    .ifPresent(opened -> campaign.resume(opened.stored, opened.spec.warnings()));
             return this;
         });
     }
@@ -108,7 +149,7 @@ public final class VirtualMachine implements Dvm {
     public Job run(JobSpec spec, JobSettings job, JobEvents events) {
         return closingOnFailure(() -> {
             daemons.start();
-            return accept(spec, job, events);
+            return campaign.accept(spec, job, events);
         });
     }
 
@@ -122,49 +163,48 @@ public final class VirtualMachine implements Dvm {
     }
 
     public boolean isForOneJob() {
-        return dispatcher.isForOneJob();
+        return parts.isEmpty();
     }
 
     @Override
     public String name() {
-        return name;
+        return campaign.name();
     }
 
     @Override
     public Job submit(JobSpec spec) {
-        var events = new JobEvents(spec.listener());
-        try {
-            return accept(spec, JobSettings.of(spec, defaults, services.selector(), events::warn), events);
-        } catch (ProblemException e) {
-            events.deliverBeforeRefusal();
-            throw e;
-        }
+        return campaign.submit(spec);
     }
 
-    private Job accept(JobSpec spec, JobSettings settings, JobEvents events) {
-        requireOpen();
-        JobRunner job = dispatcher.check(spec, settings, events);
-        synchronized (this) {
-            requireOpen();
-            dispatcher.accept(job);
-        }
-        return job.handle();
-    }
-
-    private synchronized void requireOpen() {
-        if (closing) {
-            throw new ProblemException("the virtual machine " + name + " is closed", "", "start another");
-        }
+    private void requireOpen() {
+        campaign.requireOpen();
     }
 
     @Override
     public Optional<Job> attach(int id) {
-        return dispatcher.jobs().find(id);
+        return campaign.table().find(id);
     }
 
     @Override
     public List<JobStatus> jobs() {
-        return dispatcher.jobs().statuses();
+        return campaign.table().statuses();
+    }
+
+    @Override
+    public Optional<EndReason> reasonOf(int id) {
+        return campaign.table().reasonOf(id);
+    }
+
+    @Override
+    public void events(long since, Consumer<DvmEvent> receiver) {
+        requireOpen();
+        history.orElseThrow().replay(since, requireNonNull(receiver, "receiver"));
+    }
+
+    @Override
+    public Subscription subscribe(long since, Consumer<DvmEvent> listener) {
+        requireOpen();
+        return history.orElseThrow().follow(since, requireNonNull(listener, "listener"));
     }
 
     @Override
@@ -206,27 +246,19 @@ public final class VirtualMachine implements Dvm {
 
     @Override
     public void close() {
-        boolean first;
-        synchronized (this) {
-            first = !closing;
-            closing = true;
-        }
-        if (!first) {
+        if (closing.getAndSet(true)) {
             closed.join();
             return;
         }
         try {
-            List<JobRunner> left = dispatcher.jobs().live();
-            var ends = new ArrayList<CompletableFuture<?>>();
-            for (JobRunner job : left) {
-                job.handle().cancel();
-                ends.add(job.handle().ended());
-            }
+            List<CompletableFuture<?>> ends = campaign.close();
             if (!Workers.awaitAll(ends, CLOSING_PATIENCE)) {
-                loop.execute(() -> left.forEach(
-                        job -> job.giveUp(new Problem("the virtual machine " + name + " has closed", "", ""))));
+                campaign.giveUp();
+                Workers.awaitAll(ends, LAST_PATIENCE);
             }
+            history.ifPresent(EventHistory::close);
             daemons.close();
+            parts.ifPresent(CampaignParts::close);
             loop.close();
             nodeRequests.close();
             workers.close();

@@ -3,6 +3,7 @@ package io.orrery.head.events;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.api.JobEvent;
+import io.orrery.api.TimedEvent;
 import io.orrery.base.ProblemException;
 import io.orrery.head.output.JobFiles;
 import io.orrery.headline.Headline;
@@ -124,7 +125,7 @@ public final class EventLog {
     }
 
     /** It does not block. */
-    void append(JobEvent event) {
+    void append(TimedEvent event) {
         if (closed.get()) {
             return;
         }
@@ -133,11 +134,11 @@ public final class EventLog {
         } else if (backlog.get() > MAX_BACKLOG && System.nanoTime() - lastWritten > PATIENCE.toNanos()) {
             close(Optional.of("it takes no more"));
         }
-        Instant time = Instant.now();
+
         writer.execute(() -> {
             try {
                 if (!closed.get()) {
-                    out.join().write(lineOf(event, time));
+                    out.join().write(lineOf(event));
                 }
             } catch (IOException e) {
                 close(Optional.of(Reasons.of(e)));
@@ -149,7 +150,7 @@ public final class EventLog {
 
     /** Writes the last event and closes. This blocks for a bounded time. */
     public void finish(JobEvent.Ended last) {
-        append(last);
+        append(TimedEvent.of(job, Instant.now(), last));
         var written = new CompletableFuture<Void>();
         writer.execute(() -> written.complete(null));
         if (!out.isDone()) {
@@ -191,14 +192,20 @@ public final class EventLog {
         }
     }
 
-    private byte[] lineOf(JobEvent event, Instant time) throws IOException {
+    private byte[] lineOf(TimedEvent event) throws IOException {
         var line = new ByteArrayOutputStream();
         try (JsonGenerator json = new JsonFactory().createGenerator(line)) {
             json.writeStartObject();
             json.writeNumberField("version", VERSION);
-            json.writeStringField("time", time.toString());
+            json.writeStringField("time", event.time().toString());
             json.writeNumberField("job", job);
-            EventFields.write(event, json);
+            if (event.task().isPresent()) {
+                json.writeNumberField("task", event.task().getAsInt());
+            }
+            if (event.attempt() > 0) {
+                json.writeNumberField("attempt", event.attempt());
+            }
+            EventFields.write(event.event(), json);
             json.writeEndObject();
             json.writeRaw('\n');
         }

@@ -31,14 +31,14 @@ public final class Notices {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     private final Settings settings;
-    private final JobEvents events;
+    private final EventSink events;
     private final Scheduler loop;
     /** For each warning, the nodes that have repeated it and have not been counted yet. */
     private final Map<String, List<String>> repeats = new LinkedHashMap<>();
 
     private Scheduler.@Nullable Timer nextCount;
 
-    public Notices(Settings settings, JobEvents events, Scheduler loop) {
+    public Notices(Settings settings, EventSink events, Scheduler loop) {
         this.settings = settings;
         this.events = events;
         this.loop = loop;

@@ -2,6 +2,7 @@ package io.orrery.head.job;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.api.EndReason;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
@@ -153,7 +154,8 @@ public final class Endings {
 
     Optional<Verdict> onAborted(Report.Aborted abort) {
         String what = Headline.RANK_ABORTED.with(nameOf(abort.rank()), processOf(abort.rank()), abort.status());
-        return Optional.of(Verdict.of(ExitStatus.ofAbort(abort.status()), new Problem(what, abort.message(), "")));
+        return Optional.of(Verdict.of(
+                EndReason.ABORT, ExitStatus.ofAbort(abort.status()), new Problem(what, abort.message(), "")));
     }
 
     JobResult.RankEnding endingOf(int rank) {
@@ -210,7 +212,8 @@ public final class Endings {
     }
 
     private Optional<Verdict> failure(int status, int rank, String what, String cause, String remedy) {
-        return Optional.of(new Verdict(status, Optional.of(new Problem(who(rank) + what, cause, remedy))));
+        EndReason reason = endingOf(rank).signal() != 0 ? EndReason.SIGNAL : EndReason.EXIT;
+        return Optional.of(Verdict.of(reason, status, new Problem(who(rank) + what, cause, remedy)));
     }
 
     private String who(int rank) {

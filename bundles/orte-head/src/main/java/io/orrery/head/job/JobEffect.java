@@ -1,7 +1,6 @@
 package io.orrery.head.job;
 
 import io.orrery.api.JobEvent;
-import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
 import io.orrery.protocol.Order;
 import java.time.Duration;
@@ -32,9 +31,6 @@ public sealed interface JobEffect {
     /** Tell the rank that asked for this launch that it has been called off. */
     record SpawnFailed(World world, Problem problem) implements OfWorld {}
 
-    /** Join the queue. */
-    record Enqueue() implements JobEffect {}
-
     record Publish(JobEvent event) implements JobEffect {}
 
     /** A failure that came too late to decide the status. */
@@ -46,11 +42,11 @@ public sealed interface JobEffect {
     /** Stop waiting for the reader of the output: at once, or if it stalls. */
     record AbandonOutput(boolean atOnce) implements JobEffect {}
 
-    /** Leave the queue, and write the last of the output. {@link JobMachine#onFlushed} follows. */
+    /** Write the last of the output. {@link JobMachine#onFlushed} follows. */
     record Flush() implements JobEffect {}
 
     /** Give back all that is left, and announce the result. It comes exactly once. */
-    record End(JobResult result) implements JobEffect {}
+    record End(Outcome outcome) implements JobEffect {}
 
     /** Run an event of the machine later. */
     record After(Duration delay, Runnable event) implements JobEffect {}

@@ -1,14 +1,15 @@
 package io.orrery.head.job;
 
+import io.orrery.api.EndReason;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One job at the head, with all that it spawns, without I/O: events go in, and effects come out. Every path leads to {@link JobState#ENDED}, once.
+ * One run of a job at the head, from when it has its slots, with all that it spawns, without I/O: events go in, and effects come out. Every path leads to {@link JobState#ENDED}, once.
  * The first failure decides the result.
  */
 public final class JobMachine {
@@ -33,9 +34,7 @@ public final class JobMachine {
 
     private final List<World> live = new ArrayList<>();
 
-    private JobState state = JobState.HELD;
-    /** The state in which the time limit began to run. */
-    private JobState timedFrom = JobState.CHECKING;
+    private JobState state = JobState.CHECKING;
 
     private @Nullable Verdict verdict;
     private int cancellations;
@@ -66,30 +65,14 @@ public final class JobMachine {
         return List.copyOf(live);
     }
 
-    /** For the only job of a virtual machine, whose time runs while the daemons start. */
-    public void startClockEarly() {
-        timedFrom = JobState.HELD;
-        startClock();
-    }
-
-    private void startClock() {
+    /**
+     * {@link #launch} or {@link #onNothingToLaunch} follows.
+     *
+     * @param used how much of the time limit is gone already
+     */
+    public void startClock(Duration used) {
         if (timeLimit.isPresent()) {
-            effects.accept(new JobEffect.After(timeLimit.get(), this::onTimeLimit));
-        }
-    }
-
-    public void onDaemonsReady() {
-        if (state == JobState.HELD) {
-            state = JobState.WAITING;
-            effects.accept(new JobEffect.Enqueue());
-        }
-    }
-
-    /** The job has left the queue. {@link #launch} or {@link #onNothingToLaunch} follows. */
-    public void onPlaced() {
-        state = JobState.CHECKING;
-        if (timedFrom == JobState.CHECKING) {
-            startClock();
+            effects.accept(new JobEffect.After(timeLimit.get().minus(used), this::onTimeLimit));
         }
     }
 
@@ -97,9 +80,9 @@ public final class JobMachine {
         flush();
     }
 
-    /** Returns whether it has been placed, and is not ending. */
+    /** Returns whether it is not ending. */
     public boolean isActive() {
-        return JobState.WAITING.isBefore(state) && state.isBefore(JobState.INSPECTING);
+        return state.isBefore(JobState.INSPECTING);
     }
 
     /** Begins the launch of an {@linkplain #isActive active} job's own ranks, or of more that it spawns. */
@@ -135,10 +118,13 @@ public final class JobMachine {
         if (report instanceof Report.Finished && world.needs(node)) {
             onFailure(
                     world,
-                    Verdict.failed(new Problem(
-                            "the daemon on " + world.group().map().nodes().get(node) + " gave the job up",
-                            "it is shutting down",
-                            "check that nothing has signalled it")));
+                    Verdict.failed(
+                            EndReason.NODE_LOST,
+                            new Problem(
+                                    Headline.DAEMON_GAVE_UP.with(
+                                            world.group().map().nodes().get(node)),
+                                    "it is shutting down",
+                                    "check that nothing has signalled it")));
         }
         Optional<Verdict> failure = world.onReport(node, report);
         if (failure.isPresent()) {
@@ -149,7 +135,7 @@ public final class JobMachine {
 
     public void onNodeLost(World world, int node, Problem problem) {
         if (!world.hasFinished(node)) {
-            onFailure(world, Verdict.failed(problem));
+            onFailure(world, Verdict.failed(EndReason.NODE_LOST, problem));
             world.onFinished(node);
             follow(world);
         }
@@ -173,9 +159,7 @@ public final class JobMachine {
         }
     }
 
-    /** @throws ProblemException if the job has no ranks yet */
-    public void onWarn(int id, int signal) {
-        requireRanks(id, signal);
+    public void onWarn(int signal) {
         saving = true;
         live.forEach(world -> world.broadcast(new Order.Warn(world.id(), signal)));
         endCheckpointsIfImpatient();
@@ -193,21 +177,11 @@ public final class JobMachine {
         }
     }
 
-    private void requireRanks(int id, int signal) {
-        if (state.isBefore(JobState.CHECKING)) {
-            throw new ProblemException(
-                    "cannot send " + Signals.describe(signal) + " to job " + id,
-                    "it is still waiting, and has no ranks",
-                    "wait until it runs, or cancel it");
-        }
-    }
-
-    /** @throws ProblemException if the job has no ranks yet, or not that one */
+    /** @throws ProblemException if the job has no such rank */
     public void onSignal(int id, int rank, int signal) {
-        requireRanks(id, signal);
         if (rank >= roster.size() && !live.isEmpty()) {
             throw new ProblemException(
-                    "cannot send " + Signals.describe(signal) + " to rank " + rank + " of job " + id,
+                    Headline.CANNOT_SIGNAL.with(Signals.describe(signal), "rank " + rank + " of job " + id),
                     "its last rank is " + (roster.size() - 1),
                     "name one of its ranks");
         }
@@ -226,9 +200,7 @@ public final class JobMachine {
             losePatience();
         }
         if (++cancellations == 1) {
-            onFailure(Verdict.of(
-                    ExitStatus.ofSignal(signal),
-                    new Problem("the job was interrupted by " + Signals.describe(signal), "", "")));
+            onFailure(Verdict.cancelled(signal));
         } else {
             terminate(true);
         }
@@ -240,7 +212,7 @@ public final class JobMachine {
         if (verdict != null) {
             effects.accept(new JobEffect.AbandonOutput(false));
         } else if (state != JobState.ENDED) {
-            verdict = timedOut("");
+            verdict = Verdict.timedOut(timeLimit.orElseThrow(), "");
             state = state == JobState.FLUSHING ? state : JobState.INSPECTING;
             effects.accept(new JobEffect.Inspect());
         }
@@ -249,24 +221,12 @@ public final class JobMachine {
     /** @param explanation what the job was doing at its time limit */
     public void onInspected(String explanation) {
         if (state != JobState.ENDED) {
-            verdict = timedOut(explanation);
+            verdict = Verdict.timedOut(timeLimit.orElseThrow(), explanation);
             if (state == JobState.INSPECTING) {
                 terminate(false);
             }
             effects.accept(new JobEffect.AbandonOutput(false));
         }
-    }
-
-    private Verdict timedOut(String cause) {
-        String seconds = BigDecimal.valueOf(timeLimit.orElseThrow().toMillis(), 3)
-                .stripTrailingZeros()
-                .toPlainString();
-        return Verdict.of(
-                ExitStatus.TIMED_OUT,
-                new Problem(
-                        "the job passed its time limit of " + seconds + " s",
-                        cause,
-                        "raise --timeout if it needs longer"));
     }
 
     /** A spawn that fails before any of its ranks has started is its caller's to handle. Any other failure is the job's. */
@@ -286,7 +246,9 @@ public final class JobMachine {
             // A non-zero exit that was let pass is still the first failure.
             verdict = cause.status() == ExitStatus.FAILED && !worlds.isEmpty()
                     ? new Verdict(
-                            worlds.get(0).endings().ofTolerated().orElse(cause).status(), cause.problem())
+                            cause.reason(),
+                            worlds.get(0).endings().ofTolerated().orElse(cause).status(),
+                            cause.problem())
                     : cause;
             terminate(false);
         }
@@ -337,11 +299,11 @@ public final class JobMachine {
     public void onFlushed() {
         if (state == JobState.FLUSHING) {
             state = JobState.ENDED;
-            effects.accept(new JobEffect.End(result()));
+            effects.accept(new JobEffect.End(outcome()));
         }
     }
 
-    private JobResult result() {
+    private Outcome outcome() {
         var ranks = new ArrayList<JobResult.RankEnding>();
         Optional<Verdict> decisive = Optional.ofNullable(verdict);
         for (World world : worlds) {
@@ -356,9 +318,10 @@ public final class JobMachine {
                 decisive = tolerated;
             }
         }
-        return decisive.isEmpty()
-                ? new JobResult(0, Optional.empty(), ranks)
-                : new JobResult(
-                        decisive.get().status(), decisive.get().problem().map(warnings::explain), ranks);
+        // MPI_Abort with the code 0 ends a job with the status 0, and that has always counted as success.
+        int status = decisive.map(Verdict::status).orElse(0);
+        return new Outcome(
+                status == 0 ? EndReason.SUCCEEDED : decisive.orElseThrow().reason(),
+                new JobResult(status, decisive.flatMap(Verdict::problem).map(warnings::explain), ranks));
     }
 }

@@ -1,11 +1,8 @@
 package io.orrery.head.job;
 
-/** The states of a job at the head, in their order. {@link JobMachine} moves between them, and may skip some. */
+/** The states of one run of a job at the head, in their order. {@link JobMachine} moves between them, and may skip some. */
 public enum JobState {
-    /** The virtual machine's daemons are still starting. */
-    HELD,
-    /** It is in the queue. */
-    WAITING,
+
     /** It has its slots. Its nodes check that it can start, and then its output is opened. */
     CHECKING,
     STARTING,

@@ -2,6 +2,7 @@ package io.orrery.head.queue;
 
 import io.orrery.api.NodeDetails;
 import io.orrery.api.NodeStatus;
+import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.placement.Placer;
@@ -10,6 +11,8 @@ import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -24,8 +27,14 @@ public final class Slots {
      */
     public record Grant(Placement placement, List<Integer> atOnce) {}
 
+    /** A placement that is held, and until when at most, in the queue's nanoseconds. */
+    record Tenancy(Placement placement, long until) {
+        static final long NO_LIMIT = Long.MAX_VALUE;
+    }
+
     private final Supplier<Cluster> cluster;
     private final Usage usage = new Usage();
+    private final IdentityHashMap<Grant, Tenancy> tenancies = new IdentityHashMap<>();
 
     public Slots(Supplier<Cluster> cluster) {
         this.cluster = cluster;
@@ -36,7 +45,18 @@ public final class Slots {
      *
      * @throws ProblemException if it can never fit
      */
-    synchronized Optional<Grant> tryTake(Demand demand) {
+    synchronized Optional<Placement> find(Demand demand) {
+        return find(demand, usage);
+    }
+
+    /** As {@link #find(Demand)}, if only these were held. */
+    synchronized Optional<Placement> find(Demand demand, List<Tenancy> held) {
+        var supposed = new Usage();
+        held.forEach(tenancy -> supposed.add(tenancy.placement()));
+        return find(demand, supposed);
+    }
+
+    private Optional<Placement> find(Demand demand, Usage usage) {
         Placement alone = demand.placementAlone(cluster.get());
         Placement placement;
         try {
@@ -50,24 +70,48 @@ public final class Slots {
                 return Optional.empty();
             }
         }
-        return Optional.of(grant(placement, demand.isStaged()));
+        return Optional.of(placement);
     }
 
     /** @throws ProblemException if it does not fit beside the running jobs */
     public synchronized Grant take(Request request) {
-        return grant(Placer.place(request, cluster.get(), usage), false);
+        return grant(Placer.place(request, cluster.get(), usage), false, Tenancy.NO_LIMIT);
     }
 
-    private Grant grant(Placement placement, boolean staged) {
+    synchronized Grant grant(Placement placement, boolean staged, long until) {
         var atOnce = new ArrayList<Integer>();
         for (Placement.Share share : placement.shares()) {
             atOnce.add(staged ? Math.max(1, share.room()) : Integer.MAX_VALUE);
         }
         usage.add(placement);
-        return new Grant(placement, atOnce);
+        var grant = new Grant(placement, atOnce);
+        tenancies.put(grant, new Tenancy(placement, until));
+        return grant;
+    }
+
+    /** Returns what is held, with what is given back first in front. */
+    synchronized List<Tenancy> tenancies() {
+        return tenancies.values().stream()
+                .sorted(Comparator.comparingLong(Tenancy::until))
+                .toList();
+    }
+
+    public int total() {
+        int total = 0;
+        for (Plan.Node node : cluster.get().nodes()) {
+            total += node.slots();
+        }
+        return total;
+    }
+
+    public int freeSlots() {
+        return nodes().stream()
+                .mapToInt(node -> Math.max(0, node.slots() - node.usedSlots()))
+                .sum();
     }
 
     public synchronized void release(Grant grant) {
+        tenancies.remove(grant);
         usage.remove(grant.placement());
     }
 

@@ -2,7 +2,7 @@ package io.orrery.head.run;
 
 import io.orrery.api.JobComponent;
 import io.orrery.head.events.EventLog;
-import io.orrery.head.events.JobEvents;
+import io.orrery.head.events.EventSink;
 import io.orrery.head.events.Notices;
 import io.orrery.head.job.JobMachine;
 import io.orrery.head.output.OutputPump;
@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 record JobParts(
         JobGuard guard,
         JobMachine machine,
-        JobEvents events,
+        EventSink events,
         Notices notices,
         OutputPump output,
         Optional<EventLog> log,

@@ -2,36 +2,35 @@ package io.orrery.head.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.api.EndReason;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
-import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
-import io.orrery.api.JobStatus;
 import io.orrery.api.Output;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.head.events.EventLog;
-import io.orrery.head.events.JobEvents;
+import io.orrery.head.events.EventSink;
 import io.orrery.head.events.Notices;
 import io.orrery.head.events.Timeline;
 import io.orrery.head.input.InputPump;
 import io.orrery.head.job.Endings;
 import io.orrery.head.job.JobEffect;
 import io.orrery.head.job.JobMachine;
-import io.orrery.head.job.JobState;
 import io.orrery.head.job.Milestone;
+import io.orrery.head.job.Outcome;
+import io.orrery.head.job.Roster;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
 import io.orrery.head.output.Destination;
 import io.orrery.head.output.JobFiles;
 import io.orrery.head.output.OutputPump;
-import io.orrery.head.queue.Demand;
-import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -39,11 +38,16 @@ import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Question;
 import io.orrery.support.JobGuard;
+import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
 import io.orrery.support.VariableNames;
 import io.orrery.wireup.Universe;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,10 +58,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One job at the head. It feeds what happens to a {@link JobMachine}, carries out the machine's effects, and holds what the job has been lent, all behind the job's
- * guard. Confined to the event loop once it is built.
+ * One run of a job at the head. It feeds what happens to a {@link JobMachine}, carries out the machine's effects, and holds what the run has been lent, all behind
+ * its guard. Confined to the event loop.
  */
-public final class JobRunner implements JobQueue.Waiter {
+public final class JobRunner {
     private static final Variable<Boolean> LINE_BUFFERED = Variable.flag(
                     VariableNames.IOF_BASE_LINE_BUFFERED,
                     "Give each rank a terminal as its standard output, so that C programs flush each line. Default: true on a terminal, and under mpirun")
@@ -70,112 +74,128 @@ public final class JobRunner implements JobQueue.Waiter {
             "Where non-zero exits do not end the job, those of spawned ranks give a warning and not the status");
     public static final List<Variable<?>> VARIABLES = List.of(LINE_BUFFERED, DO_NOT_LAUNCH, CHILDREN_APART);
 
-    /** What the job's owner has asked for. */
-    public record Submission(JobSpec spec, JobSettings settings, Demand demand, JobEvents events) {}
+    /**
+     * What is run.
+     *
+     * @param id by which the nodes know it. A task or a retry has one of its own.
+     */
+    public record Run(
+            int id,
+            JobSpec spec,
+            JobSettings settings,
+            Output output,
+            Optional<InputStream> input,
+            Optional<EventLog> log,
+            Timeline timeline) {}
 
-    /** Hears of the job's end, on the loop. */
-    public interface Ending {
-        /** @param announcement tells the job's owner. It may block. */
-        void onEnded(JobStatus status, Runnable announcement);
+    /** Hears how the run goes, on the loop. Warnings may come from any thread. */
+    public interface Owner extends EventSink {
+        void onComponents(List<JobComponent> used);
+
+        /** Its ranks are gone, and their slots are about to be given back. */
+        void onRanksGone();
+
+        void onEnded(Outcome outcome);
     }
 
     private final int id;
-    private final Submission submission;
+    private final Run run;
     private final JobServices services;
-    private final Ending ending;
+    private final Owner owner;
     private final JobGuard guard;
     private final JobMachine machine;
     private final JobParts parts;
     private final JobFiles files;
     private final Timeline timeline;
     private final Optional<InputPump> input;
-    private final JobHandle handle;
+
     /** The launches that hold slots. */
     private final Map<World, WorldRunner> worlds = new HashMap<>();
     /** Slots that no launch has taken over. */
     private Slots.@Nullable Grant unlaunched;
 
-    private String phaseBeforePlacing = "wait for slots";
-
-    /**
-     * It may block.
-     *
-     * @throws ProblemException if the job asks for something invalid
-     */
-    public JobRunner(Submission submission, JobServices services, Ending ending) {
-        this.submission = submission;
+    /** @throws ProblemException if the job asks for something invalid, which {@link #check} finds sooner */
+    public JobRunner(Run run, JobServices services, Owner owner) {
+        this.run = run;
         this.services = services;
-        this.ending = ending;
-        JobSpec spec = submission.spec();
-        Settings settings = submission.settings().settings();
-        JobEvents events = submission.events();
+        this.owner = owner;
+        id = run.id();
+        timeline = run.timeline();
+        JobSpec spec = run.spec();
+        Settings settings = run.settings().settings();
         HeadPlatform platform = services.platform();
         guard = new JobGuard(platform.loop(), this::onThrown);
         machine = new JobMachine(spec.timeout(), settings.get(CHILDREN_APART), this::defer);
-        files = new JobFiles(spec.directory(), spec.umask().orElse(-1));
+        files = JobFiles.of(spec);
         var output = new OutputPump(
-                Destination.of(spec.output(), machine.roster(), settings, files, platform.memory()),
+                Destination.of(run.output(), machine.roster(), settings, files, platform.memory()),
                 guard,
                 platform.workers(),
                 platform.usedArrays(),
                 this::onOutputFailure);
-        timeline = new Timeline(settings, submission.settings().readAt());
-        timeline.mark("allocate");
-        id = services.ids().getAsInt();
-        Optional<EventLog> log = EventLog.open(id, settings, files, platform.workers());
         boolean terminal = settings.isSet(LINE_BUFFERED)
                 ? settings.get(LINE_BUFFERED)
-                : spec.output() instanceof Output.Merged merged && merged.terminal();
+                : run.output() instanceof Output.Merged merged && merged.terminal();
         parts = new JobParts(
                 guard,
                 machine,
-                events,
-                new Notices(settings, events, guard),
+                owner,
+                new Notices(settings, owner, guard),
                 output,
-                log,
+                run.log(),
                 new Limits(files.umask(), spec.limits()),
                 terminal,
                 new Callbacks());
-        input = spec.input().isEmpty()
+        input = run.input().isEmpty()
                 ? Optional.empty()
-                : Optional.of(new InputPump(spec.input().get(), spec.inputRank() != JobSpec.ALL_RANKS, events::warn));
-        handle = new JobHandle(id, spec, submission.demand().size(), parts, platform.workers(), this::look);
-        events.publish(new JobEvent.Accepted(id, settings));
-        events.deliverOn(platform.workers(), log);
+                : Optional.of(new InputPump(run.input().get(), spec.inputRank() != JobSpec.ALL_RANKS, owner::warn));
     }
 
-    /** Safe from any thread. */
-    public JobHandle handle() {
-        return handle;
+    /** @throws ProblemException if no run of this job could be built */
+    public static void check(JobSpec spec, Settings settings, MemoryBudget memory) {
+        Output output = spec.outputFile().isEmpty()
+                ? spec.output()
+                : new Output.Merged(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
+        Destination.of(output, new Roster(), settings, JobFiles.of(spec), memory);
     }
 
-    @Override
-    public int id() {
-        return id;
+    /** @param timeUsed how much of its time limit is gone already */
+    public void start(Slots.Grant grant, Duration timeUsed) {
+        unlaunched = grant;
+        guard.run(() -> {
+            machine.startClock(timeUsed);
+            place(grant);
+        });
+        releaseUnlaunched();
     }
 
-    @Override
-    public Demand demand() {
-        return submission.demand();
+    public void cancel(int signal) {
+        guard.run(() -> machine.onCancel(signal));
     }
 
-    /** For the only job of a virtual machine, whose time runs while the daemons start. */
-    public void startClockEarly() {
-        phaseBeforePlacing = "start daemons";
-        guard.run(machine::startClockEarly);
+    /**
+     * @param job the id by which its owner knows it
+     * @return the reason, if the signal is refused
+     */
+    public Optional<Problem> signal(int job, int rank, int signal) {
+        var refusal = new ArrayList<Problem>(1);
+        guard.run(() -> {
+            try {
+                machine.onSignal(job, rank, signal);
+            } catch (ProblemException e) {
+                refusal.add(e.problem());
+            }
+        });
+        return refusal.stream().findAny();
     }
 
-    public void publish(JobEvent event) {
-        guard.run(() -> parts.events().publish(event));
+    public void warn(int signal) {
+        guard.run(() -> machine.onWarn(signal));
     }
 
-    public void onDaemonsReady() {
-        guard.run(machine::onDaemonsReady);
-    }
-
-    @Override
-    public void onRefused(Problem problem) {
-        guard.run(() -> machine.onFailure(Verdict.failed(problem)));
+    /** There is no answer if the run ends first. */
+    public void inspect(Consumer<Inspection> then) {
+        guard.run(() -> look(then));
     }
 
     /** The head has a bug that no job's guard has caught. */
@@ -188,17 +208,6 @@ public final class JobRunner implements JobQueue.Waiter {
         guard.run(() -> machine.giveUp(problem));
     }
 
-    @Override
-    public void onGranted(Slots.Grant grant) {
-        unlaunched = grant;
-        guard.run(() -> {
-            if (machine.state() == JobState.WAITING) {
-                place(grant);
-            }
-        });
-        releaseUnlaunched();
-    }
-
     private void releaseUnlaunched() {
         if (unlaunched != null) {
             services.release(unlaunched);
@@ -207,10 +216,7 @@ public final class JobRunner implements JobQueue.Waiter {
     }
 
     private void place(Slots.Grant grant) {
-        JobSettings job = submission.settings();
-        machine.onPlaced();
-        timeline.mark(phaseBeforePlacing);
-        handle.onStarted(grant.placement().size());
+        JobSettings job = run.settings();
         parts.events().publish(new JobEvent.Placed(grant.placement()));
         PlacementReports.warn(grant.placement(), job);
         NodeReports.printAllocation(
@@ -233,7 +239,7 @@ public final class JobRunner implements JobQueue.Waiter {
                 worldId,
                 request.grant().placement().toJobMap(),
                 request.grant().atOnce(),
-                request.input().isPresent() ? submission.spec().inputRank() : Launch.NO_INPUT,
+                request.input().isPresent() ? run.spec().inputRank() : Launch.NO_INPUT,
                 Endings.Rules.of(settings, mustJoin),
                 settings.get(World.STARTUP_SECONDS)));
         var runner = new WorldRunner(world, request, parts, services);
@@ -254,11 +260,14 @@ public final class JobRunner implements JobQueue.Waiter {
         // As for any program in a pipeline whose reader has left, a closed channel needs no words.
         machine.onFailure(
                 error instanceof ClosedChannelException
-                        ? new Verdict(ExitStatus.OUTPUT_CLOSED, Optional.empty())
+                        ? new Verdict(EndReason.CANCELLED, ExitStatus.OUTPUT_CLOSED, Optional.empty())
                         : Verdict.failed(
                                 error instanceof ProblemException known
                                         ? known.problem()
-                                        : new Problem("cannot write the job's output", Reasons.of(error), "")));
+                                        : new Problem(
+                                                Headline.CANNOT_WRITE.with("the job's output"),
+                                                Reasons.of(error),
+                                                "")));
     }
 
     private void defer(JobEffect effect) {
@@ -274,14 +283,13 @@ public final class JobRunner implements JobQueue.Waiter {
                 release(ofWorld.world());
             }
             world.carryOut(ofWorld);
-        } else if (effect instanceof JobEffect.Enqueue) {
-            services.queue().add(this);
+
         } else if (effect instanceof JobEffect.After after) {
             guard.after(after.delay(), after.event());
         } else if (effect instanceof JobEffect.Flush) {
             flush();
         } else if (effect instanceof JobEffect.End end) {
-            end(end.result());
+            end(end.outcome());
         } else if (effect instanceof JobEffect.LaterFailure later) {
             parts.notices().onLaterFailure(later.verdict());
         } else if (effect instanceof JobEffect.AbandonOutput abandon) {
@@ -297,6 +305,9 @@ public final class JobRunner implements JobQueue.Waiter {
 
     private void release(World world) {
         WorldRunner runner = requireNonNull(worlds.remove(world));
+        if (worlds.isEmpty()) {
+            owner.onRanksGone();
+        }
         runner.ports.release();
         services.release(runner.grant());
         services.directory().remove(runner);
@@ -308,16 +319,12 @@ public final class JobRunner implements JobQueue.Waiter {
                 .toList();
         if (!inspectors.isEmpty()) {
             Inspector.ofAll(inspectors, guard, then);
-        } else if (!machine.state().isBefore(JobState.FLUSHING)) {
-            then.accept(new Inspection(List.of(), "its ranks have ended, and it waits for its output to be read"));
         } else {
-            then.accept(
-                    new Inspection(List.of(), services.queue().explain(this).orElse("its daemons are still starting")));
+            then.accept(new Inspection(List.of(), "its ranks have ended, and it waits for its output to be read"));
         }
     }
 
     private void flush() {
-        services.queue().remove(this);
         parts.notices().flush();
         parts.output()
                 .finish(
@@ -325,19 +332,10 @@ public final class JobRunner implements JobQueue.Waiter {
                         machine::onFlushed);
     }
 
-    private void end(JobResult result) {
-        services.queue().remove(this);
+    private void end(Outcome outcome) {
         guard.run(() -> input.ifPresent(pump -> pump.close(services.platform().workers())));
         guard.close();
-        ending.onEnded(handle.onEnded(result), () -> {
-            var last = new JobEvent.Ended(result);
-            try {
-                parts.log().ifPresent(log -> log.finish(last));
-            } finally {
-                parts.events().publish(last);
-                handle.announce(result);
-            }
-        });
+        owner.onEnded(outcome);
     }
 
     private final class Callbacks implements JobParts.Callbacks {
@@ -345,7 +343,7 @@ public final class JobRunner implements JobQueue.Waiter {
 
         @Override
         public void onComponents(List<JobComponent> used) {
-            handle.onComponents(used);
+            owner.onComponents(used);
         }
 
         @Override

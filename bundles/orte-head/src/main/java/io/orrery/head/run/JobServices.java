@@ -32,7 +32,7 @@ public record JobServices(
         }
     }
 
-    void release(Slots.Grant grant) {
+    public void release(Slots.Grant grant) {
         slots.release(grant);
         queue.onSlotsFreed();
         daemons.onSlotsFreed();

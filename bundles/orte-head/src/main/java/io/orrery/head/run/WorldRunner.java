@@ -134,7 +134,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     public void onReport(int daemon, Report report) {
         int node = nodeOfDaemon.getOrDefault(daemon, -1);
         if (report instanceof Report.Failed failed) {
-            job.guard().run(() -> job.machine().onFailure(world, Verdict.of(failed.status(), failed.problem())));
+            job.guard().run(() -> job.machine().onFailure(world, Verdict.failed(failed.status(), failed.problem())));
         } else if (node >= 0 && !world.hasFinished(node)) {
             job.guard().run(() -> sort(node, report));
         }

@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public record JobSettings(Settings settings, List<Launch.Command> commands, Request request, long readAt) {
     public static final Variable<String> FORWARDED = Variable.string(
             "orte_forward_envars", "Entries VAR or VAR=VALUE, separated by commas, that all ranks get as by -x");
+    /** A run whose id is not its job's sets it. */
+    public static final String JOB_VARIABLE = "ORRERY_JOB";
+
     private static final String OPEN_MPI_PREFIX = "OMPI_MCA_";
 
     /** @param defaults null for a job that has a virtual machine of its own */
@@ -129,6 +132,7 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
         var spawned = new ArrayList<Launch.Command>();
         for (Program program : programs) {
             var variables = new LinkedHashMap<>(commands.get(0).variables());
+            variables.remove(JOB_VARIABLE);
             variables.putAll(program.variables());
             spawned.add(new Launch.Command(
                     program.command(),
@@ -142,6 +146,17 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
                         .requestOfSpawned(
                                 programs, Policy.of(settings, commands.get(0).variables(), true)),
                 readAt);
+    }
+
+    /** Returns it for one run, whose variables beat the user's. */
+    public JobSettings forRun(Map<String, String> variablesOfRun) {
+        var extended = new ArrayList<Launch.Command>();
+        for (Launch.Command command : commands) {
+            var variables = new LinkedHashMap<>(command.variables());
+            variables.putAll(variablesOfRun);
+            extended.add(new Launch.Command(command.arguments(), variables, command.directory()));
+        }
+        return new JobSettings(settings, extended, request, readAt);
     }
 
     /** Returns the commands with more variables, which the user's own beat. */

@@ -32,8 +32,7 @@ class JobMachineTest {
     }
 
     private World placed() {
-        machine.onDaemonsReady();
-        machine.onPlaced();
+        machine.startClock(Duration.ZERO);
         return launch(1);
     }
 
@@ -71,7 +70,7 @@ class JobMachineTest {
         assertThat(machine.state()).isEqualTo(JobState.FLUSHING);
         machine.onFlushed();
         assertThat(all(JobEffect.End.class)).hasSize(1);
-        return all(JobEffect.End.class).get(0).result();
+        return all(JobEffect.End.class).get(0).outcome().result();
     }
 
     @Test
@@ -139,6 +138,7 @@ class JobMachineTest {
         machine.onFlushed();
         assertThat(all(JobEffect.End.class)
                         .get(0)
+                        .outcome()
                         .result()
                         .failure()
                         .orElseThrow()
@@ -157,6 +157,6 @@ class JobMachineTest {
         machine.giveUp(new Problem("again", "", ""));
         assertThat(all(JobEffect.End.class))
                 .singleElement()
-                .matches(end -> end.result().status() == 1);
+                .matches(end -> end.outcome().result().status() == 1);
     }
 }

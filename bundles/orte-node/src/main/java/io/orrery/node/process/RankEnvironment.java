@@ -117,7 +117,13 @@ public final class RankEnvironment {
         environment.put("ORRERY_FIRST_HOST", launch.firstHost());
         environment.put("ORRERY_NODES", Integer.toString(map.nodes().size()));
         launch.allotmentOf(rank).applyTo(environment);
-        environment.put("ORRERY_JOB", Integer.toString(job));
+        // The tasks and retries of a job have ids of their own here, and their ranks are told the job's.
+        environment.put(
+                "ORRERY_JOB",
+                launch.programs()
+                        .get(map.programOf(rank))
+                        .variables()
+                        .getOrDefault("ORRERY_JOB", Integer.toString(job)));
         environment.put(JOB_NAME, launch.name());
         environment.put("ORRERY_DAEMON_PID", Integer.toString(ThisProcess.id()));
         return environment;

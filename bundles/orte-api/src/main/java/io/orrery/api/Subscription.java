@@ -1,0 +1,11 @@
+package io.orrery.api;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A listener's place among those who get events. */
+@ProviderType
+public interface Subscription extends AutoCloseable {
+    /** Removes the listener, and lets go of it. A call that has begun may still finish. Repeating it does nothing. */
+    @Override
+    void close();
+}

@@ -1,0 +1,16 @@
+package io.orrery.head.job;
+
+import io.orrery.api.EndReason;
+import io.orrery.api.JobResult;
+import java.util.List;
+import java.util.Optional;
+
+/** How a job, or one run of it, has ended. */
+public record Outcome(EndReason reason, JobResult result) {
+    public static final Outcome SUCCESS =
+            new Outcome(EndReason.SUCCEEDED, new JobResult(0, Optional.empty(), List.of()));
+
+    public boolean succeeded() {
+        return reason == EndReason.SUCCEEDED;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.queue.backfill;
+
+import org.jspecify.annotations.NullMarked;

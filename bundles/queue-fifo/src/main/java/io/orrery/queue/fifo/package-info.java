@@ -1,0 +1,4 @@
+@NullMarked
+package io.orrery.queue.fifo;
+
+import org.jspecify.annotations.NullMarked;
