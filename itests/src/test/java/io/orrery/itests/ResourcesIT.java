@@ -9,6 +9,7 @@ import io.orrery.api.DvmSpec;
 import io.orrery.api.Hosts;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
+import io.orrery.api.NodeDetails;
 import io.orrery.api.PlacementSpec;
 import io.orrery.api.Plan;
 import io.orrery.api.Program;
@@ -24,6 +25,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -244,5 +246,34 @@ class ResourcesIT extends ShellTest {
                     return CpuSet.of(cpus);
                 })
                 .toList();
+    }
+
+    @Test
+    void aProgramAsksForMemoryAndDrainsANode() throws Exception {
+        try (EmbeddedOrrery orrery = Standalone.start();
+                Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:2")))) {
+            long all = dvm.nodeDetails().get(0).memory().orElseThrow();
+            Job job = dvm.submit(JobSpec.builder()
+                    .directory(directory)
+                    .placement(PlacementSpec.byDefault().withMemoryPerRank(all).withoutBinding())
+                    .program(Program.of("sleep", "100"))
+                    .build());
+            await("it holds all", () -> dvm.nodeDetails().get(0).usedMemory() == all);
+            assertThat(dvm.nodes().get(0).usedSlots()).isOne();
+
+            CompletableFuture<Void> takenBack = dvm.drain("localhost");
+            assertThat(dvm.nodeDetails().get(0).state()).isEqualTo(NodeDetails.State.DRAINING);
+            dvm.add(Hosts.of("localhost")).join();
+            assertThatThrownBy(takenBack::join).hasMessageContaining("was not drained");
+
+            CompletableFuture<Void> drained = dvm.drain("localhost");
+            job.cancel();
+            drained.join();
+            assertThat(dvm.nodeDetails().get(0))
+                    .extracting(NodeDetails::state, NodeDetails::usedMemory)
+                    .containsExactly(NodeDetails.State.DRAINED, 0L);
+            dvm.close();
+            assertThatThrownBy(dvm.add(Hosts.of("localhost"))::join).hasCauseInstanceOf(ProblemException.class);
+        }
     }
 }

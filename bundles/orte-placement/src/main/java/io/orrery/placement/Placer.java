@@ -159,7 +159,7 @@ public final class Placer {
                 throw new ProblemException(
                         Headline.NO_NODE_LEFT.text(),
                         "it cannot use " + ledger.node(gone.getKey()).name() + ": " + gone.getValue(),
-                        "name another host");
+                        "name another host, or add that one to the DVM");
             }
         }
         boolean onlyLocal = policy.avoidLocal()
