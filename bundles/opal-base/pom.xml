@@ -21,6 +21,7 @@
         <artifactId>bnd-maven-plugin</artifactId>
         <configuration>
           <bnd><![CDATA[
+            Bundle-SymbolicName: io.orrery.${project.artifactId}
             # A rank reads and writes no JSON, so its host need not have Jackson.
             Import-Package: !org.jspecify.*, com.fasterxml.jackson.*;resolution:=optional, *
           ]]></bnd>
