@@ -23,6 +23,9 @@
     <bundle>mvn:io.orrery/orte-head/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-node/${project.version}</bundle>
     <bundle>mvn:io.orrery/orte-link/${project.version}</bundle>
+    <bundle>mvn:io.orrery/opal-rank/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-cli/${project.version}</bundle>
+    <bundle>mvn:io.orrery/orte-dvm/${project.version}</bundle>
     <bundle>mvn:io.orrery/wireup-pmi/${project.version}</bundle>
     <bundle>mvn:io.orrery/wireup-pmix/${project.version}</bundle>
     <bundle>mvn:io.orrery/wireup-native/${project.version}</bundle>

@@ -18,15 +18,20 @@ class HostsIT extends ShellTest {
 
     @BeforeEach
     void prepareFailsOnce() throws Exception {
-        write("prepare", "#!/bin/sh\n[ -e tried ] || { touch tried; exit 9; }");
+        write("prepare", "#!/bin/sh\n[ $ORRERY_TASK.$ORRERY_ATTEMPT != 2.0 ] || exit 9");
+        environment.put("ORRERY_DVM", directory.getFileName().toString());
         sh("chmod +x prepare").ok();
         environment.putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "OMPI_MCA_btl", "self,vader"));
     }
 
     private String host(String framework, int rounds, String ownBundles) throws Exception {
+        return host(framework, "Host " + rounds + " " + ownBundles);
+    }
+
+    private String host(String framework, String main) throws Exception {
         return sh("rm -rf storage; $JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 -cp "
                         + ROOT + "/itests/target/test-classes:$(ls " + framework + ") "
-                        + "io.orrery.itests.host.Host " + rounds + " " + ownBundles
+                        + "io.orrery.itests.host." + main
                         + " $(ls $DISTRIBUTION/lib/*.jar | grep -v 'launcher-\\|felix.framework') $DISTRIBUTION/bundles/org.apache.felix.scr-* -- "
                         + "$DISTRIBUTION/bundles/!(org.apache*) " + STUDY)
                 .ok();
@@ -38,7 +43,8 @@ class HostsIT extends ShellTest {
     }
 
     @Test
-    void inEquinoxBesideTheHostsOwnJna() throws Exception {
+    void inEquinoxBesideTheHostsOwnJnaAndOnAResidentDvm() throws Exception {
+        startDvm("--host localhost:4");
         Mpi.OPEN_MPI_4.build(this, "world.c");
         assertThat(host(HOSTS + "org.eclipse.osgi.jar", 1, HOSTS + "jna.jar"))
                 .contains(
@@ -48,6 +54,19 @@ class HostsIT extends ShellTest {
                         "prepare: done",
                         "summary: done");
         assertThat(read(directory.resolve("summary.out"))).isEqualTo(SUMMARY);
+    }
+
+    @Test
+    void aManagerThatIsUpdatedLeavesNoListenerAndRepeatsNoStep() throws Exception {
+        write("prepare", "#!/bin/sh\necho $ORRERY_TASK >>prepared; until [ -e go ]; do sleep 0.01; done");
+        write("app", "#!/bin/sh\necho $ORRERY_RANK");
+        sh("chmod +x app").ok();
+
+        assertThat(host("$DISTRIBUTION/lib/org.apache.felix.framework-*", "Update")
+                        .lines())
+                .containsExactly(
+                        "old loader freed: true", "prepare: done", "small: done", "large: done", "summary: done");
+        assertThat(read(directory.resolve("prepared")).lines()).containsExactlyInAnyOrder("1", "2", "3");
     }
 
     @Test
@@ -93,7 +112,7 @@ class HostsIT extends ShellTest {
                 """.formatted(HOSTS, ROOT, STUDY));
         assertThat(sh("timeout 280 unshare -n bash session").ok())
                 .contains("summary: done")
-                .containsPattern("study +\\d+ +succeeded +2 +./app")
+                .containsPattern(directory.getFileName() + " +\\d+ +succeeded +2 +./app")
                 .containsPattern("plm +alps")
                 .containsPattern("pmix +s2")
                 .containsPattern("wireup +pmi +priority 50, selected");

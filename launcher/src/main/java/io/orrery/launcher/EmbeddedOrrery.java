@@ -32,6 +32,11 @@ public final class EmbeddedOrrery implements Orrery, AutoCloseable {
     }
 
     @Override
+    public Dvm connect(String name) {
+        return service.connect(name);
+    }
+
+    @Override
     public List<Dvm> machines() {
         return service.machines();
     }
@@ -46,7 +51,7 @@ public final class EmbeddedOrrery implements Orrery, AutoCloseable {
         return container.service(Selector.class, null);
     }
 
-    /** Cancels the jobs that are left, closes the virtual machines, and frees everything. */
+    /** Cancels the jobs that are left, closes the virtual machines and the connections, and frees everything. */
     @Override
     public void close() {
         container.stop();

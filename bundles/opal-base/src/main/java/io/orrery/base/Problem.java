@@ -61,6 +61,10 @@ public record Problem(String what, String cause, String remedy) implements Seria
         NAME_TAKEN,
         /** The virtual machine, or Orrery itself, has been closed. */
         DVM_CLOSED,
+        /** A resident virtual machine runs, but does not answer, or is of another release. */
+        CANNOT_CONNECT,
+        /** The connection to a resident virtual machine has ended. A detached job whose result says so may well go on. */
+        DISCONNECTED,
         /** A bug in Orrery. The cause has the stack trace. */
         INTERNAL,
         /** Anything else, such as a problem in a component's own words. */
@@ -142,6 +146,8 @@ public record Problem(String what, String cause, String remedy) implements Seria
             case NO_SUCH_JOB -> Code.NO_SUCH_JOB;
             case CANNOT_SIGNAL -> Code.NO_SUCH_RANK;
             case NO_SUCH_DVM, FOREIGN_DVM -> Code.NO_SUCH_DVM;
+            case CANNOT_CONNECT -> Code.CANNOT_CONNECT;
+            case DISCONNECTED -> Code.DISCONNECTED;
             case NAME_TAKEN -> Code.NAME_TAKEN;
             case DVM_IS_CLOSED, DVM_HAS_CLOSED, ORRERY_STOPPED -> Code.DVM_CLOSED;
             case INTERNAL -> Code.INTERNAL;

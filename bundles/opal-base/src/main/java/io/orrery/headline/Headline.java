@@ -116,6 +116,8 @@ public enum Headline {
 
     NO_SUCH_DVM("no DVM named '{}' is running on {}"),
     FOREIGN_DVM("cannot use the DVM '{}'"),
+    CANNOT_CONNECT("cannot connect to the DVM '{}'"),
+    DISCONNECTED("the connection to the DVM '{}' has ended"),
 
     NAME_TAKEN("a virtual machine named '{}' is already running"),
 

@@ -19,6 +19,7 @@ public final class VariableNames {
     public static final String IOF_BASE_PREPEND_PATTERN = "iof_base_prepend_pattern";
     public static final String IOF_BASE_REDIRECT_APP_STDERR_TO_STDOUT = "iof_base_redirect_app_stderr_to_stdout";
     public static final String IOF_BASE_TERMINAL_SIZE = "iof_base_terminal_size";
+    public static final String MCA_BASE_COMPONENT_DISABLE_DLOPEN = "mca_base_component_disable_dlopen";
     public static final String MCA_BASE_COMPONENT_EXTRA_PATH = "mca_base_component_extra_path";
     public static final String MCA_BASE_ENVAR_FILE_PREFIX = "mca_base_envar_file_prefix";
     public static final String MCA_BASE_PARAM_FILE_PREFIX = "mca_base_param_file_prefix";

@@ -98,7 +98,14 @@ public interface Dvm extends AutoCloseable {
     /**
      * Cancels the jobs that are left, waits for them to end, and frees everything. With a journal, the detached ones run when that is resumed. Repeating it does
      * nothing.
+     *
+     * <p>For a machine from {@link Orrery#connect} it only disconnects: the machine and its detached jobs go on.
      */
     @Override
     void close();
+
+    /** As {@link #close}, and it ends a machine from {@link Orrery#connect} too, as {@code orrery dvm stop} does. */
+    default void stop() {
+        close();
+    }
 }

@@ -16,6 +16,7 @@ public final class DvmSpec {
     private final Map<String, String> environment;
     private final Path directory;
     private final Consumer<String> warnings;
+    private final boolean commands;
 
     private DvmSpec(
             String name,
@@ -23,7 +24,9 @@ public final class DvmSpec {
             Map<String, String> parameters,
             Map<String, String> environment,
             Path directory,
-            Consumer<String> warnings) {
+            Consumer<String> warnings,
+            boolean commands) {
+        this.commands = commands;
         this.name = requireNonNull(name, "name");
         this.hosts = requireNonNull(hosts, "hosts");
         this.parameters = parameters;
@@ -44,17 +47,19 @@ public final class DvmSpec {
                 Map.of(),
                 System.getenv(),
                 Path.of("").toAbsolutePath(),
-                warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning));
+                warning -> System.getLogger("io.orrery").log(System.Logger.Level.WARNING, warning),
+                false);
     }
 
     /** Sets the name by which {@link Orrery#find} finds it. */
     public DvmSpec withName(String newName) {
-        return new DvmSpec(newName, hosts, parameters, environment, directory, warnings);
+        return new DvmSpec(newName, hosts, parameters, environment, directory, warnings, commands);
     }
 
     /** Adds an MCA variable, which is also a default for its jobs. */
     public DvmSpec withParameter(String variable, String value) {
-        return new DvmSpec(name, hosts, Program.plus(parameters, variable, value), environment, directory, warnings);
+        return new DvmSpec(
+                name, hosts, Program.plus(parameters, variable, value), environment, directory, warnings, commands);
     }
 
     /** Records the jobs and their ends in this file, and goes on from what it holds. It sets {@code orte_journal}. */
@@ -64,17 +69,30 @@ public final class DvmSpec {
 
     /** Replaces the environment in which it seeks its allocation and its variables. Jobs have their own. */
     public DvmSpec withEnvironment(Map<String, String> variables) {
-        return new DvmSpec(name, hosts, parameters, Map.copyOf(variables), directory, warnings);
+        return new DvmSpec(name, hosts, parameters, Map.copyOf(variables), directory, warnings, commands);
     }
 
     /** Sets where the names of its files start from. */
     public DvmSpec withDirectory(Path path) {
-        return new DvmSpec(name, hosts, parameters, environment, path.toAbsolutePath(), warnings);
+        return new DvmSpec(name, hosts, parameters, environment, path.toAbsolutePath(), warnings, commands);
     }
 
     /** Sets what is told of things that are wrong but do not stop the machine. It must not block. */
     public DvmSpec withWarnings(Consumer<String> receiver) {
-        return new DvmSpec(name, hosts, parameters, environment, directory, receiver);
+        return new DvmSpec(name, hosts, parameters, environment, directory, receiver, commands);
+    }
+
+    /**
+     * Opens it to this user's commands, such as {@code orrery ps} and {@code orrery submit}, and to {@link Orrery#connect}. They find it by its name, as they
+     * find one that {@code orrery dvm start} has started, and {@code orrery dvm stop} closes it. Without a name it takes that in its environment's
+     * {@code ORRERY_DVM}, or else {@code default}.
+     */
+    public DvmSpec withCommands(boolean open) {
+        return new DvmSpec(name, hosts, parameters, environment, directory, warnings, open);
+    }
+
+    public boolean takesCommands() {
+        return commands;
     }
 
     public String name() {

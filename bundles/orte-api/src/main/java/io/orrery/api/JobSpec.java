@@ -34,6 +34,9 @@ public final class JobSpec {
 
     static final Output DISCARDED = new Output.Raw((rank, channel, bytes) -> {});
 
+    @SuppressWarnings("UnnecessaryLambda") // It is known by its identity.
+    private static final Consumer<JobEvent> NO_LISTENER = event -> {};
+
     private static final int MAX_RETRIES = 1_000_000;
 
     private final List<Program> programs;
@@ -139,6 +142,11 @@ public final class JobSpec {
 
     public Consumer<JobEvent> listener() {
         return listener;
+    }
+
+    /** Returns whether it was given a listener. Otherwise {@link #listener} does nothing. */
+    public boolean hasListener() {
+        return !listener.equals(NO_LISTENER);
     }
 
     /** Returns its name, which may be empty. */
@@ -252,7 +260,7 @@ public final class JobSpec {
 
     /** Returns it without its streams and its listener: all that {@link #toJson} holds. */
     public JobSpec withoutStreams() {
-        Builder builder = toBuilder().listener(event -> {});
+        Builder builder = toBuilder().listener(NO_LISTENER);
         builder.input = Optional.empty();
         builder.inputRank = 0;
         builder.output = DISCARDED;
@@ -329,7 +337,7 @@ public final class JobSpec {
         private OptionalInt umask = OptionalInt.empty();
         private final Map<String, Long> limits = new HashMap<>();
         private Optional<Duration> timeout = Optional.empty();
-        private Consumer<JobEvent> listener = event -> {};
+        private Consumer<JobEvent> listener = NO_LISTENER;
 
         private String name = "";
         private Map<String, String> labels = Map.of();

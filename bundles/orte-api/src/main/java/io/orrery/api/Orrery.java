@@ -23,6 +23,20 @@ public interface Orrery {
      */
     Dvm start(DvmSpec dvm);
 
+    /**
+     * Connects to one of this user's resident virtual machines on this host: one that {@code orrery dvm start} has started, or that a program has
+     * {@linkplain DvmSpec#withCommands opened to the commands}. It is found as the commands find it. If it has no room for another client, this waits until it
+     * has, or until the thread is interrupted.
+     *
+     * <p>{@link Dvm#close} only disconnects, and {@link Dvm#stop} ends the machine. {@linkplain JobSpec#isDetached Detached} jobs outlive the connection and this
+     * process, and the others are killed when it ends. From then on calls throw a problem with the code {@link io.orrery.base.Problem.Code#DISCONNECTED}, and
+     * results that were open complete with it as their failure.
+     *
+     * @param name as in {@code ORRERY_DVM}; if it is empty, that variable decides
+     * @throws ProblemException if there is no such machine, or it is of another release
+     */
+    Dvm connect(String name);
+
     /** Returns the open machines that {@link #start} has made, oldest first. They outlive whoever started them. */
     List<Dvm> machines();
 

@@ -8,12 +8,15 @@ import io.orrery.api.JobSpec;
 import io.orrery.api.Orrery;
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
+import io.orrery.command.DvmBundle;
+import io.orrery.command.DvmSockets;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
 import io.orrery.head.campaign.Campaign;
 import io.orrery.head.campaign.JobTable;
 import io.orrery.head.dvm.CampaignParts;
+import io.orrery.head.dvm.ServedMachine;
 import io.orrery.head.dvm.Services;
 import io.orrery.head.dvm.VirtualMachine;
 import io.orrery.head.events.EventLog;
@@ -63,6 +66,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -84,6 +88,8 @@ public final class Head implements Orrery, Declarations {
     private final Services services;
     private final List<VirtualMachine> machines = new CopyOnWriteArrayList<>();
     private final JournalFiles journals = new JournalFiles();
+
+    private final BundleContext context;
     private boolean stopped;
 
     @Activate
@@ -91,7 +97,9 @@ public final class Head implements Orrery, Declarations {
             @Reference Selector selector,
             @Reference Installer installer,
             @Reference NodeFactory nodes,
-            @Reference Network network) {
+            @Reference Network network,
+            BundleContext context) {
+        this.context = context;
         this.selector = selector;
         services = new Services(selector, installer, nodes, network);
     }
@@ -120,6 +128,17 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Dvm start(DvmSpec dvm) {
+        requireActive();
+        return dvm.takesCommands() ? ServedMachine.start(dvm, context, this::startMachine) : startMachine(dvm);
+    }
+
+    @Override
+    public Dvm connect(String name) {
+        requireActive();
+        return DvmBundle.service(context, DvmSockets.class).connect(name);
+    }
+
+    private VirtualMachine startMachine(DvmSpec dvm) {
         Settings settings = selector.settings(dvm.parameters(), dvm.environment(), dvm.directory(), dvm.warnings())
                 .with(Topologies.FIND_DEVICES, true);
         var lists = new HostLists(settings);
@@ -135,7 +154,8 @@ public final class Head implements Orrery, Declarations {
             parts.close();
             throw e;
         }
-        return machine.start();
+        machine.start();
+        return machine;
     }
 
     @Override
@@ -179,13 +199,17 @@ public final class Head implements Orrery, Declarations {
         return new Site(pool, Topologies.load(selector, job.settings(), topologyFile), names.aliases(), job.settings());
     }
 
-    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<CampaignParts> parts) {
+    private synchronized void requireActive() {
         if (stopped) {
             throw new ProblemException(
                     Headline.ORRERY_STOPPED.text(),
                     "its bundle, or one that it needs, is not active",
                     "get the service again");
         }
+    }
+
+    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<CampaignParts> parts) {
+        requireActive();
         parts.ifPresent(opened -> requireFree(opened.name()));
         var machine = new VirtualMachine(site, wanted, parts, services, this::onClosed);
         machines.add(machine);

@@ -2,6 +2,8 @@ package io.orrery.itests.host;
 
 import java.io.File;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,11 +30,7 @@ import org.osgi.framework.wiring.FrameworkWiring;
 public final class Host {
     public static void main(String[] arguments) throws Exception {
         List<String> words = List.of(arguments);
-        Framework framework = ServiceLoader.load(FrameworkFactory.class)
-                .findFirst()
-                .orElseThrow()
-                .newFramework(Map.of(Constants.FRAMEWORK_STORAGE, "storage"));
-        framework.start();
+        Framework framework = startFramework();
         BundleContext context = framework.getBundleContext();
         for (Bundle library : start(context, words.subList(1, words.indexOf("--")))) {
             if (library.getSymbolicName().equals("com.sun.jna")) {
@@ -44,21 +42,12 @@ public final class Host {
         }
         var loaders = new ArrayList<WeakReference<ClassLoader>>();
         for (int round = Integer.parseInt(arguments[0]); round > 0; round--) {
+            // Without its journal, the study runs anew.
+            Files.deleteIfExists(Path.of("study.journal"));
             runAndRemove(context, start(context, words.subList(words.indexOf("--") + 1, words.size())), loaders);
-            var refreshed = new CountDownLatch(1);
-            framework.adapt(FrameworkWiring.class).refreshBundles(null, event -> refreshed.countDown());
-            refreshed.await();
+            refresh(framework);
         }
-        // Java 17 remembers the last record whose methods it has linked, whoever that belongs to.
-        record Own(Own next, long wide, int narrow, boolean flag) {}
-        var unused = Set.of(new Own(null, 0, 0, false)).contains(new Own(null, 0, 0, false)) + " "
-                + new Own(null, 0, 0, false).hashCode() + new Own(null, 0, 0, false);
-        // A loader that has leaked is named below.
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
-        while (System.nanoTime() - deadline < 0 && loaders.stream().anyMatch(loader -> loader.get() != null)) {
-            System.gc();
-            Thread.sleep(100);
-        }
+        awaitFreed(loaders);
         System.out.println("threads "
                 + Thread.getAllStackTraces().keySet().stream()
                         .map(Thread::getName)
@@ -76,7 +65,45 @@ public final class Host {
         framework.waitForStop(0);
     }
 
-    private static List<Bundle> start(BundleContext context, List<String> jars) throws BundleException {
+    static Framework startFramework() throws BundleException {
+        Framework framework = ServiceLoader.load(FrameworkFactory.class)
+                .findFirst()
+                .orElseThrow()
+                .newFramework(Map.of(Constants.FRAMEWORK_STORAGE, "storage"));
+        framework.start();
+        return framework;
+    }
+
+    static void refresh(Framework framework) throws InterruptedException {
+        var refreshed = new CountDownLatch(1);
+        framework.adapt(FrameworkWiring.class).refreshBundles(null, event -> refreshed.countDown());
+        refreshed.await();
+    }
+
+    /** It gives up after a while, so that a loader that has leaked can be named. */
+    static void awaitFreed(List<WeakReference<ClassLoader>> loaders) throws InterruptedException {
+        // Java 17 remembers the last record whose methods it has linked, whoever that belongs to.
+        record Own(Own next, long wide, int narrow, boolean flag) {}
+        var unused = Set.of(new Own(null, 0, 0, false)).contains(new Own(null, 0, 0, false)) + " "
+                + new Own(null, 0, 0, false).hashCode() + new Own(null, 0, 0, false);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+        while (System.nanoTime() - deadline < 0 && loaders.stream().anyMatch(loader -> loader.get() != null)) {
+            System.gc();
+            Thread.sleep(100);
+        }
+    }
+
+    static Object runStudy(BundleContext context) throws Exception {
+        ServiceReference<?> reference = context.getAllServiceReferences(null, "(osgi.command.scope=study)")[0];
+        Object study = context.getService(reference);
+        try {
+            return study.getClass().getMethod("run", String.class).invoke(study, ".");
+        } finally {
+            context.ungetService(reference);
+        }
+    }
+
+    static List<Bundle> start(BundleContext context, List<String> jars) throws BundleException {
         var bundles = new ArrayList<Bundle>();
         for (String jar : jars) {
             bundles.add(context.installBundle("file:" + jar));
@@ -89,10 +116,7 @@ public final class Host {
 
     private static void runAndRemove(
             BundleContext context, List<Bundle> bundles, List<WeakReference<ClassLoader>> loaders) throws Exception {
-        ServiceReference<?> reference = context.getAllServiceReferences(null, "(osgi.command.scope=study)")[0];
-        Object study = context.getService(reference);
-        System.out.println(study.getClass().getMethod("run", String.class).invoke(study, "."));
-        context.ungetService(reference);
+        System.out.println(runStudy(context));
         for (Bundle bundle : bundles) {
             loaders.add(new WeakReference<>(bundle.adapt(BundleWiring.class).getClassLoader()));
         }

@@ -52,7 +52,7 @@ public final class BaseVariables {
     public static final Variable<Boolean> SHOW_LOAD_ERRORS = Variable.of(
             "mca_base_component_show_load_errors", ValueType.BOOL, true, "Name each component that cannot be loaded");
     public static final Variable<Boolean> BUILT_IN_ONLY = Variable.flag(
-                    "mca_base_component_disable_dlopen", "Use only the built-in components")
+                    VariableNames.MCA_BASE_COMPONENT_DISABLE_DLOPEN, "Use only the built-in components")
             .with(Variable.Flag.PER_DVM);
 
     public static final List<Variable<?>> ALL = List.of(

@@ -142,7 +142,7 @@ public final class Descriptors {
         return fds;
     }
 
-    static void stopBlocking(int fd) {
+    public static void stopBlocking(int fd) {
         GLIBC.fcntl(fd, F_SETFL, Libc.O_NONBLOCK);
     }
 

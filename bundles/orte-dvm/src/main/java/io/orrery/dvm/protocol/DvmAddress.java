@@ -3,6 +3,7 @@ package io.orrery.dvm.protocol;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.process.ThisProcess;
@@ -31,7 +32,12 @@ import java.util.stream.Stream;
  */
 public record DvmAddress(String name, String allocation) {
     /** The DVM's ends of the two sockets. */
-    public record Listeners(Tcp.Listener main, Tcp.Listener queue) {}
+    public record Listeners(Tcp.Listener main, Tcp.Listener queue) {
+        public void close() {
+            Descriptors.close(main.fd());
+            Descriptors.close(queue.fd());
+        }
+    }
 
     /** Linux's limit on an abstract name, less one for the C client's NUL. */
     private static final int MAX_SOCKET_NAME = 106;
@@ -98,8 +104,8 @@ public record DvmAddress(String name, String allocation) {
             OptionalInt other = connect();
             other.ifPresent(Descriptors::close);
             throw new ProblemException(
-                    "cannot start the DVM '" + name + "'",
-                    other.isPresent() ? "it is already running" : Reasons.of(e),
+                    other.isPresent() ? Headline.NAME_TAKEN.with(name) : "cannot start the DVM '" + name + "'",
+                    other.isPresent() ? "" : Reasons.of(e),
                     "stop it with orrery dvm stop, or name another with ORRERY_DVM");
         }
     }

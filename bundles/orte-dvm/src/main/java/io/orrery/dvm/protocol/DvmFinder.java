@@ -1,8 +1,10 @@
 package io.orrery.dvm.protocol;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.BatchJobs;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,15 +36,31 @@ public final class DvmFinder {
         String text = environment.getOrDefault(VARIABLE, "");
         Matcher value = VALUE.matcher(text);
         if (!value.matches()) {
-            throw new ProblemException(
-                    "invalid value for " + VARIABLE,
-                    "'" + text + "' is not a name of up to " + MAX_NAME_LENGTH
-                            + " letters, digits, dots, dashes and underscores",
-                    "choose another");
+            throw invalid(VARIABLE, text);
         }
         String name = value.group("name").isEmpty() ? "default" : value.group("name");
         own = new DvmAddress(name, BatchJobs.allocationOf(environment));
         chosen = Optional.ofNullable(value.group("allocation")).map(allocation -> new DvmAddress(name, allocation));
+    }
+
+    /** For a program, which may give the name itself. If that is empty, the environment does. */
+    public static DvmFinder of(String name, Map<String, String> environment) {
+        if (!VALUE.matcher(name).matches()) {
+            throw invalid("a DVM's name", name);
+        }
+        var named = new HashMap<>(environment);
+        if (!name.isEmpty()) {
+            named.put(VARIABLE, name);
+        }
+        return new DvmFinder(named);
+    }
+
+    private static ProblemException invalid(String what, String text) {
+        return new ProblemException(
+                Headline.INVALID_VALUE.with(what),
+                "'" + text + "' is not a name of up to " + MAX_NAME_LENGTH
+                        + " letters, digits, dots, dashes and underscores",
+                "choose another");
     }
 
     /** Returns the name, without any allocation. */

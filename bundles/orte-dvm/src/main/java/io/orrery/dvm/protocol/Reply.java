@@ -2,6 +2,8 @@ package io.orrery.dvm.protocol;
 
 /** What the DVM tells a client. Each reply is one of these bytes and a second, which is most often 0. */
 public final class Reply {
+    /** The length of each. */
+    public static final int BYTES = 2;
     /** The command runs. From now on the client sends its signals. */
     public static final byte ACCEPTED = 'A';
 

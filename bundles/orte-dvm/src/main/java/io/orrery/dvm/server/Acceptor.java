@@ -12,6 +12,7 @@ import io.orrery.linux.socket.UnixSockets;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,13 @@ final class Acceptor {
     private final Receiver receiver;
     private final Entrance main;
     private final Entrance queue;
+    private final DvmAddress.Listeners listeners;
+    private boolean closed;
 
     Acceptor(EventLoop loop, DvmAddress.Listeners listeners, Admission admission, Receiver receiver) {
         this.loop = loop;
         this.receiver = receiver;
+        this.listeners = listeners;
         queue = new Entrance(listeners.queue(), true, admission::trySeat);
         // A newcomer does not get a seat ahead of those in the queue.
         main = new Entrance(
@@ -46,6 +50,15 @@ final class Acceptor {
     void resume() {
         queue.resume();
         main.resume();
+    }
+
+    /** Frees the DVM's name, and sends away those who wait. */
+    void close() {
+        if (!closed) {
+            closed = true;
+            Stream.of(main, queue).filter(Entrance::isWatched).forEach(Entrance::pause);
+            listeners.close();
+        }
     }
 
     /** One listening socket. It is watched unless clients wait there for whom no seat is free. */
@@ -66,7 +79,7 @@ final class Acceptor {
         }
 
         void resume() {
-            if (watch == null) {
+            if (watch == null && !closed) {
                 watch = loop.onReadable(listener.fd(), this::acceptOne);
                 while (watch != null && acceptOne()) {
                     // Those who have waited get the free seats now, before the loop looks at anyone else.

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.dvm.commands.DvmCommand;
 import io.orrery.dvm.protocol.ClientRequest;
 import io.orrery.dvm.protocol.Reply;
+import io.orrery.dvm.remote.Greeting;
+import io.orrery.dvm.remote.Peer;
 import io.orrery.linux.Signals;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.loop.Conduit;
@@ -16,12 +18,22 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what one client sends: its descriptors, its request, and then its signals. Confined to the loop. */
+/**
+ * Reads what one client sends. For a command that is its descriptors, its request, and then its signals. A program sends a {@link Greeting}, and the rest goes
+ * to its session. Confined to the loop.
+ */
 final class ClientConnection implements Conduit.Listener {
+    /** Gets the client, if its request ever comes. */
+    interface Server {
+        void run(Client command);
+
+        /** Returns what gets the conduit's events from now on. */
+        Peer open(Conduit program);
+    }
+
     private static final int STREAMS = 3;
     private static final int LAST_SIGNAL = 64;
 
@@ -33,16 +45,16 @@ final class ClientConnection implements Conduit.Listener {
     private final int socket;
     private final int pid;
     private final Admission.Seat seat;
-    private final Consumer<Client> server;
+    private final Server server;
     private final Frames.Reader frames = new Frames.Reader(ClientRequest.MAX_MEBIBYTES);
     private final Conduit conduit;
     private int[] descriptors = {};
     private EventLoop.@Nullable Watch firstByte;
     private EventLoop.@Nullable Timer patience;
     private @Nullable Client client;
+    private @Nullable Peer program;
 
-    /** @param server gets the client, if its request ever comes */
-    ClientConnection(EventLoop loop, Executor pool, int socket, int pid, Admission.Seat seat, Consumer<Client> server) {
+    ClientConnection(EventLoop loop, Executor pool, int socket, int pid, Admission.Seat seat, Server server) {
         this.loop = loop;
         this.pool = pool;
         this.socket = socket;
@@ -67,7 +79,7 @@ final class ClientConnection implements Conduit.Listener {
     private void receiveDescriptors() {
         stopWatchingForFirstByte();
         descriptors = DescriptorPassing.receive(socket);
-        if (descriptors.length == STREAMS) {
+        if (descriptors.length == STREAMS || descriptors.length == 0) {
             conduit.setReading(true);
         } else {
             drop();
@@ -83,10 +95,16 @@ final class ClientConnection implements Conduit.Listener {
 
     @Override
     public void onData(byte[] bytes) {
+        if (program != null) {
+            program.onData(bytes);
+            return;
+        }
         var data = ByteBuffer.wrap(bytes);
         try {
             byte[] body = client == null ? frames.next(data) : null;
-            if (body != null) {
+            if (body != null && descriptors.length == 0) {
+                Greeting.decode(body).ifPresentOrElse(this::onGreeting, this::drop);
+            } else if (body != null) {
                 ClientRequest.decode(body).ifPresentOrElse(this::onRequest, () -> refuse(Reply.UNKNOWN_FORMAT));
             }
         } catch (Frames.TooLongException e) {
@@ -112,12 +130,34 @@ final class ClientConnection implements Conduit.Listener {
         client = new Client(loop, pool, conduit, request, pid, descriptors);
         var unused = client.gone().thenRun(seat::leave);
         conduit.send(Reply.of(Reply.ACCEPTED));
-        server.accept(client);
+        server.run(client);
+    }
+
+    private void onGreeting(String release) {
+        if (!release.equals(Greeting.release())) {
+            refuse(Reply.UNKNOWN_FORMAT);
+        } else if (seat.isSpare()) {
+            refuse(Reply.JOIN_QUEUE);
+        } else {
+            requireNonNull(patience).cancel();
+            program = server.open(conduit);
+            var unused = program.gone().thenRun(seat::leave);
+            conduit.send(Reply.of(Reply.ACCEPTED));
+        }
+    }
+
+    @Override
+    public void onSent(int count) {
+        if (program != null) {
+            program.onSent(count);
+        }
     }
 
     @Override
     public void onEnd() {
-        if (client == null) {
+        if (program != null) {
+            program.onEnd();
+        } else if (client == null) {
             drop();
         } else {
             client.deliver(Signals.KILL);

@@ -13,8 +13,12 @@ import io.orrery.command.Invocation;
 import io.orrery.dvm.commands.DvmCommand;
 import io.orrery.dvm.commands.Request;
 import io.orrery.dvm.protocol.DvmAddress;
+import io.orrery.dvm.remote.Peer;
+import io.orrery.dvm.session.Session;
+import io.orrery.dvm.session.SessionHost;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
+import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.ElasticPool;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.DescriptorBudget;
@@ -34,9 +38,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Runs the commands of a resident DVM's clients. One loop serves their connections and never blocks. Commands run in a
+ * Runs the commands of a resident DVM's clients, and the calls of connected programs. One loop serves their connections and never blocks. Commands run in a
  * pool that grows when they are stuck, and a client that waits for a job costs no thread.
  */
 public final class DvmServer {
@@ -51,6 +56,7 @@ public final class DvmServer {
     private final Admission admission;
     private final Acceptor acceptor;
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
+    private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final List<Client> stoppers = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> stopping = new CompletableFuture<>();
 
@@ -66,12 +72,13 @@ public final class DvmServer {
         widths = JobWidth.Estimator.of(dvm.nodes(), settings);
         long free = ThisProcess.descriptorLimit() - ThisProcess.openDescriptors() - DescriptorBudget.SPARE;
         admission = new Admission(free, widths.slotsOfNode(), this::resumeAccepting);
+        var reception = new Reception();
         acceptor = new Acceptor(
                 loop,
                 listeners,
                 admission,
                 (socket, pid, seat, fromQueue) ->
-                        new ClientConnection(loop, pool, socket, pid, seat, this::run).start(fromQueue));
+                        new ClientConnection(loop, pool, socket, pid, seat, reception).start(fromQueue));
     }
 
     /** Serves until a client or a signal says to stop, and then closes the DVM. */
@@ -85,19 +92,44 @@ public final class DvmServer {
         onReady.run();
         stopping.join();
         dvm.close();
+        seeClientsOff();
+    }
+
+    /**
+     * Serves a DVM that belongs to another, and returns.
+     *
+     * @param onStop is told when a client says to stop, and must not block
+     */
+    void open(Runnable onStop) {
+        var unused = stopping.thenRun(onStop);
+        resumeAccepting();
+    }
+
+    /** Frees everything, for a process that outlives its DVM. */
+    void close() {
+        seeClientsOff();
+        clients.forEach(client -> client.finish(ExitStatus.FAILED, true));
+        sessions.forEach(session -> session.peer().close("the DVM has closed"));
+        loop.close();
+        pool.close();
+    }
+
+    /** The name is free by the time that a client hears of the end. */
+    private void seeClientsOff() {
+        loop.execute(acceptor::close);
         clients.forEach(client -> client.over().complete(null));
         stoppers.forEach(client -> client.finish(0, false));
-        Workers.awaitAll(clients.stream().map(Client::gone).toList(), FAREWELL);
+        sessions.forEach(Session::finish);
+        Workers.awaitAll(
+                Stream.concat(
+                                clients.stream().map(Client::gone),
+                                sessions.stream().map(session -> session.peer().gone()))
+                        .toList(),
+                FAREWELL);
     }
 
     private void resumeAccepting() {
         loop.execute(() -> acceptor.resume());
-    }
-
-    private void run(Client client) {
-        clients.add(client);
-        var unused = client.gone().thenRun(() -> clients.remove(client));
-        pool.execute(() -> execute(client));
     }
 
     private void execute(Client client) {
@@ -128,6 +160,56 @@ public final class DvmServer {
         var trace = new StringWriter();
         bug.printStackTrace(new PrintWriter(trace));
         return new Problem("internal error in the DVM", "see the trace below", "report this as a bug").render() + trace;
+    }
+
+    /** The server, as connections and programs see it. */
+    private final class Reception implements ClientConnection.Server, SessionHost {
+        @Override
+        public void run(Client client) {
+            clients.add(client);
+            var unused = client.gone().thenRun(() -> clients.remove(client));
+            pool.execute(() -> execute(client));
+        }
+
+        @Override
+        public Peer open(Conduit program) {
+            var session = new Session(loop, program, this);
+            sessions.add(session);
+            var unused = session.peer().gone().thenRun(() -> sessions.remove(session));
+            return session.peer();
+        }
+
+        @Override
+        public Dvm dvm() {
+            return dvm;
+        }
+
+        @Override
+        public Executor pool() {
+            return pool;
+        }
+
+        @Override
+        public Job submit(JobSpec spec, CompletableFuture<?> gone) {
+            Admission.Claim claim = admission.claim(widths.of(spec));
+            try {
+                CompletableFuture.anyOf(claim.granted(), gone).join();
+                if (gone.isDone()) {
+                    throw new ProblemException("the job was not submitted", "its program has left", "");
+                }
+                Job job = dvm.submit(spec);
+                var unused = job.result().thenRun(claim::release);
+                return job;
+            } catch (RuntimeException e) {
+                claim.release();
+                throw e;
+            }
+        }
+
+        @Override
+        public void stopDvm() {
+            stopping.complete(null);
+        }
     }
 
     /** The server, as one client's command sees it. */

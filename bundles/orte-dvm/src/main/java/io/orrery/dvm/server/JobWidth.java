@@ -1,5 +1,6 @@
 package io.orrery.dvm.server;
 
+import io.orrery.api.JobSpec;
 import io.orrery.api.NodeStatus;
 import io.orrery.api.Program;
 import io.orrery.cli.jobline.JobLine;
@@ -11,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * An upper estimate, from a job's command line, of what it will run on the DVM's own node.
+ * An upper estimate, from a job's description, of what it will run on the DVM's own node.
  *
  * @param ranks how many at one time
  * @param mayOversubscribe whether it may start although no slot is free
@@ -34,10 +35,17 @@ record JobWidth(long ranks, boolean mayOversubscribe) {
         }
 
         JobWidth of(JobLine job) {
+            return of(job.programs(), job.jobParameters(), job.invocation.environment());
+        }
+
+        JobWidth of(JobSpec job) {
+            return of(job.programs(), job.parameters(), job.environment());
+        }
+
+        private JobWidth of(List<Program> programs, Map<String, String> parameters, Map<String, String> environment) {
             long ranks = 0;
-            boolean oversubscribes =
-                    oversubscribesByDefault || allow(job.jobParameters()) || allow(job.invocation.environment());
-            for (Program program : job.programs()) {
+            boolean oversubscribes = oversubscribesByDefault || allow(parameters) || allow(environment);
+            for (Program program : programs) {
                 ranks += program.ranks() == 0 ? slotsOfNode : program.ranks();
                 oversubscribes |= allow(program.parameters());
             }

@@ -64,6 +64,7 @@ public final class VirtualMachine implements Dvm {
     private final Daemons daemons;
     private final Site site;
     private final NodeRequests nodeRequests;
+    private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
 
@@ -160,6 +161,15 @@ public final class VirtualMachine implements Dvm {
             close();
             throw e instanceof CompletionException ? new ProblemException(Problems.of(e)) : e;
         }
+    }
+
+    Settings settings() {
+        return site.settings();
+    }
+
+    /** Adds a last step to closing it, or takes that now if it has closed. */
+    void whenClosed(Runnable step) {
+        var unused = freed.thenRun(step);
     }
 
     public boolean isForOneJob() {
@@ -264,6 +274,7 @@ public final class VirtualMachine implements Dvm {
             workers.close();
             onClosed.accept(this);
         } finally {
+            freed.complete(null);
             closed.complete(null);
         }
     }

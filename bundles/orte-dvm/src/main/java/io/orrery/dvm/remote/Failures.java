@@ -1,0 +1,48 @@
+package io.orrery.dvm.remote;
+
+import io.orrery.base.ProblemException;
+import io.orrery.support.Problems;
+import io.orrery.support.Reasons;
+import io.orrery.support.json.JsonObject;
+import io.orrery.support.json.ProblemJson;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.concurrent.CompletionException;
+
+/** Carries an exception to the other side. Those that the API promises keep their type, and any other stands for a bug. */
+public final class Failures {
+    private Failures() {}
+
+    /** Returns what a future has failed with. */
+    public static Throwable unwrap(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    public static JsonObject write(Throwable wrapped) {
+        Throwable failure = unwrap(wrapped);
+        var json = new JsonObject();
+        if (failure instanceof IllegalArgumentException) {
+            return json.put("argument", String.valueOf(failure.getMessage()));
+        }
+        if (failure instanceof ClosedChannelException) {
+            return json.put("closed", true);
+        }
+        if (failure instanceof IOException) {
+            return json.put("stream", Reasons.of(failure));
+        }
+        return json.put("problem", ProblemJson.write(Problems.of(failure)));
+    }
+
+    public static Exception read(JsonObject json) {
+        if (json.has("argument")) {
+            return new IllegalArgumentException(json.text("argument"));
+        }
+        if (json.has("closed")) {
+            return new ClosedChannelException();
+        }
+        if (json.has("stream")) {
+            return new IOException(json.text("stream"));
+        }
+        return new ProblemException(ProblemJson.read(json, "problem").orElseThrow());
+    }
+}
