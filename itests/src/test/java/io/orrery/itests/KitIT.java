@@ -15,6 +15,7 @@ class KitIT extends ClusterTest {
     @CsvSource(delimiter = '|', textBlock = """
             ''                          | topo hwloc
             ''                          | grpcomm direct
+            ''                          | queue backfill
             ''                          | plm rsh --host n1,n2
             timeout 80 salloc -Q -N2 -n2 | ras slurm
             """)

@@ -12,6 +12,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.pmix.Pmix;
+import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.topo.TopologySource;
 import io.orrery.wireup.Wireup;
@@ -37,6 +38,7 @@ public final class Check {
             new Contract<>(
                     Grpcomm.FRAMEWORK, (component, subject, verdicts) -> GrpcommContract.check(component, verdicts)),
             new Contract<>(DaemonLauncher.FRAMEWORK, PlmContract::check),
+            new Contract<>(QueuePolicy.FRAMEWORK, QueueContract::check),
             new Contract<>(
                     AllocationSource.FRAMEWORK,
                     (component, subject, verdicts) -> RasContract.check(

@@ -11,6 +11,10 @@ import io.orrery.mca.Selectable;
 import io.orrery.mca.Settings;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
+import io.orrery.queue.Line;
+import io.orrery.queue.QueuePolicy;
+import io.orrery.queue.Room;
+import io.orrery.queue.WaitingJob;
 import io.orrery.ras.Allocation;
 import io.orrery.ras.AllocationSource;
 import io.orrery.testing.TestSettings;
@@ -72,6 +76,51 @@ class ContractsTest {
         GrpcommContract.check(new Lonely(), verdicts);
 
         assertBroken("the one at index 0 completed with", "it reaches only");
+    }
+
+    @Test
+    void aQueueThatHasOneLineForAllMachines() {
+        class Shared extends Accepting implements QueuePolicy {
+            private final Line only = Line.inOrder();
+
+            @Override
+            public Line open(Settings settings) {
+                return only;
+            }
+        }
+        QueueContract.checkInMemory(new Shared(), SETTINGS, verdicts);
+
+        assertBroken("share nothing: it still has job");
+    }
+
+    @Test
+    void aQueueThatForgetsAJob() {
+        class Forgetful extends Accepting implements QueuePolicy {
+            @Override
+            public Line open(Settings settings) {
+                return new Line() {
+                    private Optional<WaitingJob> latest = Optional.empty();
+
+                    @Override
+                    public void add(WaitingJob job) {
+                        latest = Optional.of(job);
+                    }
+
+                    @Override
+                    public void remove(WaitingJob job) {
+                        latest = Optional.empty();
+                    }
+
+                    @Override
+                    public Optional<WaitingJob> next(Room room) {
+                        return latest.filter(room::fits);
+                    }
+                };
+            }
+        }
+        QueueContract.checkInMemory(new Forgetful(), SETTINGS, verdicts);
+
+        assertBroken("on an idle machine", "on an idle machine", "on an idle machine");
     }
 
     @Test
