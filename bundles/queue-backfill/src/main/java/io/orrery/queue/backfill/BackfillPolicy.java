@@ -13,7 +13,11 @@ import org.osgi.service.component.annotations.Component;
 
 /** As {@code fifo}, and starts a later job in idle slots if that cannot delay the first one that waits. */
 @Component
-@McaComponent(framework = "queue", component = "backfill", priority = BackfillPolicy.PRIORITY)
+@McaComponent(
+        framework = "queue",
+        component = "backfill",
+        priority = BackfillPolicy.PRIORITY,
+        variables = {"queue_backfill_patience", "queue_backfill_depth"})
 public final class BackfillPolicy implements QueuePolicy {
     /** Below {@code fifo}, since scripts may count on the order. */
     static final int PRIORITY = 10;
