@@ -3,15 +3,10 @@ package io.orrery.dvm.remote;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Plan;
-import io.orrery.protocol.wire.Wire;
-import io.orrery.protocol.wire.WireValues;
 import io.orrery.support.json.JsonObject;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,7 +65,7 @@ final class CopiedPlan implements Plan {
                 .put("policy", plan.policy())
                 .put(
                         "topologies",
-                        topologies.keySet().stream().map(CopiedPlan::encode).toList())
+                        topologies.keySet().stream().map(TopologyJson::write).toList())
                 .put("nodes", nodes)
                 .put("shares", shares.keySet().stream().map(Share::toJson).toList())
                 .put(
@@ -89,7 +84,7 @@ final class CopiedPlan implements Plan {
 
     static Plan read(JsonObject json) {
         List<Topology> topologies =
-                json.texts("topologies").stream().map(CopiedPlan::decode).toList();
+                json.objects("topologies").stream().map(TopologyJson::read).toList();
         List<Share> shares =
                 json.objects("shares").stream().map(Share::fromJson).toList();
         return new CopiedPlan(
@@ -103,20 +98,6 @@ final class CopiedPlan implements Plan {
                 json.integers("node_of_rank"),
                 json.integers("share_of_rank").stream().map(shares::get).toList(),
                 json.text("policy"));
-    }
-
-    /** In the form in which daemons report it. */
-    private static String encode(Topology topology) {
-        return Base64.getEncoder().encodeToString(WireValues.topology(topology).toByteArray());
-    }
-
-    private static Topology decode(String text) {
-        try {
-            return WireValues.topology(
-                    Wire.Topology.parseFrom(Base64.getDecoder().decode(text)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     @Override
