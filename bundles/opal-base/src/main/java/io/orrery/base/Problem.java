@@ -19,7 +19,7 @@ public record Problem(String what, String cause, String remedy) implements Seria
         INVALID_SETTING,
         /** A file that Orrery needs, such as a hostfile, cannot be found or read. */
         UNREADABLE_FILE,
-        /** A job names a host that is not in its allocation or virtual machine. */
+        /** A host was named that is not in the allocation, or in the virtual machine. */
         UNKNOWN_HOST,
         /** A node does not have the program. */
         PROGRAM_NOT_FOUND,
@@ -43,6 +43,12 @@ public record Problem(String what, String cause, String remedy) implements Seria
         TIME_LIMIT,
         /** The job was cancelled. */
         CANCELLED,
+        /** The job never started, because one that it waited for did not succeed. */
+        DEPENDENCY_FAILED,
+        /** Some tasks of an array have failed. Each has a problem of its own. */
+        TASKS_FAILED,
+        /** The journal is damaged or in use, or cannot be read or written. */
+        JOURNAL_FAILED,
         /** The ranks' output, or another of the job's files, cannot be written. */
         OUTPUT_FAILED,
         /** A daemon has too few descriptors or ports, or too little memory, or the job's data passes a limit. */
@@ -95,6 +101,9 @@ public record Problem(String what, String cause, String remedy) implements Seria
                     BAD_LINE,
                     NO_INPUT_RANK,
                     TOO_MANY_SLOTS,
+                    SLOTS_NOT_ALLOCATED,
+                    NO_HOST_TO_ADD,
+                    NEEDS_QUEUE,
                     NO_HOST_LEFT,
                     BAD_HOSTFILE,
                     BAD_RANKFILE,
@@ -102,7 +111,7 @@ public record Problem(String what, String cause, String remedy) implements Seria
                     NO_ALLOCATION,
                     NO_INTERFACE -> Code.INVALID_SETTING;
             case CANNOT_READ, NO_PARAMETER_FILE -> Code.UNREADABLE_FILE;
-            case UNKNOWN_HOST -> Code.UNKNOWN_HOST;
+            case UNKNOWN_HOST, CANNOT_ADD_HOST, CANNOT_DRAIN_HOST -> Code.UNKNOWN_HOST;
             case PROGRAM_NOT_FOUND -> Code.PROGRAM_NOT_FOUND;
             case PROGRAM_NOT_EXECUTABLE -> Code.PROGRAM_NOT_EXECUTABLE;
             case BAD_WORKING_DIRECTORY, BAD_SESSION_ROOT, NO_SESSION_DIRECTORY -> Code.BAD_DIRECTORY;
@@ -143,13 +152,16 @@ public record Problem(String what, String cause, String remedy) implements Seria
             case COMPONENT_NOT_FOUND, NO_SUCH_COMPONENT -> Code.COMPONENT_NOT_FOUND;
             case COMPONENT_THREW, COMPONENT_GONE, COMPONENTS_DIFFER, CANNOT_INSTALL, CANNOT_REMOVE ->
                 Code.COMPONENT_FAILED;
+            case DEPENDENCY_FAILED -> Code.DEPENDENCY_FAILED;
+            case TASKS_FAILED -> Code.TASKS_FAILED;
+            case CANNOT_READ_JOURNAL, CANNOT_WRITE_JOURNAL, CANNOT_LOCK_JOURNAL, JOURNAL_IN_USE -> Code.JOURNAL_FAILED;
             case NO_SUCH_JOB -> Code.NO_SUCH_JOB;
             case CANNOT_SIGNAL -> Code.NO_SUCH_RANK;
             case NO_SUCH_DVM, FOREIGN_DVM -> Code.NO_SUCH_DVM;
             case CANNOT_CONNECT -> Code.CANNOT_CONNECT;
             case DISCONNECTED -> Code.DISCONNECTED;
             case NAME_TAKEN -> Code.NAME_TAKEN;
-            case DVM_IS_CLOSED, DVM_HAS_CLOSED, ORRERY_STOPPED -> Code.DVM_CLOSED;
+            case DVM_IS_CLOSED, DVM_HAS_CLOSED, THIS_DVM_HAS_CLOSED, ORRERY_STOPPED -> Code.DVM_CLOSED;
             case INTERNAL -> Code.INTERNAL;
         };
     }

@@ -23,11 +23,14 @@ public enum Headline {
     INVALID_SELECTION("invalid selection list {}"),
     CONFLICT("{} conflicts with {}"),
     OVERSUBSCRIPTION_CONFLICT("oversubscribe and nooversubscribe conflict"),
+    NEEDS_QUEUE("the job cannot {}"),
     GIVEN_TWICE("{} is given twice"),
     FIXED_VARIABLE("no permission to change {}"),
     BAD_LINE("bad line in {}"),
     NO_INPUT_RANK("cannot send the input to rank {}"),
     TOO_MANY_SLOTS("too many slots for {}"),
+    SLOTS_NOT_ALLOCATED("cannot give {} {} slots"),
+    NO_HOST_TO_ADD("there is no host to add"),
     NO_HOST_LEFT("no host is left after {}"),
     BAD_HOSTFILE("the hostfile {}"),
     BAD_RANKFILE("the rankfile {}"),
@@ -38,6 +41,8 @@ public enum Headline {
     CANNOT_READ("cannot read {}"),
     NO_PARAMETER_FILE("cannot find parameter file {}"),
 
+    CANNOT_ADD_HOST("cannot add {}"),
+    CANNOT_DRAIN_HOST("cannot drain '{}'"),
     UNKNOWN_HOST("the host '{}' at {} is not in {}"),
 
     PROGRAM_NOT_FOUND("cannot find the program '{}'"),
@@ -110,6 +115,15 @@ public enum Headline {
     CANNOT_INSTALL("cannot install {}"),
     CANNOT_REMOVE("cannot remove {}"),
 
+    DEPENDENCY_FAILED("job {} was not started"),
+
+    TASKS_FAILED("{} of the {} tasks of job {} failed"),
+
+    CANNOT_READ_JOURNAL("cannot read the journal {}"),
+    CANNOT_WRITE_JOURNAL("cannot write the journal {}"),
+    CANNOT_LOCK_JOURNAL("cannot lock the journal {}"),
+    JOURNAL_IN_USE("the journal {} is in use"),
+
     NO_SUCH_JOB("the DVM '{}' has no job {}"),
 
     CANNOT_SIGNAL("cannot send {} to {}"),
@@ -123,6 +137,7 @@ public enum Headline {
 
     DVM_IS_CLOSED("the virtual machine {} is closed"),
     DVM_HAS_CLOSED("the virtual machine {} has closed"),
+    THIS_DVM_HAS_CLOSED("the virtual machine has closed"),
     ORRERY_STOPPED("Orrery has been stopped"),
 
     INTERNAL("internal error");

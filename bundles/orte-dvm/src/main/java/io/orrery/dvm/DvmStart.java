@@ -14,6 +14,7 @@ import io.orrery.dvm.protocol.ClientPaths;
 import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.dvm.server.DvmServer;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.DescriptorInput;
@@ -79,7 +80,9 @@ final class DvmStart {
                 || Files.isSymbolicLink(log)
                 || !Files.isWritable(Files.exists(log) ? log : log.resolveSibling("."))) {
             throw new ProblemException(
-                    "cannot write the log " + log, "", "give --log a file that you can write to, and not a link");
+                    Headline.CANNOT_WRITE.with("the log " + log),
+                    "",
+                    "give --log a file that you can write to, and not a link");
         }
     }
 
@@ -88,7 +91,9 @@ final class DvmStart {
             Descriptors.logTo(log);
         } catch (SystemError e) {
             throw new ProblemException(
-                    "cannot write the log " + log, Reasons.of(e), "give --log a file that you can write to");
+                    Headline.CANNOT_WRITE.with("the log " + log),
+                    Reasons.of(e),
+                    "give --log a file that you can write to");
         }
     }
 

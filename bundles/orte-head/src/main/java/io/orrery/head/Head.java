@@ -57,6 +57,7 @@ import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.PortRange;
 import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
+import io.orrery.support.Advice;
 import io.orrery.support.Installer;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
@@ -106,6 +107,10 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Job run(JobSpec job) {
+        return Advice.of(job.parameters()).call(() -> runAlone(job));
+    }
+
+    private Job runAlone(JobSpec job) {
         Campaign.requireNoQueue(job);
         var events = new JobEvents(job.listener());
         try {
@@ -129,13 +134,17 @@ public final class Head implements Orrery, Declarations {
     @Override
     public Dvm start(DvmSpec dvm) {
         requireActive();
-        return dvm.takesCommands() ? ServedMachine.start(dvm, context, this::startMachine) : startMachine(dvm);
+        Advice advice = Advice.of(dvm.parameters());
+        DvmSpec spec = dvm.withWarnings(warning -> dvm.warnings().accept(advice.reword(warning)));
+        return advice.call(() ->
+                spec.takesCommands() ? ServedMachine.start(spec, context, this::startMachine) : startMachine(spec));
     }
 
     @Override
     public Dvm connect(String name) {
         requireActive();
-        return DvmBundle.service(context, DvmSockets.class).connect(name);
+        return Advice.FOR_PROGRAMS.call(
+                () -> DvmBundle.service(context, DvmSockets.class).connect(name));
     }
 
     private VirtualMachine startMachine(DvmSpec dvm) {
@@ -168,6 +177,10 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Plan plan(JobSpec job) {
+        return Advice.of(job.parameters()).call(() -> place(job));
+    }
+
+    private Plan place(JobSpec job) {
         JobSettings settings =
                 JobSettings.of(job, null, selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
         String topologyFile = settings.settings().get(TOPOLOGY_FILE);
@@ -248,6 +261,7 @@ public final class Head implements Orrery, Declarations {
     public List<Variable<?>> variables() {
         var variables = new ArrayList<Variable<?>>(List.of(
                 Endings.ALLOW_EXIT_WITHOUT_SYNC,
+                Advice.VARIABLE,
                 TOPOLOGY_FILE,
                 Topologies.FIND_DEVICES,
                 Demand.STAGED,

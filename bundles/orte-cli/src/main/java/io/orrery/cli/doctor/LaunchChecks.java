@@ -11,6 +11,7 @@ import io.orrery.base.RawText;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.Advice;
 import io.orrery.support.NodeList;
 import io.orrery.support.Timeouts;
 import io.orrery.support.VariableNames;
@@ -65,6 +66,7 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
         DvmSpec spec = DvmSpec.on(hosts)
                 .withEnvironment(settings.environment())
                 .withDirectory(settings.directory())
+                .withParameter(Advice.VARIABLE.name(), "true")
                 .withWarnings(findings.warnings::add);
         for (Map.Entry<String, String> parameter : all.entrySet()) {
             spec = spec.withParameter(parameter.getKey(), parameter.getValue());
@@ -157,6 +159,7 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
                 .environment(settings.environment())
                 .directory(settings.directory())
                 .timeout(steps.limit)
+                .parameter(Advice.VARIABLE.name(), "true")
                 .parameter(VariableNames.RMAPS_BASE_MAPPING_POLICY, "ppr:" + perNode + ":node:oversubscribe")
                 .parameter(VariableNames.HWLOC_BASE_BINDING_POLICY, "none");
         Optional<TrialJob> job = steps.run(phase, () -> new TrialJob(dvm, spec, findings.warnings::add));

@@ -9,6 +9,7 @@ import io.orrery.base.RawText;
 import io.orrery.cli.options.Parameters;
 import io.orrery.command.Invocation;
 import io.orrery.linux.process.Limits;
+import io.orrery.support.Advice;
 import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.nio.file.Files;
@@ -270,6 +271,7 @@ public final class JobLine {
         for (Program program : programs) {
             job.program(program);
         }
+        job.parameter(Advice.VARIABLE.name(), "true");
         for (Map.Entry<String, String> parameter : jobParameters().entrySet()) {
             job.parameter(parameter.getKey(), parameter.getValue());
         }
@@ -294,7 +296,8 @@ public final class JobLine {
         all.putAll(part.parameters.values());
         DvmSpec machine = DvmSpec.on(new Hosts(part.hostList.toString(), part.hostFile))
                 .withEnvironment(invocation.environment())
-                .withDirectory(invocation.directory());
+                .withDirectory(invocation.directory())
+                .withParameter(Advice.VARIABLE.name(), "true");
         // Its jobs are submitted from other directories, where a relative name would mean another file.
         for (Map.Entry<String, String> parameter :
                 FileVariables.rewrite(all, this::absoluteIfHere).entrySet()) {

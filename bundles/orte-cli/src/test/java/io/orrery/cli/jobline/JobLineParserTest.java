@@ -53,6 +53,7 @@ class JobLineParserTest {
 
         assertThat(job.parameters())
                 .containsOnly(
+                        Map.entry("orte_advise_options", "true"),
                         Map.entry("orte_tag_output", "true"),
                         Map.entry("mca_base_param_file_prefix", "a:/proc/7/fd/63"));
         assertThat(job.timeout()).contains(Duration.ofMillis(1500));

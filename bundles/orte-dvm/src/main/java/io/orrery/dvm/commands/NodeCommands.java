@@ -10,6 +10,7 @@ import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
 import io.orrery.command.Invocation;
+import io.orrery.headline.Headline;
 import io.orrery.support.NodeList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -109,7 +110,7 @@ final class NodeCommands {
                 .filter(word::equalsIgnoreCase)
                 .findFirst()
                 .orElseThrow(() -> new ProblemException(
-                        "cannot drain '" + word + "'",
+                        Headline.CANNOT_DRAIN_HOST.with(word),
                         "the DVM has no node of that name",
                         "name one of " + NodeList.abridge(names)));
     }

@@ -130,7 +130,7 @@ public record DvmAddress(String name, String allocation) {
         if (!UnixSockets.isOurUsers(socket)) {
             Descriptors.close(socket);
             throw new ProblemException(
-                    "cannot use the DVM '" + name + "'",
+                    Headline.FOREIGN_DVM.with(name),
                     "another user's process has taken its socket",
                     "name another with ORRERY_DVM");
         }

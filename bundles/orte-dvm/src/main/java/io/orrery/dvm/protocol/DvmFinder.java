@@ -99,13 +99,14 @@ public final class DvmFinder {
                     "choose one, as in " + VARIABLE + "=" + namesakes.get(0));
         }
         return found.orElseThrow(() -> new ProblemException(
-                "no DVM named '" + (chosen.isPresent() ? first : own.name()) + "' is running on "
-                        + ThisProcess.hostName()
-                        + (chosen.isPresent()
-                                        || namesakes.isEmpty()
-                                        || own.allocation().isEmpty()
-                                ? ""
-                                : " in this allocation, " + own.allocation()),
+                Headline.NO_SUCH_DVM.with(
+                        chosen.isPresent() ? first : own.name(),
+                        ThisProcess.hostName()
+                                + (chosen.isPresent()
+                                                || namesakes.isEmpty()
+                                                || own.allocation().isEmpty()
+                                        ? ""
+                                        : " in this allocation, " + own.allocation())),
                 namesakes.isEmpty() ? "" : "other allocations have " + list(namesakes),
                 "start one with orrery dvm start, or name another with " + VARIABLE));
     }

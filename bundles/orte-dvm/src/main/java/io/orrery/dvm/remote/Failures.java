@@ -1,6 +1,7 @@
 package io.orrery.dvm.remote;
 
 import io.orrery.base.ProblemException;
+import io.orrery.support.Advice;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
 import io.orrery.support.json.JsonObject;
@@ -43,6 +44,7 @@ public final class Failures {
         if (json.has("stream")) {
             return new IOException(json.text("stream"));
         }
-        return new ProblemException(ProblemJson.read(json, "problem").orElseThrow());
+        return new ProblemException(
+                Advice.FOR_PROGRAMS.reword(ProblemJson.read(json, "problem").orElseThrow()));
     }
 }

@@ -21,6 +21,7 @@ import io.orrery.head.queue.Demand;
 import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.headline.Headline;
+import io.orrery.support.Advice;
 import io.orrery.support.Problems;
 import io.orrery.support.Scheduler;
 import java.nio.file.Path;
@@ -79,7 +80,7 @@ public final class Campaign {
 
     static Problem needsQueue(String wish) {
         return new Problem(
-                "the job cannot " + wish,
+                Headline.NEEDS_QUEUE.with(wish),
                 "it has a virtual machine of its own, without a queue",
                 "submit it to a virtual machine");
     }
@@ -289,7 +290,12 @@ public final class Campaign {
             } catch (ProblemException e) {
                 warnings.accept("job " + job.id() + " of the journal is refused: "
                         + e.problem().summary());
-                endUnresumed(stored, job, Verdict.failed(EndReason.REFUSED, e.problem()));
+                endUnresumed(
+                        stored,
+                        job,
+                        Verdict.failed(
+                                EndReason.REFUSED,
+                                Advice.of(job.spec().parameters()).reword(e.problem())));
             }
         }
         stored.keys.clear();

@@ -22,9 +22,11 @@ import io.orrery.head.queue.Demand;
 import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Advice;
 import io.orrery.support.JobGuard;
 import io.orrery.support.Problems;
 import io.orrery.support.json.JsonObject;
@@ -130,6 +132,10 @@ final class LiveJob implements JobQueue.Waiter {
         return submission.demand();
     }
 
+    Advice advice() {
+        return Advice.of(spec().parameters());
+    }
+
     JobHandle handle() {
         return handle;
     }
@@ -195,7 +201,7 @@ final class LiveJob implements JobQueue.Waiter {
             stop(Verdict.failed(
                     EndReason.DEPENDENCY,
                     new Problem(
-                            "job " + id() + " was not started",
+                            Headline.DEPENDENCY_FAILED.with(id()),
                             "it waited for job " + id + ", which ended with the reason '" + JsonObject.word(reason)
                                     + "'",
                             "")));
@@ -433,9 +439,10 @@ final class LiveJob implements JobQueue.Waiter {
                 lastOutcome != null && (isLastOutcomeFinal || stop.orElseThrow().reason() == EndReason.REFUSED);
         Outcome outcome = runDecides
                 ? requireNonNull(lastOutcome)
-                : tally.isPresent()
-                        ? tally.get().outcome(id(), stop)
-                        : stop.orElseThrow().withoutRanks();
+                : (tally.isPresent()
+                                ? tally.get().outcome(id(), stop)
+                                : stop.orElseThrow().withoutRanks())
+                        .reworded(advice());
         Optional<Path> file =
                 runDecides || interrupted ? Optional.empty() : spec().outputFileOf(id(), OptionalInt.empty());
         if (file.isPresent()) {

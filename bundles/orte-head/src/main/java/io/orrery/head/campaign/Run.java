@@ -132,7 +132,10 @@ final class Run implements JobRunner.Owner {
     }
 
     @Override
-    public void publish(JobEvent event) {
+    public void publish(JobEvent written) {
+        JobEvent event = written instanceof JobEvent.Warning warning
+                ? new JobEvent.Warning(job.advice().reword(warning.message()))
+                : written;
         if (event instanceof JobEvent.Warning warning && notes.isPresent()) {
             notes.get().warn(warning.message());
         }
@@ -150,7 +153,8 @@ final class Run implements JobRunner.Owner {
     }
 
     @Override
-    public void onEnded(Outcome outcome) {
+    public void onEnded(Outcome written) {
+        Outcome outcome = written.reworded(job.advice());
         over = true;
         List.copyOf(inspectors).forEach(waiting -> waiting.accept(EndedJob.NOTHING_TO_SEE));
         inspectors.clear();

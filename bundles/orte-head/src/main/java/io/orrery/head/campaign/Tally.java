@@ -5,6 +5,7 @@ import io.orrery.api.TaskArray;
 import io.orrery.base.Problem;
 import io.orrery.head.job.Outcome;
 import io.orrery.head.job.Verdict;
+import io.orrery.headline.Headline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +65,7 @@ final class Tally {
         if (failures.size() > NAMED_FAILURES) {
             cause.add("and " + (failures.size() - NAMED_FAILURES) + " more");
         }
-        String what = failures.size() + " of the " + array.size() + " tasks of job " + job + " failed";
+        String what = Headline.TASKS_FAILED.with(failures.size(), array.size(), job);
         return Verdict.failed(failures.get(0).reason(), new Problem(what, cause.toString(), ""))
                 .withoutRanks();
     }

@@ -33,6 +33,7 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Settings;
 import io.orrery.queue.Line;
+import io.orrery.support.Advice;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
@@ -183,7 +184,7 @@ public final class VirtualMachine implements Dvm {
 
     @Override
     public Job submit(JobSpec spec) {
-        return campaign.submit(spec);
+        return Advice.of(spec.parameters()).call(() -> campaign.submit(spec));
     }
 
     private void requireOpen() {
@@ -229,7 +230,11 @@ public final class VirtualMachine implements Dvm {
 
     @Override
     public CompletableFuture<Void> add(Hosts hosts) {
-        return nodeRequests.add(() -> new HostLists(site.settings()).wish(hosts));
+        return nodeRequests
+                .add(() -> new HostLists(site.settings()).wish(hosts))
+                .exceptionally(error -> {
+                    throw new ProblemException(advice().reword(Problems.of(error)));
+                });
     }
 
     @Override
@@ -245,13 +250,17 @@ public final class VirtualMachine implements Dvm {
     @Override
     public void install(Path jar) {
         requireOpen();
-        dispatcher.changes().install(jar, services.installer());
+        advice().run(() -> dispatcher.changes().install(jar, services.installer()));
     }
 
     @Override
     public void remove(String component) {
         requireOpen();
-        dispatcher.changes().remove(component, services.installer());
+        advice().run(() -> dispatcher.changes().remove(component, services.installer()));
+    }
+
+    private Advice advice() {
+        return Advice.of(parts.orElseThrow().spec.parameters());
     }
 
     @Override

@@ -57,9 +57,7 @@ public final class JournalFiles {
             }
         } catch (IOException e) {
             throw new ProblemException(
-                    Headline.CANNOT_READ.with("the journal " + name),
-                    Reasons.of(e),
-                    "check the path and its permissions");
+                    Headline.CANNOT_READ_JOURNAL.with(name), Reasons.of(e), "check the path and its permissions");
         }
     }
 
@@ -100,7 +98,7 @@ public final class JournalFiles {
                 close();
                 throw e instanceof IOException
                         ? new ProblemException(
-                                "cannot lock the journal " + RawText.of(path),
+                                Headline.CANNOT_LOCK_JOURNAL.with(RawText.of(path)),
                                 Reasons.of(e),
                                 "keep it on a file system that has locks")
                         : busy(path);
@@ -109,7 +107,7 @@ public final class JournalFiles {
 
         private static ProblemException busy(Path path) {
             return new ProblemException(
-                    "the journal " + RawText.of(path) + " is in use",
+                    Headline.JOURNAL_IN_USE.with(RawText.of(path)),
                     "another DVM has it open",
                     "stop that one, or name another file");
         }

@@ -150,7 +150,7 @@ public final class JournalReader {
     private void requireKnownVersion(int version) {
         if (version != Lines.VERSION) {
             throw new ProblemException(
-                    Headline.CANNOT_READ.with("the journal " + name),
+                    Headline.CANNOT_READ_JOURNAL.with(name),
                     "line " + number + " has version " + version + ", and this release reads version " + Lines.VERSION,
                     "use the release that wrote it");
         }
@@ -195,7 +195,7 @@ public final class JournalReader {
 
     private ProblemException damaged(String fault) {
         return new ProblemException(
-                Headline.CANNOT_READ.with("the journal " + name),
+                Headline.CANNOT_READ_JOURNAL.with(name),
                 "line " + number + " is damaged: " + fault,
                 "restore the file, or go on from a copy of the lines before that one; it has been left as it is");
     }

@@ -73,7 +73,7 @@ final class JournalWriter {
         Optional<String> refusal = entry.refusal().join();
         if (refusal.isPresent()) {
             throw new ProblemException(
-                    Headline.CANNOT_WRITE.with("the journal " + name),
+                    Headline.CANNOT_WRITE_JOURNAL.with(name),
                     refusal.get(),
                     "make room there, and submit the job again");
         }

@@ -141,7 +141,7 @@ public final class ComponentChanges {
             sent.complete(answers);
         });
         if (!Workers.awaitAll(List.of(sent), PATIENCE)) {
-            return Optional.of(new Problem("the virtual machine has closed", "", ""));
+            return Optional.of(new Problem(Headline.THIS_DVM_HAS_CLOSED.text(), "", ""));
         }
         Workers.awaitAll(sent.join().values(), PATIENCE);
         return sent.join().entrySet().stream()

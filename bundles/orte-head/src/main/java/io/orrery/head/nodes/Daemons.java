@@ -9,6 +9,7 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
+import io.orrery.headline.Headline;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
@@ -169,7 +170,7 @@ public final class Daemons implements Network.Listener, AutoCloseable {
     /** This blocks. A machine that began on the head's node alone gets its network only now. */
     synchronized void startMore(List<DaemonLauncher.Target> targets) {
         if (closed) {
-            throw new ProblemException("the virtual machine has closed", "", "");
+            throw new ProblemException(Headline.THIS_DVM_HAS_CLOSED.text(), "", "");
         }
         lastTargets = targets;
         Network.Daemons others = remote;

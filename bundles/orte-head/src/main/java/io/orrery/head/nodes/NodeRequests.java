@@ -1,6 +1,7 @@
 package io.orrery.head.nodes;
 
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.placement.hosts.Host;
 import io.orrery.placement.hosts.HostFilter;
 import io.orrery.placement.hosts.HostPool;
@@ -44,7 +45,7 @@ public final class NodeRequests {
         int node = host.isEmpty() ? -1 : new HostFilter(pool, any -> false).match(host);
         if (node < 0) {
             return CompletableFuture.failedFuture(new ProblemException(
-                    "cannot drain '" + host + "'",
+                    Headline.CANNOT_DRAIN_HOST.with(host),
                     "the DVM has no such node",
                     "name one of "
                             + NodeList.abridge(
@@ -77,6 +78,6 @@ public final class NodeRequests {
 
     /** Fails what the loop has not answered, and all that comes later. */
     public void close() {
-        closed.completeExceptionally(new ProblemException("the virtual machine has closed", "", "start another"));
+        closed.completeExceptionally(new ProblemException(Headline.THIS_DVM_HAS_CLOSED.text(), "", "start another"));
     }
 }

@@ -13,6 +13,7 @@ import io.orrery.placement.Request;
 import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Recovery;
+import io.orrery.support.Advice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,8 +39,10 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
 
     /** @param defaults null for a job that has a virtual machine of its own */
     public static JobSettings of(
-            JobSpec spec, @Nullable JobDefaults defaults, Selector selector, Consumer<String> warnings) {
+            JobSpec spec, @Nullable JobDefaults defaults, Selector selector, Consumer<String> owner) {
         long readAt = System.nanoTime();
+        Advice advice = Advice.of(spec.parameters());
+        Consumer<String> warnings = warning -> owner.accept(advice.reword(warning));
         var shared = new LinkedHashMap<>(defaults == null ? Map.<String, String>of() : defaults.parameters());
         Policy.removeOverruled(shared, spec.parameters());
         shared.putAll(spec.parameters());

@@ -3,6 +3,7 @@ package io.orrery.node.wireup;
 import io.orrery.api.JobComponent;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.node.session.JobSession;
 import io.orrery.pmix.Pmix;
 import io.orrery.support.Installer;
@@ -52,7 +53,7 @@ final class RankJars {
             }
         } catch (IOException e) {
             throw new ProblemException(
-                    "cannot write the ranks' pmix components to " + RawText.of(own),
+                    Headline.CANNOT_WRITE.with("the ranks' pmix components to " + RawText.of(own)),
                     Reasons.of(e),
                     "free some space there, and leave orte_create_session_dirs true");
         }

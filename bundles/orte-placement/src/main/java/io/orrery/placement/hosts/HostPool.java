@@ -109,7 +109,7 @@ public final class HostPool {
             for (HostEntry entry : entries) {
                 if (entry.isRelative()) {
                     throw new ProblemException(
-                            "cannot add " + entry.name() + " at " + entry.where(),
+                            Headline.CANNOT_ADD_HOST.with(entry.name() + " at " + entry.where()),
                             "it stands for a node that is there already",
                             "give the host's name");
                 }
@@ -122,7 +122,7 @@ public final class HostPool {
         listed.add(wish.file(), false);
         listed.add(wish.option(), true);
         if (listed.hosts.isEmpty()) {
-            throw new ProblemException("there is no host to add", "the host lists name none", "name at least one");
+            throw new ProblemException(Headline.NO_HOST_TO_ADD.text(), "the host lists name none", "name at least one");
         }
 
         var grown = new HostPool(isLocal, cpusPerSlot, managed);
@@ -139,7 +139,7 @@ public final class HostPool {
                 grown.hosts.set(node, restate(hosts.get(node), host, counted.contains(keyOf(host.name())), limit));
             } else if (managed) {
                 throw new ProblemException(
-                        "cannot add " + host.name(),
+                        Headline.CANNOT_ADD_HOST.with(host.name()),
                         "it is not in the allocation, which has "
                                 + NodeList.abridge(
                                         hosts.stream().map(Host::name).toList()),
@@ -157,7 +157,7 @@ public final class HostPool {
     private static Host restate(Host known, Host named, boolean counted, int limit) {
         if (counted && named.slots() > limit) {
             throw new ProblemException(
-                    "cannot give " + known.name() + " " + named.slots() + " slots",
+                    Headline.SLOTS_NOT_ALLOCATED.with(known.name(), named.slots()),
                     "the allocation has " + limit + " there",
                     "leave the count out");
         }

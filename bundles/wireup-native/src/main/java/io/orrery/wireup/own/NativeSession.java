@@ -2,6 +2,7 @@ package io.orrery.wireup.own;
 
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.headline.Headline;
 import io.orrery.pmi.NativeMessage;
 import io.orrery.pmi.PmiException;
 import io.orrery.support.Ranges;
@@ -126,9 +127,10 @@ final class NativeSession implements Wireup.Session {
                 throw e;
             } catch (PmiException | IndexOutOfBoundsException e) {
                 broken = true;
+                String host = job.map().nodes().get(job.node());
                 job.fail(new Problem(
-                        (rank < 0 ? "a process" : "rank " + rank) + " on "
-                                + job.map().nodes().get(job.node()) + " sent a bad message",
+                        (rank < 0 ? "a process on " + host : Headline.RANK_FAILED.with(rank, host))
+                                + " sent a bad message",
                         String.valueOf(e.getMessage()),
                         "check that only Orrery's rank library connects to ORRERY_SERVER"));
             }
