@@ -12,6 +12,7 @@ static const char *const dvm_commands[][2] = {
     {"release"},
     {"logs"},
     {"events"},
+    {"report"},
     {"component", "list"},
     {"component", "install"},
     {"component", "remove"},

@@ -29,6 +29,7 @@ public enum DvmCommand {
     RELEASE(JobCommands.RELEASE, Kind.BRIEF, JobCommands::release),
     LOGS(LogsCommand.OPTIONS, Kind.LASTING, request -> new LogsCommand(request).execute()),
     EVENTS(EventsCommand.OPTIONS, Kind.LASTING, EventsCommand::execute),
+    REPORT(ReportCommand.OPTIONS, Kind.LASTING, ReportCommand::execute),
     COMPONENT_LIST(ComponentCommands.LIST, Kind.BRIEF, ComponentCommands::list),
     COMPONENT_INSTALL(ComponentCommands.INSTALL, Kind.LASTING, ComponentCommands::install),
     COMPONENT_REMOVE(ComponentCommands.REMOVE, Kind.BRIEF, ComponentCommands::remove);

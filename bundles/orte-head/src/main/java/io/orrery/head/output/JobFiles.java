@@ -4,15 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.JobSpec;
 import io.orrery.base.RawText;
+import io.orrery.support.Umask;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /**
  * Creates files as the job's owner would: from the job's directory, and with the job's umask.
@@ -30,7 +28,7 @@ public record JobFiles(Path directory, int umask) {
 
     /** Creates or empties a file, and opens it. */
     public OutputStream create(Path file) throws IOException {
-        createIfMissing(file);
+        new Umask(umask).createIfMissing(file);
         return Files.newOutputStream(file);
     }
 
@@ -38,28 +36,14 @@ public record JobFiles(Path directory, int umask) {
     OutputStream append(Path file) throws IOException {
         try {
             createDirectories(requireNonNull(file.getParent()));
-            createIfMissing(file);
+            new Umask(umask).createIfMissing(file);
         } catch (FileAlreadyExistsException sooner) {
             // Another task has made it.
         }
         return Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 
-    private void createIfMissing(Path file) throws IOException {
-        if (umask >= 0 && Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
-            Files.setAttribute(Files.createFile(file, ownerOnly("rw-------")), "unix:mode", 0666 & ~umask);
-        }
-    }
-
     void createDirectories(Path path) throws IOException {
-        if (umask >= 0 && !Files.exists(path)) {
-            createDirectories(requireNonNull(path.getParent()));
-            Files.setAttribute(Files.createDirectories(path, ownerOnly("rwx------")), "unix:mode", 0777 & ~umask);
-        }
-        Files.createDirectories(path.toFile().isDirectory() ? path.toRealPath() : path);
-    }
-
-    private static FileAttribute<?> ownerOnly(String permissions) {
-        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+        new Umask(umask).createDirectories(path);
     }
 }
