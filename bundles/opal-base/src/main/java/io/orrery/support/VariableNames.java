@@ -38,6 +38,7 @@ public final class VariableNames {
     public static final String ORTE_DO_NOT_LAUNCH = "orte_do_not_launch";
     public static final String ORTE_ENABLE_RECOVERY = "orte_enable_recovery";
     public static final String ORTE_EXECUTE_QUIET = "orte_execute_quiet";
+    public static final String ORTE_FAULT_TOLERANCE = "orte_fault_tolerance";
     public static final String ORTE_FORK_AGENT = "orte_fork_agent";
     public static final String ORTE_FORWARD_JOB_CONTROL = "orte_forward_job_control";
     public static final String ORTE_HETERO_NODES = "orte_hetero_nodes";

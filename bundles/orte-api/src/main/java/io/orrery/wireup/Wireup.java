@@ -44,6 +44,15 @@ public interface Wireup extends Selectable {
         /** A rank's process has ended, after all that it sent on its socket was delivered. */
         default void ended(int rank) {}
 
+        /**
+         * A rank has died between joining and finalizing, here or on another node, and the job {@linkplain WireupJob#survivesDeaths goes
+         * on}. Tell this node's ranks. A rank whose node was lost is said to have died of SIGKILL.
+         *
+         * @param job the name of this job, or of another that descends from the same one by spawns
+         * @param signal 0 if it exited
+         */
+        default void died(String job, int rank, int code, int signal) {}
+
         /** This component on another node of the job has sent a message. */
         default void onMessage(int node, byte[] message) {}
 

@@ -95,6 +95,14 @@ public interface WireupJob {
     /** Gives back some of what {@link #holdMemory} has counted. */
     default void releaseMemory(long bytes) {}
 
+    /**
+     * Returns whether the job goes on when a rank dies. Then {@link #allgather} and {@link Universe#meet} do not wait for a node whose
+     * participants have all ended, and may lack its contribution.
+     */
+    default boolean survivesDeaths() {
+        return false;
+    }
+
     /** Returns whether the job is so large that fences should carry no data, and a peer's be fetched on demand. */
     boolean fetchesOnDemand();
 

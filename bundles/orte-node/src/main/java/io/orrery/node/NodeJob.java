@@ -168,6 +168,8 @@ final class NodeJob {
             to.processes().onInput(input.bytes().array());
         } else if (order instanceof Order.Answered answered) {
             to.wireup().onAnswer(answered.token(), answered.answer());
+        } else if (order instanceof Order.Died death) {
+            to.wireup().onDied(death);
         } else if (order instanceof Order.Deliver delivery) {
             to.wireup().onMessage(-1, delivery.channel(), delivery.message().array());
         } else {

@@ -32,6 +32,13 @@ public sealed interface Order {
     /** The ranks get no more time to save their state, whichever signals have come or still do. */
     record EndCheckpoint(int job) implements Order {}
 
+    /**
+     * A rank has died, and the job goes on without it.
+     *
+     * @param name of the rank's own launch: this one, or another of the same job
+     */
+    record Died(int job, String name, int rank, int code, int signal) implements Order {}
+
     /** Answer {@link Report.Inspected}. */
     record Inspect(int job) implements Order {}
 

@@ -25,6 +25,9 @@ public sealed interface Question {
 
     record Meet(Map<String, BitSet> ranks, Set<String> represented, ByteBuffer contribution) implements Question {}
 
+    /** An allgather of a job that survives deaths. Only the head knows for certain which nodes need not be waited for. */
+    record Allgather(String channel, BitSet ranks, ByteBuffer contribution) implements Question {}
+
     record Send(String job, int node, String channel, ByteBuffer message) implements Question {}
 
     /** The reply to any of them. */

@@ -25,7 +25,8 @@ public record Recovery(boolean abortOnNonZero, int maxRestarts) {
             ValueType.INT,
             0,
             "How often a rank is restarted after a death by signal, or after a non-zero exit that does not abort; negative for no limit");
-    public static final List<Variable<?>> VARIABLES = List.of(ABORT_ON_NON_ZERO, ENABLED, MAX_RESTARTS);
+    public static final List<Variable<?>> VARIABLES =
+            List.of(ABORT_ON_NON_ZERO, ENABLED, MAX_RESTARTS, FaultTolerance.VARIABLE);
 
     public static Recovery of(Settings settings) {
         int limit = settings.get(MAX_RESTARTS);

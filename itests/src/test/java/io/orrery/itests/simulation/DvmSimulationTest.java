@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,6 +69,7 @@ class DvmSimulationTest {
                 var run = new Run(seed);
                 statuses.addAll(run.check());
                 changes.addAll(run.churn.seen);
+                changes.addAll(run.survived);
             } catch (RuntimeException | Error e) {
                 throw new AssertionError("seed " + seed, e);
             }
@@ -75,7 +77,8 @@ class DvmSimulationTest {
         assertThat(statuses).as("the endings that were tried").contains(0, 1, 3, 7, 110, 137, 141, 143);
         assertThat(changes)
                 .as("what happened to nodes")
-                .contains("added", "not added", "drained", "not drained", "relays", "DRAINED", "LEFT", "LOST");
+                .contains("added", "not added", "drained", "not drained", "relays", "DRAINED", "LEFT", "LOST")
+                .contains("survived a rank", "survived a node", "replaced a rank");
     }
 
     private static final class Run {
@@ -84,10 +87,11 @@ class DvmSimulationTest {
         private final Dispatcher dispatcher;
         private final NodeChurn churn;
         private final List<Submitted> jobs = new ArrayList<>();
+        private final Set<String> survived = new TreeSet<>();
         private final int nodes;
 
         private record Submitted(
-                JobHandle job, boolean faulty, int ranks, List<JobEvent> events, AtomicInteger lines) {}
+                JobHandle job, boolean faulty, boolean mortal, int ranks, List<JobEvent> events, AtomicInteger lines) {}
 
         Run(int seed) {
             reality = new Reality(seed);
@@ -160,7 +164,12 @@ class DvmSimulationTest {
             if (faulty) {
                 addFaults(builder, ranks);
             }
-            addCampaignOptions(builder);
+            boolean mortal = !faulty && reality.oneIn(4);
+            if (mortal) {
+                builder.parameter(Reality.MORTAL.name(), "1").parameter("orte_fault_tolerance", "ulfm");
+            } else {
+                addCampaignOptions(builder);
+            }
             JobHandle job;
             try {
                 job = (JobHandle) dispatcher
@@ -172,7 +181,7 @@ class DvmSimulationTest {
                         .isTrue();
                 return;
             }
-            jobs.add(new Submitted(job, faulty, ranks, events, lines));
+            jobs.add(new Submitted(job, faulty, mortal, ranks, events, lines));
             if (job.isHeld() || reality.oneIn(10)) {
                 Duration holdAfter = reality.upTo(300);
                 reality.after(holdAfter, () -> hold(job, true));
@@ -212,6 +221,9 @@ class DvmSimulationTest {
             if (reality.oneIn(8)) {
                 job.parameter("orte_staged_execution", "1")
                         .program(Program.of("more").withRanks(2 * ranks));
+            }
+            if (reality.oneIn(4)) {
+                job.parameter("orte_fault_tolerance", reality.oneIn(2) ? "ulfm" : "hydra");
             }
             if (reality.oneIn(30)) {
                 job.parameter("orte_do_not_launch", "1");
@@ -287,7 +299,9 @@ class DvmSimulationTest {
             }
             boolean lacksNodes =
                     reason == EndReason.NODE_LOST || reason == EndReason.REFUSED || failure.startsWith("lost n");
-            if (!submitted.faulty() && mayStart && !(lacksNodes && hasShrunk())) {
+            if (submitted.mortal()) {
+                checkSurvival(submitted, result, lacksNodes && hasShrunk());
+            } else if (!submitted.faulty() && mayStart && !(lacksNodes && hasShrunk())) {
                 assertThat(result.status())
                         .as("the status of a job that behaves, after: %s", failure)
                         .isZero();
@@ -298,6 +312,23 @@ class DvmSimulationTest {
                         .hasValueBetween(
                                 tasks * submitted.ranks(),
                                 cluster.lost.isEmpty() ? tasks * submitted.ranks() : Integer.MAX_VALUE);
+            }
+        }
+
+        private void checkSurvival(Submitted submitted, JobResult result, boolean lacksNodes) {
+            if (!result.succeeded()) {
+                assertThat(lacksNodes || result.ranks().stream().allMatch(rank -> rank.signal() != 0))
+                        .as("a job with survivors succeeds, and yet: %s", result.failure())
+                        .isTrue();
+                return;
+            }
+            for (JobEvent event : submitted.events()) {
+                if (event instanceof JobEvent.Spawned) {
+                    survived.add("replaced a rank");
+                } else if (event instanceof JobEvent.Warning warning
+                        && warning.message().contains("goes on without")) {
+                    survived.add(warning.message().startsWith("lost n") ? "survived a node" : "survived a rank");
+                }
             }
         }
 

@@ -1,6 +1,7 @@
 package io.orrery.itests.simulation;
 
 import io.orrery.api.Program;
+import io.orrery.dvm.session.Session;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import io.orrery.wireup.RankSetup;
@@ -37,6 +38,9 @@ record ErraticWireup(Reality reality) implements Wireup {
 
     @Override
     public Session open(WireupJob job) {
+        if (job.settings().get(Reality.MORTAL)) {
+            return new SurvivorSession(reality, job);
+        }
         mayThrow(job);
         job.holdMemory(fault(job, 40) ? 1L << 40 : 1000);
         Runnable release = reality.hold("wire-up session");

@@ -6,11 +6,14 @@ import io.orrery.mca.Variable;
 import io.orrery.support.Scheduler;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.Timer;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -22,10 +25,17 @@ final class Reality {
     static final Variable<Boolean> FAULTY =
             Variable.flag("simulation_faulty", "Anything may happen to this job. The others behave, and must succeed");
 
+    static final Variable<Boolean> MORTAL = Variable.flag(
+            "simulation_mortal",
+            "This job's ranks are killed at random. The others wait for its fences, and must succeed");
+
     private record Task(long due, long order, Runnable action) {}
 
     final Random dice;
     final Map<String, Integer> held = new TreeMap<>();
+
+    /** By the name of a launch and a node, what tells the ranks of a mortal job there that they may finish. */
+    private final Map<String, CompletableFuture<Void>> fenced = new HashMap<>();
 
     private final TreeSet<Task> tasks =
             new TreeSet<>(Comparator.comparingLong(Task::due).thenComparingLong(Task::order));
@@ -34,6 +44,10 @@ final class Reality {
 
     Reality(long seed) {
         dice = new Random(new SplittableRandom(seed).nextLong());
+    }
+
+    CompletableFuture<Void> fenced(String launch, int node) {
+        return fenced.computeIfAbsent(launch + " " + node, first -> new CompletableFuture<>());
     }
 
     Duration now() {

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -48,7 +49,14 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
 
             @Override
             public RankProcess newRun(int rank, int restarts) {
-                return new Rank(job, rank, faulty, guard);
+                return new Rank(
+                        job,
+                        rank,
+                        faulty,
+                        guard,
+                        launch.settings().get(Reality.MORTAL)
+                                ? Optional.of(reality.fenced(launch.name(), launch.node()))
+                                : Optional.empty());
             }
 
             @Override
@@ -119,6 +127,10 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
         private final int rank;
         private final boolean faulty;
         private final JobGuard guard;
+
+        /** What a rank of a mortal job waits for. */
+        private final Optional<CompletableFuture<Void>> fenced;
+
         private final Runnable streams = reality.hold("a rank's streams");
         private Consumer<Child.Exit> onExit;
         private Runnable process;
@@ -126,7 +138,8 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
         private Scheduler.Timer ownEnd;
         private boolean closed;
 
-        Rank(int job, int rank, boolean faulty, JobGuard guard) {
+        Rank(int job, int rank, boolean faulty, JobGuard guard, Optional<CompletableFuture<Void>> fenced) {
+            this.fenced = fenced;
             this.job = job;
             this.rank = rank;
             this.faulty = faulty;
@@ -167,6 +180,13 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
                         started.accept(1000 + rank);
                         head.accept(
                                 new Report.Wrote(job, rank, Output.Channel.STDOUT, ByteBuffer.wrap(new byte[] {'\n'})));
+                        if (fenced.isPresent()) {
+                            ownEnd = reality.oneIn(3)
+                                    ? reality.after(reality.upTo(300), () -> exit(new Child.Exit(0, Signals.KILL)))
+                                    : () -> {};
+                            var unused = fenced.get().thenRun(() -> exit(new Child.Exit(0, 0)));
+                            return;
+                        }
                         var exit = fault(10)
                                 ? new Child.Exit(3, 0)
                                 : fault(10) ? new Child.Exit(0, Signals.KILL) : new Child.Exit(0, 0);

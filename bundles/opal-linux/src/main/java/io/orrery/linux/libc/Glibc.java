@@ -45,6 +45,8 @@ public interface Glibc {
 
     int setsockopt(int fd, int level, int name, int[] value, int length);
 
+    int shutdown(int fd, int how);
+
     int getsockopt(int fd, int level, int name, int[] value, int[] length);
 
     int getsockname(int fd, byte[] address, int[] length);

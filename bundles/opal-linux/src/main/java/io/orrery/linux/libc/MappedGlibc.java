@@ -63,6 +63,9 @@ final class MappedGlibc implements Glibc {
     public native int setsockopt(int fd, int level, int name, int[] value, int length);
 
     @Override
+    public native int shutdown(int fd, int how);
+
+    @Override
     public native int getsockopt(int fd, int level, int name, int[] value, int[] length);
 
     @Override

@@ -35,6 +35,11 @@ public final class Tcp {
         GLIBC.setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, new int[] {1}, Integer.BYTES);
     }
 
+    /** Lets the peer read the end of the stream, while this side can still see it close. */
+    public static void shutDownWrites(int fd) {
+        GLIBC.shutdown(fd, /* how= */ 1);
+    }
+
     /**
      * Returns whether the peer's kernel still answers, as it does for a stopped process and not behind a partition. The
      * caller must have kept sending. A peer whose buffer is full is probed up to two minutes apart, so there it counts

@@ -156,16 +156,14 @@ public final class HydraOptions {
                 JobOptions.flag("-silent-abort", VariableNames.ORTE_EXECUTE_QUIET, ""),
                 JobOptions.flag("-skip-launch-node", VariableNames.RMAPS_BASE_NO_SCHEDULE_LOCAL, ""),
                 JobOptions.flag("--abort-on-failure", VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS, ""),
-                JobOptions.fixed(
-                        "--no-abort-on-failure -disable-auto-cleanup",
-                        VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS,
-                        "false",
-                        ""),
+                JobOptions.fixed("-disable-auto-cleanup", VariableNames.ORTE_FAULT_TOLERANCE, "hydra", ""),
+                JobOptions.fixed("-enable-auto-cleanup", VariableNames.ORTE_FAULT_TOLERANCE, "none", ""),
+                JobOptions.fixed("--no-abort-on-failure", VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS, "false", ""),
                 Option.of("-info", "", (line, words) -> {
                     throw new EarlyAnswer(VersionText.of(line.dialect));
                 }),
                 // What Orrery does anyway.
-                Option.of("--no-transfer -disable-x -ordered-output -enable-auto-cleanup", "", (line, words) -> {}));
+                Option.of("--no-transfer -disable-x -ordered-output", "", (line, words) -> {}));
     }
 
     private static void launcher(JobLine line, String name) {

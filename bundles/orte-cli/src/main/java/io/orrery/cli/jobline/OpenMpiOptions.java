@@ -157,12 +157,14 @@ public final class OpenMpiOptions {
                     line.parameters.imply(VariableNames.ORTE_ABORT_ON_NON_ZERO_STATUS, "false");
                 }),
                 Option.of(
-                        "--with-ft no",
-                        "A failed MPI rank always ends its job; restart it from a checkpoint",
+                        "--with-ft ulfm|no",
+                        "Go on when a rank dies or a node is lost, and tell the other ranks",
                         (line, words) -> {
-                            if (!words.get(0).matches("(?i)no|false")) {
-                                throw new IllegalArgumentException("'" + words.get(0) + "' is not supported");
+                            boolean on = words.get(0).matches("(?i)ulfm|mpi|yes|true|1");
+                            if (!on && !words.get(0).matches("(?i)no|false|0")) {
+                                throw new IllegalArgumentException("'" + words.get(0) + "' is neither ulfm nor no");
                             }
+                            line.parameters.imply(VariableNames.ORTE_FAULT_TOLERANCE, on ? "ulfm" : "none");
                         }),
                 directives("--output LIST", OUTPUTS),
                 directives("--display LIST", DISPLAYS),

@@ -12,6 +12,7 @@ import io.orrery.linux.Signals;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how a job ends, without I/O. The first failure decides the status, and later ones change nothing. */
@@ -33,9 +35,13 @@ public final class Endings {
             "Let a rank exit 0 without finalizing, or without joining peers that wait for it");
 
     /** @param mustJoin whether another job waits for these ranks to join */
-    public record Rules(boolean allowExitWithoutSync, Recovery recovery, boolean mustJoin) {
+    public record Rules(boolean allowExitWithoutSync, Recovery recovery, FaultTolerance tolerance, boolean mustJoin) {
         public static Rules of(Settings settings, boolean mustJoin) {
-            return new Rules(settings.get(ALLOW_EXIT_WITHOUT_SYNC), Recovery.of(settings), mustJoin);
+            return new Rules(
+                    settings.get(ALLOW_EXIT_WITHOUT_SYNC),
+                    Recovery.of(settings),
+                    FaultTolerance.of(settings),
+                    mustJoin);
         }
     }
 
@@ -59,10 +65,22 @@ public final class Endings {
 
     private int stuckFence;
 
+    /** The nodes on which some rank has joined. */
+    private final BitSet joinedNodes = new BitSet();
+
+    /** In a job that survives deaths, the ranks that have ended in any way, and those of them that have died. */
+    private final BitSet gone = new BitSet();
+
+    private final BitSet dead = new BitSet();
+
+    /** Whether the job that spawned these ranks is still blocked until they connect to it. */
+    private boolean awaited;
+
     Endings(Roster.Group group, Rules rules) {
         this.group = group;
         this.map = group.map();
         this.rules = rules;
+        awaited = rules.mustJoin() && rules.tolerance() == FaultTolerance.ULFM;
         pids = new int[map.size()];
         progress = new Inspection.Progress[map.size()];
         Arrays.fill(progress, Inspection.Progress.NEVER_JOINED);
@@ -102,6 +120,9 @@ public final class Endings {
         int rank = exit.rank();
         endings.put(rank, ending(rank, exit.code(), exit.signal()));
         progress[rank] = exit.progress();
+        if (rules.tolerance().isOn()) {
+            return onExitAmongSurvivors(exit);
+        }
         boolean covered = rules.recovery().covers(exit.code(), exit.signal());
         boolean wiredUp = Recovery.isWiredUp(exit.progress(), map.size());
         if (exit.signal() != 0 || (exit.code() != 0 && (rules.recovery().abortOnNonZero() || (covered && wiredUp)))) {
@@ -142,6 +163,91 @@ public final class Endings {
         return checkAbsentee();
     }
 
+    /** Only a death that would leave others waiting for ever ends the job: no MPI library notices one while it starts. */
+    private Optional<Verdict> onExitAmongSurvivors(Report.Exited exit) {
+        int rank = exit.rank();
+        boolean died = exit.signal() != 0 || exit.progress() == Inspection.Progress.JOINED;
+        gone.set(rank);
+        dead.set(rank, died);
+        tolerated.set(rank, statusOf(rank) != 0 && (!died || rules.tolerance() == FaultTolerance.HYDRA));
+        if (died && awaited) {
+            return failure(
+                    Math.max(ExitStatus.FAILED, statusOf(rank)),
+                    rank,
+                    howOf(rank),
+                    "it had not connected to the job that spawned it, which would wait for it for ever",
+                    "");
+        }
+        if (exit.progress() == Inspection.Progress.NEVER_JOINED && firstAbsentee < 0 && !rules.allowExitWithoutSync()) {
+            firstAbsentee = rank;
+        }
+        return checkAbsentee();
+    }
+
+    /** Returns whether the job can go on without a node's ranks. */
+    boolean survivesLossOf(int node) {
+        return rules.tolerance() == FaultTolerance.ULFM && joinedNodes.get(node) && !awaited;
+    }
+
+    /** Returns the ranks that have died with a node. */
+    BitSet onLost(int node) {
+        var lost = new BitSet();
+        IntStream.of(map.ranksOn(node)).forEach(lost::set);
+        lost.andNot(gone);
+        gone.or(lost);
+        dead.or(lost);
+        return lost;
+    }
+
+    /** In Open MPI a spawned job publishes a name for its parent, and then looks up the parent's. After that, either notices a death. */
+    public void onNameFound() {
+        awaited = false;
+    }
+
+    boolean isAwaited() {
+        return awaited;
+    }
+
+    /** Returns whether fences go on without this rank. */
+    public boolean hasGone(int rank) {
+        return gone.get(rank);
+    }
+
+    /** Returns the ranks that the job has survived. */
+    public BitSet dead() {
+        return (BitSet) dead.clone();
+    }
+
+    boolean hasDead() {
+        return !dead.isEmpty();
+    }
+
+    String describeDeath(int rank) {
+        return who(rank) + howOf(rank) + (endingOf(rank).signal() == 0 ? " without finalizing" : "");
+    }
+
+    /** Returns a verdict if all ranks have died. One that exits 0 without finalizing may only have seen MPI_Finalize fail. */
+    Optional<Verdict> ofNoSurvivor() {
+        if (dead.cardinality() < map.size() || endings.keySet().stream().anyMatch(rank -> statusOf(rank) == 0)) {
+            return Optional.empty();
+        }
+        if (endings.isEmpty()) {
+            return Optional.of(Verdict.failed(
+                    EndReason.NODE_LOST, new Problem(who(0) + "was lost with its node", "no rank has survived", "")));
+        }
+        int rank = endings.firstKey();
+        return failure(statusOf(rank), rank, howOf(rank), "no rank has survived", "");
+    }
+
+    private int statusOf(int rank) {
+        JobResult.RankEnding ending = endingOf(rank);
+        return ending.signal() != 0 ? ExitStatus.ofSignal(ending.signal()) : ending.exitCode();
+    }
+
+    private String howOf(int rank) {
+        return how(endingOf(rank).exitCode(), endingOf(rank).signal());
+    }
+
     Optional<Verdict> onStuck(int fence) {
         stuckFence = Math.max(stuckFence, fence);
         return checkAbsentee();
@@ -149,6 +255,7 @@ public final class Endings {
 
     Optional<Verdict> onWaiting(int node, boolean waiting) {
         waitingNodes.set(node, waiting);
+        joinedNodes.set(node);
         return checkAbsentee();
     }
 
@@ -166,15 +273,17 @@ public final class Endings {
         return List.copyOf(endings.values());
     }
 
-    /** Returns what stands for the non-zero exits that did not end the job: the status of the lowest such rank. */
+    /** Returns what stands for the non-zero exits that did not end the job: the status of the lowest such rank, or by Hydra's rules the OR of all. */
     public Optional<Verdict> ofTolerated() {
         int lowest = tolerated.nextSetBit(0);
         return lowest < 0
                 ? Optional.empty()
                 : failure(
-                        endingOf(lowest).exitCode(),
+                        rules.tolerance() == FaultTolerance.HYDRA
+                                ? tolerated.stream().map(this::statusOf).reduce(0, (a, b) -> a | b)
+                                : statusOf(lowest),
                         lowest,
-                        how(endingOf(lowest).exitCode(), 0),
+                        howOf(lowest),
                         tolerated.cardinality() + " of " + map.size() + " exited with a status other than 0: "
                                 + Ranges.ofRanks(tolerated),
                         "");
@@ -202,6 +311,14 @@ public final class Endings {
         }
         if (firstAbsentee < 0 || (waitingNodes.isEmpty() && !rules.mustJoin())) {
             return Optional.empty();
+        }
+        if (endingOf(firstAbsentee).signal() != 0) {
+            return failure(
+                    statusOf(firstAbsentee),
+                    firstAbsentee,
+                    howOf(firstAbsentee),
+                    "it had not joined its peers, which would wait for it in MPI_Init for ever",
+                    "");
         }
         return failure(
                 ExitStatus.FAILED,

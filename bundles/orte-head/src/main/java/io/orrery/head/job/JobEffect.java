@@ -31,6 +31,12 @@ public sealed interface JobEffect {
     /** Tell the rank that asked for this launch that it has been called off. */
     record SpawnFailed(World world, Problem problem) implements OfWorld {}
 
+    /** Tell the launch's nodes. The rank may belong to another launch of the job. */
+    record AnnounceDeath(World world, Death death) implements OfWorld {}
+
+    /** More ranks are in {@link Endings#hasGone}, and fences may be waiting for them. */
+    record RanksGone(World world) implements OfWorld {}
+
     record Publish(JobEvent event) implements JobEffect {}
 
     /** A failure that came too late to decide the status. */

@@ -12,8 +12,10 @@ import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +36,11 @@ public final class JobMachine {
 
     private final List<World> live = new ArrayList<>();
 
+    private final List<Death> deaths = new ArrayList<>();
     private JobState state = JobState.CHECKING;
+
+    /** Spawns that were ended because nobody is left to connect to them. How their ranks end is no failure. */
+    private final Set<World> calledOff = new HashSet<>();
 
     private @Nullable Verdict verdict;
     private int cancellations;
@@ -87,7 +93,7 @@ public final class JobMachine {
 
     /** Begins the launch of an {@linkplain #isActive active} job's own ranks, or of more that it spawns. */
     public World launch(World.Layout layout) {
-        var world = new World(layout, roster.add(layout.id(), layout.map()), effects);
+        var world = new World(layout, roster.add(layout.id(), layout.map()), deaths, effects);
         if (!worlds.isEmpty()) {
             effects.accept(new JobEffect.Publish(new JobEvent.Spawned(
                     world.id(), world.group().firstRank(), layout.map().size())));
@@ -116,18 +122,17 @@ public final class JobMachine {
             return;
         }
         if (report instanceof Report.Finished && world.needs(node)) {
-            onFailure(
+            lose(
                     world,
-                    Verdict.failed(
-                            EndReason.NODE_LOST,
-                            new Problem(
-                                    Headline.DAEMON_GAVE_UP.with(
-                                            world.group().map().nodes().get(node)),
-                                    "it is shutting down",
-                                    "check that nothing has signalled it")));
+                    node,
+                    new Problem(
+                            Headline.DAEMON_GAVE_UP.with(
+                                    world.group().map().nodes().get(node)),
+                            "it is shutting down",
+                            "check that nothing has signalled it"));
         }
         Optional<Verdict> failure = world.onReport(node, report);
-        if (failure.isPresent()) {
+        if (failure.isPresent() && !calledOff.contains(world)) {
             onFailure(world, failure.get());
         }
         follow(world);
@@ -135,9 +140,15 @@ public final class JobMachine {
 
     public void onNodeLost(World world, int node, Problem problem) {
         if (!world.hasFinished(node)) {
-            onFailure(world, Verdict.failed(EndReason.NODE_LOST, problem));
+            lose(world, node, problem);
             world.onFinished(node);
             follow(world);
+        }
+    }
+
+    private void lose(World world, int node, Problem problem) {
+        if (!world.goOnWithout(node, problem)) {
+            onFailure(world, Verdict.failed(EndReason.NODE_LOST, problem));
         }
     }
 
@@ -148,7 +159,14 @@ public final class JobMachine {
 
     /** Moves on as a launch does. */
     private void follow(World world) {
-        if (world.state() == World.State.ENDED && live.remove(world) && live.isEmpty()) {
+        if (!deaths.isEmpty()) {
+            live.forEach(World::announceDeaths);
+            callOffUnwantedSpawns();
+        }
+        if (world.isDrained() && live.stream().allMatch(World::isDrained)) {
+            live.forEach(World::release);
+        }
+        if (world.isDrained() && live.removeIf(each -> each.state() == World.State.ENDED) && live.isEmpty()) {
             flush();
         } else if (world.group().index() == 0 && isActive()) {
             state = switch (world.state()) {
@@ -156,6 +174,21 @@ public final class JobMachine {
                 case RUNNING -> JobState.RUNNING;
                 default -> state;
             };
+        }
+    }
+
+    /** A death can make ranks give up a spawn half way, and its ranks would wait for them for ever. */
+    private void callOffUnwantedSpawns() {
+        if (isActive()
+                && live.stream()
+                        .allMatch(world -> world.isDrained() || world.endings().isAwaited())) {
+            for (World world : live) {
+                if (!world.isDrained() && calledOff.add(world)) {
+                    effects.accept(new JobEffect.Publish(new JobEvent.Warning(
+                            "ending the spawned job " + world.id() + ": no rank is left for it to connect to")));
+                    world.terminate(false);
+                }
+            }
         }
     }
 
@@ -317,6 +350,12 @@ public final class JobMachine {
             } else if (decisive.isEmpty()) {
                 decisive = tolerated;
             }
+        }
+        if (decisive.isEmpty()
+                && !worlds.isEmpty()
+                && worlds.stream()
+                        .allMatch(world -> world.endings().ofNoSurvivor().isPresent())) {
+            decisive = worlds.get(0).endings().ofNoSurvivor();
         }
         // MPI_Abort with the code 0 ends a job with the status 0, and that has always counted as success.
         int status = decisive.map(Verdict::status).orElse(0);

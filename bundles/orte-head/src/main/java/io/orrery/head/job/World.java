@@ -1,15 +1,19 @@
 package io.orrery.head.job;
 
+import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.base.Problem;
 import io.orrery.headline.Headline;
+import io.orrery.linux.Signals;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import io.orrery.support.NodeList;
+import io.orrery.support.Ranges;
 import io.orrery.support.VariableNames;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
@@ -69,8 +73,15 @@ public final class World {
 
     private State state = State.CHECKING;
     private int started;
+    private boolean released;
 
-    World(Layout layout, Roster.Group group, Consumer<JobEffect> effects) {
+    /** Those of the whole job, which its launches share and add to. */
+    private final List<Death> deaths;
+
+    private int announced;
+
+    World(Layout layout, Roster.Group group, List<Death> deaths, Consumer<JobEffect> effects) {
+        this.deaths = deaths;
         this.layout = layout;
         this.group = group;
         this.effects = effects;
@@ -152,6 +163,9 @@ public final class World {
         } else if (report instanceof Report.Exited exited) {
             Optional<Verdict> verdict = endings.onExited(exited);
             publish(new JobEvent.RankEnded(endings.endingOf(exited.rank())));
+            if (layout.rules().tolerance().isOn() && verdict.isEmpty() && state != State.ENDING) {
+                goOnWithout(exited);
+            }
             return verdict;
         } else if (report instanceof Report.Prepared) {
             onPrepared(node);
@@ -171,6 +185,53 @@ public final class World {
             return endings.onAborted((Report.Aborted) report);
         }
         return Optional.empty();
+    }
+
+    private void goOnWithout(Report.Exited exit) {
+        effects.accept(new JobEffect.RanksGone(this));
+        if (exit.progress() == Inspection.Progress.JOINED) {
+            deaths.add(new Death(id(), exit.rank(), exit.code(), exit.signal()));
+        }
+        if (exit.progress() == Inspection.Progress.JOINED || exit.signal() != 0) {
+            publish(new JobEvent.Warning(endings.describeDeath(exit.rank()) + "; the job goes on without it"));
+        }
+    }
+
+    /** Returns false if the job cannot go on without the node. */
+    boolean goOnWithout(int node, Problem loss) {
+        if (state != State.RUNNING || !endings.survivesLossOf(node)) {
+            return false;
+        }
+        BitSet lost = endings.onLost(node);
+        if (!lost.isEmpty()) {
+            lost.stream().forEach(rank -> deaths.add(new Death(id(), rank, 0, Signals.KILL)));
+            effects.accept(new JobEffect.RanksGone(this));
+            publish(new JobEvent.Warning(loss.summary() + "; the job goes on without " + Ranges.ofRanks(lost)
+                    + (group.index() == 0 ? "" : " of the spawned job " + id())));
+        }
+        return true;
+    }
+
+    /** Tells the ranks of the deaths that they have not heard of. */
+    void announceDeaths() {
+        if ((state == State.STARTING || state == State.RUNNING)
+                && !isDrained()
+                && announceNewDeaths()
+                && layout.rules().tolerance() == FaultTolerance.HYDRA) {
+            signal(JobSpec.ALL_RANKS, Signals.USR1);
+        }
+    }
+
+    private boolean announceNewDeaths() {
+        boolean any = announced < deaths.size();
+        while (announced < deaths.size()) {
+            effects.accept(new JobEffect.AnnounceDeath(this, deaths.get(announced++)));
+        }
+        return any;
+    }
+
+    boolean isDrained() {
+        return undrained.isEmpty();
     }
 
     private Verdict cannotWireUp() {
@@ -193,6 +254,7 @@ public final class World {
     void onOutputOpened() {
         if (state == State.PREPARED) {
             state = State.STARTING;
+            announceNewDeaths();
             broadcast(new Order.Start(id()));
         }
     }
@@ -216,14 +278,34 @@ public final class World {
         }
     }
 
-    /** A node keeps its ranks' data until the last rank anywhere is gone, since a peer may still fetch it. */
+    /**
+     * A node keeps its ranks' data until the last rank anywhere is gone, since a peer may still fetch it. A launch with dead ranks is
+     * kept until the whole job's are gone, since the other launches still name them in fences.
+     */
     private void onDrained(int node) {
         if (undrained.get(node)) {
             undrained.clear(node);
             if (undrained.isEmpty()) {
                 effects.accept(new JobEffect.AllReached(this, Milestone.DRAINED));
-                broadcast(new Order.Release(id()));
+                if (!endings.hasDead()) {
+                    release();
+                }
             }
+        }
+    }
+
+    /** Lets the nodes of a drained launch clean up. */
+    void release() {
+        if (!released) {
+            released = true;
+            broadcast(new Order.Release(id()));
+            endIfFinished();
+        }
+    }
+
+    private void endIfFinished() {
+        if (released && unfinished.isEmpty() && state != State.ENDED) {
+            end();
         }
     }
 
@@ -231,9 +313,7 @@ public final class World {
         unfinished.clear(node);
         effects.accept(new JobEffect.NodeReached(this, node, Milestone.FINISHED));
         onDrained(node);
-        if (unfinished.isEmpty()) {
-            end();
-        }
+        endIfFinished();
     }
 
     /** Returns a verdict if the ranks should be running by now, and are not. */

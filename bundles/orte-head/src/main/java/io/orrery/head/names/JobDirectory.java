@@ -7,13 +7,16 @@ import io.orrery.support.MemoryBudget;
 import io.orrery.support.Scheduler;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,12 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         /** Returns the daemon of each of its nodes. */
         List<Integer> daemons();
 
+        /** Returns whether a rank has ended, in a job whose fences go on without such ranks. */
+        boolean hasGone(int rank);
+
+        /** One of its lookups has succeeded. */
+        void onNameFound();
+
         /** It does not throw: a failure is this launch's own. */
         void send(int node, Order order);
     }
@@ -43,6 +52,9 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
     private final Map<String, E> byName = new HashMap<>();
     private final NameService<E> names;
     private final JointFences jointFences = new JointFences();
+
+    /** By channel, the fences within launches that survive deaths. */
+    private final Map<String, JointFences> allgathers = new HashMap<>();
 
     public JobDirectory(Scheduler loop, MemoryBudget memory) {
         this.memory = memory;
@@ -59,6 +71,13 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         byName.remove(launch.identity().name());
         names.forget(launch);
         jointFences.onEnded(launch.identity().name());
+        allgathers.values().forEach(fences -> fences.onEnded(launch.identity().name()));
+    }
+
+    /** Completes the fences that waited only for ranks that {@linkplain Entry#hasGone have gone}. */
+    public void onRanksGone() {
+        jointFences.stopWaitingForOthersThan(this::partiesOf);
+        List.copyOf(allgathers.values()).forEach(fences -> fences.stopWaitingForOthersThan(this::partiesOf));
     }
 
     public @Nullable E find(int id) {
@@ -84,17 +103,24 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
             names.publish(asker, publish.name(), publish.value().array(), publish.once());
             values.accept(List.of());
         } else if (question instanceof Question.Lookup lookup) {
-            names.lookup(
-                    asker,
-                    lookup.name(),
-                    lookup.patience(),
-                    found -> values.accept(found.stream().toList()));
+            names.lookup(asker, lookup.name(), lookup.patience(), found -> {
+                found.ifPresent(value -> asker.onNameFound());
+                values.accept(found.stream().toList());
+            });
         } else if (question instanceof Question.Unpublish unpublish) {
             values.accept(names.unpublish(asker, unpublish.name()).stream().toList());
         } else if (question instanceof Question.Describe describe) {
             reply.accept(Question.Answer.of(named(describe.job()).identity()));
         } else if (question instanceof Question.Meet meet) {
-            enterFence(asker, node, meet, reply);
+            enterFence(jointFences, asker, node, meet, reply);
+        } else if (question instanceof Question.Allgather gather) {
+            String name = asker.identity().name();
+            enterFence(
+                    allgathers.computeIfAbsent(gather.channel(), first -> new JointFences()),
+                    asker,
+                    node,
+                    new Question.Meet(Map.of(name, gather.ranks()), Set.of(name), gather.contribution()),
+                    reply);
         } else {
             var send = (Question.Send) question;
             E to = named(send.job());
@@ -117,20 +143,28 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         return launch;
     }
 
-    private void enterFence(E asker, int node, Question.Meet meet, Consumer<Question.Answer> reply) {
+    private Set<JointFences.Party> partiesOf(Map<String, BitSet> participants) {
         var expected = new HashSet<JointFences.Party>();
-        meet.ranks().forEach((name, ranks) -> {
-            List<Integer> daemons = named(name).daemons();
-            JobMap map = named(name).identity().map();
+        participants.forEach((name, ranks) -> {
+            E launch = named(name);
+            List<Integer> daemons = launch.daemons();
+            JobMap map = launch.identity().map();
             if (ranks.length() > map.size()) {
                 throw new ProblemException("the job " + name + " has no rank " + (ranks.length() - 1), "", "");
             }
-            (ranks.isEmpty() ? daemons.stream() : ranks.stream().mapToObj(rank -> daemons.get(map.nodeOf(rank))))
-                    .forEach(daemon -> expected.add(new JointFences.Party(name, daemon)));
+            (ranks.isEmpty() ? IntStream.range(0, map.size()) : ranks.stream())
+                    .filter(rank -> !launch.hasGone(rank))
+                    .forEach(rank -> expected.add(new JointFences.Party(name, daemons.get(map.nodeOf(rank)))));
         });
+        return expected;
+    }
+
+    private void enterFence(
+            JointFences fences, E asker, int node, Question.Meet meet, Consumer<Question.Answer> reply) {
+        Set<JointFences.Party> expected = partiesOf(meet.ranks());
         MemoryBudget.Account account = memory.open(asker.id());
         account.hold(meet.contribution().capacity());
-        jointFences.arrive(
+        fences.arrive(
                 meet.ranks(),
                 expected,
                 meet.represented().stream()
@@ -139,6 +173,7 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
                 meet.contribution().array(),
                 answer -> {
                     account.close();
+
                     reply.accept(answer);
                 });
     }

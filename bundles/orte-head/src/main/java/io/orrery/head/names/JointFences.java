@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Gatherings among the nodes of several jobs, without I/O. Those over the same ranks complete in their order. */
 final class JointFences {
@@ -30,6 +31,11 @@ final class JointFences {
             Set<Party> arriving,
             byte[] contribution,
             Consumer<Question.Answer> reply) {
+        if (Collections.disjoint(expected, arriving)) {
+            // Its ranks have died since they entered, and the others may have gone on already.
+            reply.accept(Question.Answer.of(List.of(contribution)));
+            return;
+        }
         Fence fence = open.stream()
                 .filter(other -> other.ranks().equals(ranks) && !Collections.disjoint(other.missing(), arriving))
                 .findFirst()
@@ -43,6 +49,16 @@ final class JointFences {
         fence.replies().add(reply);
         if (fence.missing().isEmpty()) {
             close(fence, Question.Answer.of(fence.contributions()));
+        }
+    }
+
+    /** @param expected returns who still takes part in a fence over some ranks */
+    void stopWaitingForOthersThan(Function<Map<String, BitSet>, Set<Party>> expected) {
+        for (Fence fence : List.copyOf(open)) {
+            if (fence.missing().retainAll(expected.apply(fence.ranks()))
+                    && fence.missing().isEmpty()) {
+                close(fence, Question.Answer.of(fence.contributions()));
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package io.orrery.head.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.NodeDetails;
 import io.orrery.api.NodeStatus;
 import io.orrery.api.Plan;
@@ -11,6 +13,7 @@ import io.orrery.placement.cluster.Cluster;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.cluster.Usage;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -111,8 +114,16 @@ public final class Slots {
     }
 
     public synchronized void release(Grant grant) {
-        tenancies.remove(grant);
-        usage.remove(grant.placement());
+        usage.remove(requireNonNull(tenancies.remove(grant)).placement());
+    }
+
+    /** Gives back what some ranks hold, unless it has been given back before. */
+    public synchronized void releasePart(Grant grant, BitSet ranks) {
+        Tenancy held = requireNonNull(tenancies.get(grant));
+        Placement rest = grant.placement().holdingNothingFor(ranks);
+        usage.remove(held.placement());
+        usage.add(rest);
+        tenancies.put(grant, new Tenancy(rest, held.until()));
     }
 
     public synchronized boolean isInUse(int node) {

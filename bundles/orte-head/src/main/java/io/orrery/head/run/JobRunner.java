@@ -370,6 +370,9 @@ public final class JobRunner {
             if (!machine.isActive()) {
                 throw new ProblemException("cannot spawn", "the job is ending", "");
             }
+            // Dead ranks keep their slots until now, so that no other job takes the place of their replacements.
+            worlds.forEach((world, runner) ->
+                    services.releasePart(runner.grant(), world.endings().dead(), guard));
             Slots.Grant grant = services.slots().take(child.request());
             unlaunched = grant;
             try {

@@ -7,6 +7,8 @@ import io.orrery.head.ports.PortPool;
 import io.orrery.head.queue.JobQueue;
 import io.orrery.head.queue.Slots;
 import io.orrery.support.Secrets;
+import java.util.BitSet;
+import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
 
 /**
@@ -36,5 +38,16 @@ public record JobServices(
         slots.release(grant);
         queue.onSlotsFreed();
         daemons.onSlotsFreed();
+    }
+
+    /** @param later runs a task once the caller has had the first choice of what is free now */
+    void releasePart(Slots.Grant grant, BitSet ranks, Executor later) {
+        if (!ranks.isEmpty()) {
+            slots.releasePart(grant, ranks);
+            later.execute(() -> {
+                queue.onSlotsFreed();
+                daemons.onSlotsFreed();
+            });
+        }
     }
 }

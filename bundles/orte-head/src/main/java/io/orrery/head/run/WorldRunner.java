@@ -4,6 +4,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.head.events.Timeline;
 import io.orrery.head.input.InputPump;
+import io.orrery.head.job.Death;
 import io.orrery.head.job.JobEffect;
 import io.orrery.head.job.Milestone;
 import io.orrery.head.job.Verdict;
@@ -69,7 +70,7 @@ public final class WorldRunner implements JobDirectory.Entry {
         this.job = job;
         this.services = services;
         identity = new Universe.OtherJob(
-                services.namePrefix() + "-" + world.id(),
+                nameOf(world.id()),
                 services.secrets().nextHex(16),
                 world.group().map());
         daemons = services.daemons().of(request.grant().placement());
@@ -79,6 +80,10 @@ public final class WorldRunner implements JobDirectory.Entry {
         inspector = new Inspector(world, job.guard(), this::broadcast);
         ports = new WorldPorts(identity, services.ports(), this::broadcastSoon);
         lentInput = runsHere(world.inputRank()) ? request.input().orElseThrow().toLend() : Optional.empty();
+    }
+
+    private String nameOf(int launch) {
+        return services.namePrefix() + "-" + launch;
     }
 
     private boolean runsHere(int rank) {
@@ -104,6 +109,16 @@ public final class WorldRunner implements JobDirectory.Entry {
     @Override
     public List<Integer> daemons() {
         return daemons;
+    }
+
+    @Override
+    public boolean hasGone(int rank) {
+        return world.endings().hasGone(rank);
+    }
+
+    @Override
+    public void onNameFound() {
+        world.endings().onNameFound();
     }
 
     @Override
@@ -215,6 +230,11 @@ public final class WorldRunner implements JobDirectory.Entry {
             onAllReached(reached.milestone());
         } else if (effect instanceof JobEffect.Broadcast broadcast) {
             broadcast(broadcast.order());
+        } else if (effect instanceof JobEffect.AnnounceDeath news) {
+            Death death = news.death();
+            broadcast(new Order.Died(id(), nameOf(death.world()), death.rank(), death.code(), death.signal()));
+        } else if (effect instanceof JobEffect.RanksGone) {
+            services.directory().onRanksGone();
         } else if (effect instanceof JobEffect.Prepare) {
             prepare();
         } else if (effect instanceof JobEffect.OpenOutput) {

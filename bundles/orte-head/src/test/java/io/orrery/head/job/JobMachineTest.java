@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
+import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Recovery;
@@ -27,7 +28,7 @@ class JobMachineTest {
                 new JobMap(List.of("a", "b"), new int[] {0, 1}, List.of(2), 2),
                 List.of(1, 1),
                 Launch.NO_INPUT,
-                new Endings.Rules(false, new Recovery(true, 0), false),
+                new Endings.Rules(false, new Recovery(true, 0), FaultTolerance.NONE, false),
                 0));
     }
 

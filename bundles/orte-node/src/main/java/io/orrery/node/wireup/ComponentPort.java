@@ -6,6 +6,7 @@ import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
+import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.PortRange;
 import io.orrery.protocol.Report;
@@ -94,6 +95,11 @@ final class ComponentPort implements WireupJob {
     @Override
     public boolean isOversubscribed() {
         return services.oversubscribed;
+    }
+
+    @Override
+    public boolean survivesDeaths() {
+        return FaultTolerance.of(settings()).isOn();
     }
 
     @Override

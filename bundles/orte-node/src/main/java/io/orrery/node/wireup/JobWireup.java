@@ -16,6 +16,7 @@ import io.orrery.node.job.NodeServices;
 import io.orrery.node.process.RankProcess;
 import io.orrery.node.session.JobSession;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.support.ComponentCalls;
@@ -163,6 +164,12 @@ public final class JobWireup {
         }
         for (GuardedSession component : components) {
             component.call("ended", opened -> opened.ended(rank));
+        }
+    }
+
+    public void onDied(Order.Died death) {
+        for (GuardedSession component : components) {
+            component.call("died", opened -> opened.died(death.name(), death.rank(), death.code(), death.signal()));
         }
     }
 

@@ -57,6 +57,10 @@ final class Questions {
         return CompletableFuture.allOf(ask(question, answer -> answer));
     }
 
+    CompletableFuture<List<byte[]>> allgather(String component, BitSet ranks, byte[] contribution) {
+        return ask(new Question.Allgather(component, ranks, ByteBuffer.wrap(contribution)), Question.Answer::values);
+    }
+
     Universe universeOf(String component) {
         return new Universe() {
             @Override

@@ -5,10 +5,12 @@ import io.orrery.base.ProblemException;
 import io.orrery.daemon.Fabric;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.session.JobSession;
+import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.support.MemoryBudget;
+import io.orrery.support.Problems;
 import io.orrery.support.Scheduler;
 import io.orrery.topo.CpuSet;
 import java.nio.file.Path;
@@ -73,6 +75,17 @@ final class WireupServices {
 
     void allgather(String component, BitSet ranks, byte[] contribution, Consumer<List<byte[]>> done) {
         guard.execute(() -> {
+            if (launch.daemons().size() > 1
+                    && FaultTolerance.of(launch.settings()).isOn()) {
+                var unused = questions.allgather(component, ranks, contribution).whenComplete((all, failure) -> {
+                    if (failure == null) {
+                        done.accept(all);
+                    } else {
+                        fail(Problems.of(failure));
+                    }
+                });
+                return;
+            }
             int fence = ranks.isEmpty() ? ++fences : 0;
             Scheduler.Timer patience =
                     guard.after(FENCE_PATIENCE, () -> node.head().accept(new Report.StuckInFence(job, fence)));

@@ -122,6 +122,37 @@ public final class Placement implements Plan {
         return shares;
     }
 
+    /** Returns the same plan with smaller shares. A node's GPUs are held as long as any rank there is. */
+    public Placement holdingNothingFor(BitSet ranks) {
+        int[] all = new int[nodes.size()];
+        int[] kept = new int[nodes.size()];
+        CpuSet[] keptCpus = new CpuSet[nodes.size()];
+        Arrays.fill(keptCpus, CpuSet.EMPTY);
+        for (int rank = 0; rank < size(); rank++) {
+            int node = nodeOfRank[rank];
+            all[node]++;
+            if (!ranks.get(rank)) {
+                kept[node]++;
+                keptCpus[node] = keptCpus[node].union(cpusOfRank[rank]);
+            }
+        }
+        var smaller = new ArrayList<Share>();
+        for (Share share : shares) {
+            int node = share.node();
+            smaller.add(
+                    kept[node] == all[node]
+                            ? share
+                            : new Share(
+                                    node,
+                                    share.units() * kept[node] / all[node],
+                                    share.room(),
+                                    share.memory() / all[node] * kept[node],
+                                    keptCpus[node],
+                                    kept[node] == 0 ? new BitSet() : share.gpus()));
+        }
+        return new Placement(nodes, nodeOfRank, cpusOfRank, allotments, programSizes, smaller, policy);
+    }
+
     /** Returns the map that the ranks are told of. Its nodes are those of {@link #shares}, in that order. */
     public JobMap toJobMap() {
         var names = new ArrayList<String>();

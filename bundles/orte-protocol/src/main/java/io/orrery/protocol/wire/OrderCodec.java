@@ -50,6 +50,10 @@ public final class OrderCodec {
             wire.setWord(swap.step().name()).setSwap(WireValues.bytes(swap.subject()));
         } else if (order instanceof Order.Warn warning) {
             wire.setWarn(warning.signal());
+        } else if (order instanceof Order.Died died) {
+            wire.setWord(died.name())
+                    .setNumber(died.rank())
+                    .setDied(Wire.Order.Died.newBuilder().setCode(died.code()).setSignal(died.signal()));
         } else if (order instanceof Order.EndCheckpoint) {
             wire.setEndCheckpoint(true);
         } else if (order instanceof Order.Terminate terminate) {
@@ -122,6 +126,13 @@ public final class OrderCodec {
             case SWAP ->
                 Optional.of(new Order.Swap(Order.Swap.Step.valueOf(wire.getWord()), WireValues.buffer(wire.getSwap())));
             case WARN -> Optional.of(new Order.Warn(job, wire.getWarn()));
+            case DIED ->
+                Optional.of(new Order.Died(
+                        job,
+                        wire.getWord(),
+                        wire.getNumber(),
+                        wire.getDied().getCode(),
+                        wire.getDied().getSignal()));
             case END_CHECKPOINT -> Optional.of(new Order.EndCheckpoint(job));
             case TERMINATE -> Optional.of(new Order.Terminate(job, wire.getTerminate()));
             case INPUT -> Optional.of(new Order.Input(job, WireValues.buffer(wire.getInput())));

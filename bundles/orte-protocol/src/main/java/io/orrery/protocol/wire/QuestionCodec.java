@@ -35,6 +35,10 @@ final class QuestionCodec {
                     .setLookupMillis(TimeUnit.MILLISECONDS.convert(lookup.patience()));
         } else if (question instanceof Question.Unpublish unpublish) {
             wire.setName(WireValues.text(unpublish.name())).setUnpublish(true);
+        } else if (question instanceof Question.Allgather gather) {
+            wire.setName(WireValues.text(gather.channel()))
+                    .setValue(WireValues.bytes(gather.contribution()))
+                    .setAllgatherRanks(WireValues.bytes(gather.ranks().toByteArray()));
         } else if (question instanceof Question.Describe describe) {
             wire.setName(WireValues.text(describe.job())).setDescribe(true);
         } else if (question instanceof Question.Meet meet) {
@@ -66,6 +70,9 @@ final class QuestionCodec {
             case PUBLISH_ONCE -> new Question.Publish(name, value, wire.getPublishOnce());
             case LOOKUP_MILLIS -> new Question.Lookup(name, Duration.ofMillis(wire.getLookupMillis()));
             case UNPUBLISH -> new Question.Unpublish(name);
+            case ALLGATHER_RANKS ->
+                new Question.Allgather(
+                        name, BitSet.valueOf(wire.getAllgatherRanks().toByteArray()), value);
             case DESCRIBE -> new Question.Describe(name);
             case MEET ->
                 new Question.Meet(

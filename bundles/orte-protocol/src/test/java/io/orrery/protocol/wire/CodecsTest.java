@@ -81,6 +81,7 @@ class CodecsTest {
                 new Report.Asked(job, number, new Question.Lookup(text, Duration.ofMillis(other))),
                 new Report.Asked(job, number, new Question.Unpublish(text)),
                 new Report.Asked(job, number, new Question.Describe(text)),
+                new Report.Asked(job, number, new Question.Allgather("pmix", BitSet.valueOf(bytes), buffer)),
                 new Report.Asked(
                         job, number, new Question.Meet(Map.of("j", BitSet.valueOf(bytes)), Set.of("j"), buffer)),
                 new Report.Asked(job, number, new Question.Send(text, other, "pmix", buffer)),
@@ -111,6 +112,7 @@ class CodecsTest {
                 new Order.Start(job),
                 new Order.Warn(job, 10),
                 new Order.EndCheckpoint(job),
+                new Order.Died(job, "orrery-1", number, other, 9),
                 new Order.Release(job),
                 new Order.Signal(job, number, other),
                 new Order.Inspect(job),

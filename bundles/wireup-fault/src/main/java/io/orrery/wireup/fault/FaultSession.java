@@ -116,6 +116,11 @@ final class FaultSession implements Wireup.Session {
     }
 
     @Override
+    public void died(String name, int rank, int code, int signal) {
+        inside.died(name, rank, code, signal);
+    }
+
+    @Override
     public void onMessage(int node, byte[] message) {
         inside.onMessage(node, message);
     }

@@ -25,6 +25,7 @@ final class PmiServer {
     private final Map<Integer, Connection> connections = new HashMap<>();
     private final BitSet endedRanks = new BitSet();
     private boolean exchanging;
+    private boolean survivesDeaths;
     private boolean failed;
 
     /** One rank's side. Its version is unknown until init, and again after finalize: a script may run two programs. */
@@ -42,6 +43,16 @@ final class PmiServer {
     void onSpawnedBy(Universe.Parent parent) {
         state.parentName = parent.name();
         parent.handover().forEach(state.keys::merge);
+    }
+
+    /** From now on a barrier does not wait for ranks that have ended. */
+    void surviveDeaths() {
+        survivesDeaths = true;
+    }
+
+    /** A rank of this job has died, on any node. */
+    void onDied(int rank) {
+        state.addDead(rank);
     }
 
     /** A rank that is restarted begins anew. */
@@ -138,11 +149,16 @@ final class PmiServer {
         if (exchanging || state.inBarrier.isEmpty()) {
             return List.of();
         }
-        if (state.inBarrier.size() == state.map.localSize(state.node)) {
+        long excused = survivesDeaths
+                ? endedRanks.stream()
+                        .filter(rank -> !state.inBarrier.containsKey(rank))
+                        .count()
+                : 0;
+        if (state.inBarrier.size() + excused == state.map.localSize(state.node)) {
             exchanging = true;
             return List.of(new Effect.Exchange(ByteBuffer.wrap(state.remote.contribution())));
         }
-        if (endedRanks.isEmpty()) {
+        if (endedRanks.isEmpty() || survivesDeaths) {
             return List.of();
         }
         var waiting = new BitSet();

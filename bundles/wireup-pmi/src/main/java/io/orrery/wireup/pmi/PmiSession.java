@@ -49,6 +49,9 @@ final class PmiSession implements Wireup.Session {
             }
         });
         job.parent().ifPresent(server::onSpawnedBy);
+        if (job.survivesDeaths()) {
+            server.surviveDeaths();
+        }
     }
 
     @Override
@@ -78,6 +81,13 @@ final class PmiSession implements Wireup.Session {
     public void ended(int rank) {
         sockets.remove(rank);
         apply(server.onEnded(rank));
+    }
+
+    @Override
+    public void died(String name, int rank, int code, int signal) {
+        if (name.equals(job.name())) {
+            server.onDied(rank);
+        }
     }
 
     @Override

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class SharedState {
     private static final String MAPPING_KEY = "PMI_process_mapping";
 
+    private static final String DEAD_KEY = "PMI_dead_processes";
+
     final String jobName;
     final JobMap map;
     final int node;
@@ -38,6 +40,9 @@ final class SharedState {
     int barriersDone;
     private @Nullable String mapping;
 
+    /** In the order of their deaths, with commas, as Hydra lists them. */
+    private String deadRanks = "";
+
     final RemoteKeys remote;
 
     SharedState(String jobName, JobMap map, int node, boolean onDemand, Memory memory) {
@@ -52,6 +57,7 @@ final class SharedState {
     List<Effect> get(String key, Function<@Nullable String, Effect> answer) {
         return switch (key) {
             case MAPPING_KEY -> List.of(answer.apply(processMapping()));
+            case DEAD_KEY -> List.of(answer.apply(deadRanks));
             case "PMI_hwloc_xmlfile" -> List.of(new Effect.ShareTopology(answer));
             default -> remote.get(key, answer);
         };
@@ -61,9 +67,17 @@ final class SharedState {
     String jobAttribute(String name) {
         return switch (name) {
             case MAPPING_KEY -> processMapping();
+            case DEAD_KEY -> deadRanks;
             case "universeSize" -> Integer.toString(map.universeSize());
             default -> null;
         };
+    }
+
+    /** Deaths that no longer fit in a value are left out. */
+    void addDead(int rank) {
+        if (deadRanks.length() < KeyValueSpace.MAX_VALUE_BYTES - 64) {
+            deadRanks += (deadRanks.isEmpty() ? "" : ",") + rank;
+        }
     }
 
     /** A mapping too long for a value is left out; the libraries then compare host names. */

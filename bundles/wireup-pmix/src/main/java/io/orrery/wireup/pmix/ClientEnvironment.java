@@ -56,6 +56,9 @@ final class ClientEnvironment {
         }
 
         rank.setDefault(TRANSPORT_KEY, transportKey);
+        if (job.survivesDeaths()) {
+            rank.setDefault("OMPI_MCA_mpi_ft_enable", "1");
+        }
         if (job.fetchesOnDemand()) {
             rank.setDefault("OMPI_MCA_pmix_base_collect_data", "0");
         }

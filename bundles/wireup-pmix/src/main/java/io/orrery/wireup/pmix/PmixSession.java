@@ -33,6 +33,8 @@ final class PmixSession implements Wireup.Session {
     private final Entrance entrance;
     private final ClientEnvironment clientEnvironment;
     final RemoteData remote;
+    final DeadRanks dead;
+    private final SpawnPartners partners;
     private final List<Control> untilRegistered = new ArrayList<>();
     private final Set<Relay> strangers = new LinkedHashSet<>();
     private final Names names;
@@ -49,6 +51,8 @@ final class PmixSession implements Wireup.Session {
         remote = new RemoteData(job, this::later, this::answer);
         names = new Names(job.universe());
 
+        dead = new DeadRanks(job, clients, this::answer);
+        partners = new SpawnPartners(job, this::later, remote);
         entrance.serve(this);
     }
 
@@ -113,6 +117,7 @@ final class PmixSession implements Wireup.Session {
     void onClosed(Relay relay) {
         strangers.remove(relay);
         clients.remove(relay);
+        dead.onClosed(relay.rank());
     }
 
     void onControl(Control message) {
@@ -124,8 +129,12 @@ final class PmixSession implements Wireup.Session {
                         message.text(),
                         "try another libpmix with --mca " + ServerCommand.LIBRARY + " PATH"));
             case TOO_LARGE -> job.fail(ServerProcess.tooLarge(message.token()));
-            case CONNECTED -> job.joined(message.rank());
+            case CONNECTED -> {
+                dead.setJoined(message.rank(), true);
+                job.joined(message.rank());
+            }
             case FINALIZED -> {
+                dead.setJoined(message.rank(), false);
                 job.finalized(message.rank());
                 answer(message.answer(0, new byte[0]));
             }
@@ -134,9 +143,9 @@ final class PmixSession implements Wireup.Session {
                 answer(message.answer(0, new byte[0]));
             }
             case PUBLISH -> answer(names.publish(message));
-            case SEEK -> answer(names.seek(message));
+            case SEEK -> answer(partners.onLookup(message, names.seek(message)));
             case UNPUBLISH -> answer(names.unpublish(message));
-            case SPAWN -> answer(Spawns.spawn(job, message));
+            case SPAWN -> answer(partners.onSpawn(message, Spawns.spawn(job, message)));
             case FETCH -> remote.fetch(message);
             case FOUND -> remote.found(message);
             default -> throw new IllegalStateException("the server sent " + message.kind());
@@ -155,6 +164,15 @@ final class PmixSession implements Wireup.Session {
         } else {
             guard(() -> process.send(message, job));
         }
+    }
+
+    @Override
+    public void died(String name, int rank, int code, int signal) {
+        later(() -> {
+            dead.onDied(name, rank, signal);
+            remote.onDied(name, rank);
+            partners.onDied();
+        });
     }
 
     @Override

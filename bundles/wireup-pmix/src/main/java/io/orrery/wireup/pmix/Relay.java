@@ -26,6 +26,7 @@ final class Relay {
     private final ByteArrayOutputStream greeting = new ByteArrayOutputStream();
     final CallTracker calls = new CallTracker();
     private @Nullable Conduit server;
+    private int serverFd;
     private volatile int rank = -1;
 
     Relay(EventLoop loop, int fd, PmixSession session) {
@@ -37,6 +38,7 @@ final class Relay {
 
     void connect(int port) throws SystemError {
         int fd = Tcp.connect(Tcp.LOOPBACK, port);
+        serverFd = fd;
         server = new Conduit(loop, fd, new Side(fd, () -> client, calls::fromServer), session::guard);
         server.send(greeting.toByteArray());
         server.setReading(true);
@@ -52,6 +54,17 @@ final class Relay {
         client.close();
         if (server != null) {
             server.close();
+        }
+    }
+
+    /** Drops the client. The session hears of it only when libpmix has noticed, and has closed its own end. */
+    void hangUp() {
+        client.close();
+        if (server == null || server.isClosed()) {
+            session.onClosed(this);
+        } else {
+            Tcp.shutDownWrites(serverFd);
+            server.setReading(true);
         }
     }
 
@@ -110,6 +123,10 @@ final class Relay {
 
         @Override
         public void onEnd() {
+            if (client.isClosed() && session.job().survivesDeaths()) {
+                hangUp();
+                return;
+            }
             Conduit to = other.get();
             if (to != null) {
                 to.finish();

@@ -32,6 +32,12 @@ final class RemoteData {
 
     private long lastLookUp;
 
+    /** This server's requests that have no answer yet, by token. */
+    private final Map<Long, Control> fetches = new HashMap<>();
+
+    /** By the name of their job. */
+    private final Map<String, BitSet> deadRanks = new HashMap<>();
+
     /** The server's side holds messages until the job is registered there. */
     RemoteData(WireupJob job, Executor loop, Consumer<Control> toServer) {
         this.job = job;
@@ -92,10 +98,11 @@ final class RemoteData {
         Universe.OtherJob other =
                 request.namespace().equals(Namespaces.of(job)) ? null : connected.get(request.namespace());
         JobMap map = other == null ? job.map() : other.map();
-        if (request.rank() < 0 || request.rank() >= map.size()) {
+        if (request.rank() < 0 || request.rank() >= map.size() || isForDeadRank(request)) {
             refuse(request, Status.NOT_FOUND);
             return;
         }
+        fetches.put(request.token(), request);
         byte[] lookUp = Frames.flatten(new Control(
                         Control.Kind.LOOK_UP,
                         request.namespace(),
@@ -118,6 +125,24 @@ final class RemoteData {
         }
     }
 
+    /** Its data may never come: it may not have committed any, or its node may be lost. */
+    void onDied(String name, int rank) {
+        deadRanks.computeIfAbsent(name, first -> new BitSet()).set(rank);
+        fetches.values().stream()
+                .filter(this::isForDeadRank)
+                .toList()
+                .forEach(request -> refuse(request, Status.NOT_FOUND));
+    }
+
+    private boolean isForDeadRank(Control request) {
+        return isDead(Namespaces.jobOf(request.namespace()), request.rank());
+    }
+
+    boolean isDead(String name, int rank) {
+        BitSet dead = deadRanks.get(name);
+        return dead != null && dead.get(rank);
+    }
+
     /** Takes another server's request or answer. */
     void onMessage(byte[] bytes) {
         Control message = decode(bytes);
@@ -126,6 +151,7 @@ final class RemoteData {
             toServer.accept(
                     new Control(message.kind(), message.namespace(), message.rank(), 0, lastLookUp, message.parts()));
         } else {
+            fetches.remove(message.token());
             toServer.accept(message);
         }
     }
@@ -151,6 +177,7 @@ final class RemoteData {
     }
 
     private void refuse(Control request, int status) {
+        fetches.remove(request.token());
         toServer.accept(request.answer(status, new byte[0]));
     }
 }

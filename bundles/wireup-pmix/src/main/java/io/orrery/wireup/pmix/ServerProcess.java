@@ -132,6 +132,7 @@ final class ServerProcess implements Conduit.Listener {
                         members.stream().map(session -> session.job().name()).collect(Collectors.toSet()),
                         other -> {
                             members.forEach(session -> session.remote.onIntroduced(other));
+                            members.forEach(session -> session.dead.onIntroduced(other));
                             if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
                                 members.get(0)
                                         .guard(() -> send(

@@ -8,6 +8,7 @@ import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -16,7 +17,20 @@ final class Spawns {
     static final String PARENT_NAMESPACE = "pmix-parent-namespace";
     static final String PARENT_RANK = "pmix-parent-rank";
 
+    static final String PARENT_PORT = "pmix-parent-port";
+
     private Spawns() {}
+
+    /** Returns the port on which Open MPI's parent accepts the ranks that it spawns. */
+    static Optional<String> portOf(Control request) {
+        String prefix = "OMPI_PARENT_PORT=";
+        return request.info().stream()
+                .flatMap(entry -> Stream.concat(Stream.of(entry), entry.entries().stream()))
+                .map(Info::text)
+                .filter(text -> text.startsWith(prefix))
+                .map(text -> text.substring(prefix.length()))
+                .reduce((inherited, own) -> own);
+    }
 
     static CompletableFuture<Control> spawn(WireupJob job, Control request) {
         List<Info> entries = request.info();
@@ -35,6 +49,8 @@ final class Spawns {
                 request.namespace(),
                 PARENT_RANK,
                 Integer.toString(request.rank()),
+                PARENT_PORT,
+                portOf(request).orElse(""),
                 ClientEnvironment.TRANSPORT_KEY,
                 ClientEnvironment.transportKey(job));
         // Only MPI_Comm_spawn waits for its children to join.

@@ -24,6 +24,10 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         /** To the server: the payload is the job's {@link Info}. */
         REGISTER,
         DEREGISTER,
+        /** To the server: this rank has died, and libpmix has closed its connection. */
+        DEREGISTER_CLIENT,
+        /** To the server: an event for the job's ranks. The value is its status, and the first entry names the dead rank. */
+        DIED,
         /** To the server: the value is a PMIx status. */
         ANSWER,
         /** No libpmix can be loaded; the payload says why. */

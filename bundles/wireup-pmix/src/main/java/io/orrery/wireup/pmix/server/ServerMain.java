@@ -87,6 +87,8 @@ public final class ServerMain {
             switch (message.kind()) {
                 case REGISTER -> register(pmix, module, message);
                 case LOOK_UP -> module.lookUp(message);
+                case DEREGISTER_CLIENT -> pmix.deregisterClient(message.namespace(), message.rank());
+                case DIED -> pmix.announceDeath(message.value(), message.info());
                 case ANSWER -> module.onAnswer(message);
                 case DEREGISTER -> {
                     module.forget(message.namespace());
