@@ -103,6 +103,7 @@ public enum Advice {
                 new Rule("--wdir", "Program.withDirectory"),
                 new Rule("--output", "JobSpec.Builder.outputFile"),
                 new Rule("--memory", "PlacementSpec.withMemoryPerRank"),
+                new Rule("--get-stack-traces", "the variable orte_get_stack_traces"),
                 new Rule("--timeout", "JobSpec.Builder.timeout"),
                 new Rule("--stdin all", "input for JobSpec.ALL_RANKS"),
                 new Rule(

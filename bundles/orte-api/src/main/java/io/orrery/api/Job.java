@@ -69,6 +69,12 @@ public interface Job {
     /** Asks the nodes what the ranks do, and who waits for whom. It completes within seconds, even if one is silent. */
     CompletableFuture<Inspection> inspect();
 
+    /**
+     * Takes each rank's stack, which stops the rank for a moment. It completes a few seconds after
+     * {@code orte_timeout_for_stack_trace} at the latest. Of an array it looks at the task that has run longest.
+     */
+    CompletableFuture<Stacks> stacks();
+
     /** As {@link #signal(int, int)}, for all ranks. */
     void signal(int signal);
 

@@ -1,5 +1,6 @@
 package io.orrery.dvm;
 
+import io.orrery.api.Job;
 import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.options.CommandList;
@@ -8,6 +9,8 @@ import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.command.Invocation;
 import io.orrery.dvm.client.JavaClient;
 import io.orrery.dvm.commands.DvmCommand;
+import io.orrery.dvm.commands.PlainRun;
+import io.orrery.dvm.commands.PsCommand;
 import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.mca.Selector;
 import io.orrery.support.Reasons;
@@ -65,10 +68,24 @@ public final class ResidentCommands implements DvmCommands {
             if (first.startsWith("-") && CommandList.asksForHelp(first)) {
                 throw new EarlyAnswer(command.help());
             }
-            return new JavaClient(invocation, finder.connect()).run();
+            DvmFinder.Found dvm;
+            try {
+                dvm = finder.connect();
+            } catch (ProblemException noDvm) {
+                if (command == DvmCommand.PS && PsCommand.executeWithoutDvm(named)) {
+                    return 0;
+                }
+                throw noDvm;
+            }
+            return new JavaClient(invocation, dvm).run();
         } catch (IOException e) {
             throw new ProblemException(
                     "cannot reach the DVM '" + finder.name() + "'", Reasons.of(e), "see orrery dvm status");
         }
+    }
+
+    @Override
+    public void describe(Job job, int socket) throws IOException {
+        PlainRun.answer(job, socket);
     }
 }

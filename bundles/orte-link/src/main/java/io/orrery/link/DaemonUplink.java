@@ -23,6 +23,7 @@ import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.OrderCodec;
+import io.orrery.protocol.wire.ReportCodec;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
 import io.orrery.support.MemoryBudget;
@@ -43,6 +44,7 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
     private final Consumer<Optional<Problem>> onEnd;
     private final Member member;
     private final ReportBatcher reports;
+    private final StackMerger stacks;
     private @Nullable Consumer<Order> node;
 
     DaemonUplink(
@@ -59,6 +61,7 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         this.onEnd = onEnd;
         member = new Member(loop, memory, membership, selector, this);
         reports = new ReportBatcher(loop::after, this::sendToHead);
+        stacks = new StackMerger(loop::after, this::sendToParent);
     }
 
     @Override
@@ -135,7 +138,17 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
 
     @Override
     public void report(Report report) {
-        member.failures.run(report.job(), () -> reports.send(report));
+        if (!(report instanceof Report.StacksTaken taken)) {
+            member.failures.run(report.job(), () -> reports.send(report));
+        } else if (membership.children().isEmpty()) {
+            sendToParent(taken);
+        } else {
+            stacks.add(taken);
+        }
+    }
+
+    private void sendToParent(Report.StacksTaken report) {
+        member.failures.run(report.job(), () -> member.mesh.send(membership.parent(), ReportCodec.encode(report)));
     }
 
     private void sendToHead(Wire.Payload payload) {
@@ -146,6 +159,10 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
     public void deliver(int from, Wire.Payload payload) {
         if (payload.hasDismissed()) {
             onEnd.accept(Optional.empty());
+            return;
+        }
+        if (payload.hasReport()) {
+            report(ReportCodec.decode(payload.getReport()));
             return;
         }
         int job = payload.getOrder().getJob();

@@ -6,8 +6,10 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.node.job.NodeServices;
 import io.orrery.node.process.JobProcesses;
+import io.orrery.node.stacks.NodeStacks;
 import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.wireup.Wait;
@@ -40,7 +42,7 @@ final class JobMonitor {
                     30.0,
                     "Seconds that ranks wait in one step of the wire-up before a warning says for whom; 0 for never")
             .atLevel(3);
-    static final List<Variable<?>> VARIABLES = List.of(HISTORY, PATIENCE);
+    static final List<Variable<?>> VARIABLES = List.of(HISTORY, PATIENCE, NodeStacks.TOOLS, RankStacks.SECONDS);
 
     private static final Duration PERIOD = Duration.ofSeconds(1);
 
@@ -129,6 +131,25 @@ final class JobMonitor {
             }
             services.head().accept(new Report.Inspected(job, ranks, pids.isEmpty() ? List.of() : waits()));
         });
+    }
+
+    void takeStacks(int round) {
+        var stacks = new RankStacks();
+        var living = new HashMap<Integer, Integer>();
+        for (int rank : launch.map().ranksOn(launch.node())) {
+            Integer pid = pids.get(rank);
+            if (pid == null) {
+                stacks.add(RankStacks.Stack.missing("not started"), rank);
+            } else if (ended.get(rank)) {
+                stacks.add(RankStacks.Stack.EXITED, rank);
+            } else {
+                living.put(rank, pid);
+            }
+        }
+        guard.offload(
+                services.workers(),
+                () -> stacks.addAll(processes.stacksOf(living)),
+                () -> services.head().accept(new Report.StacksTaken(job, round, stacks)));
     }
 
     private Inspection.Activity activityOf(int rank, ProcessGroups.@Nullable Activity activity) {

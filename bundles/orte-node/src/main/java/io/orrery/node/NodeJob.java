@@ -172,6 +172,8 @@ final class NodeJob {
             to.wireup().onDied(death);
         } else if (order instanceof Order.Deliver delivery) {
             to.wireup().onMessage(-1, delivery.channel(), delivery.message().array());
+        } else if (order instanceof Order.TakeStacks take) {
+            to.monitor().takeStacks(take.round());
         } else {
             to.monitor().inspect();
         }

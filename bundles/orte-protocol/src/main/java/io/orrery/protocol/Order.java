@@ -42,6 +42,9 @@ public sealed interface Order {
     /** Answer {@link Report.Inspected}. */
     record Inspect(int job) implements Order {}
 
+    /** Answer {@link Report.StacksTaken}, with the same round. */
+    record TakeStacks(int job, int round) implements Order {}
+
     /** Claim these ports for a purpose, give up any others, and answer {@link Report.PortsClaimed}. */
     record ClaimPorts(int job, String purpose, List<Integer> ports) implements Order {}
 

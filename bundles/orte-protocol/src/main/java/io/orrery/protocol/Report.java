@@ -64,6 +64,9 @@ public sealed interface Report {
 
     record Inspected(int job, List<Inspection.RankState> ranks, List<Wait> waits) implements Report {}
 
+    /** It may come from a daemon that only relays, and cover the ranks of any number of nodes. */
+    record StacksTaken(int job, int round, RankStacks stacks) implements Report {}
+
     record Asked(int job, int token, Question question) implements Report {}
 
     /** Any number of the job's nodes may ask for one purpose. All nodes get {@link Order.UsePorts}, once. */

@@ -241,7 +241,7 @@ class DvmSimulationTest {
                 return;
             }
             CompletableFuture<?> answer = reality.oneIn(2)
-                    ? job.inspect()
+                    ? (job.id() % 2 == 0 ? job.inspect() : job.stacks())
                     : job.trySignal(reality.dice.nextInt(5) - 1, reality.oneIn(2) ? Signals.KILL : Signals.CONT);
             var unused = answer.thenRun(reality.hold("a question to a job"));
         }

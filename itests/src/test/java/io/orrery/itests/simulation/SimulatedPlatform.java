@@ -10,6 +10,7 @@ import io.orrery.node.process.JobProcesses;
 import io.orrery.node.process.RankProcess;
 import io.orrery.node.session.JobSession;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.support.Scheduler;
@@ -19,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -71,6 +73,13 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
             @Override
             public Map<Integer, ProcessGroups.Activity> survey(Set<Integer> groups) {
                 return Map.of();
+            }
+
+            @Override
+            public RankStacks stacksOf(Map<Integer, Integer> pids) {
+                var stacks = new RankStacks();
+                pids.keySet().forEach(rank -> stacks.add(RankStacks.Stack.of(List.of("main")), rank));
+                return stacks;
             }
 
             @Override

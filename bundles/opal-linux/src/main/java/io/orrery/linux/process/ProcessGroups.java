@@ -18,6 +18,14 @@ public final class ProcessGroups {
         return GLIBC.kill(-group, signal) == 0;
     }
 
+    /** Signals one member, and not its group. */
+    public static void signalOne(int pid, int signal) {
+        if (pid <= 1) {
+            throw new IllegalArgumentException("not the pid of a child: " + pid);
+        }
+        GLIBC.kill(pid, signal);
+    }
+
     /**
      * What the living processes of one group do, and what they use together.
      *

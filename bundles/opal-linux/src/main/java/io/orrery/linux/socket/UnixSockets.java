@@ -35,6 +35,17 @@ public final class UnixSockets {
         return new Tcp.Listener(fd, 0);
     }
 
+    /** Blocks until somebody calls, and returns true; or until the other descriptor is readable or at its end. */
+    public static boolean awaitCaller(Tcp.Listener listener, int stop) {
+        int pollIn = 1;
+        // Each pair is a struct pollfd, whose last half holds what has happened.
+        int[] watched = {listener.fd(), pollIn, stop, pollIn};
+        while (GLIBC.poll(watched, 2, -1) < 0) {
+            // A signal has interrupted it.
+        }
+        return watched[3] == pollIn;
+    }
+
     /** Returns a socket that only keeps others from having its name. */
     static int holdName(String name) throws SystemError {
         int fd = Libc.check("socket", GLIBC.socket(AF_UNIX, STREAM, 0));

@@ -1,5 +1,7 @@
 package io.orrery.cli.foreground;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Ties a job to the invoking process: its streams, its signals and its exit status. */
 public final class Foreground {
@@ -29,6 +32,8 @@ public final class Foreground {
     private final ProgressDisplay display;
     private final JobMessages messages;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
+
+    private @Nullable Job started;
 
     public Foreground(JobLine line) {
         this.line = line;
@@ -52,6 +57,7 @@ public final class Foreground {
             reportPid();
             Job job = launcher.apply(
                     spec.listener(event -> onEvent(event, signals)).build());
+            started = job;
             signals.onSubmitted(job);
             var unused = job.result().thenAccept(result -> onResult(result, signals));
         } catch (ProblemException e) {
@@ -60,6 +66,11 @@ public final class Foreground {
             throw e;
         }
         return status;
+    }
+
+    /** Returns what {@link #run} has started. */
+    public Job job() {
+        return requireNonNull(started);
     }
 
     private void reportPid() {

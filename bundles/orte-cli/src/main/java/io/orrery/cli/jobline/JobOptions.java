@@ -191,6 +191,10 @@ public final class JobOptions {
                         "--timeout SECONDS",
                         "End the job with status 110 after this long, and say what it waits for",
                         (line, words) -> line.timeout = seconds(words.get(0))),
+                flag(
+                        "--get-stack-traces",
+                        VariableNames.ORTE_GET_STACK_TRACES,
+                        "When --timeout passes, show the stacks of the ranks too"),
                 value(
                         "--forward-signals LIST",
                         VariableNames.ESS_BASE_FORWARD_SIGNALS,

@@ -209,8 +209,6 @@ public final class OpenMpiOptions {
                         "--novm --enable-instant-on-support --fwd-mpirun-port --use-regexp --hetero-apps --do-not-resolve",
                         "it tunes a part of Open MPI's launcher that Orrery does not have"),
                 Option.ignored("--personality NAME", "all wire-up protocols are offered at once"),
-                Option.ignored(
-                        "--get-stack-traces", "a timeout is reported with who waits for whom, and without stacks"),
                 Option.ignored("--cartofile -cf FILE", "hwloc describes the nodes, and Open MPI ignores the file too"),
                 Option.ignored(
                         "--report-uri FILE",

@@ -1,7 +1,9 @@
 package io.orrery.cli.options;
 
+import io.orrery.api.Job;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
+import java.io.IOException;
 import java.util.List;
 
 /** The service by which the bundle {@code orte-dvm} adds the commands of the resident DVM. */
@@ -13,4 +15,7 @@ public interface DvmCommands {
 
     /** As {@link Command#execute}, for an invocation whose command is the first word of one of them. */
     int execute(Invocation invocation);
+
+    /** Answers one {@code orrery ps} about a job that this process runs without a DVM. It blocks, and leaves the socket open. */
+    void describe(Job job, int socket) throws IOException;
 }

@@ -16,6 +16,7 @@ import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.List;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -26,8 +27,8 @@ public final class CompatCommand implements Command {
     private final RunCommand run;
 
     @Activate
-    public CompatCommand(@Reference Orrery orrery, @Reference Selector selector) {
-        run = new RunCommand(orrery, selector);
+    public CompatCommand(@Reference Orrery orrery, @Reference Selector selector, BundleContext context) {
+        run = new RunCommand(orrery, selector, context);
     }
 
     public static OptionTable<JobLine> options(String command, Dialect dialect) {

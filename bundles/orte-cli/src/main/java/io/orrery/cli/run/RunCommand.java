@@ -2,6 +2,7 @@ package io.orrery.cli.run;
 
 import io.orrery.api.Orrery;
 import io.orrery.cli.foreground.Foreground;
+import io.orrery.cli.foreground.RunListener;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
@@ -11,6 +12,8 @@ import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.support.Dialect;
+import java.util.concurrent.CompletableFuture;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -20,9 +23,11 @@ import org.osgi.service.component.annotations.Reference;
 public final class RunCommand implements Command {
     private final Orrery orrery;
     private final Selector selector;
+    private final BundleContext context;
 
     @Activate
-    public RunCommand(@Reference Orrery orrery, @Reference Selector selector) {
+    public RunCommand(@Reference Orrery orrery, @Reference Selector selector, BundleContext context) {
+        this.context = context;
         this.orrery = orrery;
         this.selector = selector;
     }
@@ -49,6 +54,12 @@ public final class RunCommand implements Command {
         if (line.debug) {
             throw Debugger.handOver(line, selector);
         }
-        return new Foreground(line).run(orrery::run).join();
+        var foreground = new Foreground(line);
+        CompletableFuture<Integer> status;
+        try (var listener = new RunListener(context)) {
+            status = foreground.run(orrery::run);
+            listener.serve(foreground.job(), status);
+        }
+        return status.join();
     }
 }

@@ -12,7 +12,7 @@ final class Flags {
 
     boolean json;
     boolean all;
-    boolean why;
+    JobView view = JobView.RANKS;
     boolean failed;
     boolean follow;
     long since;

@@ -7,9 +7,11 @@ import io.orrery.api.Job;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.Stacks;
 import io.orrery.base.Problem;
 import io.orrery.base.RawText;
 import io.orrery.cli.output.Json;
+import io.orrery.support.Ranges;
 import io.orrery.support.json.JsonObject;
 import java.io.IOException;
 import java.time.Instant;
@@ -106,6 +108,17 @@ final class JobFields {
                 json.writeNumberField("cpu_ms", sample.cpu().toMillis());
                 json.writeNumberField("resident_bytes", sample.residentBytes());
             });
+        });
+    }
+
+    static void writeStacks(Stacks stacks, JsonGenerator json) throws IOException {
+        json.writeStringField("text", stacks.text());
+        Json.objects(json, "stacks", stacks.groups(), group -> {
+            json.writeStringField("ranks", Ranges.format(group.ranks()));
+            json.writeFieldName("frames");
+            json.writeArray(
+                    group.frames().toArray(String[]::new), 0, group.frames().size());
+            json.writeStringField("failure", group.failure().orElse(null));
         });
     }
 

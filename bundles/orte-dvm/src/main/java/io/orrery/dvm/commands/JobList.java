@@ -80,7 +80,7 @@ final class JobList {
         }
     }
 
-    private static String timeOf(JobStatus job) {
+    static String timeOf(JobStatus job) {
         Duration time = Duration.between(
                 job.started().orElse(job.submitted()), job.ended().orElseGet(Instant::now));
         return "%d:%02d:%02d".formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart());

@@ -1,38 +1,36 @@
 package io.orrery.dvm.commands;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.api.Dvm;
-import io.orrery.api.Inspection;
 import io.orrery.api.Job;
-import io.orrery.api.JobComponent;
-import io.orrery.api.JobResult;
 import io.orrery.api.JobStatus;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.options.Option;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
-import io.orrery.cli.output.ComponentFields;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
-import io.orrery.linux.Signals;
-import io.orrery.support.Table;
+import io.orrery.dvm.protocol.DvmFinder;
+import io.orrery.support.Ranges;
+import io.orrery.support.json.JsonObject;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 
-/** {@code orrery ps}, in the DVM. */
-final class PsCommand {
+/** {@code orrery ps}. It runs in the DVM, if there is one. */
+public final class PsCommand {
     static final OptionTable<Flags> OPTIONS = new OptionTable<>(
             Usage.of(
                     "orrery ps",
                     "[JOB]",
-                    "List the DVM's jobs, or one job's ranks and failed tasks",
-                    "",
+                    "List the jobs, or one job's ranks and failed tasks",
+                    "It also reaches your jobs of run and mpirun on this machine, as run-PID.\nWith ORRERY_DVM set, it lists only the jobs of that DVM.",
                     "orrery ps --all",
                     "orrery ps 3",
-                    "orrery ps --why 3"),
+                    "orrery ps --why 3",
+                    "orrery ps --stacks run-4711"),
             List.of(
                     Option.of("--all -a", "List the jobs that have ended too", (flags, words) -> flags.all = true),
                     Option.of(
@@ -41,7 +39,11 @@ final class PsCommand {
                             (flags, words) -> flags.failed = true),
                     JobSelection.BY_NAME,
                     JobSelection.BY_LABEL,
-                    Option.of("--why", "Say what the job waits for", (flags, words) -> flags.why = true),
+                    Option.of("--why", "Say what the job waits for", (flags, words) -> flags.view = JobView.WHY),
+                    Option.of(
+                            "--stacks",
+                            "Show where in their programs the job's ranks are",
+                            (flags, words) -> flags.view = JobView.STACKS),
                     Flags.JSON));
 
     private final Dvm dvm;
@@ -56,16 +58,18 @@ final class PsCommand {
     }
 
     CompletableFuture<Integer> execute() {
-        List<String> operands = OPTIONS.parseAll(invocation, flags, 0, 1);
-        if (!operands.isEmpty()) {
-            Job job = JobSelection.find(dvm, operands.get(0));
-            return job.inspect()
-                    .thenAcceptAsync(inspection -> describe(job, inspection), pool)
-                    .thenApply(done -> 0);
+        Optional<String> id = parse(invocation, flags);
+        if (id.isPresent()) {
+            // A bare number is the DVM's job before it is a pid.
+            boolean isOurs = Ranges.isNumber(id.get(), 9)
+                    && dvm.attach(Integer.parseInt(id.get())).isPresent();
+            return !isOurs && showPlainRun(id.get(), flags, invocation)
+                    ? CompletableFuture.completedFuture(0)
+                    : flags.view
+                            .show(JobSelection.find(dvm, id.get()), flags.json, invocation.out(), pool)
+                            .thenApply(done -> 0);
         }
-        if (flags.why) {
-            throw new ProblemException("--why lacks its job", "", "orrery ps --why 3, with an id from orrery ps");
-        }
+        List<JsonObject> runs = plainRuns(flags, invocation);
         List<Job> matching = JobSelection.matching(dvm, flags);
         List<Job> failed = matching.stream().filter(PsCommand::hasFailure).toList();
         List<Job> jobs = flags.failed
@@ -77,9 +81,10 @@ final class PsCommand {
             Json.print(invocation, json -> {
                 Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json));
                 json.writeNumberField("failed", failed.size());
+                writeRuns(runs, json);
             });
         } else {
-            invocation.print(JobList.of(jobs));
+            invocation.print(JobList.of(jobs) + (runs.isEmpty() ? "" : "\n" + PlainRun.tableOf(runs)));
             if (!flags.all && !flags.failed && !failed.isEmpty()) {
                 invocation.printError("orrery: " + JobSelection.count(failed.size(), "job")
                         + " had failures; see orrery ps --failed\n");
@@ -88,65 +93,68 @@ final class PsCommand {
         return CompletableFuture.completedFuture(0);
     }
 
+    /** Returns false if no job outside a DVM is meant, or none runs. */
+    public static boolean executeWithoutDvm(Invocation invocation) {
+        var flags = new Flags();
+        Optional<String> id = parse(invocation, flags);
+        if (id.isPresent()) {
+            return showPlainRun(id.get(), flags, invocation);
+        }
+        List<JsonObject> runs = plainRuns(flags, invocation);
+        if (runs.isEmpty()) {
+            return false;
+        }
+        if (flags.json) {
+            Json.print(invocation, json -> {
+                Json.objects(json, "jobs", List.of(), none -> {});
+                json.writeNumberField("failed", 0);
+                writeRuns(runs, json);
+            });
+        } else {
+            invocation.print(PlainRun.tableOf(runs));
+        }
+        return true;
+    }
+
+    /** Returns the job's id, if there is one. */
+    private static Optional<String> parse(Invocation invocation, Flags flags) {
+        List<String> operands = OPTIONS.parseAll(invocation, flags, 0, 1);
+        if (operands.isEmpty() && flags.view != JobView.RANKS) {
+            String option = "--" + JobFields.word(flags.view);
+            throw new ProblemException(
+                    option + " lacks its job", "", "orrery ps " + option + " 3, with an id from orrery ps");
+        }
+        return operands.stream().findFirst();
+    }
+
+    private static boolean showPlainRun(String id, Flags flags, Invocation invocation) {
+        Optional<PlainRun> run = PlainRun.named(id);
+        run.ifPresent(found -> invocation.print(found.show(flags.view, flags.json)));
+        return run.isPresent();
+    }
+
+    /** A script that names its DVM, or selects jobs, does not get what else the user happens to run. */
+    private static List<JsonObject> plainRuns(Flags flags, Invocation invocation) {
+        boolean narrowed = flags.failed
+                || flags.name.isPresent()
+                || !flags.labels.isEmpty()
+                || !invocation
+                        .environment()
+                        .getOrDefault(DvmFinder.VARIABLE, "")
+                        .isEmpty();
+        return narrowed ? List.of() : PlainRun.summaries();
+    }
+
+    private static void writeRuns(List<JsonObject> runs, JsonGenerator json) throws IOException {
+        json.writeArrayFieldStart("runs");
+        for (JsonObject run : runs) {
+            json.writeRawValue(run.toString());
+        }
+        json.writeEndArray();
+    }
+
     private static boolean hasFailure(Job job) {
         return job.status().state() == JobStatus.State.FAILED
                 || job.tasks().filter(tasks -> !tasks.failures().isEmpty()).isPresent();
-    }
-
-    private void describe(Job job, Inspection inspection) {
-        Optional<JobResult> result = job.status().result();
-        List<JobComponent> components = job.components();
-        if (flags.json && result.isPresent()) {
-            Json.print(invocation, json -> {
-                JobFields.writeEnded(job, result.get(), json);
-                ComponentFields.writeOfJob(components, json);
-            });
-        } else if (flags.json) {
-            Json.print(invocation, json -> {
-                JobFields.writeLive(job, inspection, json);
-                ComponentFields.writeOfJob(components, json);
-            });
-        } else if (flags.why) {
-            invocation.print(inspection.explanation().strip() + "\n");
-        } else {
-            String details = job.tasks()
-                    .map(JobList::failuresOf)
-                    .orElseGet(() -> result.map(PsCommand::endings).orElseGet(() -> ranks(inspection)));
-            invocation.print(JobList.of(List.of(job)) + "\n" + details + ComponentCommands.ofJob(components));
-        }
-    }
-
-    private static String endings(JobResult result) {
-        var table = new Table("RANK", "HOST", "PID", "ENDING");
-        for (JobResult.RankEnding rank : result.ranks()) {
-            table.add(
-                    rank.rank(),
-                    rank.host(),
-                    rank.pid(),
-                    rank.signal() == 0 ? "status " + rank.exitCode() : Signals.describe(rank.signal()));
-        }
-        return table.toString();
-    }
-
-    /** A rank's samples stand side by side, oldest first. */
-    private static String ranks(Inspection inspection) {
-        var table = new Table("RANK", "HOST", "PID", "STATE", "WIRE-UP", "CPU (s)", "MEMORY (MiB)");
-        for (Inspection.RankState rank : inspection.ranks()) {
-            table.add(
-                    rank.rank(),
-                    rank.host(),
-                    rank.pid() == 0 ? "-" : rank.pid(),
-                    JobFields.word(rank.activity()),
-                    JobFields.word(rank.progress()),
-                    series(rank, sample -> sample.cpu().toMillis() / 1000.0),
-                    series(rank, sample -> sample.residentBytes() / (double) (1 << 20)));
-        }
-        return table.toString();
-    }
-
-    private static String series(Inspection.RankState rank, ToDoubleFunction<Inspection.Sample> measure) {
-        return rank.samples().stream()
-                .map(sample -> "%.1f".formatted(measure.applyAsDouble(sample)))
-                .collect(Collectors.joining(" "));
     }
 }

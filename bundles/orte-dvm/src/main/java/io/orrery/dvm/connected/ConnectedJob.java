@@ -11,6 +11,7 @@ import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.Stacks;
 import io.orrery.api.Subscription;
 import io.orrery.api.TimedEvent;
 import io.orrery.base.Problem;
@@ -210,6 +211,15 @@ final class ConnectedJob implements Job {
         return seen.isEmpty()
                 ? CompletableFuture.completedFuture(NOTHING_TO_SEE)
                 : seen.get().thenApply(JobJson::inspection);
+    }
+
+    @Override
+    public CompletableFuture<Stacks> stacks() {
+        Optional<CompletableFuture<JsonObject>> taken =
+                last == null ? connection.begin(Call.JOB_STACKS, request()) : Optional.empty();
+        return taken.isEmpty()
+                ? CompletableFuture.completedFuture(Stacks.of(List.of(), NOTHING_TO_SEE.explanation()))
+                : taken.get().thenApply(JobJson::stacks);
     }
 
     @Override

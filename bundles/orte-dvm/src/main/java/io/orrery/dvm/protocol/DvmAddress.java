@@ -43,7 +43,7 @@ public record DvmAddress(String name, String allocation) {
     private static final int MAX_SOCKET_NAME = 106;
 
     /** A listener's line in {@code /proc/net/unix}, where a connected socket has other flags. */
-    private static final String LISTENER = "\\S+ \\S+ \\S+ 00010000 \\S+ \\S+ +\\S+ @";
+    public static final String LISTENER = "\\S+ \\S+ \\S+ 00010000 \\S+ \\S+ +\\S+ @";
 
     /** Returns the value of ORRERY_DVM that means this DVM. */
     @Override

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * {@code libexec/client.c} follows the same rules, and leaves it to this class to explain a failure.
  */
 public final class DvmFinder {
-    private static final String VARIABLE = "ORRERY_DVM";
+    public static final String VARIABLE = "ORRERY_DVM";
     private static final int MAX_NAME_LENGTH = 64;
     private static final Pattern VALUE =
             Pattern.compile("(?<name>[\\w.-]{0," + MAX_NAME_LENGTH + "})(@(?<allocation>[\\w-]+))?");

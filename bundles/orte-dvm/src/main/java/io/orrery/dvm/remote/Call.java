@@ -36,7 +36,8 @@ public enum Call {
     JOB_INSPECT,
     JOB_SIGNAL,
     JOB_WARN,
-    JOB_CANCEL;
+    JOB_CANCEL,
+    JOB_STACKS;
 
     /** The receiver that gets the last {@link JobState} of each job that the program has submitted or attached to. Others count on from it. */
     public static final int ENDINGS = 0;

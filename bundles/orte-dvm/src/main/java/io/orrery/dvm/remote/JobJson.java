@@ -6,6 +6,8 @@ import io.orrery.api.Inspection;
 import io.orrery.api.JobComponent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobStatus;
+import io.orrery.api.Stacks;
+import io.orrery.support.Ranges;
 import io.orrery.support.json.JsonObject;
 import io.orrery.support.json.ProblemJson;
 import java.time.Duration;
@@ -158,5 +160,29 @@ public final class JobJson {
     private static Inspection.Sample sample(JsonObject json) {
         return new Inspection.Sample(
                 Instant.parse(json.text("time")), Duration.parse(json.text("cpu")), json.number("resident"));
+    }
+
+    public static JsonObject write(Stacks stacks) {
+        return new JsonObject()
+                .put("text", stacks.text())
+                .put(
+                        "groups",
+                        stacks.groups().stream()
+                                .map(group -> new JsonObject()
+                                        .put("ranks", Ranges.format(group.ranks()))
+                                        .put("frames", group.frames())
+                                        .put("failure", group.failure().orElse("")))
+                                .toList());
+    }
+
+    public static Stacks stacks(JsonObject json) {
+        return Stacks.of(
+                json.objects("groups").stream()
+                        .map(group -> Stacks.Group.of(
+                                Ranges.parse(group.text("ranks"), Integer.MAX_VALUE),
+                                group.texts("frames"),
+                                group.text("failure")))
+                        .toList(),
+                json.text("text"));
     }
 }

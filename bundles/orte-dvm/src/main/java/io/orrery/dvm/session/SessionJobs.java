@@ -153,6 +153,7 @@ final class SessionJobs {
             case JOB_RELEASE -> job.release();
             case JOB_SUBSCRIBE -> subscribe(job, request.integer("receiver"));
             case JOB_INSPECT -> Outcome.tell(job.inspect().thenApply(JobJson::write), peer, request);
+            case JOB_STACKS -> Outcome.tell(job.stacks().thenApply(JobJson::write), peer, request);
             case JOB_SIGNAL -> job.signal(request.integer("rank"), request.integer("signal"));
             case JOB_WARN -> job.warn(request.integer("signal"));
             case JOB_CANCEL -> job.cancel(request.integer("signal"));

@@ -11,6 +11,7 @@ import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.Stacks;
 import io.orrery.api.Subscription;
 import io.orrery.api.TimedEvent;
 import io.orrery.head.job.Outcome;
@@ -32,6 +33,7 @@ record EndedJob(
         List<JobComponent> components)
         implements Job {
     static final Inspection NOTHING_TO_SEE = new Inspection(List.of(), "it has ended");
+    static final Stacks NO_STACKS = Stacks.of(List.of(), NOTHING_TO_SEE.explanation());
 
     private static final int LAST_SIGNAL = 64;
     private static final int KEPT_FAILED_RANKS = 16;
@@ -137,6 +139,11 @@ record EndedJob(
     @Override
     public CompletableFuture<Inspection> inspect() {
         return CompletableFuture.completedFuture(NOTHING_TO_SEE);
+    }
+
+    @Override
+    public CompletableFuture<Stacks> stacks() {
+        return CompletableFuture.completedFuture(NO_STACKS);
     }
 
     @Override

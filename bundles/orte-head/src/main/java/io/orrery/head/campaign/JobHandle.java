@@ -11,6 +11,7 @@ import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
+import io.orrery.api.Stacks;
 import io.orrery.api.Subscription;
 import io.orrery.api.TimedEvent;
 import io.orrery.base.Problem;
@@ -171,6 +172,13 @@ public final class JobHandle implements Job {
         var inspection = new CompletableFuture<Inspection>();
         job.guard.execute(() -> job.inspect(seen -> platform.workers().execute(() -> inspection.complete(seen))));
         return inspection.applyToEither(result.thenApply(over -> EndedJob.NOTHING_TO_SEE), seen -> seen);
+    }
+
+    @Override
+    public CompletableFuture<Stacks> stacks() {
+        var stacks = new CompletableFuture<Stacks>();
+        job.guard.execute(() -> job.stacks(taken -> platform.workers().execute(() -> stacks.complete(taken))));
+        return stacks.applyToEither(result.thenApply(over -> EndedJob.NO_STACKS), taken -> taken);
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
+import io.orrery.api.Stacks;
 import io.orrery.api.TaskArray;
 import io.orrery.base.Problem;
 import io.orrery.head.history.DvmEvents;
@@ -416,6 +417,14 @@ final class LiveJob implements JobQueue.Waiter {
             then.accept(new Inspection(List.of(), whyItWaits()));
         } else {
             runs.inspect(then);
+        }
+    }
+
+    void stacks(Consumer<Stacks> then) {
+        if (runs.isEmpty()) {
+            then.accept(Stacks.of(List.of(), whyItWaits()));
+        } else {
+            runs.stacks(then);
         }
     }
 

@@ -5,6 +5,7 @@ import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
+import io.orrery.api.Stacks;
 import io.orrery.api.TaskArray;
 import io.orrery.head.events.Timeline;
 import io.orrery.head.job.Outcome;
@@ -32,7 +33,9 @@ final class Run implements JobRunner.Owner {
     private final CampaignServices services;
     private final Slots.Grant grant;
     private final Optional<OutputNotes> notes;
-    private final List<Consumer<Inspection>> inspectors = new ArrayList<>();
+    /** Each answers a question that the runner has yet to, in case the run ends first. */
+    private final List<Runnable> unanswered = new ArrayList<>();
+
     private @Nullable JobRunner runner;
     private boolean over;
 
@@ -123,12 +126,25 @@ final class Run implements JobRunner.Owner {
             then.accept(new Inspection(List.of(), over ? "its end is being recorded" : "its variables are being read"));
             return;
         }
-        inspectors.add(then);
-        runner.inspect(seen -> {
-            if (inspectors.remove(then)) {
-                then.accept(seen);
+        runner.inspect(once(then, EndedJob.NOTHING_TO_SEE));
+    }
+
+    void stacks(Consumer<Stacks> then) {
+        if (runner == null || over) {
+            inspect(seen -> then.accept(Stacks.of(List.of(), seen.explanation())));
+        } else {
+            runner.stacks(once(then, EndedJob.NO_STACKS));
+        }
+    }
+
+    private <T> Consumer<T> once(Consumer<T> then, T ifEnded) {
+        Runnable fallback = () -> then.accept(ifEnded);
+        unanswered.add(fallback);
+        return answer -> {
+            if (unanswered.remove(fallback)) {
+                then.accept(answer);
             }
-        });
+        };
     }
 
     @Override
@@ -156,8 +172,8 @@ final class Run implements JobRunner.Owner {
     public void onEnded(Outcome written) {
         Outcome outcome = written.reworded(job.advice());
         over = true;
-        List.copyOf(inspectors).forEach(waiting -> waiting.accept(EndedJob.NOTHING_TO_SEE));
-        inspectors.clear();
+        List.copyOf(unanswered).forEach(Runnable::run);
+        unanswered.clear();
         // Not within this call, which may come from the start of the run, or from the queue.
         Runnable tell = () -> job.onRunEnded(this, outcome);
         job.guard.run(() -> notes.ifPresentOrElse(file -> file.finish(outcome, tell), () -> job.guard.execute(tell)));

@@ -1,6 +1,7 @@
 package io.orrery.head.campaign;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.Stacks;
 import io.orrery.base.Problem;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.run.JobRunner;
@@ -68,9 +69,20 @@ final class Runs {
     /** Of an array it looks at the task that has run longest, since that is the one that may hang. */
     void inspect(Consumer<Inspection> then) {
         Run oldest = runs.iterator().next();
-        String heading = oldest.task.isEmpty()
+        String heading = headingOf(oldest);
+        oldest.inspect(seen -> then.accept(new Inspection(seen.ranks(), heading + seen.explanation())));
+    }
+
+    /** It looks at the same task as {@link #inspect}. */
+    void stacks(Consumer<Stacks> then) {
+        Run oldest = runs.iterator().next();
+        String heading = headingOf(oldest);
+        oldest.stacks(taken -> then.accept(Stacks.of(taken.groups(), heading + taken.text())));
+    }
+
+    private String headingOf(Run oldest) {
+        return oldest.task.isEmpty()
                 ? ""
                 : runs.size() + " of its tasks run, and task " + oldest.task.getAsInt() + " has for longest\n";
-        oldest.inspect(seen -> then.accept(new Inspection(seen.ranks(), heading + seen.explanation())));
     }
 }

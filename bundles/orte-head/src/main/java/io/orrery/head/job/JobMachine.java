@@ -251,10 +251,13 @@ public final class JobMachine {
         }
     }
 
-    /** @param explanation what the job was doing at its time limit */
-    public void onInspected(String explanation) {
+    /**
+     * @param explanation what the job was doing at its time limit
+     * @param stacksWouldHelp whether to advise taking them
+     */
+    public void onInspected(String explanation, boolean stacksWouldHelp) {
         if (state != JobState.ENDED) {
-            verdict = Verdict.timedOut(timeLimit.orElseThrow(), explanation);
+            verdict = Verdict.timedOut(timeLimit.orElseThrow(), explanation, stacksWouldHelp);
             if (state == JobState.INSPECTING) {
                 terminate(false);
             }

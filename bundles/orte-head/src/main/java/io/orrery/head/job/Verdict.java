@@ -40,12 +40,20 @@ public record Verdict(EndReason reason, int status, Optional<Problem> problem) {
 
     /** @param cause what the job was doing */
     public static Verdict timedOut(Duration limit, String cause) {
+        return timedOut(limit, cause, false);
+    }
+
+    static Verdict timedOut(Duration limit, String cause, boolean stacksWouldHelp) {
         String seconds =
                 BigDecimal.valueOf(limit.toMillis(), 3).stripTrailingZeros().toPlainString();
         return of(
                 EndReason.TIMEOUT,
                 ExitStatus.TIMED_OUT,
-                new Problem(Headline.TIME_LIMIT.with(seconds), cause, "raise --timeout if it needs longer"));
+                new Problem(
+                        Headline.TIME_LIMIT.with(seconds),
+                        cause,
+                        (stacksWouldHelp ? "see where it hangs with --get-stack-traces, or " : "")
+                                + "raise --timeout if it needs longer"));
     }
 
     /** Returns how a job ends that has no ranks to report. */

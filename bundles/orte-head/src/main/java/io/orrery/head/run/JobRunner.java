@@ -8,6 +8,7 @@ import io.orrery.api.JobComponent;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
+import io.orrery.api.Stacks;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.head.events.EventLog;
@@ -72,7 +73,11 @@ public final class JobRunner {
     private static final Variable<Boolean> CHILDREN_APART = Variable.flag(
             VariableNames.ORTE_REPORT_CHILD_JOBS_SEPARATELY,
             "Where non-zero exits do not end the job, those of spawned ranks give a warning and not the status");
-    public static final List<Variable<?>> VARIABLES = List.of(LINE_BUFFERED, DO_NOT_LAUNCH, CHILDREN_APART);
+    private static final Variable<Boolean> STACKS_AT_LIMIT = Variable.flag(
+            VariableNames.ORTE_GET_STACK_TRACES, "When a job passes its time limit, show the stacks of its ranks");
+
+    public static final List<Variable<?>> VARIABLES =
+            List.of(STACKS_AT_LIMIT, LINE_BUFFERED, DO_NOT_LAUNCH, CHILDREN_APART);
 
     /**
      * What is run.
@@ -198,6 +203,11 @@ public final class JobRunner {
         guard.run(() -> look(then));
     }
 
+    /** There is no answer if the run ends first. */
+    public void stacks(Consumer<Stacks> then) {
+        guard.run(() -> collectStacks(then));
+    }
+
     /** The head has a bug that no job's guard has caught. */
     public void onBug(Problem problem) {
         guard.run(() -> machine.onThrown(problem));
@@ -299,7 +309,29 @@ public final class JobRunner {
                 parts.output().abandonIfStalled();
             }
         } else {
-            look(seen -> machine.onInspected(seen.explanation()));
+            look(this::explainTimeLimit);
+        }
+    }
+
+    private void explainTimeLimit(Inspection seen) {
+        if (run.settings().settings().get(STACKS_AT_LIMIT) && !seen.ranks().isEmpty()) {
+            collectStacks(stacks -> machine.onInspected(
+                    seen.explanation() + "\nthe stacks are\n"
+                            + stacks.text().indent(2).stripTrailing(),
+                    false));
+        } else {
+            machine.onInspected(seen.explanation(), !seen.ranks().isEmpty());
+        }
+    }
+
+    private void collectStacks(Consumer<Stacks> then) {
+        List<StackCollector> collectors = machine.liveWorlds().stream()
+                .map(world -> requireNonNull(worlds.get(world)).stacks)
+                .toList();
+        if (collectors.isEmpty()) {
+            then.accept(Stacks.of(List.of(), "its ranks have ended"));
+        } else {
+            StackCollector.ofAll(collectors, machine.roster(), guard, then);
         }
     }
 

@@ -50,6 +50,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     final CompletableFuture<Universe.OtherJob> running = new CompletableFuture<>();
 
     final Inspector inspector;
+    final StackCollector stacks;
     final WorldPorts ports;
 
     private final World world;
@@ -78,6 +79,7 @@ public final class WorldRunner implements JobDirectory.Entry {
             nodeOfDaemon.put(daemon, nodeOfDaemon.size());
         }
         inspector = new Inspector(world, job.guard(), this::broadcast);
+        stacks = new StackCollector(world, request.settings().settings(), job.guard(), this::broadcast);
         ports = new WorldPorts(identity, services.ports(), this::broadcastSoon);
         lentInput = runsHere(world.inputRank()) ? request.input().orElseThrow().toLend() : Optional.empty();
     }
@@ -150,6 +152,8 @@ public final class WorldRunner implements JobDirectory.Entry {
         int node = nodeOfDaemon.getOrDefault(daemon, -1);
         if (report instanceof Report.Failed failed) {
             job.guard().run(() -> job.machine().onFailure(world, Verdict.failed(failed.status(), failed.problem())));
+        } else if (report instanceof Report.StacksTaken taken) {
+            job.guard().run(() -> stacks.onAnswer(taken));
         } else if (node >= 0 && !world.hasFinished(node)) {
             job.guard().run(() -> sort(node, report));
         }
@@ -328,6 +332,7 @@ public final class WorldRunner implements JobDirectory.Entry {
         }
         if (milestone == Milestone.FINISHED) {
             inspector.onNodeDone(node);
+            stacks.onNodeDone(node);
         }
     }
 

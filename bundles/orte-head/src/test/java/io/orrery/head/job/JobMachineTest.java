@@ -103,7 +103,7 @@ class JobMachineTest {
         all(JobEffect.After.class).get(0).event().run();
         assertThat(machine.state()).isEqualTo(JobState.INSPECTING);
         assertThat(orders()).containsExactly(new Order.Start(1));
-        machine.onInspected("rank 0 waits");
+        machine.onInspected("rank 0 waits", true);
         assertThat(orders()).endsWith(new Order.Terminate(1, false));
         assertThat(finish(world).failure().orElseThrow().summary()).contains("5 s", "rank 0 waits");
     }

@@ -1,6 +1,7 @@
 package io.orrery.node.process;
 
 import io.orrery.linux.process.ProcessGroups;
+import io.orrery.protocol.RankStacks;
 import java.util.Map;
 import java.util.Set;
 
@@ -27,6 +28,13 @@ public interface JobProcesses {
 
     /** Returns what those of the process groups do that have a living member. This may block. */
     Map<Integer, ProcessGroups.Activity> survey(Set<Integer> groups);
+
+    /**
+     * Takes the stacks of some ranks, within a time limit. This may block.
+     *
+     * @param pids by rank
+     */
+    RankStacks stacksOf(Map<Integer, Integer> pids);
 
     /** Gives back the descriptors. */
     void release();

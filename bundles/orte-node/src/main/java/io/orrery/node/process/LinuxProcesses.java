@@ -4,8 +4,10 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.DescriptorBudget;
 import io.orrery.linux.process.ProcessGroups;
 import io.orrery.linux.process.Watchdog;
+import io.orrery.node.stacks.NodeStacks;
 import io.orrery.node.streams.JobStreams;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.topo.Topology;
@@ -87,6 +89,11 @@ public final class LinuxProcesses implements JobProcesses {
     @Override
     public Map<Integer, ProcessGroups.Activity> survey(Set<Integer> groups) {
         return ProcessGroups.survey(groups);
+    }
+
+    @Override
+    public RankStacks stacksOf(Map<Integer, Integer> pids) {
+        return new NodeStacks(launch.settings()).take(pids);
     }
 
     @Override

@@ -34,6 +34,8 @@ public final class OrderCodec {
             wire.setNumber(signal.rank()).setSignal(signal.signal());
         } else if (order instanceof Order.Inspect) {
             wire.setInspect(true);
+        } else if (order instanceof Order.TakeStacks take) {
+            wire.setTakeStacks(take.round());
         } else if (order instanceof Order.Answered answered) {
             wire.setNumber(answered.token()).setAnswered(QuestionCodec.encode(answered.answer()));
         } else if (order instanceof Order.ClaimPorts claim) {
@@ -114,6 +116,7 @@ public final class OrderCodec {
             case START -> Optional.of(new Order.Start(job));
             case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
             case INSPECT -> Optional.of(new Order.Inspect(job));
+            case TAKE_STACKS -> Optional.of(new Order.TakeStacks(job, wire.getTakeStacks()));
             case ANSWERED ->
                 Optional.of(new Order.Answered(job, wire.getNumber(), QuestionCodec.decode(wire.getAnswered())));
             case CLAIM_PORTS ->

@@ -3,6 +3,7 @@ package io.orrery.protocol.wire;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobComponent;
 import io.orrery.api.Output;
+import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.Wait;
@@ -61,6 +62,8 @@ public final class ReportCodec {
             wire.setStalled(true);
         } else if (report instanceof Report.Inspected inspected) {
             wire.setInspected(encode(inspected));
+        } else if (report instanceof Report.StacksTaken taken) {
+            wire.setStacks(encode(taken));
         } else if (report instanceof Report.Asked asked) {
             wire.setRank(asked.token()).setAsked(QuestionCodec.encode(asked.question()));
         } else if (report instanceof Report.PortsWanted wanted) {
@@ -122,6 +125,7 @@ public final class ReportCodec {
             case SIGNALLED -> new Report.Signalled(job, wire.getSignalled());
             case STALLED -> new Report.Stalled(job);
             case INSPECTED -> decode(job, wire.getInspected());
+            case STACKS -> decode(job, wire.getStacks());
             case ASKED -> new Report.Asked(job, rank, QuestionCodec.decode(wire.getAsked()));
             case PORTS_WANTED ->
                 new Report.PortsWanted(
@@ -208,5 +212,29 @@ public final class ReportCodec {
                                 Ranges.parse(wait.getMembers(), Integer.MAX_VALUE),
                                 Ranges.parse(wait.getArrived(), Integer.MAX_VALUE)))
                         .toList());
+    }
+
+    private static Wire.Stacks encode(Report.StacksTaken taken) {
+        Wire.Stacks.Builder wire = Wire.Stacks.newBuilder().setRound(taken.round());
+        taken.stacks()
+                .groups()
+                .forEach((stack, ranks) -> wire.addGroups(Wire.Stacks.Group.newBuilder()
+                        .setRanks(Ranges.format(ranks))
+                        .addAllFrames(
+                                stack.frames().stream().map(WireValues::text).toList())
+                        .setFailure(WireValues.text(stack.failure()))));
+        return wire.build();
+    }
+
+    private static Report.StacksTaken decode(int job, Wire.Stacks wire) {
+        var stacks = new RankStacks();
+        for (Wire.Stacks.Group group : wire.getGroupsList()) {
+            stacks.add(
+                    new RankStacks.Stack(
+                            group.getFramesList().stream().map(WireValues::text).toList(),
+                            WireValues.text(group.getFailure())),
+                    Ranges.parse(group.getRanks(), Integer.MAX_VALUE));
+        }
+        return new Report.StacksTaken(job, wire.getRound(), stacks);
     }
 }

@@ -14,6 +14,7 @@ import io.orrery.mca.Settings;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
+import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.Allotment;
 import io.orrery.support.MemoryPolicy;
@@ -64,6 +65,9 @@ class CodecsTest {
         String text = RawText.decode(bytes);
         var problem = new Problem(text, "cause", text);
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        var stacks = new RankStacks();
+        stacks.add(RankStacks.Stack.of(List.of("main", text)), BitSet.valueOf(bytes));
+        stacks.add(RankStacks.Stack.missing(text), 3);
         List<Report> reports = List.of(
                 new Report.Prepared(job, List.of(JobComponent.of("wireup", "pmi", "1.0.0")), List.of("wireup:pals")),
                 new Report.Started(job, number, other),
@@ -75,6 +79,7 @@ class CodecsTest {
                 new Report.Exited(job, number, other, job, Inspection.Progress.JOINED, other),
                 new Report.Restarting(job, number, other, job),
                 new Report.Stalled(job),
+                new Report.StacksTaken(job, number, stacks),
                 new Report.Signalled(job, 15),
                 new Report.Inspected(job, List.of(), List.of(new Wait(text, BitSet.valueOf(bytes), new BitSet()))),
                 new Report.Asked(job, number, new Question.Publish(text, buffer, flag)),
@@ -116,6 +121,7 @@ class CodecsTest {
                 new Order.Release(job),
                 new Order.Signal(job, number, other),
                 new Order.Inspect(job),
+                new Order.TakeStacks(job, number),
                 new Order.Answered(job, number, Question.Answer.of(new Problem(RawText.decode(bytes), "", ""))),
                 new Order.Deliver(job, "pmix", buffer),
                 new Order.Swap(Order.Swap.Step.PREPARE_INSTALL, buffer),
