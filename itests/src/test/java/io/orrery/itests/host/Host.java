@@ -1,6 +1,7 @@
 package io.orrery.itests.host;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,10 +60,26 @@ public final class Host {
                         .map(WeakReference::get)
                         .filter(Objects::nonNull)
                         .toList());
-        System.out.println("descriptors " + new File("/proc/self/fd").list().length);
+        System.out.println("descriptors " + openFiles());
 
         framework.stop();
         framework.waitForStop(0);
+    }
+
+    /** Names them, so that one that has leaked can be told. The JVM's own threads read /proc and /sys at any time, which does not count. */
+    private static List<String> openFiles() {
+        var files = new ArrayList<String>();
+        for (File descriptor : new File("/proc/self/fd").listFiles()) {
+            try {
+                files.add(Files.readSymbolicLink(descriptor.toPath()).toString().replaceAll("\\d+", "N"));
+            } catch (IOException closedMeanwhile) {
+                // As the one that has listed them is.
+            }
+        }
+        return files.stream()
+                .filter(file -> !file.matches("/(proc|sys)/.*"))
+                .sorted()
+                .toList();
     }
 
     static Framework startFramework() throws BundleException {
