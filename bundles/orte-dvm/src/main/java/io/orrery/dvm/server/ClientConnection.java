@@ -17,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +47,7 @@ final class ClientConnection implements Conduit.Listener {
     private final Server server;
     private final Frames.Reader frames = new Frames.Reader(ClientRequest.MAX_MEBIBYTES);
     private final Conduit conduit;
+    private final CompletableFuture<Void> settled = new CompletableFuture<>();
     private int[] descriptors = {};
     private EventLoop.@Nullable Watch firstByte;
     private EventLoop.@Nullable Timer patience;
@@ -62,6 +62,17 @@ final class ClientConnection implements Conduit.Listener {
         this.seat = seat;
         this.server = server;
         conduit = new Conduit(loop, socket, this);
+    }
+
+    /** Completes when its request has come, or it has been dropped. */
+    CompletableFuture<Void> settled() {
+        return settled;
+    }
+
+    /** For a DVM that closes before the request has come. */
+    void abandon() {
+        stopWatchingForFirstByte();
+        drop();
     }
 
     void start(boolean fromQueue) {
@@ -130,6 +141,7 @@ final class ClientConnection implements Conduit.Listener {
         client = new Client(loop, pool, conduit, request, pid, descriptors);
         var unused = client.gone().thenRun(seat::leave);
         conduit.send(Reply.of(Reply.ACCEPTED));
+        settled.complete(null);
         server.run(client);
     }
 
@@ -140,6 +152,7 @@ final class ClientConnection implements Conduit.Listener {
             refuse(Reply.JOIN_QUEUE);
         } else {
             requireNonNull(patience).cancel();
+            settled.complete(null);
             program = server.open(conduit);
             var unused = program.gone().thenRun(seat::leave);
             conduit.send(Reply.of(Reply.ACCEPTED));
@@ -179,8 +192,11 @@ final class ClientConnection implements Conduit.Listener {
         int[] lent = descriptors;
         descriptors = new int[0];
         // Closing a file on a dead mount blocks.
-        var unused = CompletableFuture.runAsync(() -> IntStream.of(lent).forEach(Descriptors::close), pool)
-                .completeOnTimeout(null, Client.CLOSING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .thenRun(seat::leave);
+        pool.execute(() -> {
+            IntStream.of(lent).forEach(Descriptors::close);
+            seat.leave();
+        });
+        loop.after(Client.CLOSING_PATIENCE, seat::leave);
+        settled.complete(null);
     }
 }

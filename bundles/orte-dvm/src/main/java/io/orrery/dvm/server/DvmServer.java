@@ -55,6 +55,9 @@ public final class DvmServer {
     private final JobWidth.Estimator widths;
     private final Admission admission;
     private final Acceptor acceptor;
+    /** The connections whose request has not come yet. */
+    private final Set<ClientConnection> newcomers = ConcurrentHashMap.newKeySet();
+
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final List<Client> stoppers = new CopyOnWriteArrayList<>();
@@ -78,7 +81,13 @@ public final class DvmServer {
                 listeners,
                 admission,
                 (socket, pid, seat, fromQueue) ->
-                        new ClientConnection(loop, pool, socket, pid, seat, reception).start(fromQueue));
+                        start(new ClientConnection(loop, pool, socket, pid, seat, reception), fromQueue));
+    }
+
+    private void start(ClientConnection connection, boolean fromQueue) {
+        newcomers.add(connection);
+        var unused = connection.settled().thenRun(() -> newcomers.remove(connection));
+        connection.start(fromQueue);
     }
 
     /** Serves until a client or a signal says to stop, and then closes the DVM. */
@@ -110,6 +119,7 @@ public final class DvmServer {
         seeClientsOff();
         clients.forEach(client -> client.finish(ExitStatus.FAILED, true));
         sessions.forEach(session -> session.peer().close("the DVM has closed"));
+        loop.execute(() -> newcomers.forEach(ClientConnection::abandon));
         loop.close();
         pool.close();
     }

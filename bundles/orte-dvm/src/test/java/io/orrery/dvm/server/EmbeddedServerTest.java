@@ -24,6 +24,7 @@ import io.orrery.dvm.protocol.Reply;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
 import io.orrery.linux.descriptor.Descriptors;
+import io.orrery.linux.socket.DescriptorPassing;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
@@ -49,7 +50,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real server and real connections, around a DVM that is made up. */
 @Timeout(60)
-class ProgramsTest {
+class EmbeddedServerTest {
     private final DvmFinder finder = DvmFinder.of("test-" + UUID.randomUUID(), Map.of());
     private final Selector selector = Doubles.of(Selector.class, Map.of());
     private final EmbeddedServer server = new EmbeddedServer(finder.toStart(), DvmSpec.on(Hosts.ANY), closed -> {});
@@ -152,6 +153,25 @@ class ProgramsTest {
             out.write(Frames.flatten(Frames.join(new byte[1], List.of("orrery-program 99.0".getBytes(UTF_8)))));
 
             assertThat(replies.readAllBytes()).isEqualTo(Reply.of(Reply.UNKNOWN_FORMAT));
+        }
+    }
+
+    @Test
+    void closingGivesBackTheStreamsOfAClientThatNeverSentItsRequest() throws Exception {
+        serve(jobWith(Map.of()));
+        int socket = finder.connect().socket();
+        int[] pipe = Descriptors.pipe();
+        DescriptorPassing.send(socket, (byte) 0, pipe[1], pipe[1], pipe[1]);
+        Descriptors.close(pipe[1]);
+        // Connections are served in order, so the server has those streams by now.
+        new ConnectedDvm(finder.connect(), selector).close();
+
+        server.close();
+
+        try (var lent = DescriptorInput.owning(pipe[0]);
+                var replies = DescriptorInput.owning(socket)) {
+            assertThat(lent.read()).isEqualTo(-1);
+            assertThat(replies.read()).isEqualTo(-1);
         }
     }
 
