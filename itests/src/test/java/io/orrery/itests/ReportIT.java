@@ -60,6 +60,12 @@ class ReportIT extends ShellTest {
                 orrery report --html report.html
                 """).ok();
 
+        assertThat(sh("orrery events")
+                        .ok()
+                        .lines()
+                        .filter(event -> event.contains("\"ended\"") && event.contains("\"task\"")))
+                .hasSize(3)
+                .allMatch(event -> event.contains("\"run_microseconds\":"));
         JsonNode page = inspect();
 
         assertThat(Files.getPosixFilePermissions(directory.resolve("report.html")))

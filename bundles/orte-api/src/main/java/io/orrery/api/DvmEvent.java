@@ -3,7 +3,9 @@ package io.orrery.api;
 import io.orrery.base.Problem;
 import io.orrery.support.json.JsonObject;
 import io.orrery.support.json.ProblemJson;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -136,6 +138,13 @@ public final class DvmEvent {
 
     public OptionalInt status() {
         return optional("status");
+    }
+
+    /** Returns for how long the run that has ended held its slots. It gives them back before its end is recorded. */
+    public Optional<Duration> runTime() {
+        return json.has("run_microseconds")
+                ? Optional.of(Duration.of(json.number("run_microseconds"), ChronoUnit.MICROS))
+                : Optional.empty();
     }
 
     public Optional<Problem> failure() {

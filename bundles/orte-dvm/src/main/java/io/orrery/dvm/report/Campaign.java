@@ -5,6 +5,7 @@ import io.orrery.api.NodeStatus;
 import io.orrery.base.Problem;
 import io.orrery.support.NodeList;
 import io.orrery.support.json.JsonObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,9 @@ final class Campaign {
     /** What a run holds of one node. */
     record Share(String host, int slots, int gpus) {}
 
+    /** @param runTime for how long it held its slots, if that is known; its end may be recorded later */
+    record Ending(String job, String title, EndReason reason, Optional<Problem> problem, Optional<Duration> runTime) {}
+
     private record Started(String title, long time, List<Share> shares) {}
 
     private final NodeRows nodes;
@@ -44,6 +48,8 @@ final class Campaign {
     private long succeeded;
     private long cutOff;
     private long stillRunning;
+    private long waiting;
+    private boolean lacksEarlierEvents;
 
     Campaign(List<NodeStatus> nodes) {
         this.nodes = new NodeRows(nodes);
@@ -67,13 +73,29 @@ final class Campaign {
         running.put(job, new Started(Words.cut(title, MAX_TITLE_CHARACTERS), now, shares));
     }
 
-    void onEnded(String job, String title, EndReason reason, Optional<Problem> problem) {
-        if (reason == EndReason.SUCCEEDED) {
+    boolean isRunning(String job) {
+        return running.containsKey(job);
+    }
+
+    void onEnded(Ending ending) {
+        if (ending.reason() == EndReason.SUCCEEDED) {
             succeeded++;
-            endRun(job, Outcome.SUCCEEDED, Outcome.SUCCEEDED.meaning);
+            endRun(ending.job(), ending.runTime(), Outcome.SUCCEEDED, Outcome.SUCCEEDED.meaning);
         } else {
-            fail(failures, job, title, reason, problem);
+            fail(failures, ending);
         }
+    }
+
+    void onSucceededUnseen(long jobs) {
+        succeeded += jobs;
+    }
+
+    void onWaiting(long jobs) {
+        waiting += jobs;
+    }
+
+    void onEarlierEventsLost() {
+        lacksEarlierEvents = true;
     }
 
     /** An array has ended without so many of its tasks. They count as failures, and are listed as one. */
@@ -83,27 +105,29 @@ final class Campaign {
     }
 
     /** An attempt has failed, and the job will run again. */
-    void onRetrying(String job, String title, EndReason reason, Optional<Problem> problem) {
-        fail(retries, job, title, reason, problem);
+    void onRetrying(Ending ending) {
+        fail(retries, ending);
     }
 
-    private void fail(Failures list, String job, String title, EndReason reason, Optional<Problem> problem) {
-        String what = Words.cut(problem.map(Problem::what).orElse(""), MAX_PROBLEM_CHARACTERS);
+    private void fail(Failures list, Ending ending) {
+        EndReason reason = ending.reason();
+        String what = Words.cut(ending.problem().map(Problem::what).orElse(""), MAX_PROBLEM_CHARACTERS);
         List<Share> shares = endRun(
-                job,
+                ending.job(),
+                ending.runTime(),
                 reason == EndReason.CANCELLED ? Outcome.STOPPED : Outcome.FAILED,
                 what.isEmpty() ? JsonObject.word(reason) : Words.cut(what, MAX_TITLE_CHARACTERS));
         list.add(
                 reason,
                 1,
                 () -> new Failures.Failure(
-                        job,
-                        Words.cut(title, MAX_TITLE_CHARACTERS),
+                        ending.job(),
+                        Words.cut(ending.title(), MAX_TITLE_CHARACTERS),
                         now,
                         NodeList.abridge(shares.stream().map(Share::host).toList()),
                         reason,
                         what,
-                        Words.cut(problem.map(Problem::cause).orElse(""), MAX_PROBLEM_CHARACTERS)));
+                        Words.cut(ending.problem().map(Problem::cause).orElse(""), MAX_PROBLEM_CHARACTERS)));
     }
 
     /** The DVM has been started again. Nobody saw its runs end, so they end at the last event before that. */
@@ -125,19 +149,21 @@ final class Campaign {
 
     private int endAllRuns(Outcome outcome, String ending) {
         List<String> jobs = List.copyOf(running.keySet());
-        jobs.forEach(job -> endRun(job, outcome, ending));
+        jobs.forEach(job -> endRun(job, Optional.empty(), outcome, ending));
         return jobs.size();
     }
 
     /** Returns what the job held; nothing if it never started. */
-    private List<Share> endRun(String job, Outcome outcome, String ending) {
+    private List<Share> endRun(String job, Optional<Duration> runTime, Outcome outcome, String ending) {
         Started started = running.remove(job);
         if (started == null) {
             return List.of();
         }
         // A run that took no time would leave no trace.
         now = Math.max(now, started.time() + 1);
-        var run = new Run(job, started.title(), started.time(), now, outcome, ending);
+        long end = runTime.map(time -> started.time() + Math.max(1, TimeUnit.MICROSECONDS.convert(time)))
+                .orElse(now);
+        var run = new Run(job, started.title(), started.time(), Math.min(end, now), outcome, ending);
         for (Share share : started.shares()) {
             nodes.add(run, share.host(), share.slots());
         }
@@ -190,5 +216,13 @@ final class Campaign {
 
     long stillRunning() {
         return stillRunning;
+    }
+
+    long waiting() {
+        return waiting;
+    }
+
+    boolean lacksEarlierEvents() {
+        return lacksEarlierEvents;
     }
 }

@@ -1,8 +1,14 @@
 package io.orrery.dvm.report;
 
+import io.orrery.api.ArrayStatus;
 import io.orrery.api.Dvm;
 import io.orrery.api.DvmEvent;
 import io.orrery.api.EndReason;
+import io.orrery.api.Job;
+import io.orrery.api.JobResult;
+import io.orrery.api.JobSpec;
+import io.orrery.api.JobStatus;
+import io.orrery.base.Problem;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,83 +16,160 @@ import java.io.OutputStreamWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import javax.xml.stream.XMLStreamException;
 
-/** A report on a DVM's jobs. It reads the events once, and keeps only their sums. */
+/**
+ * A report on a DVM's jobs. It reads the events once, and keeps only their sums. Events can be lost, when a DVM is killed
+ * or its history is full, so it then asks the jobs themselves for the ends that it has not seen.
+ */
 public final class HtmlReport {
-    /** A job that has not ended. Only its first event has its name. */
+    /** What the events have said of a job that has not ended. */
     private static final class OpenJob {
         final String title;
-        final boolean isArray;
-        long tasksLeft;
+        final OptionalInt tasks;
+        final Set<Integer> failedTasks = new HashSet<>();
+        int succeededTasks;
 
-        OpenJob(DvmEvent submitted) {
-            title = Words.cut(
-                    submitted.name().isEmpty() ? submitted.command() : submitted.name(), Campaign.MAX_TITLE_CHARACTERS);
-            isArray = submitted.tasks().isPresent();
-            tasksLeft = submitted.tasks().orElse(1);
+        OpenJob(String name, String command, OptionalInt tasks) {
+            title = Words.cut(name.isEmpty() ? command : name, Campaign.MAX_TITLE_CHARACTERS);
+            this.tasks = tasks;
         }
     }
 
-    private final String dvmName;
+    private final Dvm dvm;
     private final Campaign campaign;
-    private final Map<Integer, OpenJob> open = new HashMap<>();
+    private final SortedMap<Integer, OpenJob> open = new TreeMap<>();
+    private final BitSet ended = new BitSet();
     private final Instant made;
 
     /** This blocks for as long as the events take to read. */
     public HtmlReport(Dvm dvm, Clock clock) {
-        dvmName = dvm.name();
+        this.dvm = dvm;
         campaign = new Campaign(dvm.nodes());
         dvm.events(0, this::onEvent);
+        for (JobStatus job : dvm.jobs()) {
+            if (!ended.get(job.id())) {
+                openJob(job.id());
+            }
+        }
+        open.forEach(this::catchUp);
         made = clock.instant();
         campaign.finish(made);
     }
 
     private void onEvent(DvmEvent event) {
         DvmEvent.Kind kind = event.kind();
+        if (campaign.begin().isEmpty() && event.sequence() > 1) {
+            campaign.onEarlierEventsLost();
+        }
         if (kind == DvmEvent.Kind.RESUMED) {
             campaign.onResumed(event.time());
             return;
         }
         campaign.advanceTo(event.time());
         switch (kind) {
-            case SUBMITTED -> open.put(event.job(), new OpenJob(event));
-            case STARTED -> campaign.onStarted(idOf(event), titleOf(event), sharesOf(event));
-            case RETRYING -> campaign.onRetrying(idOf(event), titleOf(event), reasonOf(event), event.failure());
+            case SUBMITTED -> open.put(event.job(), new OpenJob(event.name(), event.command(), event.tasks()));
+            case STARTED -> campaign.onStarted(idOf(event.job(), event.task()), titleOf(event), sharesOf(event));
+            case RETRYING -> campaign.onRetrying(endingOf(event));
             case ENDED -> onEnded(event);
             default -> {}
         }
     }
 
     private void onEnded(DvmEvent event) {
-        OpenJob job = open.get(event.job());
-        if (job == null || !job.isArray || event.task().isPresent()) {
-            campaign.onEnded(idOf(event), titleOf(event), reasonOf(event), event.failure());
-        } else if (job.tasksLeft > 0) {
-            // Tasks that never start have no events. The array's reason may be that of an earlier task.
-            EndReason reason = reasonOf(event);
-            boolean neverRan = reason == EndReason.DEPENDENCY || reason == EndReason.REFUSED;
-            campaign.onDropped(idOf(event), job.title, neverRan ? reason : EndReason.CANCELLED, job.tasksLeft);
+        OpenJob job = openJob(event.job());
+        OptionalInt task = event.task();
+        if (task.isEmpty() && job.tasks.isPresent()) {
+            catchUp(event.job(), job);
+        } else {
+            campaign.onEnded(endingOf(event));
         }
-        if (event.task().isEmpty()) {
+        if (task.isEmpty()) {
             open.remove(event.job());
-        } else if (job != null) {
-            job.tasksLeft--;
+            ended.set(event.job());
+        } else if (reasonOf(event) == EndReason.SUCCEEDED) {
+            job.succeededTasks++;
+        } else {
+            job.failedTasks.add(task.getAsInt());
         }
     }
 
-    private static String idOf(DvmEvent event) {
-        OptionalInt task = event.task();
-        return event.job() + (task.isPresent() ? "[" + task.getAsInt() + "]" : "");
+    /** Only a job's first event has its name, so without that the job is asked. */
+    private OpenJob openJob(int id) {
+        return open.computeIfAbsent(
+                id,
+                unseen -> dvm.attach(id)
+                        .map(job -> new OpenJob(
+                                job.spec().map(JobSpec::name).orElse(""),
+                                job.status().command(),
+                                job.tasks().stream().mapToInt(ArrayStatus::size).findAny()))
+                        .orElseGet(() -> new OpenJob("", "", OptionalInt.empty())));
+    }
+
+    /** Counts what has become of a job beyond its events. Tasks that never start have none. */
+    private void catchUp(int id, OpenJob seen) {
+        Optional<Job> found = dvm.attach(id);
+        if (found.isEmpty()) {
+            // Only a job that has succeeded leaves the history.
+            campaign.onSucceededUnseen(seen.tasks.orElse(1) - seen.succeededTasks);
+            return;
+        }
+        Job job = found.get();
+        Optional<EndReason> reason = job.reason();
+        Optional<ArrayStatus> tasks = job.tasks();
+        if (tasks.isPresent()) {
+            catchUp(id, seen, tasks.get(), reason);
+        } else if (reason.isPresent()) {
+            campaign.onEnded(unseenEnding(
+                    id,
+                    OptionalInt.empty(),
+                    seen,
+                    reason.get(),
+                    job.status().result().flatMap(JobResult::failure)));
+        } else if (!campaign.isRunning(idOf(id, OptionalInt.empty()))) {
+            campaign.onWaiting(1);
+        }
+    }
+
+    private void catchUp(int id, OpenJob seen, ArrayStatus tasks, Optional<EndReason> reason) {
+        for (ArrayStatus.Failure failure : tasks.failures()) {
+            if (!seen.failedTasks.contains(failure.index())) {
+                campaign.onEnded(
+                        unseenEnding(id, OptionalInt.of(failure.index()), seen, failure.reason(), failure.problem()));
+            }
+        }
+        campaign.onSucceededUnseen(tasks.succeeded() - seen.succeededTasks);
+        if (reason.isEmpty()) {
+            campaign.onWaiting(tasks.unstarted());
+        } else if (tasks.unstarted() > 0) {
+            campaign.onDropped(idOf(id, OptionalInt.empty()), seen.title, reason.get(), tasks.unstarted());
+        }
+    }
+
+    private static Campaign.Ending unseenEnding(
+            int id, OptionalInt task, OpenJob job, EndReason reason, Optional<Problem> problem) {
+        return new Campaign.Ending(idOf(id, task), job.title, reason, problem, Optional.empty());
+    }
+
+    private Campaign.Ending endingOf(DvmEvent event) {
+        return new Campaign.Ending(
+                idOf(event.job(), event.task()), titleOf(event), reasonOf(event), event.failure(), event.runTime());
+    }
+
+    private static String idOf(int job, OptionalInt task) {
+        return job + (task.isPresent() ? "[" + task.getAsInt() + "]" : "");
     }
 
     private String titleOf(DvmEvent event) {
-        OpenJob job = open.get(event.job());
-        return event.item().map(item -> item + ": ").orElse("") + (job == null ? "" : job.title);
+        return event.item().map(item -> item + ": ").orElse("") + openJob(event.job()).title;
     }
 
     private static EndReason reasonOf(DvmEvent event) {
@@ -101,10 +184,9 @@ public final class HtmlReport {
 
     /** Writes it as one HTML page, and leaves the stream open. */
     public void writeHtml(OutputStream out) throws IOException {
-        long left = open.values().stream().mapToLong(job -> job.tasksLeft).sum();
         try {
             var markup = new Markup(new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)));
-            new Page(markup, campaign).write(dvmName, left - campaign.stillRunning(), made);
+            new Page(markup, campaign).write(dvm.name(), made);
         } catch (XMLStreamException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
         }

@@ -30,8 +30,7 @@ final class Page {
         this.campaign = campaign;
     }
 
-    /** @param waiting how many jobs have yet to start */
-    void write(String dvm, long waiting, Instant now) throws IOException, XMLStreamException {
+    void write(String dvm, Instant now) throws IOException, XMLStreamException {
         String title = "Jobs of the DVM " + dvm;
         page.open("html", "lang", "en")
                 .open("head")
@@ -48,8 +47,13 @@ final class Page {
                                 .map(begin -> "Since " + TIME.format(begin) + ", as")
                                 .orElse("No job has been submitted, as")
                         + " of " + TIME.format(now) + ".");
+        if (campaign.lacksEarlierEvents()) {
+            page.leaf(
+                    "p",
+                    "The DVM has dropped its earlier events, since they passed orte_event_history_size. Of the jobs that had ended by then, the failed ones are still counted and listed.");
+        }
         if (campaign.begin().isPresent()) {
-            writeTotals(waiting);
+            writeTotals();
             if (!campaign.slots().isEmpty()) {
                 writeNodes();
                 writeUse(
@@ -72,12 +76,12 @@ final class Page {
         }
     }
 
-    private void writeTotals(long waiting) throws XMLStreamException {
+    private void writeTotals() throws XMLStreamException {
         page.open("dl", "id", "totals");
         writeTotal("Succeeded", campaign.succeeded(), Outcome.SUCCEEDED.style());
         writeTotal("Failed", campaign.failures().total(), Outcome.FAILED.style());
         writeTotal("Running", campaign.stillRunning(), Outcome.RUNNING.style());
-        writeTotal("Waiting", waiting, "");
+        writeTotal("Waiting", campaign.waiting(), "");
         if (campaign.retries().total() > 0) {
             writeTotal("Retries", campaign.retries().total(), "");
         }

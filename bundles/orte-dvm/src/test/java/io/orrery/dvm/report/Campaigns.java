@@ -37,11 +37,12 @@ final class Campaigns {
             campaign.advanceTo(BEGIN.plusMillis(slot.freeAt()));
             if (slot.task() >= 0) {
                 EndReason reason = reasonOfTask.apply(slot.task());
-                campaign.onEnded(
+                campaign.onEnded(new Campaign.Ending(
                         "1[" + slot.task() + "]",
                         "sweep",
                         reason,
-                        Optional.of(new Problem("task " + slot.task() + " ended by " + reason, "", "")));
+                        Optional.of(new Problem("task " + slot.task() + " ended by " + reason, "", "")),
+                        Optional.empty()));
             }
             if (next < tasks) {
                 campaign.onStarted("1[" + next + "]", "sweep", List.of(new Campaign.Share(slot.host(), 1, next % 2)));
@@ -54,7 +55,7 @@ final class Campaigns {
 
     static String pageOf(Campaign campaign) throws Exception {
         var text = new StringWriter();
-        new Page(new Markup(text), campaign).write("test", 0, BEGIN.plusSeconds(86_400));
+        new Page(new Markup(text), campaign).write("test", BEGIN.plusSeconds(86_400));
         return text.toString();
     }
 }

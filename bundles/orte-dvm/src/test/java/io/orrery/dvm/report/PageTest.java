@@ -70,7 +70,7 @@ class PageTest {
         campaign.advanceTo(BEGIN.plusSeconds(25));
         campaign.onStarted("2", "two", List.of(new Campaign.Share("n0", 3, 2)));
         campaign.advanceTo(BEGIN.plusSeconds(50));
-        campaign.onEnded("1", "one", EndReason.SUCCEEDED, Optional.empty());
+        campaign.onEnded(new Campaign.Ending("1", "one", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN.plusSeconds(100));
 
         Parsed page = Parsed.of(campaign);
@@ -96,7 +96,7 @@ class PageTest {
         campaign.onResumed(BEGIN.plusSeconds(80_000));
         campaign.onStarted("1", "long", on("n0", 1));
         campaign.advanceTo(BEGIN.plusSeconds(80_030));
-        campaign.onEnded("1", "long", EndReason.SUCCEEDED, Optional.empty());
+        campaign.onEnded(new Campaign.Ending("1", "long", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN.plusSeconds(90_000));
 
         Parsed page = Parsed.of(campaign);
@@ -113,7 +113,7 @@ class PageTest {
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", "", on("n0", 1));
         campaign.advanceTo(BEGIN.minusSeconds(3600));
-        campaign.onEnded("1", "", EndReason.EXIT, Optional.empty());
+        campaign.onEnded(new Campaign.Ending("1", "", EndReason.EXIT, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN);
 
         assertThat(Parsed.of(campaign).texts("//g[@class='bar failed']/path/@d"))
@@ -128,7 +128,8 @@ class PageTest {
         Campaign campaign = Campaigns.on(1, 1);
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", text, on(text, 1));
-        campaign.onEnded("1", text, EndReason.ABORT, Optional.of(new Problem(text, text, "")));
+        campaign.onEnded(new Campaign.Ending(
+                "1", text, EndReason.ABORT, Optional.of(new Problem(text, text, "")), Optional.empty()));
         campaign.finish(BEGIN);
 
         Parsed page = Parsed.of(campaign);

@@ -83,6 +83,7 @@ final class LiveJob implements JobQueue.Waiter {
     /** Of a job that is no array. */
     private @Nullable Outcome lastOutcome;
 
+    private @Nullable Duration lastRunTime;
     private boolean isLastOutcomeFinal;
     private int unrecordedTasks;
     private boolean ending;
@@ -323,13 +324,16 @@ final class LiveJob implements JobQueue.Waiter {
         boolean again = attempts.onEnded(run.attempt, outcome.reason());
         if (tally.isEmpty()) {
             lastOutcome = outcome;
+            lastRunTime = again ? null : run.runTime();
             isLastOutcomeFinal = !again;
         }
         if (again) {
             tally.ifPresent(Tally::onStopped);
             services.journal().retrying(id(), run.task, number + 1);
             services.history()
-                    .accept(DvmEvents.ended(DvmEvent.Kind.RETRYING, id(), run.task, number, run.item, outcome));
+                    .accept(DvmEvents.after(
+                            run.runTime(),
+                            DvmEvents.ended(DvmEvent.Kind.RETRYING, id(), run.task, number, run.item, outcome)));
             run.publish(new JobEvent.Warning(
                     (run.task.isPresent() ? "task " + run.task.getAsInt() + " of " : "") + "job " + id()
                             + " has failed, and is run again (retry " + (number + 1) + " of " + spec().retries() + "): "
@@ -363,13 +367,15 @@ final class LiveJob implements JobQueue.Waiter {
                             unrecordedTasks--;
                             tasks.onEnded(run.task.orElseThrow(), outcome);
                             services.history()
-                                    .accept(DvmEvents.ended(
-                                            DvmEvent.Kind.ENDED,
-                                            id(),
-                                            run.task,
-                                            run.attempt.number(),
-                                            run.item,
-                                            outcome));
+                                    .accept(DvmEvents.after(
+                                            run.runTime(),
+                                            DvmEvents.ended(
+                                                    DvmEvent.Kind.ENDED,
+                                                    id(),
+                                                    run.task,
+                                                    run.attempt.number(),
+                                                    run.item,
+                                                    outcome)));
                             advance();
                         }));
     }
@@ -479,13 +485,15 @@ final class LiveJob implements JobQueue.Waiter {
         services.table().onEnded(handle.onEnded(kept));
         if (isForGood && !services.isForOneJob()) {
             services.history()
-                    .accept(DvmEvents.ended(
-                            DvmEvent.Kind.ENDED,
-                            id(),
-                            OptionalInt.empty(),
-                            kept.attempt(),
-                            Optional.empty(),
-                            kept.outcome()));
+                    .accept(DvmEvents.after(
+                            lastRunTime,
+                            DvmEvents.ended(
+                                    DvmEvent.Kind.ENDED,
+                                    id(),
+                                    OptionalInt.empty(),
+                                    kept.attempt(),
+                                    Optional.empty(),
+                                    kept.outcome())));
         }
         services.platform().workers().execute(() -> announce(kept.outcome().result()));
         takeInput()

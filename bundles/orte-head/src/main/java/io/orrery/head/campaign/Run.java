@@ -15,6 +15,7 @@ import io.orrery.head.run.JobRunner;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.support.Problems;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +38,8 @@ final class Run implements JobRunner.Owner {
     private final List<Runnable> unanswered = new ArrayList<>();
 
     private @Nullable JobRunner runner;
+    private final long began = System.nanoTime();
+    private @Nullable Duration runTime;
     private boolean over;
 
     Run(LiveJob job, CampaignServices services, Attempts.Attempt attempt, Slots.Grant grant) {
@@ -98,6 +101,12 @@ final class Run implements JobRunner.Owner {
         task.ifPresent(index -> variables.put("ORRERY_TASK", Integer.toString(index)));
         item.ifPresent(text -> variables.put("ORRERY_ITEM", text));
         return variables;
+    }
+
+    /** Returns for how long it held its slots; null until its ranks are gone, and if it never had any. */
+    @Nullable
+    Duration runTime() {
+        return runTime;
     }
 
     /** Returns its runner, unless that is yet to be built or has ended. */
@@ -165,6 +174,7 @@ final class Run implements JobRunner.Owner {
 
     @Override
     public void onRanksGone() {
+        runTime = Duration.ofNanos(System.nanoTime() - began);
         job.guard.run(job::onRanksGone);
     }
 

@@ -10,13 +10,16 @@ import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.support.json.JsonObject;
 import io.orrery.support.json.ProblemJson;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the events that {@link DvmEvent} reads. Users store them, so a name here never changes. Each takes its time at once, and its text later. */
 public final class DvmEvents {
@@ -96,6 +99,13 @@ public final class DvmEvents {
                                         .failure()
                                         .map(ProblemJson::write)
                                         .orElse(null)));
+    }
+
+    /** Adds to the event of an end for how long its run held its slots, if there was a run. */
+    public static Supplier<JsonObject> after(@Nullable Duration runTime, Supplier<JsonObject> ended) {
+        return runTime == null
+                ? ended
+                : () -> ended.get().put("run_microseconds", TimeUnit.MICROSECONDS.convert(runTime));
     }
 
     private static JsonObject inRun(JsonObject json, OptionalInt task, int attempt) {
