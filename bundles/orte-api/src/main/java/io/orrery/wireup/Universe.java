@@ -63,6 +63,20 @@ public interface Universe {
      */
     CompletableFuture<List<byte[]>> meet(Map<String, BitSet> ranks, Set<String> represented, byte[] contribution);
 
+    /** As the other {@code meet}, but only calls with the same tag meet, so several may be open over the same ranks. */
+    CompletableFuture<List<byte[]>> meet(
+            String tag, Map<String, BitSet> ranks, Set<String> represented, byte[] contribution);
+
+    /**
+     * Sends a signal to ranks of a job. It fails if the job has ended, or lacks one of the ranks.
+     *
+     * @param ranks empty for all
+     */
+    CompletableFuture<Void> signal(String job, BitSet ranks, int signal);
+
+    /** Completes with the pid of each rank of a running job, or 0 for a rank that does not run. */
+    CompletableFuture<List<Integer>> processIds(String job);
+
     /**
      * Sends to this component's session on a node of a job. It arrives from node -1. It fails if that job has ended.
      */

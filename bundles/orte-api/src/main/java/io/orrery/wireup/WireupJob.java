@@ -1,5 +1,7 @@
 package io.orrery.wireup;
 
+import io.orrery.api.Output;
+import io.orrery.api.Program;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
@@ -10,6 +12,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.osgi.annotation.versioning.ProviderType;
@@ -29,6 +32,9 @@ public interface WireupJob {
     default List<String> hostNames() {
         return map().nodes();
     }
+
+    /** Returns the command, own variables, directory and number of ranks of each program. */
+    List<Program> programs();
 
     /** Returns this node's index in the map. */
     int node();
@@ -131,6 +137,13 @@ public interface WireupJob {
 
     /** A rank has said goodbye. Call this before the rank is answered. */
     void finalized(int rank);
+
+    /**
+     * Adds text to a rank's output, and completes when it is written.
+     *
+     * @param topic unless it is empty, only the job's first text with this topic is shown, and the others are counted
+     */
+    CompletableFuture<Void> print(int rank, Output.Channel channel, String text, String topic);
 
     /** A rank asks for the job to end. */
     void abort(int rank, int status, String message);

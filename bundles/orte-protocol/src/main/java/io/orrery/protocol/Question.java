@@ -1,8 +1,10 @@
 package io.orrery.protocol;
 
+import io.orrery.api.Output;
 import io.orrery.api.Program;
 import io.orrery.base.Problem;
 import io.orrery.wireup.Universe;
+import io.orrery.wireup.WireupJob;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.BitSet;
@@ -23,7 +25,16 @@ public sealed interface Question {
 
     record Describe(String job) implements Question {}
 
-    record Meet(Map<String, BitSet> ranks, Set<String> represented, ByteBuffer contribution) implements Question {}
+    /** As {@link WireupJob#print}. */
+    record Print(int rank, Output.Channel channel, String text, String topic) implements Question {}
+
+    record Signal(String job, BitSet ranks, int signal) implements Question {}
+
+    /** The answer has four bytes for each rank. */
+    record ProcessIds(String job) implements Question {}
+
+    record Meet(String tag, Map<String, BitSet> ranks, Set<String> represented, ByteBuffer contribution)
+            implements Question {}
 
     /** An allgather of a job that survives deaths. Only the head knows for certain which nodes need not be waited for. */
     record Allgather(String channel, BitSet ranks, ByteBuffer contribution) implements Question {}

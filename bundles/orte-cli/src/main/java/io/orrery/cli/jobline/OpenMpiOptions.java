@@ -135,6 +135,13 @@ public final class OpenMpiOptions {
                         "Set a variable of the ranks' libpmix",
                         (line, words) -> line.everyPart.variables.put(
                                 "PMIX_MCA_" + JobLine.requireName(words.get(0), words.get(0)), words.get(1))),
+                Option.of("--pset NAME", "Name the process set that this program's ranks form", (line, words) -> {
+                    String name = Option.nonEmpty(words);
+                    if (name.contains(",") || name.regionMatches(true, 0, "mpi://", 0, "mpi://".length())) {
+                        throw new IllegalArgumentException("a set's name may have no comma, and mpi:// is MPI's own");
+                    }
+                    line.part.variables.put(VariableNames.PROCESS_SET, name);
+                }),
                 Option.of("--set-env VAR=VALUE", "The same as -x", (line, words) -> line.export(words.get(0))),
                 Option.of(
                         "--unset-env VAR",
@@ -222,7 +229,6 @@ public final class OpenMpiOptions {
                 Option.refused("--ompi-server --wait-for-server --server-wait-time", ONE_NAME_SERVICE),
                 Option.refused("--dvm --dvm-uri --hnp", "use orrery dvm start and orrery submit"),
                 Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
-                Option.refused("--pset", "ranks can tell each other apart by ORRERY_RANK, or by -x for each program"),
                 Option.refused(
                         "--stop-on-exec --stop-in-init --stop-in-app",
                         "use --xterm with gdb, or attach to the pids of --output-proctable"),

@@ -20,7 +20,7 @@ public final class Notices {
                     VariableNames.ORTE_BASE_HELP_AGGREGATE,
                     ValueType.BOOL,
                     true,
-                    "Show a warning that many nodes give once, and then only count the repeats")
+                    "Show a warning that many nodes give, or a help text that many ranks give, once, and then only count the repeats")
             .inScope(Variable.Scope.ALL_EQ)
             .with(Variable.Flag.SETTABLE);
     public static final Variable<Boolean> SILENT_ERRORS = Variable.flag(
@@ -36,6 +36,7 @@ public final class Notices {
     /** For each warning, the nodes that have repeated it and have not been counted yet. */
     private final Map<String, List<String>> repeats = new LinkedHashMap<>();
 
+    private final HelpTexts help = new HelpTexts();
     private Scheduler.@Nullable Timer nextCount;
 
     public Notices(Settings settings, EventSink events, Scheduler loop) {
@@ -55,6 +56,19 @@ public final class Notices {
             return;
         }
         hosts.add(host);
+        countSoon();
+    }
+
+    /** Returns whether a rank's text is only counted, because one with its topic has been shown. */
+    public boolean isRepeat(String topic, String text) {
+        boolean repeat = !topic.isEmpty() && settings.get(AGGREGATE) && help.isRepeat(topic, text);
+        if (repeat) {
+            countSoon();
+        }
+        return repeat;
+    }
+
+    private void countSoon() {
         if (nextCount == null) {
             nextCount = loop.after(PERIOD, this::flush);
         }
@@ -71,6 +85,7 @@ public final class Notices {
             nextCount.cancel();
             nextCount = null;
         }
+        help.takeCounts().forEach(events::warn);
         repeats.forEach((message, hosts) -> {
             if (!hosts.isEmpty()) {
                 events.warn(hosts.size() + " more (" + NodeList.abridge(hosts) + ") gave the warning: " + message);

@@ -7,6 +7,7 @@ import io.orrery.support.MemoryBudget;
 import io.orrery.support.Scheduler;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,6 +43,9 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
 
         /** One of its lookups has succeeded. */
         void onNameFound();
+
+        /** Returns 0 for a rank that does not run. */
+        int processIdOf(int rank);
 
         /** It does not throw: a failure is this launch's own. */
         void send(int node, Order order);
@@ -111,6 +115,16 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
             values.accept(names.unpublish(asker, unpublish.name()).stream().toList());
         } else if (question instanceof Question.Describe describe) {
             reply.accept(Question.Answer.of(named(describe.job()).identity()));
+        } else if (question instanceof Question.Signal signal) {
+            signal(named(signal.job()), signal.ranks(), signal.signal());
+            values.accept(List.of());
+        } else if (question instanceof Question.ProcessIds ids) {
+            E launch = named(ids.job());
+            values.accept(IntStream.range(0, launch.identity().map().size())
+                    .mapToObj(rank -> ByteBuffer.allocate(Integer.BYTES)
+                            .putInt(launch.processIdOf(rank))
+                            .array())
+                    .toList());
         } else if (question instanceof Question.Meet meet) {
             enterFence(jointFences, asker, node, meet, reply);
         } else if (question instanceof Question.Allgather gather) {
@@ -119,7 +133,7 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
                     allgathers.computeIfAbsent(gather.channel(), first -> new JointFences()),
                     asker,
                     node,
-                    new Question.Meet(Map.of(name, gather.ranks()), Set.of(name), gather.contribution()),
+                    new Question.Meet("", Map.of(name, gather.ranks()), Set.of(name), gather.contribution()),
                     reply);
         } else {
             var send = (Question.Send) question;
@@ -130,6 +144,16 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
             to.send(send.node(), new Order.Deliver(to.id(), send.channel(), send.message()));
             values.accept(List.of());
         }
+    }
+
+    private void signal(E launch, BitSet ranks, int signal) {
+        JobMap map = launch.identity().map();
+        if (ranks.length() > map.size()) {
+            throw new ProblemException(
+                    "the job " + launch.identity().name() + " has no rank " + (ranks.length() - 1), "", "");
+        }
+        (ranks.isEmpty() ? IntStream.range(0, map.size()) : ranks.stream())
+                .forEach(rank -> launch.send(map.nodeOf(rank), new Order.Signal(launch.id(), rank, signal)));
     }
 
     private E named(String name) {
@@ -165,6 +189,7 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         MemoryBudget.Account account = memory.open(asker.id());
         account.hold(meet.contribution().capacity());
         fences.arrive(
+                meet.tag(),
                 meet.ranks(),
                 expected,
                 meet.represented().stream()

@@ -12,12 +12,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Gatherings among the nodes of several jobs, without I/O. Those over the same ranks complete in their order. */
+/** Gatherings among the nodes of several jobs, without I/O. Those with the same tag and ranks complete in their order. */
 final class JointFences {
     /** One job's ranks on one daemon's node. */
     record Party(String job, int daemon) {}
 
     private record Fence(
+            String tag,
             Map<String, BitSet> ranks,
             Set<Party> missing,
             List<byte[]> contributions,
@@ -26,6 +27,7 @@ final class JointFences {
     private final List<Fence> open = new ArrayList<>();
 
     void arrive(
+            String tag,
             Map<String, BitSet> ranks,
             Set<Party> expected,
             Set<Party> arriving,
@@ -37,11 +39,12 @@ final class JointFences {
             return;
         }
         Fence fence = open.stream()
+                .filter(other -> other.tag().equals(tag))
                 .filter(other -> other.ranks().equals(ranks) && !Collections.disjoint(other.missing(), arriving))
                 .findFirst()
                 .orElse(null);
         if (fence == null) {
-            fence = new Fence(ranks, new HashSet<>(expected), new ArrayList<>(), new ArrayList<>());
+            fence = new Fence(tag, ranks, new HashSet<>(expected), new ArrayList<>(), new ArrayList<>());
             open.add(fence);
         }
         fence.missing().removeAll(arriving);

@@ -1,7 +1,9 @@
 package io.orrery.head.run;
 
+import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
 import io.orrery.head.events.Timeline;
 import io.orrery.head.input.InputPump;
 import io.orrery.head.job.Death;
@@ -124,6 +126,12 @@ public final class WorldRunner implements JobDirectory.Entry {
     }
 
     @Override
+    public int processIdOf(int rank) {
+        Inspection.RankState state = world.endings().lastKnownOf(rank, Inspection.Activity.RUNNING);
+        return state.activity() == Inspection.Activity.RUNNING ? state.pid() : 0;
+    }
+
+    @Override
     public void send(int node, Order order) {
         job.guard().run(() -> services.daemons().send(daemons.get(node), order));
     }
@@ -214,8 +222,24 @@ public final class WorldRunner implements JobDirectory.Entry {
                             (child, error) -> reply.accept(
                                     error == null ? Question.Answer.of(child) : refusal(Problems.of(error))),
                             job.guard());
+        } else if (asked.question() instanceof Question.Print print) {
+            print(print, () -> reply.accept(Question.Answer.of(List.of())));
         } else {
             services.directory().answer(this, node, asked.question(), reply);
+        }
+    }
+
+    private void print(Question.Print print, Runnable then) {
+        // An empty array would end the rank's stream.
+        if (print.text().isEmpty() || job.notices().isRepeat(print.topic(), print.text())) {
+            then.run();
+        } else {
+            job.output()
+                    .write(
+                            world.group().firstRank() + print.rank(),
+                            print.channel(),
+                            RawText.encode(print.text()),
+                            then);
         }
     }
 

@@ -3,12 +3,15 @@ package io.orrery.node.wireup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.Output;
+import io.orrery.api.Program;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.PortRange;
+import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Topology;
@@ -19,10 +22,12 @@ import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -65,6 +70,28 @@ final class ComponentPort implements WireupJob {
     @Override
     public List<String> hostNames() {
         return launch.hostNames();
+    }
+
+    @Override
+    public List<Program> programs() {
+        var programs = new ArrayList<Program>();
+        for (Launch.Command command : launch.programs()) {
+            Program.Builder program = Program.of(command.arguments()).toBuilder()
+                    .ranks(map().programSizes().get(programs.size()))
+                    .directory(command.directory());
+            command.variables().forEach(program::variable);
+            programs.add(program.build());
+        }
+        return programs;
+    }
+
+    @Override
+    public CompletableFuture<Void> print(int rank, Output.Channel channel, String text, String topic) {
+        return services.questions.tell(new Question.Print(
+                Objects.checkIndex(rank, map().size()),
+                requireNonNull(channel, "channel"),
+                requireNonNull(text, "text"),
+                requireNonNull(topic, "topic")));
     }
 
     @Override

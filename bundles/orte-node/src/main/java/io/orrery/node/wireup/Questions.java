@@ -1,5 +1,7 @@
 package io.orrery.node.wireup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Program;
 import io.orrery.base.ProblemException;
 import io.orrery.protocol.Question;
@@ -53,7 +55,7 @@ final class Questions {
         return read;
     }
 
-    private CompletableFuture<Void> tell(Question question) {
+    CompletableFuture<Void> tell(Question question) {
         return CompletableFuture.allOf(ask(question, answer -> answer));
     }
 
@@ -97,9 +99,33 @@ final class Questions {
             @Override
             public CompletableFuture<List<byte[]>> meet(
                     Map<String, BitSet> ranks, Set<String> represented, byte[] contribution) {
+                return meet("", ranks, represented, contribution);
+            }
+
+            @Override
+            public CompletableFuture<List<byte[]>> meet(
+                    String tag, Map<String, BitSet> ranks, Set<String> represented, byte[] contribution) {
                 return ask(
-                        new Question.Meet(Map.copyOf(ranks), Set.copyOf(represented), ByteBuffer.wrap(contribution)),
+                        new Question.Meet(
+                                requireNonNull(tag, "tag"),
+                                Map.copyOf(ranks),
+                                Set.copyOf(represented),
+                                ByteBuffer.wrap(contribution)),
                         Question.Answer::values);
+            }
+
+            @Override
+            public CompletableFuture<Void> signal(String other, BitSet ranks, int signal) {
+                return tell(new Question.Signal(other, (BitSet) ranks.clone(), signal));
+            }
+
+            @Override
+            public CompletableFuture<List<Integer>> processIds(String other) {
+                return ask(
+                        new Question.ProcessIds(other),
+                        answer -> answer.values().stream()
+                                .map(pid -> ByteBuffer.wrap(pid).getInt())
+                                .toList());
             }
 
             @Override

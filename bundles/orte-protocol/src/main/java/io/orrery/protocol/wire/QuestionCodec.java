@@ -2,6 +2,7 @@ package io.orrery.protocol.wire;
 
 import com.google.protobuf.ByteString;
 import io.orrery.api.Hosts;
+import io.orrery.api.Output;
 import io.orrery.api.Program;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Question;
@@ -44,7 +45,21 @@ final class QuestionCodec {
         } else if (question instanceof Question.Meet meet) {
             Wire.Question.Meet.Builder parties = Wire.Question.Meet.newBuilder().addAllRepresented(meet.represented());
             meet.ranks().forEach((job, ranks) -> parties.putRanks(job, WireValues.bytes(ranks.toByteArray())));
-            wire.setValue(WireValues.bytes(meet.contribution())).setMeet(parties);
+            wire.setName(WireValues.text(meet.tag()))
+                    .setValue(WireValues.bytes(meet.contribution()))
+                    .setMeet(parties);
+        } else if (question instanceof Question.Print print) {
+            wire.setName(WireValues.text(print.topic()))
+                    .setValue(WireValues.text(print.text()))
+                    .setPrint(Wire.Question.Print.newBuilder()
+                            .setRank(print.rank())
+                            .setStderr(print.channel() == Output.Channel.STDERR));
+        } else if (question instanceof Question.Signal signal) {
+            wire.setName(WireValues.text(signal.job()))
+                    .setValue(WireValues.bytes(signal.ranks().toByteArray()))
+                    .setSignal(signal.signal());
+        } else if (question instanceof Question.ProcessIds ids) {
+            wire.setName(WireValues.text(ids.job())).setProcessIds(true);
         } else {
             var send = (Question.Send) question;
             wire.setName(WireValues.text(send.job()))
@@ -74,8 +89,17 @@ final class QuestionCodec {
                 new Question.Allgather(
                         name, BitSet.valueOf(wire.getAllgatherRanks().toByteArray()), value);
             case DESCRIBE -> new Question.Describe(name);
+            case PRINT ->
+                new Question.Print(
+                        wire.getPrint().getRank(),
+                        wire.getPrint().getStderr() ? Output.Channel.STDERR : Output.Channel.STDOUT,
+                        WireValues.text(wire.getValue()),
+                        name);
+            case SIGNAL -> new Question.Signal(name, BitSet.valueOf(value), wire.getSignal());
+            case PROCESS_IDS -> new Question.ProcessIds(name);
             case MEET ->
                 new Question.Meet(
+                        name,
                         wire.getMeet().getRanksMap().entrySet().stream()
                                 .collect(Collectors.toMap(
                                         Map.Entry::getKey,

@@ -88,7 +88,10 @@ class CodecsTest {
                 new Report.Asked(job, number, new Question.Describe(text)),
                 new Report.Asked(job, number, new Question.Allgather("pmix", BitSet.valueOf(bytes), buffer)),
                 new Report.Asked(
-                        job, number, new Question.Meet(Map.of("j", BitSet.valueOf(bytes)), Set.of("j"), buffer)),
+                        job, number, new Question.Meet(text, Map.of("j", BitSet.valueOf(bytes)), Set.of("j"), buffer)),
+                new Report.Asked(job, number, new Question.Print(other, Output.Channel.STDERR, text, "topic")),
+                new Report.Asked(job, number, new Question.Signal(text, BitSet.valueOf(bytes), other)),
+                new Report.Asked(job, number, new Question.ProcessIds(text)),
                 new Report.Asked(job, number, new Question.Send(text, other, "pmix", buffer)),
                 new Report.Swapped(flag ? Optional.of(problem) : Optional.empty()),
                 new Report.PortsWanted(job, "store", number),

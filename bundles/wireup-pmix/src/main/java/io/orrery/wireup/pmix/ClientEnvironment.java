@@ -21,6 +21,7 @@ final class ClientEnvironment {
 
     private final WireupJob job;
     private final String namespace;
+    private final String host;
     private final String address;
     private final String transportKey;
     private final String sharedMemory;
@@ -30,6 +31,7 @@ final class ClientEnvironment {
         Optional<Path> path = job.sharedMemoryPath();
         sharedMemory = path.isPresent() ? RawText.of(path.get()) : "";
         namespace = Namespaces.of(job);
+        host = HostNames.here(job);
         address = ServerMain.NAMESPACE + ".0;tcp4://127.0.0.1:" + port;
         transportKey = transportKey(job);
     }
@@ -43,12 +45,16 @@ final class ClientEnvironment {
         rank.set("PMIX_SECURITY_MODE", "native");
         rank.set("PMIX_GDS_MODULE", "hash");
         rank.set("PMIX_BFROP_BUFFER_TYPE", "PMIX_BFROP_BUFFER_NON_DESC");
-        rank.set("PMIX_HOSTNAME", job.map().nodes().get(job.node()));
+        rank.set("PMIX_HOSTNAME", host);
 
         // Otherwise Open MPI 4 knows no launcher here, and each rank runs alone.
         rank.setDefault("OMPI_MCA_schizo", "ompi");
         // Otherwise it may bind itself anew, by a policy in its own files.
         rank.setDefault("OMPI_MCA_orte_bound_at_launch", "1");
+        // Without a daemon's address, which it never dials, each rank of Open MPI 4 prints its own help text.
+        rank.setDefault("OMPI_MCA_orte_local_daemon_uri", "0.0;tcp://127.0.0.1:0");
+        // Otherwise libpmix drops the help text of Open MPI 5 that any earlier job on its server has given.
+        rank.setDefault("OMPI_MCA_opal_base_help_aggregate", "0");
         if (!sharedMemory.isEmpty()) {
             // So that the segments of a rank that is killed go with the job's directory.
             rank.setDefault("OMPI_MCA_btl_vader_backing_directory", sharedMemory);

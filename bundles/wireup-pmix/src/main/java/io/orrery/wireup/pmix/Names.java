@@ -23,6 +23,9 @@ final class Names {
     /** Any other value follows a NUL, which no string has, and its type. */
     private static final int HEADER_BYTES = 2;
 
+    /** Who has published a name is itself published, under the name with this in front. No rank's name has a NUL. */
+    private static final String PUBLISHER = "\0by ";
+
     private final Universe universe;
     /** What each rank has published, which it can take back all at once. */
     private final Map<Integer, Set<String>> keysOf = new ConcurrentHashMap<>();
@@ -42,7 +45,12 @@ final class Names {
             values.forEach(entry -> keysOf.computeIfAbsent(request.rank(), first -> ConcurrentHashMap.newKeySet())
                     .add(entry.key()));
         }
-        return all(values, entry -> universe.publish(name(entry.key()), stored(entry), once))
+        byte[] publisher = Info.encode(List.of(Info.proc("", request.namespace(), request.rank())));
+        return all(values, entry -> {
+                    // It goes first, for a lookup that waits. It fails only where the value does.
+                    var unused = universe.publish(PUBLISHER + name(entry.key()), publisher, once);
+                    return universe.publish(name(entry.key()), stored(entry), once);
+                })
                 .handle((done, failure) ->
                         request.answer(failure == null ? Status.SUCCESS : Status.DUPLICATE_KEY, new byte[0]));
     }
@@ -53,16 +61,23 @@ final class Names {
         Duration patience = Info.find(entries, "pmix.wait").isEmpty()
                 ? Duration.ZERO
                 : seconds > 0 ? Duration.ofSeconds(seconds) : FOR_EVER;
-        return all(
-                        keys(request),
-                        key -> universe.lookup(name(key), patience)
-                                .thenApply(value -> value.map(bytes -> restored(key, bytes))))
-                .thenApply(values -> {
-                    List<Info> found = values.stream().flatMap(Optional::stream).toList();
-                    return request.answer(
-                            !found.isEmpty() ? Status.SUCCESS : patience.isZero() ? Status.NOT_FOUND : Status.TIMEOUT,
-                            Info.encode(found));
-                });
+        return all(keys(request), key -> find(key, patience)).thenApply(values -> {
+            List<Info> found = values.stream().flatMap(Optional::stream).toList();
+            return request.answer(
+                    !found.isEmpty() ? Status.SUCCESS : patience.isZero() ? Status.NOT_FOUND : Status.TIMEOUT,
+                    Info.encode(found));
+        });
+    }
+
+    private CompletableFuture<Optional<Info>> find(String key, Duration patience) {
+        return universe.lookup(name(key), patience)
+                .thenCompose(value -> value.isEmpty()
+                        ? CompletableFuture.completedFuture(Optional.empty())
+                        : universe.lookup(PUBLISHER + name(key), Duration.ZERO)
+                                .thenApply(publisher -> Optional.of(restored(
+                                        key,
+                                        value.get(),
+                                        publisher.map(Info::decode).orElse(List.of())))));
     }
 
     CompletableFuture<Control> unpublish(Control request) {
@@ -70,7 +85,10 @@ final class Names {
         List<String> named = keys(request);
         List<String> keys = named.isEmpty() ? List.copyOf(own) : named;
         keys.forEach(own::remove);
-        return all(keys, key -> universe.unpublish(name(key)))
+        return all(keys, key -> {
+                    var unused = universe.unpublish(PUBLISHER + name(key));
+                    return universe.unpublish(name(key));
+                })
                 .thenApply(known -> request.answer(
                         named.isEmpty() || !known.contains(false) ? Status.SUCCESS : Status.NOT_FOUND, new byte[0]));
     }
@@ -90,14 +108,14 @@ final class Names {
         return ((entry.type() == Info.STRING ? "" : "\0" + (char) entry.type()) + entry.text()).getBytes(ISO_8859_1);
     }
 
-    private static Info restored(String key, byte[] stored) {
+    private static Info restored(String key, byte[] stored, List<Info> publisher) {
         String text = new String(stored, ISO_8859_1);
         return stored.length < HEADER_BYTES || stored[0] != 0
-                ? Info.string(key, text)
-                : new Info(key, stored[1], 0, text.substring(HEADER_BYTES), List.of());
+                ? new Info(key, Info.STRING, 0, text, publisher)
+                : new Info(key, stored[1], 0, text.substring(HEADER_BYTES), publisher);
     }
 
-    private static <T, R> CompletableFuture<List<R>> all(List<T> items, Function<T, CompletableFuture<R>> ask) {
+    static <T, R> CompletableFuture<List<R>> all(List<T> items, Function<T, CompletableFuture<R>> ask) {
         List<CompletableFuture<R>> answers = items.stream().map(ask).toList();
         return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> answers.stream().map(CompletableFuture::join).toList());

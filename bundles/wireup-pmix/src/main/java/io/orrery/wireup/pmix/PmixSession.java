@@ -1,5 +1,7 @@
 package io.orrery.wireup.pmix;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
@@ -7,6 +9,7 @@ import io.orrery.linux.SystemError;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Reasons;
 import io.orrery.wireup.RankSetup;
+import io.orrery.wireup.Universe;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
 import io.orrery.wireup.WireupJob;
@@ -54,6 +57,7 @@ final class PmixSession implements Wireup.Session {
         dead = new DeadRanks(job, clients, this::answer);
         partners = new SpawnPartners(job, this::later, remote);
         entrance.serve(this);
+        servers.sessions.put(namespace(), this);
     }
 
     WireupJob job() {
@@ -102,16 +106,32 @@ final class PmixSession implements Wireup.Session {
             if (serverPort != 0) {
                 relay.connect(serverPort);
             } else if (server == null) {
-                // The ranks have been told of it, and use it only after they have joined.
-                job.sharedMemoryDirectory();
-                server = servers.serverFor(job);
-                server.register(this, Registration.of(job));
-                untilRegistered.forEach(this::answer);
-                untilRegistered.clear();
+                registerWith(servers.serverFor(job, relay.version()));
             }
         } catch (IOException | ProblemException e) {
             giveUp(e);
         }
+    }
+
+    private void registerWith(ServerProcess process) {
+        // The ranks have been told of it, and use it only after they have joined.
+        job.sharedMemoryDirectory();
+        server = process;
+        process.register(this, Registration.of(job));
+        untilRegistered.forEach(this::answer);
+        untilRegistered.clear();
+    }
+
+    /** The spawner may ask for the child's keys as soon as it is answered. */
+    private void onSpawned(Universe.OtherJob child) {
+        later(() -> {
+            PmixSession childHere = servers.sessions.get(Namespaces.of(child));
+            ServerProcess process = requireNonNull(server);
+            if (childHere != null && childHere.server == null) {
+                childHere.guard(() -> childHere.registerWith(process));
+            }
+            process.introduce(child, this);
+        });
     }
 
     void onClosed(Relay relay) {
@@ -145,7 +165,10 @@ final class PmixSession implements Wireup.Session {
             case PUBLISH -> answer(names.publish(message));
             case SEEK -> answer(partners.onLookup(message, names.seek(message)));
             case UNPUBLISH -> answer(names.unpublish(message));
-            case SPAWN -> answer(partners.onSpawn(message, Spawns.spawn(job, message)));
+            case SPAWN -> answer(partners.onSpawn(message, Spawns.spawn(job, message, this::onSpawned)));
+            case LOG -> answer(Logs.show(job, message));
+            case NOTIFY -> Events.forward(job, remote.others(), message);
+            case JOB_CONTROL -> answer(JobControl.obey(job, remote::knows, message));
             case FETCH -> remote.fetch(message);
             case FOUND -> remote.found(message);
             default -> throw new IllegalStateException("the server sent " + message.kind());
@@ -226,11 +249,16 @@ final class PmixSession implements Wireup.Session {
     @Override
     public void close() {
 
-        if (!entrance.release()) {
+        servers.sessions.remove(namespace());
+        if (entrance.release()) {
+            entrance.close();
+        } else {
             servers.keep(entrance);
-            return;
+            if (job.parent().isEmpty()) {
+                // No rank has connected, and no spawner has had the job registered.
+                return;
+            }
         }
-        entrance.close();
         servers.loop.execute(() -> {
             for (Set<Relay> relays : List.of(strangers, clients)) {
                 for (Relay relay : relays) {

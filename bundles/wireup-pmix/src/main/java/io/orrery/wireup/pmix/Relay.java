@@ -10,6 +10,8 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * secret: so a stranger can neither start the server nor reach it through us.
  */
 final class Relay {
+    private static final Pattern MAJOR_VERSION = Pattern.compile("(\\d{1,3})\\.");
     private static final int MAX_GREETING_BYTES = 4096;
     private static final int MAX_UNSENT_BYTES = 256 * 1024;
 
@@ -28,6 +31,7 @@ final class Relay {
     private @Nullable Conduit server;
     private int serverFd;
     private volatile int rank = -1;
+    private int version;
 
     Relay(EventLoop loop, int fd, PmixSession session) {
         this.loop = loop;
@@ -48,6 +52,11 @@ final class Relay {
     /** Returns the rank that the client says it is. */
     int rank() {
         return rank;
+    }
+
+    /** Returns the major version of the client's libpmix, or 0 if its greeting has not told it yet. */
+    int version() {
+        return version;
     }
 
     void close() {
@@ -74,6 +83,8 @@ final class Relay {
         int afterName = name + session.namespace().length() + 1;
         if (name >= 0 && greeting.size() >= afterName + Integer.BYTES) {
             rank = ByteBuffer.wrap(greeting.toByteArray()).getInt(afterName);
+            Matcher major = MAJOR_VERSION.matcher(greeting.toString(ISO_8859_1).substring(afterName + Integer.BYTES));
+            version = major.lookingAt() ? Integer.parseInt(major.group(1)) : 0;
             client.setReading(false);
             session.onGreeted(this);
         } else if (greeting.size() > MAX_GREETING_BYTES) {

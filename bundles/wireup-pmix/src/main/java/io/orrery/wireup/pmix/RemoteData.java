@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /**
@@ -56,7 +58,7 @@ final class RemoteData {
         BitSet own = requireNonNull(gathering.ranks().get(Namespaces.of(job)));
         if (own.length() > job.map().size()) {
             refuse(request, Status.NOT_FOUND);
-        } else if (gathering.ranks().size() == 1) {
+        } else if (gathering.ranks().size() == 1 && request.kind() != Control.Kind.GROUP) {
             job.allgather(own, gathering.data(), parts -> loop.execute(() -> complete(request, parts)));
         } else {
             var byJob = new HashMap<String, BitSet>();
@@ -64,25 +66,53 @@ final class RemoteData {
             // Nobody has left yet, so all the jobs can still be described.
             var unused = CompletableFuture.allOf(gathering.ranks().keySet().stream()
                             .filter(namespace -> request.kind() == Control.Kind.CONNECT || gathering.data().length > 0)
+                            .filter(namespace -> gathering.ranks().size() > 1)
                             .map(namespace -> job.universe()
                                     .describe(Namespaces.jobOf(namespace))
                                     .thenAcceptAsync(introduce, loop))
                             .toArray(CompletableFuture<?>[]::new))
-                    .thenCompose(described -> job.universe().meet(byJob, represented, gathering.data()))
+                    .thenCompose(described -> meet(gathering, byJob, represented))
                     .whenCompleteAsync(
                             (parts, failure) -> {
                                 if (failure == null) {
                                     complete(request, parts);
                                 } else {
-                                    refuse(request, Status.UNREACHABLE);
+                                    refuse(
+                                            request,
+                                            failure.getCause() instanceof TimeoutException
+                                                    ? Status.TIMEOUT
+                                                    : Status.UNREACHABLE);
                                 }
                             },
                             loop);
         }
     }
 
+    private CompletableFuture<List<byte[]>> meet(
+            Gathering gathering, Map<String, BitSet> ranks, Set<String> represented) {
+        Control request = gathering.request();
+        if (request.kind() != Control.Kind.GROUP) {
+            return job.universe().meet(ranks, represented, gathering.data());
+        }
+        CompletableFuture<List<byte[]>> all =
+                job.universe().meet(Groups.tag(request), ranks, represented, Groups.contribution(request));
+        return Groups.patience(request)
+                .map(limit -> all.orTimeout(limit.toSeconds(), TimeUnit.SECONDS))
+                .orElse(all);
+    }
+
     private void complete(Control request, List<byte[]> parts) {
-        toServer.accept(request.answer(Status.SUCCESS, parts));
+        toServer.accept(
+                request.kind() == Control.Kind.GROUP
+                        ? Groups.answer(request, parts)
+                        : request.answer(Status.SUCCESS, parts));
+    }
+
+    /** Returns the jobs that this one has spawned or connected to. Some may have ended. */
+    List<Universe.OtherJob> others() {
+        return connected.values().stream()
+                .filter(other -> !other.name().equals(job.name()))
+                .toList();
     }
 
     void onIntroduced(Universe.OtherJob other) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ import java.util.Set;
 record ServerCommand(WireupJob job, List<String> libraries) {
     static final Variable<String> LIBRARY = Variable.string(
                     "wireup_pmix_library",
-                    "The libpmix, version 4.1 or later, whose server Open MPI ranks talk to. Default: the system's libpmix.so.2, else the one that the program has loaded, else the one beside the ompi_info on PATH")
+                    "The libpmix, version 4.1 or later, whose server Open MPI ranks talk to. Default: the program's own if that is version 5 or later, else the system's libpmix.so.2, else the program's own, else the one beside the ompi_info on PATH")
             .atLevel(3);
 
     private static final String SONAME = "libpmix.so.2";
@@ -34,13 +35,23 @@ record ServerCommand(WireupJob job, List<String> libraries) {
     /** Keeps an application's own libstdc++ or libz from the JVM, as the start script does. */
     private static final String WITH_JAVA_LIBRARIES = "java=$1; . \"$0/libexec/java-libraries\"; exec \"$@\"";
 
-    /** Returns the libraries to try, in order. */
-    static List<String> libraries(Settings settings) {
+    /** From this major version on, a client cannot read what the server of an older one says of groups. */
+    private static final int FIRST_TO_NEED_ITS_OWN = 5;
+
+    /**
+     * Returns the libraries to try, in order.
+     *
+     * @param clientVersion the major version of the first client's libpmix, or 0
+     */
+    static List<String> libraries(Settings settings, int clientVersion) {
         String named = settings.get(LIBRARY);
         if (!named.isEmpty()) {
             return List.of(named.contains("/") ? RawText.of(RawText.resolve(settings.directory(), named)) : named);
         }
         var libraries = new ArrayList<>(List.of(SONAME, ServerMain.RANKS_LIBRARY));
+        if (clientVersion >= FIRST_TO_NEED_ITS_OWN) {
+            Collections.reverse(libraries);
+        }
         Programs.find("ompi_info", settings.environment(), settings.directory()).ifPresent(tool -> {
             for (String directory : List.of("../lib/", "../lib64/")) {
                 Path library = tool.resolveSibling(directory + SONAME);
@@ -74,8 +85,7 @@ record ServerCommand(WireupJob job, List<String> libraries) {
             arguments.add("--enable-native-access=ALL-UNNAMED");
         }
         arguments.addAll(ServerClassPath.options(job.directory()));
-        arguments.addAll(
-                List.of(ServerMain.class.getName(), directory, job.map().nodes().get(job.node())));
+        arguments.addAll(List.of(ServerMain.class.getName(), directory, HostNames.here(job), job.name()));
         arguments.addAll(libraries);
         Map<String, String> environment = environment();
         String home = System.getProperty("orrery.home");

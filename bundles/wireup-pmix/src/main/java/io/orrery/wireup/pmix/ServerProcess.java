@@ -11,6 +11,7 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Child;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.Frames;
+import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class ServerProcess implements Conduit.Listener {
     /** @param end how many bytes will have been sent once this message has */
     private record Unsent(long end, WireupJob job, long size) {}
 
+    private final EventLoop loop;
     private final Child process;
     private final Conduit control;
     private final Conduit errors;
@@ -59,6 +61,7 @@ final class ServerProcess implements Conduit.Listener {
     private boolean stopped;
 
     ServerProcess(EventLoop loop, ServerCommand command, Consumer<ServerProcess> onStopped) throws IOException {
+        this.loop = loop;
         this.onStopped = onStopped;
         Descriptors.Ends socket = Descriptors.socketPair();
         control = new Conduit(loop, socket.ours(), this, this::guard);
@@ -130,16 +133,26 @@ final class ServerProcess implements Conduit.Listener {
                 .gather(
                         gathering,
                         members.stream().map(session -> session.job().name()).collect(Collectors.toSet()),
-                        other -> {
-                            members.forEach(session -> session.remote.onIntroduced(other));
-                            members.forEach(session -> session.dead.onIntroduced(other));
-                            if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
-                                members.get(0)
-                                        .guard(() -> send(
-                                                Registration.of(other),
-                                                members.get(0).job()));
-                            }
-                        });
+                        other -> members.forEach(session -> {
+                            introduce(other, session);
+                            session.dead.onIntroduced(other);
+                        }));
+    }
+
+    /** Lets the clients of a job ask about another. */
+    void introduce(Universe.OtherJob other, PmixSession to) {
+        to.remote.onIntroduced(other);
+        if (!sessions.containsKey(Namespaces.of(other)) && guests.add(Namespaces.of(other))) {
+            to.guard(() -> send(Registration.of(other, to.job()), to.job()));
+        }
+    }
+
+    /** Newer versions of libpmix ask in their own name. */
+    private void query(Control request) {
+        PmixSession asker = sessions.get(request.namespace());
+        var unused = new Queries(asker == null ? sessions.values() : List.of(asker))
+                .answer(request)
+                .thenAcceptAsync(answer -> guard(() -> send(answer)), loop);
     }
 
     /**
@@ -257,7 +270,11 @@ final class ServerProcess implements Conduit.Listener {
     }
 
     private void handle(Control message, PmixSession owner) {
-        if (message.kind() == Control.Kind.FENCE || message.kind() == Control.Kind.CONNECT) {
+        if (message.kind() == Control.Kind.QUERY) {
+            query(message);
+        } else if (message.kind() == Control.Kind.FENCE
+                || message.kind() == Control.Kind.CONNECT
+                || message.kind() == Control.Kind.GROUP) {
             Gathering.of(message)
                     .ifPresentOrElse(this::gather, () -> send(message.answer(Status.NOT_FOUND, List.of())));
         } else if (message.kind() == Control.Kind.FETCH || sessions.containsKey(message.namespace())) {
@@ -273,7 +290,9 @@ final class ServerProcess implements Conduit.Listener {
                     message.text(),
                     "install libpmix 4.1 or later (Debian: libpmix2; Fedora: pmix), or name its file with --mca "
                             + ServerCommand.LIBRARY + " PATH");
-        } else if (message.kind() == Control.Kind.FETCH) {
+        } else if (message.kind() == Control.Kind.QUERY) {
+            query(message);
+        } else if (message.kind() == Control.Kind.FETCH || message.kind() == Control.Kind.JOB_CONTROL) {
             send(message.answer(Status.NOT_FOUND, List.of()));
         }
     }

@@ -6,6 +6,7 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Problems;
 import io.orrery.wireup.WireupJob;
+import io.orrery.wireup.pmix.server.ServerMain;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
@@ -26,12 +28,18 @@ final class Servers implements AutoCloseable {
 
     private static final int SPARE_ENTRANCES = 4;
 
+    /** @param version that of the clients, where it decides which library is the first; else 0 */
+    private record Choice(List<String> libraries, int version) {}
+
     /** Work for a job runs behind its session's guard, and work for a server behind that one's. The rest harms no job. */
     final EventLoop loop = new EventLoop(
             "orrery-pmix", bug -> Problems.log("the wireup component pmix failed\n" + Problems.traceOf(bug)));
 
-    /** The one that gets new jobs, for each list of libraries to try. */
-    private final Map<List<String>, ServerProcess> current = new HashMap<>();
+    /** The one that gets new jobs, for each choice of library. */
+    private final Map<Choice, ServerProcess> current = new HashMap<>();
+
+    /** The jobs on this node by namespace, whether or not a server knows them yet. */
+    final Map<String, PmixSession> sessions = new ConcurrentHashMap<>();
 
     private final Set<ServerProcess> running = new HashSet<>();
 
@@ -50,9 +58,10 @@ final class Servers implements AutoCloseable {
         }
     }
 
-    ServerProcess serverFor(WireupJob job) throws IOException {
-        List<String> libraries = ServerCommand.libraries(job.settings());
-        ServerProcess server = current.get(libraries);
+    ServerProcess serverFor(WireupJob job, int clientVersion) throws IOException {
+        List<String> libraries = ServerCommand.libraries(job.settings(), clientVersion);
+        var choice = new Choice(libraries, libraries.get(0).equals(ServerMain.RANKS_LIBRARY) ? clientVersion : 0);
+        ServerProcess server = current.get(choice);
         if (server != null
                 && running.contains(server)
                 && server.jobsServed() < job.settings().get(JOBS_PER_SERVER)) {
@@ -63,7 +72,7 @@ final class Servers implements AutoCloseable {
         }
         server = new ServerProcess(loop, new ServerCommand(job, libraries), running::remove);
         running.add(server);
-        current.put(libraries, server);
+        current.put(choice, server);
         return server;
     }
 

@@ -3,6 +3,7 @@ package io.orrery.wireup.pmix;
 import io.orrery.api.Hosts;
 import io.orrery.api.Program;
 import io.orrery.base.RawText;
+import io.orrery.wireup.Universe;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Turns PMIx_Spawn into programs. Directives that mean nothing here are dropped, as MPI allows for its hints. */
@@ -32,7 +34,7 @@ final class Spawns {
                 .reduce((inherited, own) -> own);
     }
 
-    static CompletableFuture<Control> spawn(WireupJob job, Control request) {
+    static CompletableFuture<Control> spawn(WireupJob job, Control request, Consumer<Universe.OtherJob> onSpawned) {
         List<Info> entries = request.info();
         List<Program> programs;
         try {
@@ -59,6 +61,10 @@ final class Spawns {
                         && Info.find(entries, "pmix.nonpmi").isEmpty();
         return job.universe()
                 .spawn(programs, handover, mustJoin)
+                .thenApply(child -> {
+                    onSpawned.accept(child);
+                    return child;
+                })
                 .handle((child, failure) -> failure == null
                         ? request.answer(Status.SUCCESS, RawText.encode(Namespaces.of(child)))
                         : request.answer(Status.FAILED_TO_LAUNCH, new byte[0]));

@@ -51,6 +51,22 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         UNPUBLISH,
         /** The payload has the job's directives, and an entry for each program. The answer is the namespace. */
         SPAWN,
+        /**
+         * The value is 0 to construct a group, and 1 to destruct it. One part lists the members, and the second has
+         * the group's name and the directives. The answer has entries.
+         */
+        GROUP,
+        /** The payload has the texts and the directives. */
+        LOG,
+        /** The payload has an entry for each key, of its qualifiers. The answer has entries. */
+        QUERY,
+        /** One part lists the targets, and the second has the directives. */
+        JOB_CONTROL,
+        /**
+         * An event that a client has raised, or that the server is to tell its clients of. The value is its code, the
+         * namespace and the rank are its source, the token is its range, and the payload has its entries.
+         */
+        NOTIFY,
         /** A rank here wants the data of this one. */
         FETCH,
         /** To the server: the node in the value wants the data of this rank. */

@@ -35,7 +35,14 @@ final class HostModule {
     private static final int SPAWN_SLOT = 8;
     private static final int CONNECT_SLOT = 9;
     private static final int DISCONNECT_SLOT = 10;
+    private static final int EVENT_SLOT = 14;
+    private static final int QUERY_SLOT = 15;
+    private static final int LOG_SLOT = 17;
     private static final int JOB_CONTROL_SLOT = 19;
+    private static final int GROUP_SLOT = 25;
+
+    /** The range of an event that is meant for the launcher alone. */
+    private static final byte TO_LAUNCHER = 1;
 
     /** A call of libpmix that waits for the node's answer. */
     private record Pending(String namespace, Consumer<Control> completion) {}
@@ -51,6 +58,11 @@ final class HostModule {
     /** The namespaces that have clients here. */
     private final Set<String> served = ConcurrentHashMap.newKeySet();
 
+    /** The arrays that libpmix still reads. */
+    private final Map<Long, InfoArray> lent = new ConcurrentHashMap<>();
+
+    private final Pointer released = keep((Upcalls.Release) this::takeBack);
+    private final Pointer notified = keep((Upcalls.Done) (status, key) -> takeBack(key));
     private final Pointer found;
     private final AtomicLong lastToken = new AtomicLong();
 
@@ -100,15 +112,108 @@ final class HostModule {
                         data == null ? List.of() : List.of(data.getByteArray(0, (int) size))));
             }
         });
-        // With no function here, libpmix does not remove the shared memory that Open MPI 5 registers with it.
-        install(JOB_CONTROL_SLOT, (Upcalls.TwoArrays)
-                (proc, targets, count, info, infoCount, callback, context) -> Libpmix.NOT_SUPPORTED);
+        installServices();
+    }
+
+    private void installServices() {
+        install(LOG_SLOT, (Upcalls.Log) (source, texts, textCount, info, infoCount, callback, context) -> {
+            if (source != null && served.contains(source.getString(0))) {
+                byte[] entries = both(Structs.infos(texts, textCount), Structs.infos(info, infoCount));
+                ask(Control.Kind.LOG, source, 0, entries, plain(callback, context));
+            } else if (callback != null) {
+                pmix.complete(callback, Libpmix.NOT_SUPPORTED, context);
+            }
+        });
+        install(EVENT_SLOT, (Upcalls.Event) (code, source, range, info, infoCount, callback, context) -> {
+            List<Info> entries = Structs.infos(info, infoCount).stream()
+                    .filter(entry -> entry.isWhole() || !entry.isDirective())
+                    .toList();
+            if (range == TO_LAUNCHER || !entries.stream().allMatch(Info::isWhole)) {
+                return Libpmix.NOT_SUPPORTED;
+            }
+            if (served.contains(source.getString(0))) {
+                node.accept(new Control(
+                        Control.Kind.NOTIFY,
+                        source.getString(0),
+                        rankOf(source),
+                        code,
+                        range,
+                        List.of(Info.encode(entries))));
+            }
+            // libpmix 4.2 answers the client without waiting, and would answer again in the callback.
+            return Libpmix.DONE;
+        });
+        install(QUERY_SLOT, (Upcalls.Query) (proc, queries, count, callback, context) -> ask(
+                Control.Kind.QUERY,
+                proc,
+                0,
+                Info.encode(Structs.queries(queries, count)),
+                withInfo(callback, context)));
+        install(JOB_CONTROL_SLOT, (Upcalls.TwoArrays) (proc, targets, count, info, infoCount, callback, context) -> ask(
+                Control.Kind.JOB_CONTROL,
+                proc.getString(0),
+                rankOf(proc),
+                0,
+                List.of(Info.encode(Structs.procs(targets, count)), Info.encode(Structs.infos(info, infoCount))),
+                withInfo(callback, context)));
+        install(GROUP_SLOT, (Upcalls.Group) (operation, name, procs, count, info, infoCount, callback, context) -> {
+            List<Info> members = Structs.procs(procs, count);
+            List<Info> directives = Structs.infos(info, infoCount);
+            // Each node must know all members from the start.
+            if (members.isEmpty()
+                    || operation > 1
+                    || Info.isSet(directives, "pmix.grp.add")
+                    || Info.isSet(directives, "pmix.grp.btstrp")) {
+                return Libpmix.NOT_SUPPORTED;
+            }
+            // libpmix 5 has then done it all, and would ask a second time if this were answered later.
+            if (Info.isSet(directives, "pmix.grp.lcl") && !Info.isSet(directives, "pmix.grp.actxid")) {
+                return Libpmix.DONE;
+            }
+            byte[] entries = both(List.of(Info.string(Info.GROUP_NAME, name.getString(0, UTF_8.name()))), directives);
+            return ask(
+                    Control.Kind.GROUP,
+                    ownerOf(members),
+                    0,
+                    operation,
+                    List.of(Info.encode(members), entries),
+                    withInfo(callback, context));
+        });
+    }
+
+    void notifyClients(Control event) {
+        var info = new InfoArray(event.info());
+        Pointer key = lend(info);
+        Pointer source = Libpmix.proc(event.namespace(), event.rank());
+        if (!pmix.notify(event.value(), source, (byte) event.token(), info, notified, key)) {
+            takeBack(key);
+        }
+    }
+
+    private Consumer<Control> withInfo(Pointer callback, Pointer context) {
+        return answer -> {
+            var info = new InfoArray(answer.size() == 0 ? List.of() : answer.info());
+            pmix.completeWithInfo(callback, answer.value(), info, context, released, lend(info));
+        };
+    }
+
+    private Pointer lend(InfoArray array) {
+        long key = lastToken.incrementAndGet();
+        lent.put(key, array);
+        return new Pointer(key);
+    }
+
+    private void takeBack(Pointer key) {
+        InfoArray array = lent.remove(Pointer.nativeValue(key));
+        if (array != null) {
+            array.close();
+        }
     }
 
     private void installDynamics() {
         install(PUBLISH_SLOT, (Upcalls.Request) (proc, info, infoCount, callback, context) -> {
             List<Info> entries = Structs.infos(info, infoCount);
-            return entries.stream().anyMatch(entry -> entry.type() == Structs.UNKNOWN && !entry.isDirective())
+            return entries.stream().anyMatch(entry -> !entry.isFlat() && !entry.isDirective())
                     ? Libpmix.NOT_SUPPORTED
                     : ask(Control.Kind.PUBLISH, proc, 0, Info.encode(entries), plain(callback, context));
         });

@@ -92,6 +92,12 @@ final class Libpmix {
         }
     }
 
+    /** The entries must live until the callback. Returns false if there will be none. */
+    boolean notify(int code, Pointer source, byte range, InfoArray info, Pointer callback, Pointer context) {
+        Object[] arguments = {code, source, range, info.size == 0 ? null : info.first, info.size, callback, context};
+        return library.getFunction("PMIx_Notify_event").invokeInt(arguments) == SUCCESS;
+    }
+
     void deregisterNamespace(String namespace) {
         library.getFunction("PMIx_server_deregister_nspace").invokeVoid(new Object[] {proc(namespace, 0), null, null});
     }
@@ -144,6 +150,13 @@ final class Libpmix {
                     .invokeVoid(
                             new Object[] {status, entries.isEmpty() ? null : array, (long) entries.size(), context});
         }
+    }
+
+    /** Calls a pmix_info_cbfunc_t. The entries must live until it calls the release function. */
+    void completeWithInfo(Pointer callback, int status, InfoArray info, Pointer context, Pointer release, Pointer key) {
+        com.sun.jna.Function.getFunction(callback)
+                .invokeVoid(
+                        new Object[] {status, info.size == 0 ? null : info.first, info.size, context, release, key});
     }
 
     /** Calls a pmix_spawn_cbfunc_t. */

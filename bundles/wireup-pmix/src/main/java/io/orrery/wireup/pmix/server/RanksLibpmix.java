@@ -25,14 +25,14 @@ final class RanksLibpmix {
     /** JNA unloads a library that nothing refers to. */
     private final List<NativeLibrary> dependencies = new ArrayList<>();
 
-    /** @throws UnsatisfiedLinkError if no rank has one that serves */
-    Libpmix load() {
+    /** @throws UnsatisfiedLinkError if no rank of the job has one that serves */
+    Libpmix load(String job) {
         var failure = new UnsatisfiedLinkError("the program has loaded no libpmix.so");
         var tried = new HashSet<String>();
         for (ProcessHandle process : ProcessHandle.current().parent().stream()
                 .flatMap(ProcessHandle::descendants)
                 .toList()) {
-            List<String> files = filesMappedBy(process.pid());
+            List<String> files = filesMappedBy(process.pid(), job);
             for (String file : files) {
                 if (LIBPMIX.matcher(file).matches() && tried.add(file)) {
                     try {
@@ -47,11 +47,15 @@ final class RanksLibpmix {
         throw failure;
     }
 
-    /** Returns nothing for another user's process, whose code we must not run. */
-    private static List<String> filesMappedBy(long pid) {
+    /** Returns nothing for another user's process, whose code we must not run, or for another job's. */
+    private static List<String> filesMappedBy(long pid, String job) {
         Path process = Path.of("/proc/" + pid);
         try {
             if (!Files.getOwner(process).equals(Files.getOwner(Path.of("/proc/self/")))) {
+                return List.of();
+            }
+            if (!new String(Files.readAllBytes(process.resolve("environ")), UTF_8)
+                    .contains("PMIX_NAMESPACE=" + job + "-")) {
                 return List.of();
             }
             return new String(Files.readAllBytes(process.resolve("maps")), UTF_8)

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -28,11 +27,15 @@ public final class ServerMain {
 
     private ServerMain() {}
 
-    /** The arguments are a private directory, the node's name, and the libraries to try. */
+    /** The arguments are a private directory, the node's name, the first job's name, and the libraries to try. */
     public static void main(String[] arguments) throws IOException {
         try {
             new ServerMain()
-                    .serve(arguments[0], arguments[1], List.of(arguments).subList(2, arguments.length));
+                    .serve(
+                            arguments[0],
+                            arguments[1],
+                            arguments[2],
+                            List.of(arguments).subList(3, arguments.length));
         } catch (RuntimeException | LinkageError e) {
             System.err.println(e);
         } finally {
@@ -41,11 +44,11 @@ public final class ServerMain {
         }
     }
 
-    private void serve(String directory, String host, List<String> libraries) throws IOException {
+    private void serve(String directory, String host, String job, List<String> libraries) throws IOException {
         var failures = new StringJoiner("\n");
         for (String library : libraries) {
             try {
-                var pmix = library.equals(RANKS_LIBRARY) ? new RanksLibpmix().load() : new Libpmix(library);
+                var pmix = library.equals(RANKS_LIBRARY) ? new RanksLibpmix().load(job) : new Libpmix(library);
                 var module = new HostModule(pmix, this::send);
                 pmix.initServer(
                         module.struct(),
@@ -90,6 +93,7 @@ public final class ServerMain {
                 case DEREGISTER_CLIENT -> pmix.deregisterClient(message.namespace(), message.rank());
                 case DIED -> pmix.announceDeath(message.value(), message.info());
                 case ANSWER -> module.onAnswer(message);
+                case NOTIFY -> module.notifyClients(message);
                 case DEREGISTER -> {
                     module.forget(message.namespace());
                     pmix.deregisterNamespace(message.namespace());
@@ -104,12 +108,10 @@ public final class ServerMain {
     private void register(Libpmix pmix, HostModule module, Control message) {
         String namespace = message.namespace();
         List<Info> info = message.info();
-        var localRanks = new ArrayList<Integer>();
-        for (Info entry : info) {
-            if (entry.key().equals(Info.PROCESS_DATA)) {
-                localRanks.add(entry.entries().get(0).number());
-            }
-        }
+        List<Integer> localRanks = Info.find(info, Info.LOCAL_PROCESSES).stream()
+                .flatMap(procs -> procs.entries().stream())
+                .map(Info::number)
+                .toList();
         try {
             pmix.registerNamespace(namespace, localRanks.size(), info);
             for (int rank : localRanks) {

@@ -70,4 +70,52 @@ public final class Upcalls {
                 Pointer callback,
                 Pointer context);
     }
+
+    public interface Event extends Callback {
+        int invoke(
+                int code,
+                Pointer source,
+                byte range,
+                @Nullable Pointer info,
+                long infoCount,
+                @Nullable Pointer callback,
+                Pointer context);
+    }
+
+    public interface Log extends Callback {
+        void invoke(
+                @Nullable Pointer source,
+                @Nullable Pointer texts,
+                long textCount,
+                @Nullable Pointer info,
+                long infoCount,
+                @Nullable Pointer callback,
+                Pointer context);
+    }
+
+    public interface Query extends Callback {
+        int invoke(Pointer proc, Pointer queries, long count, Pointer callback, Pointer context);
+    }
+
+    public interface Group extends Callback {
+        int invoke(
+                int operation,
+                Pointer name,
+                @Nullable Pointer procs,
+                long count,
+                @Nullable Pointer info,
+                long infoCount,
+                Pointer callback,
+                Pointer context);
+    }
+
+    /** libpmix has finished with what a callback was given. */
+    public interface Release extends Callback {
+        void invoke(Pointer context);
+    }
+
+    /** libpmix has finished an operation. */
+    public interface Done extends Callback {
+        void invoke(int status, Pointer context);
+    }
 }
