@@ -27,19 +27,24 @@ public final class ApiRate {
         try (EmbeddedOrrery orrery = Standalone.start();
                 Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:256")))) {
             for (String count = input.readLine(); count != null; count = input.readLine()) {
-                long began = System.nanoTime();
-                var room = new Semaphore(AT_ONCE);
-                var failures = new AtomicInteger();
-                for (int left = Integer.parseInt(count); left > 0; left--) {
-                    room.acquireUninterruptibly();
-                    var unused = dvm.submit(job).result().thenAccept(result -> {
-                        failures.addAndGet(result.succeeded() ? 0 : 1);
-                        room.release();
-                    });
-                }
-                room.acquireUninterruptibly(AT_ONCE);
-                System.out.println(failures.get() == 0 ? (System.nanoTime() - began) / 1e6 : "failed");
+                System.out.println(millisOf(dvm, job, Integer.parseInt(count), AT_ONCE));
             }
         }
+    }
+
+    /** Returns the time that so many runs of the job take, or the word "failed". */
+    static String millisOf(Dvm dvm, JobSpec job, int count, int atOnce) {
+        long began = System.nanoTime();
+        var room = new Semaphore(atOnce);
+        var failures = new AtomicInteger();
+        for (int left = count; left > 0; left--) {
+            room.acquireUninterruptibly();
+            var unused = dvm.submit(job).result().thenAccept(result -> {
+                failures.addAndGet(result.succeeded() ? 0 : 1);
+                room.release();
+            });
+        }
+        room.acquireUninterruptibly(atOnce);
+        return failures.get() == 0 ? Double.toString((System.nanoTime() - began) / 1e6) : "failed";
     }
 }

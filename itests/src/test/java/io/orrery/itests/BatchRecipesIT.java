@@ -63,6 +63,24 @@ class BatchRecipesIT extends ClusterTest {
                 .containsExactly("n1 3", "n2 3");
     }
 
+    @Test
+    void aSweepGoesOnInItsNextAllocation() throws Exception {
+        write("inputs", "a\nb c\nslow\nd\n");
+        write("simulate", "#!/bin/sh\n[ \"$1\" != slow ] || [ -e go ] || exec sleep 100\necho \"$1\" >>finished\n");
+        writeRecipe("sweep");
+        sh("chmod +x simulate; touch sweep.journal; sbatch --parsable -o out job >id")
+                .ok();
+        await(
+                "three tasks end",
+                () -> sh("grep -c task_succeeded sweep.journal").out().equals("3\n"));
+        sh("scancel $(cat id)").ok();
+        await("the job ends", () -> sh("squeue -h -j $(cat id)").out().isEmpty());
+
+        assertThat(sh("touch go; sbatch -Q -W -o out job; status=$?; cat out >&2; cat finished; exit $status")
+                        .sortedLines())
+                .containsExactly("a", "b c", "d", "slow");
+    }
+
     /** Slurm sends the warning at its next look at time limits, within 30 s. Where it goes is as for scancel. */
     @ParameterizedTest
     @CsvSource({"-N2, scancel -s USR1", "-N1, scancel -s USR1", "-N2, scancel"})

@@ -148,6 +148,7 @@ public record Problem(String what, String cause, String remedy) implements Seria
                     NO_SOCKET,
                     DATA_DOES_NOT_FIT,
                     TOO_MUCH_DATA,
+                    TOO_MANY_JOBS,
                     TOO_LARGE_TO_SEND -> Code.RESOURCES_EXHAUSTED;
             case COMPONENT_NOT_FOUND, NO_SUCH_COMPONENT -> Code.COMPONENT_NOT_FOUND;
             case COMPONENT_THREW, COMPONENT_GONE, COMPONENTS_DIFFER, CANNOT_INSTALL, CANNOT_REMOVE ->

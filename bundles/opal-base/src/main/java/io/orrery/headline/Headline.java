@@ -135,6 +135,7 @@ public enum Headline {
 
     NAME_TAKEN("a virtual machine named '{}' is already running"),
 
+    TOO_MANY_JOBS("the DVM '{}' has too many jobs"),
     DVM_IS_CLOSED("the virtual machine {} is closed"),
     DVM_HAS_CLOSED("the virtual machine {} has closed"),
     THIS_DVM_HAS_CLOSED("the virtual machine has closed"),

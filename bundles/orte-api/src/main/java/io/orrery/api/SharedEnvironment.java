@@ -1,32 +1,75 @@
 package io.orrery.api;
 
 import java.util.AbstractMap;
-import java.util.Collections;
+import java.util.AbstractSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An environment that is known never to change, so that the jobs of a campaign can share one copy. */
+/** An environment that never changes, so that the jobs of a campaign can share one copy. It is small rather than quick to search, since very many may wait. */
 final class SharedEnvironment extends AbstractMap<String, String> {
-    private final Map<String, String> variables;
+    private final List<String> names;
+    private final List<String> values;
 
-    /** Nobody else may keep the map. */
     SharedEnvironment(Map<String, String> variables) {
-        this.variables = Collections.unmodifiableMap(variables);
+        names = List.copyOf(variables.keySet());
+        values = List.copyOf(variables.values());
     }
 
     @Override
     public Set<Map.Entry<String, String>> entrySet() {
-        return variables.entrySet();
+        return new AbstractSet<>() {
+            @Override
+            public Iterator<Map.Entry<String, String>> iterator() {
+                return new Iterator<>() {
+                    private int next;
+
+                    @Override
+                    public boolean hasNext() {
+                        return next < names.size();
+                    }
+
+                    @Override
+                    public Map.Entry<String, String> next() {
+                        if (!hasNext()) {
+                            throw new NoSuchElementException();
+                        }
+                        return Map.entry(names.get(next), values.get(next++));
+                    }
+                };
+            }
+
+            @Override
+            public int size() {
+                return names.size();
+            }
+        };
     }
 
     @Override
     public @Nullable String get(@Nullable Object name) {
-        return variables.get(name);
+        int at = name == null ? -1 : names.indexOf(name);
+        return at < 0 ? null : values.get(at);
     }
 
     @Override
     public boolean containsKey(@Nullable Object name) {
-        return variables.containsKey(name);
+        return get(name) != null;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return (other instanceof SharedEnvironment shared && names.equals(shared.names))
+                ? values.equals(shared.values)
+                : other instanceof Map<?, ?> map && map.equals(new HashMap<>(this));
+    }
+
+    @Override
+    public int hashCode() {
+        return super.hashCode();
     }
 }

@@ -56,13 +56,16 @@ final class DvmStart {
                 .filter(name -> !name.isEmpty())
                 .map(name -> RawText.resolve(invocation.directory(), name));
         log.ifPresent(DvmStart::requireWritable);
+        Optional<BatchScript> batchScript = BatchScript.find(invocation.environment());
         DvmAddress.Listeners listeners = address.listen();
         DvmSpec spec = line.toMachine().withName(address.name()).withWarnings(invocation::warn);
         try (Dvm dvm = orrery.start(spec)) {
             // Starting it has given the warnings.
             Settings settings =
                     selector.settings(spec.parameters(), spec.environment(), spec.directory(), warning -> {});
-            new DvmServer(listeners, dvm, line, settings).serve(() -> {
+            var server = new DvmServer(listeners, dvm, line, settings);
+            batchScript.ifPresent(script -> script.onExit(server::endServing));
+            server.serve(() -> {
                 invocation.printError(readyLine() + "\n");
                 log.ifPresent(DvmStart::logTo);
                 invocation.invoker().showLog();

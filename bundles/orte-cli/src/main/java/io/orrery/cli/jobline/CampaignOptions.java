@@ -5,12 +5,12 @@ import io.orrery.api.TaskArray;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.cli.options.Option;
-import io.orrery.cli.options.OptionTable;
 import io.orrery.command.Invocation;
 import io.orrery.headline.Headline;
 import io.orrery.support.TextFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -37,6 +37,10 @@ public final class CampaignOptions {
                         "Print the job's id and return. Its output goes to orrery-DVM-ID.out",
                         (line, words) -> line.detach = true),
                 step("--name TEXT", "Name the job", text -> job -> job.name(text)),
+                step("--label KEY=VALUE", "Label the job", text -> {
+                    Map.Entry<String, String> label = Option.pair(List.of(text));
+                    return job -> job.label(label.getKey(), label.getValue());
+                }),
                 step(
                         "--key TEXT",
                         "If a job with this key was submitted before, stand for that one",
@@ -69,24 +73,10 @@ public final class CampaignOptions {
                         "--hold",
                         "Wait for orrery release",
                         (line, words) -> line.campaign.steps.add(job -> job.held(true)))));
-        options.addAll(JobOptions.all());
-        return OptionTable.replacing(
-                OptionTable.replacing(options, "--label", CampaignOptions::label), "--output", CampaignOptions::output);
-    }
-
-    /** Without its operand, it is PALS's option. */
-    private static Option<JobLine> label(Option<JobLine> ofPals) {
-        return Option.of(
-                "--label " + Option.OPTIONAL_PAIR,
-                "Label the job. Alone, it starts each line with its host and rank",
-                (line, words) -> {
-                    if (words.isEmpty()) {
-                        ofPals.action().accept(line, words);
-                    } else {
-                        String[] pair = words.get(0).split("=", 2);
-                        line.campaign.steps.add(job -> job.label(pair[0], pair[1]));
-                    }
-                });
+        for (Option<JobLine> option : JobOptions.all()) {
+            options.add(option.spellings().contains("--output") ? output(option) : option);
+        }
+        return options;
     }
 
     /** A value such as {@code tag} is for Open MPI 5's option. */

@@ -3,6 +3,7 @@ package io.orrery.cli.options;
 import io.orrery.support.TextFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 
 /**
@@ -15,8 +16,6 @@ import java.util.function.BiConsumer;
  */
 public record Option<S>(
         Kind kind, List<String> spellings, List<String> operands, String help, BiConsumer<S, List<String>> action) {
-    /** An only operand that is taken if the next word looks like it. */
-    public static final String OPTIONAL_PAIR = "[KEY=VALUE]";
 
     public enum Kind {
         LISTED,
@@ -81,6 +80,15 @@ public record Option<S>(
             throw new IllegalArgumentException("it is empty");
         }
         return words.get(0);
+    }
+
+    /** Reads an operand such as {@code stage=fit}. */
+    public static Map.Entry<String, String> pair(List<String> words) {
+        String[] pair = words.get(0).split("=", 2);
+        if (pair.length < 2 || pair[0].isEmpty()) {
+            throw new IllegalArgumentException("'" + words.get(0) + "' is not KEY=VALUE");
+        }
+        return Map.entry(pair[0], pair[1]);
     }
 
     public String usage() {

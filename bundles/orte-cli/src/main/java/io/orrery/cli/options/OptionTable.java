@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * Parses options as mpirun does, and prints their help. Any option takes one dash or two, and its operands may start
@@ -52,14 +51,6 @@ public final class OptionTable<S> {
 
     public List<Option<S>> listed() {
         return Collections.unmodifiableList(listed);
-    }
-
-    /** Returns the options, with a change to the one that has this first spelling. */
-    public static <S> List<Option<S>> replacing(
-            List<Option<S>> options, String spelling, UnaryOperator<Option<S>> change) {
-        return options.stream()
-                .map(option -> option.spellings().get(0).equals(spelling) ? change.apply(option) : option)
-                .toList();
     }
 
     /** Applies the options at the start of the words, and removes them. */
@@ -143,11 +134,7 @@ public final class OptionTable<S> {
     }
 
     private static List<String> takeOperands(String spelling, Option<?> option, Deque<String> words) {
-        if (option.operands().equals(List.of(Option.OPTIONAL_PAIR))) {
-            return !words.isEmpty() && words.element().matches("(?s)[^-/=][^/=]*=.*")
-                    ? List.of(words.remove())
-                    : List.of();
-        }
+
         var operands = new ArrayList<String>();
         while (operands.size() < option.operands().size()) {
             if (words.isEmpty()) {

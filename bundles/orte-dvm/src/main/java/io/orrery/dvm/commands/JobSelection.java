@@ -11,6 +11,7 @@ import io.orrery.headline.Headline;
 import io.orrery.support.Ranges;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -22,11 +23,8 @@ final class JobSelection {
             "--name TEXT", "The jobs of this name", (flags, words) -> flags.name = Optional.of(Option.nonEmpty(words)));
 
     static final Option<Flags> BY_LABEL = Option.of("--label KEY=VALUE", "The jobs with this label", (flags, words) -> {
-        String[] pair = words.get(0).split("=", 2);
-        if (pair.length < 2 || pair[0].isEmpty()) {
-            throw new IllegalArgumentException("'" + words.get(0) + "' is not KEY=VALUE");
-        }
-        flags.labels.put(pair[0], pair[1]);
+        Map.Entry<String, String> label = Option.pair(words);
+        flags.labels.put(label.getKey(), label.getValue());
     });
 
     private final Dvm dvm;

@@ -104,6 +104,11 @@ public final class DvmServer {
         seeClientsOff();
     }
 
+    /** Makes {@link #serve} close the DVM and return. Safe from any thread. */
+    public void endServing() {
+        stopping.complete(null);
+    }
+
     /**
      * Serves a DVM that belongs to another, and returns.
      *

@@ -43,6 +43,9 @@ public final class Campaign {
     /** A job's variables take some tens of KB, so those of jobs further back in line are read again when their turn comes. */
     private static final int KEPT_SETTINGS = 2000;
 
+    /** Each takes a few KB while it waits, and the DVM must not run out of memory. */
+    private static final long MAX_LIVE_JOBS = Runtime.getRuntime().maxMemory() / 8192;
+
     private final String name;
     private final CampaignServices services;
     /** A future fails if its job is refused, and its key is then free again. */
@@ -50,7 +53,7 @@ public final class Campaign {
     /** The jobs that came while the daemons started. It belongs to the loop. */
     private final List<LiveJob> early = new ArrayList<>();
 
-    private volatile Map<String, String> lastEnvironment = Map.of();
+    private final Environments environments = new Environments();
     private int reportedDaemons = 1;
     private boolean closing;
 
@@ -143,7 +146,7 @@ public final class Campaign {
     /** As {@link #submit}, for a job whose variables have been read. */
     public Job accept(JobSpec given, JobSettings settings, JobEvents events) {
         requireOpen();
-        JobSpec spec = sharingEnvironment(given);
+        JobSpec spec = services.isForOneJob() ? given : environments.share(given);
         for (Set<Integer> ids : List.of(spec.after(), spec.afterAny())) {
             for (int id : ids) {
                 if (services.table().recall(id).isEmpty()) {
@@ -153,6 +156,12 @@ public final class Campaign {
                             "");
                 }
             }
+        }
+        if (services.table().liveCount() >= MAX_LIVE_JOBS) {
+            throw new ProblemException(
+                    Headline.TOO_MANY_JOBS.with(name),
+                    "its memory holds " + MAX_LIVE_JOBS + " that wait or run",
+                    "wait for some to end, or submit them as an array");
         }
         Demand demand = check(spec, settings);
         int id = services.table().nextId();
@@ -174,15 +183,6 @@ public final class Campaign {
             throw e;
         }
         return job.handle();
-    }
-
-    private JobSpec sharingEnvironment(JobSpec spec) {
-        Map<String, String> last = lastEnvironment;
-        if (last.equals(spec.environment())) {
-            return spec.toBuilder().environment(last).build();
-        }
-        lastEnvironment = spec.environment();
-        return spec;
     }
 
     private Demand check(JobSpec spec, JobSettings settings) {
@@ -209,7 +209,8 @@ public final class Campaign {
         timeline.mark("allocate");
         Optional<EventLog> log = EventLog.open(
                 id, settings.settings(), JobFiles.of(spec), services.platform().workers());
-        var submission = new Submission(id, time, spec, demand, events, log, timeline);
+        var submission = new Submission(
+                id, time, spec, demand, events, log, timeline.enabled ? Optional.of(timeline) : Optional.empty());
         return new LiveJob(submission, keepsSettings ? settings : null, stored, services);
     }
 
@@ -273,7 +274,7 @@ public final class Campaign {
                 continue;
             }
             try {
-                JobSpec spec = sharingEnvironment(job.spec());
+                JobSpec spec = environments.share(job.spec());
                 var events = new JobEvents(event -> {});
                 JobSettings settings = services.settings().apply(spec, events::warn);
                 add(

@@ -85,6 +85,7 @@ final class LiveJob implements JobQueue.Waiter {
 
     private @Nullable Duration lastRunTime;
     private boolean isLastOutcomeFinal;
+    private int runsWithSlots;
     private int unrecordedTasks;
     private boolean ending;
     private Runnable resumeQueue = () -> {};
@@ -226,7 +227,7 @@ final class LiveJob implements JobQueue.Waiter {
 
     /** Gets in line, leaves it or ends, as is due. */
     private void advance() {
-        if (admitted && !held && awaited.isEmpty() && attempts.hasNext() && attempts.running() < limit()) {
+        if (admitted && !held && awaited.isEmpty() && attempts.hasNext() && isWithinLimit()) {
             services.head().queue().add(this);
             return;
         }
@@ -237,18 +238,19 @@ final class LiveJob implements JobQueue.Waiter {
         }
     }
 
-    /** Tasks that may oversubscribe always fit, and would all start at once. */
-    private int limit() {
+    private boolean isWithinLimit() {
         OptionalInt given = spec().array().isPresent() ? spec().array().get().limit() : OptionalInt.of(1);
+        // Tasks that may oversubscribe always fit, and would all start at once. Any others keep their place in line.
         return given.isPresent()
-                ? given.getAsInt()
-                : Math.max(1, services.head().slots().total());
+                ? attempts.running() < given.getAsInt()
+                : runsWithSlots <= services.head().slots().total();
     }
 
     @Override
     public void onGranted(Slots.Grant grant) {
         var run = new Run(this, services, attempts.next(), grant);
         runs.add(run);
+        runsWithSlots++;
         tally.ifPresent(Tally::onStarted);
         guard.run(() -> {
             handle.onStarted(grant.placement().size(), run.attempt.number());
@@ -303,6 +305,7 @@ final class LiveJob implements JobQueue.Waiter {
     }
 
     void onRanksGone() {
+        runsWithSlots--;
         if (!followers.isEmpty() && !attempts.hasNext() && attempts.running() == 1) {
             resumeQueue.run();
             resumeQueue = services.head().queue().pause();

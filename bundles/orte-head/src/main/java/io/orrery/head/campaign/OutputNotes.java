@@ -23,6 +23,7 @@ final class OutputNotes {
     final OutputFile file;
     private final Executor writer;
     private final Scheduler loop;
+    private volatile boolean hasWarned;
 
     OutputNotes(JobSpec job, Path path, boolean mayBeStale, Executor workers, Scheduler loop) {
         this.loop = loop;
@@ -35,11 +36,16 @@ final class OutputNotes {
 
     /** Safe from any thread. */
     void warn(String message) {
+        hasWarned = true;
         writer.execute(() -> add("orrery: warning: " + RawText.visible(message) + "\n"));
     }
 
     /** Reports a failure, if there was one, and goes on once the file is whole. */
     void finish(Outcome outcome, Runnable then) {
+        if (outcome.result().failure().isEmpty() && !hasWarned && file.isAtRest()) {
+            loop.execute(then);
+            return;
+        }
         var done = new AtomicBoolean();
         Runnable once = () -> {
             if (!done.getAndSet(true)) {

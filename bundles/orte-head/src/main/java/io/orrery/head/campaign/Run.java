@@ -40,6 +40,7 @@ final class Run implements JobRunner.Owner {
     private @Nullable JobRunner runner;
     private final long began = System.nanoTime();
     private @Nullable Duration runTime;
+    private boolean holdsSlots = true;
     private boolean over;
 
     Run(LiveJob job, CampaignServices services, Attempts.Attempt attempt, Slots.Grant grant) {
@@ -68,7 +69,9 @@ final class Run implements JobRunner.Owner {
             return;
         }
         Submission submission = job.submission;
-        Timeline timeline = isFirst ? submission.timeline() : new Timeline(settings.settings(), System.nanoTime());
+        Timeline timeline = isFirst && submission.timeline().isPresent()
+                ? submission.timeline().get()
+                : new Timeline(settings.settings(), System.nanoTime());
         try {
             timeline.mark(services.isForOneJob() ? "start daemons" : "wait for slots");
             int id = isFirst ? job.id() : services.table().nextId();
@@ -174,14 +177,18 @@ final class Run implements JobRunner.Owner {
 
     @Override
     public void onRanksGone() {
-        runTime = Duration.ofNanos(System.nanoTime() - began);
-        job.guard.run(job::onRanksGone);
+        if (holdsSlots) {
+            holdsSlots = false;
+            runTime = Duration.ofNanos(System.nanoTime() - began);
+            job.guard.run(job::onRanksGone);
+        }
     }
 
     @Override
     public void onEnded(Outcome written) {
         Outcome outcome = written.reworded(job.advice());
         over = true;
+        onRanksGone();
         List.copyOf(unanswered).forEach(Runnable::run);
         unanswered.clear();
         // Not within this call, which may come from the start of the run, or from the queue.

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * A job that has been accepted.
  *
- * @param timeline for its first run
+ * @param timeline for its first run, if it is wanted
  */
 record Submission(
         int id,
@@ -20,4 +20,4 @@ record Submission(
         Demand demand,
         JobEvents events,
         Optional<EventLog> log,
-        Timeline timeline) {}
+        Optional<Timeline> timeline) {}

@@ -39,6 +39,9 @@ final class JournalWriter {
     /** The ends of tasks outlive this process at once, and a crash of the machine within this time of the next record. */
     private static final Duration SYNC_INTERVAL = Duration.ofSeconds(1);
 
+    /** The ends of tasks that come within this time are written together. */
+    private static final Duration GATHERING = Duration.ofMillis(5);
+
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
 
@@ -103,6 +106,9 @@ final class JournalWriter {
                         : queue.take();
                 if (first != null) {
                     batch.add(first);
+                    if (!first.sync()) {
+                        Thread.sleep(GATHERING.toMillis());
+                    }
                     queue.drainTo(batch);
                 }
                 more = !batch.removeIf(entry -> entry == last);

@@ -4,6 +4,7 @@ import io.orrery.api.ArrayStatus;
 import io.orrery.api.EndReason;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
+import io.orrery.api.Program;
 import io.orrery.head.job.Outcome;
 import io.orrery.support.json.JsonObject;
 import io.orrery.support.json.ProblemJson;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** The records of a journal. Users store them, so a name here never changes its meaning. */
 final class Records {
@@ -45,14 +47,12 @@ final class Records {
 
     /** Environments are large and alike, so each is stored as its difference from the last. */
     static void addEnvironment(JsonObject record, Map<String, String> last, Map<String, String> own) {
-        var changed = new LinkedHashMap<>(own);
-        changed.entrySet().removeIf(variable -> variable.getValue().equals(last.get(variable.getKey())));
-        record.put("set", JsonObject.of(changed))
-                .put(
-                        "unset",
-                        last.keySet().stream()
-                                .filter(name -> !own.containsKey(name))
-                                .toList());
+        if (!own.equals(last)) {
+            var left = new LinkedHashMap<>(last);
+            var changed = new LinkedHashMap<>(own);
+            changed.entrySet().removeIf(variable -> variable.getValue().equals(left.remove(variable.getKey())));
+            record.put("set", JsonObject.of(changed)).putUnless(Set.of(), "unset", left.keySet());
+        }
     }
 
     static Map<String, String> readEnvironment(JsonObject record, Map<String, String> last) {
@@ -62,7 +62,12 @@ final class Records {
         var own = new LinkedHashMap<>(last);
         record.texts("unset").forEach(own::remove);
         own.putAll(record.object("set").toTexts());
-        return own;
+        // A job holds it in less room than a map does.
+        return JobSpec.builder()
+                .program(Program.of("any"))
+                .environment(own)
+                .build()
+                .environment();
     }
 
     static JsonObject held(int job, boolean held) {

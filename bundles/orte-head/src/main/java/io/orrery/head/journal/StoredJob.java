@@ -28,6 +28,7 @@ public final class StoredJob {
 
     StoredJob(JsonObject submission, Map<String, String> environment) {
         this.submission = submission;
+        submission.remove("set");
         this.environment = environment;
         held = submission.object("spec").flag("held");
     }

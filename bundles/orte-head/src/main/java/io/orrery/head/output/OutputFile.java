@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class OutputFile extends OutputStream {
     private final JobFiles files;
     private final Path path;
-    private boolean mayBeStale;
-    private @Nullable OutputStream out;
+    private volatile boolean mayBeStale;
+    private volatile @Nullable OutputStream out;
 
     /** @param mayBeStale whether a file of this name would be another job's */
     public OutputFile(JobFiles files, Path path, boolean mayBeStale) {
@@ -58,7 +57,8 @@ public final class OutputFile extends OutputStream {
     }
 
     private static boolean isPlainFile(Path path) {
-        return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS);
+        // With NOFOLLOW_LINKS, the JDK would throw inside for each file that is missing, which is nearly all.
+        return Files.isRegularFile(path) && !Files.isSymbolicLink(path);
     }
 
     /** A link, a device or a FIFO is there to be written to, and stays. */
@@ -76,9 +76,17 @@ public final class OutputFile extends OutputStream {
     /** Renames what an earlier campaign has left under this name, even if this run prints nothing. */
     public synchronized void claim() throws IOException {
         if (mayBeStale) {
-            mayBeStale = false;
-            setAside(path);
+            try {
+                setAside(path);
+            } finally {
+                mayBeStale = false;
+            }
         }
+    }
+
+    /** Returns whether it has been claimed and is not open. This alone does not block. */
+    public boolean isAtRest() {
+        return !mayBeStale && out == null;
     }
 
     @Override
@@ -88,15 +96,17 @@ public final class OutputFile extends OutputStream {
 
     @Override
     public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
-        if (out == null) {
+        OutputStream open = out;
+        if (open == null) {
             claim();
             try {
-                out = files.append(path);
+                open = files.append(path);
+                out = open;
             } catch (IOException e) {
                 throw new ProblemException(Headline.CANNOT_WRITE.with(RawText.of(path)), Reasons.of(e), "");
             }
         }
-        out.write(bytes, offset, length);
+        open.write(bytes, offset, length);
     }
 
     /** A later write opens it again. */
