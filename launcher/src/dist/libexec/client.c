@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #include "dvm-commands.h"
+#include "mpir.h"
 
 enum { RESOURCES = 16, ANSWER_SECONDS = 30, RETRY_MS = 10, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
 enum { MAX_SOCKET_NAME = 106 };
@@ -315,7 +316,25 @@ static int obey(void) {
     }
 }
 
+static int runs_a_job(const char *command) {
+    return !strcmp(command, "run") || !strcmp(command, "mpirun") || !strcmp(command, "mpiexec") || !strcmp(command, "orterun");
+}
+
+/* libexec/mpirun and libexec/mpiexec are this program too, and their names are commands. */
+static char **with_own_name(int *argc, char **argv) {
+    char *name = program_invocation_short_name;
+    char **words = strcmp(name, "mpirun") && strcmp(name, "mpiexec") ? NULL : calloc(*argc + 2, sizeof *words);
+    if (!words) return argv;
+    memcpy(words + 1, argv, (*argc)++ * sizeof *words);
+    words[0] = argv[0];
+    words[1] = name;
+    return words;
+}
+
 int main(int argc, char **argv) {
+    if (argc > 2 && strcmp(argv[1], HOLD_COMMAND) == 0) hold_for_debugger(argv + 2);
+    argv = with_own_name(&argc, argv);
+    if (MPIR_being_debugged && argc > 1 && runs_a_job(argv[1])) run_script(fork_under_debugger(argc, argv));
     if (!is_for_dvm(argc, argv)) run_script(argv);
     /* The socket must not take the place of a closed stream. */
     for (int fd = 0; fd < 3; fd++) {

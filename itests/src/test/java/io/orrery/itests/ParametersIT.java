@@ -77,20 +77,13 @@ class ParametersIT extends ShellTest {
     }
 
     @Test
-    void sevenHaveNoMeaningAndSayWhy() throws Exception {
-        List<String> names = List.of(
-                "in_parallel_debugger",
-                "debugger_test_daemon",
-                "debugger_test_attach",
-                "debugger_check_rate",
-                "hostname_alias_index",
-                "hetero_nodes",
-                "map_stddiag_to_stderr");
+    void twoHaveNoMeaningAndSayWhy() throws Exception {
+        List<String> names = List.of("hetero_nodes", "map_stddiag_to_stderr");
         String warnings = run(names.stream()
                                 .map(name -> "--mca orte_" + name + " 1 ")
                                 .collect(Collectors.joining()) + "true")
                 .err();
-        assertThat(warnings.lines()).hasSize(7);
+        assertThat(warnings.lines()).hasSize(2);
         assertThat(names).allMatch(name -> warnings.contains("orte_" + name + " has no effect: "));
     }
 

@@ -54,6 +54,7 @@ import io.orrery.placement.cluster.Usage;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Policy;
+import io.orrery.protocol.Mpir;
 import io.orrery.protocol.PortRange;
 import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
@@ -277,6 +278,7 @@ public final class Head implements Orrery, Declarations {
         for (List<Variable<?>> more : List.of(
                 MergedDestination.VARIABLES,
                 JobRunner.VARIABLES,
+                Mpir.VARIABLES,
                 Cluster.VARIABLES,
                 Policy.variables(),
                 HostLists.VARIABLES,

@@ -9,6 +9,7 @@ import io.orrery.node.process.JobProcesses;
 import io.orrery.node.stacks.NodeStacks;
 import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Mpir;
 import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
@@ -157,7 +158,8 @@ final class JobMonitor {
             return pids.containsKey(rank) ? Inspection.Activity.EXITED : Inspection.Activity.NOT_STARTED;
         }
         String states = activity.states().toUpperCase(Locale.ROOT);
-        if (states.contains("T")) {
+        // A rank that is being held for a debugger is traced (t) for a moment, before it has been stopped for good.
+        if ((Mpir.holdsRanks(launch) ? activity.states() : states).contains("T")) {
             return Inspection.Activity.STOPPED;
         }
         return states.contains("D")

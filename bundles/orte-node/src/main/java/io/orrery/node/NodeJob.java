@@ -142,6 +142,8 @@ final class NodeJob {
                 ports.onUse(use);
             } else if (order instanceof Order.Warn warning) {
                 onWarning(warning.signal(), SignalRoute.LAUNCHER);
+            } else if (order instanceof Order.StartTool tool) {
+                guard.offload(node.workers(), () -> parts().processes().startTool(tool.command()), () -> {});
             } else if (order instanceof Order.EndCheckpoint) {
                 machine.onEndCheckpoint();
             } else if (parts != null) {

@@ -45,6 +45,9 @@ public sealed interface Order {
     /** Answer {@link Report.StacksTaken}, with the same round. */
     record TakeStacks(int job, int round) implements Order {}
 
+    /** Start a debugger's daemon beside the ranks. It ends with the job. */
+    record StartTool(int job, List<String> command) implements Order {}
+
     /** Claim these ports for a purpose, give up any others, and answer {@link Report.PortsClaimed}. */
     record ClaimPorts(int job, String purpose, List<Integer> ports) implements Order {}
 

@@ -76,6 +76,11 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
             }
 
             @Override
+            public void startTool(List<String> command) {
+                throw new UnsupportedOperationException("no debugger is simulated");
+            }
+
+            @Override
             public RankStacks stacksOf(Map<Integer, Integer> pids) {
                 var stacks = new RankStacks();
                 pids.keySet().forEach(rank -> stacks.add(RankStacks.Stack.of(List.of("main")), rank));

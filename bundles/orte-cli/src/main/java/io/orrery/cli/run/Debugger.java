@@ -16,6 +16,7 @@ import io.orrery.support.Programs;
 import io.orrery.support.Reasons;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -83,8 +84,7 @@ final class Debugger {
         }
         return switch (word) {
             case "@mpirun@", "@orterun@" ->
-                List.of(settings.installation().orElseThrow() + "/compat/"
-                        + (line.dialect == Dialect.OPENMPI ? "mpirun" : "mpiexec"));
+                List.of(starter(settings, line.dialect == Dialect.OPENMPI ? "mpirun" : "mpiexec"));
             case "@mpirun_args@", "@orterun_args@" -> withoutDebugOption(line.invocation.arguments());
             case "@executable_argv@" -> command.subList(1, command.size());
             case "@single_app@" -> List.of();
@@ -96,6 +96,13 @@ final class Debugger {
                                         .sum()))
                         .replace("@executable@", command.get(0)));
         };
+    }
+
+    /** The compiled one has the symbols that the debugger reads. */
+    private static String starter(Settings settings, String name) {
+        Path home = settings.installation().orElseThrow();
+        Path compiled = home.resolve("libexec/" + name);
+        return RawText.of(Files.exists(compiled) ? compiled : home.resolve("compat/" + name));
     }
 
     /** Removes only the first: a later one is an argument of the program. */

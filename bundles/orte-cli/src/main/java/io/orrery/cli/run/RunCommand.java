@@ -12,6 +12,7 @@ import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.support.Dialect;
+import io.orrery.support.VariableNames;
 import java.util.concurrent.CompletableFuture;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -54,6 +55,7 @@ public final class RunCommand implements Command {
         if (line.debug) {
             throw Debugger.handOver(line, selector);
         }
+        line.parameters.imply(VariableNames.ORTE_MPIR_STARTER, "true");
         var foreground = new Foreground(line);
         CompletableFuture<Integer> status;
         try (var listener = new RunListener(context)) {

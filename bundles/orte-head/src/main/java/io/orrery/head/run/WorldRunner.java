@@ -21,9 +21,11 @@ import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.ThisProcess;
+import io.orrery.mca.Settings;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.hosts.HostPool;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Mpir;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
@@ -31,15 +33,19 @@ import io.orrery.support.Problems;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Connects one {@link World} to its daemons: it sorts their reports, and carries out the effects that concern it. Confined to the event loop. */
 public final class WorldRunner implements JobDirectory.Entry {
+    /** Nobody attaches a debugger sooner, and a job that has ended by then loads nothing for one. */
+    private static final Duration DEBUGGER_DELAY = Duration.ofMillis(500);
     /** What a launch is made from. */
     record Request(
             JobSettings settings,
@@ -66,6 +72,8 @@ public final class WorldRunner implements JobDirectory.Entry {
 
     /** Present if the rank that gets the input reads it itself. */
     private final Optional<DescriptorInput> lentInput;
+
+    private @Nullable MpirStarter mpir;
 
     WorldRunner(World world, Request request, JobParts job, JobServices services) {
         this.world = world;
@@ -368,9 +376,33 @@ public final class WorldRunner implements JobDirectory.Entry {
                 services.trace(id(), "is running");
                 NodeReports.printProcesses(world, request.settings(), job.output());
                 running.complete(identity);
+                awaitDebugger();
             }
             case DRAINED -> {}
-            case FINISHED -> services.trace(id(), "has ended on all its nodes");
+            case FINISHED -> {
+                services.trace(id(), "has ended on all its nodes");
+                if (mpir != null) {
+                    mpir.close();
+                }
+            }
+        }
+    }
+
+    private void awaitDebugger() {
+        Settings settings = request.settings().settings();
+        if (world.group().index() == 0 && settings.get(Mpir.STARTER)) {
+            job.guard().after(settings.get(Mpir.HOLD) ? Duration.ZERO : DEBUGGER_DELAY, this::showToDebuggers);
+        }
+    }
+
+    private void showToDebuggers() {
+        if (world.state() == World.State.RUNNING) {
+            List<List<String>> aliases = request.grant().placement().shares().stream()
+                    .map(share -> List.copyOf(services.daemons().aliasesOf(share.node())))
+                    .toList();
+            mpir = new MpirStarter(
+                    world, request.settings(), aliases, job.guard(), services.platform(), this::broadcast);
+            mpir.start(inspector);
         }
     }
 }

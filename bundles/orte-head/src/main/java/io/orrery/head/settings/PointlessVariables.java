@@ -1,21 +1,13 @@
 package io.orrery.head.settings;
 
 import io.orrery.mca.Settings;
-import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.VariableNames;
 import java.util.List;
 
 /** ORTE's variables that can have no meaning here. They are declared, so that setting one says why. */
 public final class PointlessVariables {
-    private static final String MPIR =
-            "it serves the MPIR debugger interface, whose symbols a JVM cannot offer; use --output-proctable or --xterm";
     public static final List<Variable<?>> VARIABLES = List.of(
-            Variable.flag("orte_in_parallel_debugger", noEffect(MPIR)).with(Variable.Flag.INTERNAL),
-            Variable.string("orte_debugger_test_daemon", noEffect(MPIR)),
-            Variable.flag("orte_debugger_test_attach", noEffect(MPIR)),
-            Variable.of("orte_debugger_check_rate", ValueType.INT, 0, noEffect(MPIR)),
-            Variable.of("orte_hostname_alias_index", ValueType.INT, 1, noEffect(MPIR)),
             Variable.flag(VariableNames.ORTE_HETERO_NODES, noEffect("every daemon always reports its own hardware")),
             Variable.flag(
                     "orte_map_stddiag_to_stderr", noEffect("a rank's diagnostics always go to its standard error")));

@@ -2,6 +2,7 @@ package io.orrery.node.process;
 
 import io.orrery.linux.process.ProcessGroups;
 import io.orrery.protocol.RankStacks;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -36,6 +37,9 @@ public interface JobProcesses {
      */
     RankStacks stacksOf(Map<Integer, Integer> pids);
 
-    /** Gives back the descriptors. */
+    /** Starts a debugger's daemon, or warns that it cannot. This may block. */
+    void startTool(List<String> command);
+
+    /** Gives back the descriptors, and ends the debugger's daemons. */
     void release();
 }

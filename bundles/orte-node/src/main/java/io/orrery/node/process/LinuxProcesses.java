@@ -11,6 +11,7 @@ import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.topo.Topology;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -35,6 +36,7 @@ public final class LinuxProcesses implements JobProcesses {
     private final JobGuard guard;
     private final RankCommands commands;
     private final JobStreams streams;
+    private final ToolDaemons tools;
     private long reservedDescriptors;
 
     public LinuxProcesses(int job, Launch launch, Shared shared, JobGuard guard, Consumer<Report> head) {
@@ -43,6 +45,7 @@ public final class LinuxProcesses implements JobProcesses {
         this.shared = shared;
         this.guard = guard;
         commands = new RankCommands(launch);
+        tools = new ToolDaemons(launch.settings(), shared.loop(), shared.watchdog());
         streams = new JobStreams(job, launch, shared.loop(), guard, head);
     }
 
@@ -65,7 +68,7 @@ public final class LinuxProcesses implements JobProcesses {
     public RankProcess newRun(int rank, int restarts) {
         return new LinuxRank(
                 new LinuxRank.Identity(job, launch, rank, restarts),
-                commands.of(rank),
+                restarts == 0 ? commands.firstOf(rank) : commands.of(rank),
                 streams.forRank(rank),
                 shared,
                 guard);
@@ -97,7 +100,13 @@ public final class LinuxProcesses implements JobProcesses {
     }
 
     @Override
+    public void startTool(List<String> command) {
+        tools.start(command);
+    }
+
+    @Override
     public void release() {
+        tools.close();
         shared.descriptors().release(reservedDescriptors);
     }
 }

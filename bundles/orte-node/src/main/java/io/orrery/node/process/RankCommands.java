@@ -2,9 +2,12 @@ package io.orrery.node.process;
 
 import static java.util.Objects.requireNonNull;
 
+import io.orrery.base.RawText;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Mpir;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
 import io.orrery.support.XtermRanks;
@@ -21,6 +24,9 @@ public final class RankCommands {
     private final Launch launch;
     private final Map<Integer, Executable> byProgram = new HashMap<>();
     private final Map<Integer, Executable> inWindows = new HashMap<>();
+
+    /** What the ranks run at their first start, if they wait for a debugger. */
+    private final Map<Integer, Executable> held = new HashMap<>();
 
     RankCommands(Launch launch) {
         this.launch = launch;
@@ -44,7 +50,31 @@ public final class RankCommands {
             } else if (!byProgram.containsKey(index)) {
                 byProgram.put(index, limited(agent.isEmpty() ? program : program.behind(agent, FORK_AGENT.name())));
             }
+            if (Mpir.holdsRanks(launch)) {
+                held.put(rank, limited(program.behind(holder(ranks.length), "the debugger")));
+            }
         }
+    }
+
+    /** bin/orrery stops a rank inside its program, where a debugger expects it. A shell can only stop before that. */
+    private List<String> holder(int ranks) {
+        Settings settings = launch.settings();
+        if (launch.seats().atOnce().get(launch.node()) < ranks
+                || !settings.get(FORK_AGENT).isEmpty()
+                || !inWindows.isEmpty()) {
+            throw new LaunchFailure(
+                    ExitStatus.FAILED,
+                    "cannot hold the ranks for the debugger",
+                    "it needs all of them at once, and with no other program around them",
+                    "leave out --staged, --xterm and " + FORK_AGENT.name());
+        }
+        return Mpir.library(settings)
+                .map(library -> List.of(RawText.of(library.resolveSibling("../bin/orrery")), "--hold-for-debugger"))
+                .orElse(List.of("sh", "-c", "kill -s STOP $$; exec \"$0\" \"$@\""));
+    }
+
+    Executable firstOf(int rank) {
+        return held.getOrDefault(rank, of(rank));
     }
 
     /** posix_spawn cannot set limits, and lowering the daemon's own for a moment could kill it. */

@@ -1,6 +1,7 @@
 package io.orrery.protocol.wire;
 
 import io.orrery.base.ProblemException;
+import io.orrery.base.RawText;
 import io.orrery.headline.Headline;
 import io.orrery.mca.Settings;
 import io.orrery.pmi.ProcessMapping;
@@ -36,6 +37,8 @@ public final class OrderCodec {
             wire.setInspect(true);
         } else if (order instanceof Order.TakeStacks take) {
             wire.setTakeStacks(take.round());
+        } else if (order instanceof Order.StartTool tool) {
+            wire.setStartTool(WireValues.text(String.join("\0", tool.command()) + "\0"));
         } else if (order instanceof Order.Answered answered) {
             wire.setNumber(answered.token()).setAnswered(QuestionCodec.encode(answered.answer()));
         } else if (order instanceof Order.ClaimPorts claim) {
@@ -116,6 +119,9 @@ public final class OrderCodec {
             case START -> Optional.of(new Order.Start(job));
             case SIGNAL -> Optional.of(new Order.Signal(job, wire.getNumber(), wire.getSignal()));
             case INSPECT -> Optional.of(new Order.Inspect(job));
+            case START_TOOL ->
+                Optional.of(new Order.StartTool(
+                        job, RawText.splitAtNul(wire.getStartTool().toByteArray())));
             case TAKE_STACKS -> Optional.of(new Order.TakeStacks(job, wire.getTakeStacks()));
             case ANSWERED ->
                 Optional.of(new Order.Answered(job, wire.getNumber(), QuestionCodec.decode(wire.getAnswered())));

@@ -125,6 +125,7 @@ class CodecsTest {
                 new Order.Signal(job, number, other),
                 new Order.Inspect(job),
                 new Order.TakeStacks(job, number),
+                new Order.StartTool(job, List.of("daemon", "a b")),
                 new Order.Answered(job, number, Question.Answer.of(new Problem(RawText.decode(bytes), "", ""))),
                 new Order.Deliver(job, "pmix", buffer),
                 new Order.Swap(Order.Swap.Step.PREPARE_INSTALL, buffer),
