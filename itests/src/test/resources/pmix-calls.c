@@ -137,6 +137,24 @@ static void refusals(void) {
     CHECK(PMIx_Log(&info, 1, NULL, 0) != PMIX_SUCCESS);
 }
 
+/* The spawner and its first child form a group, which also keeps each alive until the other has asked about it. */
+static void join(pmix_proc_t parent, pmix_proc_t child) {
+    pmix_proc_t both[] = {parent, child};
+    pmix_info_t info, *results = NULL;
+    size_t count = 0;
+    PMIX_INFO_LOAD(&info, PMIX_GROUP_ASSIGN_CONTEXT_ID, NULL, PMIX_BOOL);
+    CHECK(PMIx_Group_construct("kin", both, 2, &info, 1, &results, &count) == PMIX_SUCCESS);
+}
+
+static void be_spawned(void) {
+    pmix_value_t *parent = get(&me, PMIX_PARENT_ID);
+    if (!CHECK(parent->type == PMIX_PROC) || me.rank != 0) return;
+    all = *parent->data.proc;
+    all.rank = PMIX_RANK_WILDCARD;
+    CHECK(get(&all, PMIX_JOB_SIZE)->data.uint32 >= 2);
+    join(*parent->data.proc, me);
+}
+
 static void spawn(char *program) {
     char *words[] = {program, "child", NULL};
     pmix_app_t app = {.cmd = program, .argv = words, .maxprocs = 2};
@@ -146,6 +164,7 @@ static void spawn(char *program) {
     child.rank = 0;
     CHECK(get(&child, PMIX_LOCAL_RANK)->data.uint16 == 0);
     CHECK(strcmp(get(&child, PMIX_HOSTNAME)->data.string, "localhost"));
+    join(me, child);
 }
 
 int main(int count, char **words) {
@@ -155,7 +174,7 @@ int main(int count, char **words) {
     sem_init(&signals, 0, 0);
     if (!CHECK(PMIx_Init(&me, NULL, 0) == PMIX_SUCCESS)) return 1;
     if (count > 1) {
-        CHECK(get(&me, PMIX_PARENT_ID)->type == PMIX_PROC);
+        be_spawned();
         return PMIx_Finalize(NULL, 0) || failures;
     }
     all = next = me;

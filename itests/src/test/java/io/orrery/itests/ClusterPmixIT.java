@@ -9,7 +9,7 @@ class ClusterPmixIT extends ClusterTest {
     void pmixCallsReachAcrossNodes() throws Exception {
         PmixServicesIT.buildCalls(this);
 
-        assertThat(sh("orrery run --host localhost:1,n1:3,n2:1 --bind-to none -n 3 --pset all ./calls")
+        assertThat(sh("orrery run --host localhost:1,n1:1,n2:1,n3:2 --bind-to none -n 3 --pset all ./calls")
                         .ok())
                 .isEqualTo("ok\nok\nok\n");
     }

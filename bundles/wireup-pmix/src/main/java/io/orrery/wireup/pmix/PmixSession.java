@@ -46,6 +46,9 @@ final class PmixSession implements Wireup.Session {
     private @Nullable ServerProcess server;
     private int serverPort;
 
+    /** A related job may have had this one registered, though none of its ranks has connected. */
+    private volatile boolean wantedByOthers;
+
     PmixSession(WireupJob job, Servers servers) throws SystemError {
         this.job = job;
         this.servers = servers;
@@ -105,9 +108,30 @@ final class PmixSession implements Wireup.Session {
         try {
             if (serverPort != 0) {
                 relay.connect(serverPort);
-            } else if (server == null) {
-                registerWith(servers.serverFor(job, relay.version()));
+            } else if (job.parent().isEmpty()) {
+                register(relay.version(), null);
+            } else if (server == null && clients.size() == 1) {
+                // The server must know the parent before a rank can ask about it, or name it in a group.
+                var unused = job.universe()
+                        .describe(job.parent().get().name())
+                        .whenComplete((parent, ended) -> later(() -> register(relay.version(), parent)));
             }
+        } catch (IOException e) {
+            giveUp(e);
+        }
+    }
+
+    /** Tells a server of the job, unless one knows it or it has ended. */
+    private void register(int clientVersion, Universe.@Nullable OtherJob parent) {
+        if (server != null || !servers.sessions.containsKey(namespace())) {
+            return;
+        }
+        try {
+            ServerProcess process = servers.serverFor(job, clientVersion);
+            if (parent != null) {
+                learnOf(parent, process);
+            }
+            registerWith(process);
         } catch (IOException | ProblemException e) {
             giveUp(e);
         }
@@ -124,14 +148,19 @@ final class PmixSession implements Wireup.Session {
 
     /** The spawner may ask for the child's keys as soon as it is answered. */
     private void onSpawned(Universe.OtherJob child) {
-        later(() -> {
-            PmixSession childHere = servers.sessions.get(Namespaces.of(child));
-            ServerProcess process = requireNonNull(server);
-            if (childHere != null && childHere.server == null) {
-                childHere.guard(() -> childHere.registerWith(process));
-            }
-            process.introduce(child, this);
+        later(() -> learnOf(child, requireNonNull(server)));
+    }
+
+    /** A job that has ranks here is registered with them, even if none has connected yet. */
+    private void learnOf(Universe.OtherJob other, ServerProcess process) {
+        PmixSession here = servers.sessions.computeIfPresent(Namespaces.of(other), (namespace, open) -> {
+            open.wantedByOthers = true;
+            return open;
         });
+        if (here != null && here.server == null) {
+            here.guard(() -> here.registerWith(process));
+        }
+        process.introduce(other, this);
     }
 
     void onClosed(Relay relay) {
@@ -254,8 +283,7 @@ final class PmixSession implements Wireup.Session {
             entrance.close();
         } else {
             servers.keep(entrance);
-            if (job.parent().isEmpty()) {
-                // No rank has connected, and no spawner has had the job registered.
+            if (!wantedByOthers) {
                 return;
             }
         }

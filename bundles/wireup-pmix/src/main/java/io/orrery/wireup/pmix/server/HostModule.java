@@ -41,6 +41,8 @@ final class HostModule {
     private static final int JOB_CONTROL_SLOT = 19;
     private static final int GROUP_SLOT = 25;
 
+    private static final int DESTRUCT = 1;
+
     /** The range of an event that is meant for the launcher alone. */
     private static final byte TO_LAUNCHER = 1;
 
@@ -161,23 +163,23 @@ final class HostModule {
             List<Info> directives = Structs.infos(info, infoCount);
             // Each node must know all members from the start.
             if (members.isEmpty()
-                    || operation > 1
+                    || operation > DESTRUCT
                     || Info.isSet(directives, "pmix.grp.add")
                     || Info.isSet(directives, "pmix.grp.btstrp")) {
                 return Libpmix.NOT_SUPPORTED;
             }
-            // libpmix 5 has then done it all, and would ask a second time if this were answered later.
-            if (Info.isSet(directives, "pmix.grp.lcl") && !Info.isSet(directives, "pmix.grp.actxid")) {
-                return Libpmix.DONE;
-            }
+            // libpmix 5 asks twice about a destruct that it takes for local, unless it is answered at once. It may be
+            // wrong about that, so the other nodes are told all the same.
+            boolean atOnce = operation == DESTRUCT && Info.isSet(directives, "pmix.grp.lcl");
             byte[] entries = both(List.of(Info.string(Info.GROUP_NAME, name.getString(0, UTF_8.name()))), directives);
-            return ask(
+            ask(
                     Control.Kind.GROUP,
                     ownerOf(members),
                     0,
                     operation,
                     List.of(Info.encode(members), entries),
-                    withInfo(callback, context));
+                    atOnce ? answer -> {} : withInfo(callback, context));
+            return atOnce ? Libpmix.DONE : Libpmix.SUCCESS;
         });
     }
 
