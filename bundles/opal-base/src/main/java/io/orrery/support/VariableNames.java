@@ -61,6 +61,7 @@ public final class VariableNames {
     public static final String ORTE_TIMESTAMP_OUTPUT = "orte_timestamp_output";
     public static final String ORTE_TIMING_FILE = "orte_timing_file";
     public static final String ORTE_TMPDIR_BASE = "orte_tmpdir_base";
+    public static final String ORTE_UNIVERSE_SIZE = "orte_universe_size";
     public static final String ORTE_XML_FILE = "orte_xml_file";
     public static final String ORTE_XML_OUTPUT = "orte_xml_output";
     public static final String ORTE_XTERM = "orte_xterm";

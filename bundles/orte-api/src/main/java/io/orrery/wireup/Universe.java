@@ -39,6 +39,16 @@ public interface Universe {
     CompletableFuture<OtherJob> spawn(List<Program> programs, Map<String, String> handover, boolean mustJoin);
 
     /**
+     * As {@link #spawn(List, Map, boolean)}, with the keys of {@code MPI_Comm_spawn}'s info, such as {@code host}, {@code add-host} and {@code map_by}.
+     * The user is warned of each that is not obeyed.
+     *
+     * @param info one for each program
+     * @throws IllegalArgumentException if the lists differ in length
+     */
+    CompletableFuture<OtherJob> spawn(
+            List<Program> programs, List<Map<String, String>> info, Map<String, String> handover, boolean mustJoin);
+
+    /**
      * Publishes a value until this job ends. It fails if the job has already published the name.
      *
      * @param once whether the first lookup takes it away

@@ -60,6 +60,7 @@ import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Advice;
 import io.orrery.support.Installer;
+import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
 import io.orrery.wireup.Wireup;
@@ -272,6 +273,7 @@ public final class Head implements Orrery, Declarations {
                 HeadNode.GETS_DAEMON,
                 EventLog.TARGET,
                 World.STARTUP_SECONDS,
+                UniverseSize.VARIABLE,
                 PortRange.RANGE,
                 PortRange.PER_JOB,
                 JobSettings.FORWARDED));

@@ -15,7 +15,8 @@ import java.util.Set;
 
 /** What a wire-up component asks of the head. The methods of {@link Universe} say what each means. */
 public sealed interface Question {
-    record Spawn(List<Program> programs, Map<String, String> handover, boolean mustJoin) implements Question {}
+    record Spawn(List<Program> programs, List<Map<String, String>> info, Map<String, String> handover, boolean mustJoin)
+            implements Question {}
 
     record Publish(String name, ByteBuffer value, boolean once) implements Question {}
 

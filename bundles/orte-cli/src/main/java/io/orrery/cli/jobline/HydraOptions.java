@@ -2,6 +2,7 @@ package io.orrery.cli.jobline;
 
 import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.cli.options.Option;
+import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,6 +89,11 @@ public final class HydraOptions {
                         "--depth N",
                         "Give each rank N CPUs",
                         (line, words) -> PolicySpellings.cpusPerRank(line, words.get(0))),
+                Option.of(
+                        "-usize SIZE",
+                        "MPI_UNIVERSE_SIZE: a number, SYSTEM for the hosts' slots, or INFINITE to leave it unset",
+                        (line, words) -> line.parameters.imply(
+                                VariableNames.ORTE_UNIVERSE_SIZE, UniverseSize.parse(words.get(0)))),
                 JobOptions.value(
                         "-iface NAME",
                         VariableNames.OOB_TCP_IF_INCLUDE,
@@ -193,7 +199,6 @@ public final class HydraOptions {
                 Option.ignored("--rlimits LIST", "the ranks get all of the launcher's limits"),
                 Option.ignored(
                         "--no-vni --single-node-vni --sstartup --no-sstartup", "Orrery does not set up Slingshot"),
-                Option.ignored("-usize SIZE", "the universe is as large as the hosts' slots"),
                 Option.ignored("-order-nodes ORDER", "the nodes are used in the order of their list"),
                 Option.ignored("-output-from RANK", "all ranks' output is shown; -outfile-pattern sets it apart"),
                 Option.refused("-nameserver", OpenMpiOptions.ONE_NAME_SERVICE),

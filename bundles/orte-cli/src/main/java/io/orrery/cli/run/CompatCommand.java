@@ -13,6 +13,7 @@ import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.support.Dialect;
+import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import java.time.Duration;
 import java.util.List;
@@ -60,6 +61,8 @@ public final class CompatCommand implements Command {
         LauncherVariables.read(invocation, "HYDRA_HOST_FILE", name -> name)
                 .or(() -> LauncherVariables.read(invocation, "I_MPI_HYDRA_HOST_FILE", name -> name))
                 .ifPresent(file -> line.parameters.values().putIfAbsent(VariableNames.ORTE_DEFAULT_HOSTFILE, file));
+        LauncherVariables.read(invocation, "MPIEXEC_UNIVERSE_SIZE", UniverseSize::parse)
+                .ifPresent(size -> line.parameters.values().putIfAbsent(VariableNames.ORTE_UNIVERSE_SIZE, size));
         return run.run(line);
     }
 }

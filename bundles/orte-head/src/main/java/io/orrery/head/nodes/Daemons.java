@@ -167,6 +167,11 @@ public final class Daemons implements Network.Listener, AutoCloseable {
         return grown;
     }
 
+    /** Returns the nodes that the machine began with. */
+    public HostPool firstPool() {
+        return site.pool();
+    }
+
     /** This blocks. A machine that began on the head's node alone gets its network only now. */
     synchronized void startMore(List<DaemonLauncher.Target> targets) {
         if (closed) {

@@ -24,6 +24,7 @@ import io.orrery.head.job.Outcome;
 import io.orrery.head.job.Roster;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
+import io.orrery.head.nodes.Daemons;
 import io.orrery.head.output.Destination;
 import io.orrery.head.output.JobFiles;
 import io.orrery.head.output.OutputPump;
@@ -31,6 +32,7 @@ import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
 import io.orrery.head.settings.JobSettings;
+import io.orrery.head.settings.SpawnedJob;
 import io.orrery.headline.Headline;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
@@ -42,6 +44,7 @@ import io.orrery.support.JobGuard;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
+import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import io.orrery.wireup.Universe;
 import java.io.InputStream;
@@ -247,7 +250,7 @@ public final class JobRunner {
         Settings settings = request.settings().settings();
         World world = machine.launch(new World.Layout(
                 worldId,
-                request.grant().placement().toJobMap(),
+                request.grant().placement().toJobMap(UniverseSize.stated(settings)),
                 request.grant().atOnce(),
                 request.input().isPresent() ? run.spec().inputRank() : Launch.NO_INPUT,
                 Endings.Rules.of(settings, mustJoin),
@@ -394,8 +397,16 @@ public final class JobRunner {
             Executor workers = services.platform().workers();
             return services.daemons()
                     .grow()
-                    .thenApplyAsync(grown -> settings.forSpawned(wish.programs()), workers)
+                    .thenApplyAsync(grown -> SpawnedJob.of(settings, wish), workers)
+                    .thenComposeAsync(child -> addHostsOf(child).thenApply(added -> child.settings()), guard)
                     .thenComposeAsync(child -> launchChild(child, wish, parent).running, guard);
+        }
+
+        private CompletableFuture<Void> addHostsOf(SpawnedJob child) {
+            Daemons daemons = services.daemons();
+            return child.namesHosts() && machine.isActive()
+                    ? daemons.changes().add(pool -> child.addTo(pool, daemons.firstPool()))
+                    : CompletableFuture.completedFuture(null);
         }
 
         private WorldRunner launchChild(JobSettings child, Question.Spawn wish, Universe.OtherJob parent) {

@@ -80,14 +80,14 @@ public final class HostLists {
                 : new Request.Part(ranks, wish);
     }
 
-    /** A rankfile, or a hostfile read line by line, has no lines for spawned ranks. */
+    /** A rankfile has no lines for spawned ranks. */
     Request requestOfSpawned(List<Program> programs, Policy policy) {
-        Mapping mapping = policy.mapping().kind() == Mapping.Kind.SEQ ? Mapping.parse("slot") : policy.mapping();
+
         return new Request(
                 programs.stream()
                         .map(program -> part(program.ranks(), wish(program.hosts())))
                         .toList(),
-                policy.withMapping(mapping),
+                policy,
                 Optional.empty());
     }
 

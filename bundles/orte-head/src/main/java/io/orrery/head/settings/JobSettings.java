@@ -128,29 +128,6 @@ public record JobSettings(Settings settings, List<Launch.Command> commands, Requ
         return variables;
     }
 
-    /**
-     * Returns the settings of programs that a rank spawns. They get what the job's first program got. This may block.
-     */
-    public JobSettings forSpawned(List<Program> programs) {
-        var spawned = new ArrayList<Launch.Command>();
-        for (Program program : programs) {
-            var variables = new LinkedHashMap<>(commands.get(0).variables());
-            variables.remove(JOB_VARIABLE);
-            variables.putAll(program.variables());
-            spawned.add(new Launch.Command(
-                    program.command(),
-                    variables,
-                    program.directory().isEmpty() ? commands.get(0).directory() : program.directory()));
-        }
-        return new JobSettings(
-                settings,
-                spawned,
-                new HostLists(settings)
-                        .requestOfSpawned(
-                                programs, Policy.of(settings, commands.get(0).variables(), true)),
-                readAt);
-    }
-
     /** Returns it for one run, whose variables beat the user's. */
     public JobSettings forRun(Map<String, String> variablesOfRun) {
         var extended = new ArrayList<Launch.Command>();

@@ -10,6 +10,7 @@ import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,8 +69,24 @@ final class Questions {
             @Override
             public CompletableFuture<OtherJob> spawn(
                     List<Program> programs, Map<String, String> handover, boolean mustJoin) {
+                return spawn(programs, Collections.nCopies(programs.size(), Map.of()), handover, mustJoin);
+            }
+
+            @Override
+            public CompletableFuture<OtherJob> spawn(
+                    List<Program> programs,
+                    List<Map<String, String>> info,
+                    Map<String, String> handover,
+                    boolean mustJoin) {
+                if (info.size() != programs.size()) {
+                    throw new IllegalArgumentException(programs.size() + " programs have " + info.size() + " infos");
+                }
                 return ask(
-                        new Question.Spawn(List.copyOf(programs), Map.copyOf(handover), mustJoin),
+                        new Question.Spawn(
+                                List.copyOf(programs),
+                                info.stream().map(Map::copyOf).toList(),
+                                Map.copyOf(handover),
+                                mustJoin),
                         answer -> answer.job().orElseThrow());
             }
 

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A plan, and what it takes of the cluster. */
 public final class Placement implements Plan {
@@ -155,6 +156,11 @@ public final class Placement implements Plan {
 
     /** Returns the map that the ranks are told of. Its nodes are those of {@link #shares}, in that order. */
     public JobMap toJobMap() {
+        return toJobMap(OptionalInt.empty());
+    }
+
+    /** @param universeSize in place of the number of slots */
+    public JobMap toJobMap(OptionalInt universeSize) {
         var names = new ArrayList<String>();
         int[] position = new int[nodes.size()];
         for (Share share : shares) {
@@ -169,6 +175,7 @@ public final class Placement implements Plan {
         for (Node node : nodes) {
             slots += node.slots();
         }
-        return new JobMap(names, positionOfRank, programSizes, (int) Math.min(slots, Integer.MAX_VALUE));
+        return new JobMap(
+                names, positionOfRank, programSizes, universeSize.orElse((int) Math.min(slots, Integer.MAX_VALUE)));
     }
 }

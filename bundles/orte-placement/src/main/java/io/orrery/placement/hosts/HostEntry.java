@@ -9,7 +9,7 @@ package io.orrery.placement.hosts;
  * @param where the file and line, or the option, for messages
  */
 public record HostEntry(String name, String user, int slots, int maxSlots, String where) {
-    boolean isExclusion() {
+    public boolean isExclusion() {
         return name.startsWith("^");
     }
 

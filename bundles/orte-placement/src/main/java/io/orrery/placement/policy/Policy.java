@@ -86,6 +86,11 @@ public record Policy(
         hwthreadsAreCpus |= mapping.level() == Level.HWTHREAD || binding.level().orElse(null) == Level.HWTHREAD;
     }
 
+    /** Returns the mapping as it was given. */
+    public static Mapping mappingOf(Settings settings) {
+        return settings.get(MAP_BY);
+    }
+
     /** Returns whether a hardware thread counts as a CPU. */
     public static boolean countsThreads(Settings settings) {
         return settings.get(HWTHREADS)

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Converts what wire-up components ask of the head, and its answers. */
 final class QuestionCodec {
@@ -23,8 +24,10 @@ final class QuestionCodec {
         Wire.Question.Builder wire = Wire.Question.newBuilder();
         if (question instanceof Question.Spawn spawn) {
             wire.setSpawn(Wire.Question.Spawn.newBuilder()
-                    .addAllPrograms(
-                            spawn.programs().stream().map(QuestionCodec::encode).toList())
+                    .addAllPrograms(IntStream.range(0, spawn.programs().size())
+                            .mapToObj(i ->
+                                    encode(spawn.programs().get(i), spawn.info().get(i)))
+                            .toList())
                     .addAllHandover(WireValues.pairs(spawn.handover()))
                     .setMustJoin(spawn.mustJoin()));
         } else if (question instanceof Question.Publish publish) {
@@ -80,6 +83,9 @@ final class QuestionCodec {
                         spawn.getProgramsList().stream()
                                 .map(QuestionCodec::decode)
                                 .toList(),
+                        spawn.getProgramsList().stream()
+                                .map(program -> WireValues.map(program.getInfoList()))
+                                .toList(),
                         WireValues.map(spawn.getHandoverList()),
                         spawn.getMustJoin());
             case PUBLISH_ONCE -> new Question.Publish(name, value, wire.getPublishOnce());
@@ -112,11 +118,12 @@ final class QuestionCodec {
         };
     }
 
-    private static Wire.Question.Program encode(Program program) {
+    private static Wire.Question.Program encode(Program program, Map<String, String> info) {
         return Wire.Question.Program.newBuilder()
                 .setCommand(WireValues.command(
                         new Launch.Command(program.command(), program.variables(), program.directory())))
                 .setRanks(program.ranks())
+                .addAllInfo(WireValues.pairs(info))
                 .setHostList(WireValues.text(program.hosts().list()))
                 .setHostFile(WireValues.text(program.hosts().file()))
                 .build();

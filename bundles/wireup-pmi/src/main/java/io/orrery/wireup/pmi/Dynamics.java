@@ -2,7 +2,6 @@ package io.orrery.wireup.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.orrery.api.Hosts;
 import io.orrery.api.Program;
 import io.orrery.base.RawText;
 import io.orrery.pmi.PmiException;
@@ -30,6 +29,9 @@ final class Dynamics {
         Effect.Reply failed(String reason);
     }
 
+    /** One program of a spawn, and its MPI info. */
+    record Spawned(Program program, Map<String, String> info) {}
+
     private Dynamics() {}
 
     static List<Effect> publish(String name, String port, Replies replies) {
@@ -55,9 +57,11 @@ final class Dynamics {
     }
 
     /** The value is the new job's name. Its ranks find the pairs among their keys. */
-    static List<Effect> spawn(List<Program> programs, Map<String, String> pairs, Replies replies) {
+    static List<Effect> spawn(List<Spawned> spawned, Map<String, String> pairs, Replies replies) {
+        List<Program> programs = spawned.stream().map(Spawned::program).toList();
+        List<Map<String, String>> info = spawned.stream().map(Spawned::info).toList();
         return consult(
-                universe -> universe.spawn(programs, pairs, true).thenApply(child -> replies.done(child.name())),
+                universe -> universe.spawn(programs, info, pairs, true).thenApply(child -> replies.done(child.name())),
                 replies);
     }
 
@@ -67,16 +71,12 @@ final class Dynamics {
                         replies.failed(Reasons.of(Objects.requireNonNullElse(failure.getCause(), failure))))));
     }
 
-    /** Reads one program of a spawn. Hints that mean nothing here are dropped, as MPI allows. */
-    static Program program(List<String> command, int ranks, Map<String, String> hints) throws PmiException {
+    static Spawned program(List<String> command, int ranks, Map<String, String> info) throws PmiException {
+        var texts = new LinkedHashMap<String, String>();
+        info.forEach((key, value) -> texts.put(text(key), text(value)));
         try {
-            Program program = Program.of(command.stream().map(Dynamics::text).toList())
-                    .withRanks(ranks)
-                    .withDirectory(text(hints.getOrDefault("wdir", "")))
-                    .withHosts(new Hosts(
-                            text(hints.getOrDefault("host", hints.getOrDefault("hosts", ""))),
-                            text(hints.getOrDefault("hostfile", ""))));
-            return hints.containsKey("path") ? program.withVariable("PATH", text(hints.get("path"))) : program;
+            return new Spawned(
+                    Program.of(command.stream().map(Dynamics::text).toList()).withRanks(ranks), texts);
         } catch (IllegalArgumentException e) {
             throw new PmiException(String.valueOf(e.getMessage()));
         }

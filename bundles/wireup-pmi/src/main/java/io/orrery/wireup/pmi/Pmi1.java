@@ -1,6 +1,5 @@
 package io.orrery.wireup.pmi;
 
-import io.orrery.api.Program;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -14,7 +13,7 @@ final class Pmi1 {
     private static final int MAX_NAME_BYTES = 256;
 
     /** What the messages of a spawn have said so far. MPICH 5 has the pairs in the first alone. */
-    record PartialSpawn(List<Program> programs, Map<String, String> pairs) {}
+    record PartialSpawn(List<Dynamics.Spawned> programs, Map<String, String> pairs) {}
 
     private Pmi1() {}
 
@@ -34,8 +33,7 @@ final class Pmi1 {
                         KeyValueSpace.MAX_VALUE_BYTES));
             case "get_appnum" -> List.of(reply(rank, "appnum", "rc", 0, "appnum", state.map.programOf(rank)));
             case "get_my_kvsname" -> List.of(reply(rank, "my_kvsname", "rc", 0, "kvsname", state.jobName));
-            case "get_universe_size" ->
-                List.of(reply(rank, "universe_size", "rc", 0, "size", state.map.universeSize()));
+            case "get_universe_size" -> List.of(reply(rank, "universe_size", "rc", 0, "size", state.universeSize));
             case "put" -> {
                 state.keys.put(request.require("key"), request.require("value"));
                 yield List.of(reply(rank, "put_result", "rc", 0, "msg", "success"));
@@ -74,7 +72,7 @@ final class Pmi1 {
         PartialSpawn spawn = state.partialSpawns.computeIfAbsent(
                 rank, first -> new PartialSpawn(new ArrayList<>(), new HashMap<>()));
         spawn.pairs().putAll(Dynamics.pairs(request, "preput_num", "preput_key_", "preput_val_"));
-        List<Program> programs = spawn.programs();
+        List<Dynamics.Spawned> programs = spawn.programs();
         programs.add(Dynamics.program(
                 command, request.requireInt("nprocs"), Dynamics.pairs(request, "info_num", "info_key_", "info_val_")));
         Dynamics.requireFewPrograms(request.requireInt("totspawns"));

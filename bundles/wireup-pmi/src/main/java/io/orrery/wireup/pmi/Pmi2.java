@@ -1,6 +1,5 @@
 package io.orrery.wireup.pmi;
 
-import io.orrery.api.Program;
 import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
@@ -82,7 +81,7 @@ final class Pmi2 {
     }
 
     private static List<Effect> spawn(int rank, PmiMessage request) throws PmiException {
-        var programs = new ArrayList<Program>();
+        var programs = new ArrayList<Dynamics.Spawned>();
         Dynamics.requireFewPrograms(request.requireInt("ncmds"));
         for (int number = 1; number <= request.requireInt("ncmds"); number++) {
             String its = number + ".";
@@ -99,7 +98,9 @@ final class Pmi2 {
                 new Result(
                         rank,
                         request,
-                        programs.stream().mapToInt(Program::ranks).sum()));
+                        programs.stream()
+                                .mapToInt(each -> each.program().ranks())
+                                .sum()));
     }
 
     /** A spawn is answered with a code for each of so many ranks. */

@@ -55,6 +55,11 @@ final class PmiServer {
         state.addDead(rank);
     }
 
+    /** MPICH then leaves MPI_UNIVERSE_SIZE unset. */
+    void makeUniverseInfinite() {
+        state.universeSize = -1;
+    }
+
     /** A rank that is restarted begins anew. */
     void onStarting(int rank) {
         endedRanks.clear(rank);

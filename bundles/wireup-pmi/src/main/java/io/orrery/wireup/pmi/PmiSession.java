@@ -9,6 +9,7 @@ import io.orrery.pmi.PmiException;
 import io.orrery.pmi.PmiFormat;
 import io.orrery.pmi.PmiMessage;
 import io.orrery.pmi.PmiReader;
+import io.orrery.support.UniverseSize;
 import io.orrery.wireup.RankSetup;
 import io.orrery.wireup.Wait;
 import io.orrery.wireup.Wireup;
@@ -51,6 +52,9 @@ final class PmiSession implements Wireup.Session {
         job.parent().ifPresent(server::onSpawnedBy);
         if (job.survivesDeaths()) {
             server.surviveDeaths();
+        }
+        if (UniverseSize.isInfinite(job.settings())) {
+            server.makeUniverseInfinite();
         }
     }
 

@@ -37,6 +37,9 @@ final class SharedState {
     /** Empty unless the job was spawned. */
     String parentName = "";
 
+    /** As the ranks are told it: -1 for none. */
+    int universeSize;
+
     int barriersDone;
     private @Nullable String mapping;
 
@@ -51,6 +54,7 @@ final class SharedState {
         remote = new RemoteKeys(node, keys, onDemand, memory);
         this.jobName = jobName;
         this.map = map;
+        universeSize = map.universeSize();
         this.node = node;
     }
 
@@ -68,7 +72,7 @@ final class SharedState {
         return switch (name) {
             case MAPPING_KEY -> processMapping();
             case DEAD_KEY -> deadRanks;
-            case "universeSize" -> Integer.toString(map.universeSize());
+            case "universeSize" -> Integer.toString(universeSize);
             default -> null;
         };
     }

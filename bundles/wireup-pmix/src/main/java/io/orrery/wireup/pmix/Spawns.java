@@ -1,6 +1,5 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.api.Hosts;
 import io.orrery.api.Program;
 import io.orrery.base.RawText;
 import io.orrery.wireup.Universe;
@@ -14,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Turns PMIx_Spawn into programs. Directives that mean nothing here are dropped, as MPI allows for its hints. */
+/** Turns PMIx_Spawn into programs, and its directives into the keys of MPI's info. */
 final class Spawns {
     static final String PARENT_NAMESPACE = "pmix-parent-namespace";
     static final String PARENT_RANK = "pmix-parent-rank";
@@ -36,13 +35,15 @@ final class Spawns {
 
     static CompletableFuture<Control> spawn(WireupJob job, Control request, Consumer<Universe.OtherJob> onSpawned) {
         List<Info> entries = request.info();
+        // A program's own fields come before the job's.
+        List<List<Info>> apps = entries.stream()
+                .filter(entry -> entry.key().equals("app"))
+                .map(app ->
+                        Stream.concat(app.entries().stream(), entries.stream()).toList())
+                .toList();
         List<Program> programs;
         try {
-            programs = entries.stream()
-                    .filter(entry -> entry.key().equals("app"))
-                    .map(app -> program(Stream.concat(app.entries().stream(), entries.stream())
-                            .toList()))
-                    .toList();
+            programs = apps.stream().map(Spawns::program).toList();
         } catch (IllegalArgumentException e) {
             return CompletableFuture.completedFuture(request.answer(Status.BAD_PARAMETER, new byte[0]));
         }
@@ -60,7 +61,7 @@ final class Spawns {
                 programs.stream().anyMatch(program -> program.variables().containsKey("OMPI_PARENT_PORT"))
                         && Info.find(entries, "pmix.nonpmi").isEmpty();
         return job.universe()
-                .spawn(programs, handover, mustJoin)
+                .spawn(programs, apps.stream().map(SpawnDirectives::toInfo).toList(), handover, mustJoin)
                 .thenApply(child -> {
                     onSpawned.accept(child);
                     return child;
@@ -70,16 +71,12 @@ final class Spawns {
                         : request.answer(Status.FAILED_TO_LAUNCH, new byte[0]));
     }
 
-    /** The program's own fields come before the job's. */
     private static Program program(List<Info> fields) {
         Program program = Program.of(Stream.concat(
                                 texts(fields, "cmd"), texts(fields, "argv").skip(1))
                         .toList())
                 .withRanks(Info.find(fields, "maxprocs").orElseThrow().number())
-                .withDirectory(first(fields, "pmix.wdir", "cwd"))
-                .withHosts(new Hosts(
-                        first(fields, "pmix.host", "pmix.addhost"),
-                        first(fields, "pmix.hostfile", "pmix.addhostfile")));
+                .withDirectory(first(fields, "pmix.wdir", "cwd"));
         for (Map.Entry<String, String> variable : RawText.environment(
                         texts(fields, "env", "pmix.envar.set").toList())
                 .entrySet()) {

@@ -1,0 +1,97 @@
+package io.orrery.head.settings;
+
+import io.orrery.api.Program;
+import io.orrery.mca.Settings;
+import io.orrery.placement.Request;
+import io.orrery.placement.hosts.HostEntry;
+import io.orrery.placement.hosts.HostFilter;
+import io.orrery.placement.hosts.HostPool;
+import io.orrery.placement.hosts.HostWish;
+import io.orrery.placement.policy.Mapping;
+import io.orrery.placement.policy.Policy;
+import io.orrery.protocol.Launch;
+import io.orrery.protocol.Question;
+import io.orrery.support.Dialect;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/**
+ * What a rank's spawn asks for. The new ranks get what their parent's first program got, and then what the spawn's info says.
+ *
+ * @param added the hosts that must join the virtual machine first, or get other slots
+ * @param addedIfUnknown those that must join it only if it lacks them
+ */
+public record SpawnedJob(JobSettings settings, List<HostWish> added, List<HostWish> addedIfUnknown) {
+    /** This may block. */
+    public static SpawnedJob of(JobSettings parent, Question.Spawn wish) {
+        var info = new SpawnInfo(parent.settings(), wish.programs(), wish.info());
+        Settings settings = info.settings();
+        Launch.Command first = parent.commands().get(0);
+        var commands = new ArrayList<Launch.Command>();
+        for (Program program : info.programs) {
+            var variables = new LinkedHashMap<>(first.variables());
+            variables.remove(JobSettings.JOB_VARIABLE);
+            variables.putAll(program.variables());
+            commands.add(new Launch.Command(
+                    program.command(),
+                    variables,
+                    program.directory().isEmpty() ? first.directory() : program.directory()));
+        }
+        Policy policy = Policy.of(settings, first.variables(), true);
+        var lists = new HostLists(settings);
+        Request request = lists.requestOfSpawned(
+                info.programs, info.choosesMapping() ? policy : policy.withMapping(inherited(policy.mapping())));
+        return new SpawnedJob(
+                new JobSettings(settings, commands, request, parent.readAt()),
+                info.added.stream().map(lists::wish).toList(),
+                // Hydra has no add-host: it starts ranks on whichever host is named.
+                settings.get(Dialect.VARIABLE) == Dialect.HYDRA
+                        ? request.programs().stream().map(Request.Part::hosts).toList()
+                        : List.of());
+    }
+
+    /** A count for each object, as of -npernode, is of the parent's ranks. So are the lines of a hostfile. */
+    private static Mapping inherited(Mapping parents) {
+        return parents.kind() == Mapping.Kind.PPR || parents.kind() == Mapping.Kind.SEQ
+                ? parents.defaultingTo(parents.level())
+                : parents;
+    }
+
+    /** Returns whether any host may have to be added. */
+    public boolean namesHosts() {
+        return !added.isEmpty() || addedIfUnknown.stream().anyMatch(wish -> !wish.equals(HostWish.ANY));
+    }
+
+    /**
+     * Returns the pool with the spawn's hosts. This may block.
+     *
+     * @param first as for {@link HostPool#with}
+     */
+    public HostPool.Addition addTo(HostPool pool, HostPool first) {
+        HostPool grown = pool;
+        var nodes = new LinkedHashSet<Integer>();
+        var wishes = new ArrayList<>(added);
+        wishes.addAll(addedIfUnknown);
+        for (int i = 0; i < wishes.size(); i++) {
+            HostWish wish = wishes.get(i);
+            if (i >= added.size()) {
+                wish = new HostWish(unknown(wish.file(), grown), unknown(wish.option(), grown));
+            }
+            if (!wish.equals(HostWish.ANY)) {
+                HostPool.Addition addition = grown.with(wish, first);
+                grown = addition.pool();
+                nodes.addAll(addition.nodes());
+            }
+        }
+        return new HostPool.Addition(grown, List.copyOf(nodes));
+    }
+
+    private static List<HostEntry> unknown(List<HostEntry> entries, HostPool pool) {
+        var filter = new HostFilter(pool, node -> false);
+        return entries.stream()
+                .filter(entry -> !entry.isRelative() && !entry.isExclusion() && filter.match(entry.name()) < 0)
+                .toList();
+    }
+}
