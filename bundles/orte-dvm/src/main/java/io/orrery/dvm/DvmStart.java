@@ -60,6 +60,7 @@ final class DvmStart {
         DvmAddress.Listeners listeners = address.listen();
         DvmSpec spec = line.toMachine().withName(address.name()).withWarnings(invocation::warn);
         try (Dvm dvm = orrery.start(spec)) {
+            reportName(line.uriReport);
             // Starting it has given the warnings.
             Settings settings =
                     selector.settings(spec.parameters(), spec.environment(), spec.directory(), warning -> {});
@@ -72,6 +73,19 @@ final class DvmStart {
             });
         }
         return 0;
+    }
+
+    private void reportName(String file) {
+        try {
+            if (file.equals("-") || file.equals("+")) {
+                invocation.printError(address + "\n");
+            } else if (!file.isEmpty()) {
+                Files.writeString(RawText.resolve(invocation.directory(), file), address + "\n");
+            }
+        } catch (IOException e) {
+            throw new ProblemException(
+                    "cannot write the DVM's name to " + file, Reasons.of(e), "check the path and its permissions");
+        }
     }
 
     private String readyLine() {

@@ -3,6 +3,7 @@ package io.orrery.dvm;
 import io.orrery.api.Job;
 import io.orrery.api.Orrery;
 import io.orrery.base.ProblemException;
+import io.orrery.cli.jobline.DvmOptions;
 import io.orrery.cli.options.CommandList;
 import io.orrery.cli.options.DvmCommands;
 import io.orrery.cli.options.EarlyAnswer;
@@ -79,13 +80,27 @@ public final class ResidentCommands implements DvmCommands {
             }
             return new JavaClient(invocation, dvm).run();
         } catch (IOException e) {
-            throw new ProblemException(
-                    "cannot reach the DVM '" + finder.name() + "'", Reasons.of(e), "see orrery dvm status");
+            throw unreachable(finder, e);
         }
     }
 
     @Override
     public void describe(Job job, int socket) throws IOException {
         PlainRun.answer(job, socket);
+    }
+
+    @Override
+    public int runOn(String dvm, Invocation launcher) {
+        DvmFinder finder = DvmFinder.of(dvm, launcher.environment());
+        try {
+            return new JavaClient(DvmOptions.asSubmit(launcher), finder.connect()).run();
+        } catch (IOException e) {
+            throw unreachable(finder, e);
+        }
+    }
+
+    private static ProblemException unreachable(DvmFinder finder, IOException cause) {
+        return new ProblemException(
+                "cannot reach the DVM '" + finder.name() + "'", Reasons.of(cause), "see orrery dvm status");
     }
 }

@@ -94,6 +94,7 @@ public final class HydraOptions {
                         "MPI_UNIVERSE_SIZE: a number, SYSTEM for the hosts' slots, or INFINITE to leave it unset",
                         (line, words) -> line.parameters.imply(
                                 VariableNames.ORTE_UNIVERSE_SIZE, UniverseSize.parse(words.get(0)))),
+                DvmOptions.ofHydra(),
                 JobOptions.value(
                         "-iface NAME",
                         VariableNames.OOB_TCP_IF_INCLUDE,
@@ -201,7 +202,6 @@ public final class HydraOptions {
                         "--no-vni --single-node-vni --sstartup --no-sstartup", "Orrery does not set up Slingshot"),
                 Option.ignored("-order-nodes ORDER", "the nodes are used in the order of their list"),
                 Option.ignored("-output-from RANK", "all ranks' output is shown; -outfile-pattern sets it apart"),
-                Option.refused("-nameserver", OpenMpiOptions.ONE_NAME_SERVICE),
                 Option.refused("--exclude --exclude-file", "list the hosts in a host file; ^HOST leaves one out"),
                 Option.refused("--transfer", OpenMpiOptions.NO_COPYING),
                 Option.refused("--umask", "set the umask in the shell; the ranks get it"),

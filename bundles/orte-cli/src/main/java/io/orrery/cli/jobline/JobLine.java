@@ -65,6 +65,7 @@ public final class JobLine {
     public final CampaignOptions campaign = new CampaignOptions();
     public boolean foreground;
     public String log = "";
+    public String uriReport = "";
 
     public final Invocation invocation;
     public final Dialect dialect;
@@ -86,6 +87,12 @@ public final class JobLine {
 
     public boolean debug;
 
+    /** The value of --dvm or its like. */
+    String dvm = "";
+
+    boolean isOnChosenDvm;
+    boolean startsBesideOthers;
+
     private final List<Written> written = new ArrayList<>();
     private final List<Program> programs = new ArrayList<>();
 
@@ -97,7 +104,11 @@ public final class JobLine {
 
     /** Returns a job's line with these options as its defaults. Hosts and variables are left out: the DVM has those. */
     public JobLine asDefaultsFor(Invocation job) {
-        var line = new JobLine(job, dialect);
+        return asDefaultsFor(job, dialect);
+    }
+
+    JobLine asDefaultsFor(Invocation job, Dialect ofJob) {
+        var line = new JobLine(job, ofJob);
         line.everyPart.variables.putAll(everyPart.variables);
         line.everyPart.variables.putAll(part.variables);
         line.everyPart.ranks = part.ranks;
@@ -165,6 +176,7 @@ public final class JobLine {
 
     /** Call it once, after the last option, since one for the whole job may stand in any part. */
     public void finish() {
+        DvmOptions.requireObeyed(this);
         mapping.applyTo(this);
         var inheritances = new ArrayList<Inheritance>();
         for (Written program : written) {

@@ -43,6 +43,7 @@ public final class JobOptions {
         options.addAll(programs());
         options.addAll(streams());
         options.addAll(running());
+        options.addAll(DvmOptions.all());
         options.addAll(debugging());
         options.addAll(Parameters.fileOptions(line -> line.parameters));
         options.addAll(OpenMpiOptions.all());

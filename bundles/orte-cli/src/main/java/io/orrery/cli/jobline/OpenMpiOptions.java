@@ -12,7 +12,7 @@ import java.util.TreeSet;
 /** The rest of the option lists of Open MPI 1 to 5, and the MPI standard's. */
 public final class OpenMpiOptions {
     static final String NO_COPYING = "put the files on a file system that all nodes see";
-    static final String ONE_NAME_SERVICE = "submit the jobs to one DVM, where they find each other's names";
+
     private static final String BIND_TO = VariableNames.HWLOC_BASE_BINDING_POLICY;
 
     /** The words of --output, --display and --runtime-options, and the variables that they set. */
@@ -218,16 +218,13 @@ public final class OpenMpiOptions {
                 Option.ignored("--personality NAME", "all wire-up protocols are offered at once"),
                 Option.ignored("--cartofile -cf FILE", "hwloc describes the nodes, and Open MPI ignores the file too"),
                 Option.ignored(
-                        "--report-uri FILE",
-                        "Orrery has no address for tools; jobs on one DVM find each other's names"),
+                        "--report-uri FILE", "only a resident DVM can be joined; give this option to orrery dvm start"),
                 Option.ignored(
                         "--index-argv-by-rank", "argv[0] stays the program's name; ORRERY_RANK tells ranks apart"),
                 Option.refused("--slot-list", "use --cpu-set, or --rankfile"),
                 Option.refused(
                         "--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir",
                         NO_COPYING),
-                Option.refused("--ompi-server --wait-for-server --server-wait-time", ONE_NAME_SERVICE),
-                Option.refused("--dvm --dvm-uri --hnp", "use orrery dvm start and orrery submit"),
                 Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
                 Option.refused(
                         "--stop-on-exec --stop-in-init --stop-in-app",

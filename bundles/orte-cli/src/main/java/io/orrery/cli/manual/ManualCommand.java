@@ -2,8 +2,8 @@ package io.orrery.cli.manual;
 
 import io.orrery.base.ProblemException;
 import io.orrery.cli.help.AllCommands;
+import io.orrery.cli.jobline.CompatLine;
 import io.orrery.cli.options.OptionTable;
-import io.orrery.cli.run.CompatCommand;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Inventory;
@@ -33,7 +33,7 @@ public final class ManualCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        OptionTable<?> compat = CompatCommand.options("mpiexec", Dialect.HYDRA);
+        OptionTable<?> compat = CompatLine.options("mpiexec", Dialect.HYDRA);
         AllCommands all = AllCommands.load(context);
         invocation.print(
                 switch (String.join(" ", invocation.arguments())) {

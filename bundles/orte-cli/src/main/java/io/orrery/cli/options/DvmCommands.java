@@ -18,4 +18,11 @@ public interface DvmCommands {
 
     /** Answers one {@code orrery ps} about a job that this process runs without a DVM. It blocks, and leaves the socket open. */
     void describe(Job job, int socket) throws IOException;
+
+    /**
+     * Has a DVM run the job of a command such as {@code run} or {@code mpirun}, and returns its status.
+     *
+     * @param dvm its name; empty for the one that the environment names
+     */
+    int runOn(String dvm, Invocation launcher);
 }

@@ -3,16 +3,20 @@ package io.orrery.cli.run;
 import io.orrery.api.Orrery;
 import io.orrery.cli.foreground.Foreground;
 import io.orrery.cli.foreground.RunListener;
+import io.orrery.cli.jobline.DvmOptions;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
+import io.orrery.cli.options.DvmCommands;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
 import io.orrery.command.Command;
+import io.orrery.command.DvmBundle;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -48,7 +52,15 @@ public final class RunCommand implements Command {
 
     @Override
     public int execute(Invocation invocation) {
-        return run(new JobLineParser(options()).parse(new JobLine(invocation, Dialect.OPENMPI)));
+        OptionTable<JobLine> options = options();
+        Optional<String> dvm = DvmOptions.chosenBy(invocation, Dialect.OPENMPI, options);
+        return dvm.isPresent()
+                ? runOn(dvm.get(), invocation)
+                : run(new JobLineParser(options).parse(new JobLine(invocation, Dialect.OPENMPI)));
+    }
+
+    int runOn(String dvm, Invocation invocation) {
+        return DvmBundle.service(context, DvmCommands.class).runOn(dvm, invocation);
     }
 
     int run(JobLine line) {

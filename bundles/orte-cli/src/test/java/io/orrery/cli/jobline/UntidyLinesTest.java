@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Program;
 import io.orrery.cli.Terminal;
-import io.orrery.cli.run.CompatCommand;
 import io.orrery.support.Dialect;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ class UntidyLinesTest {
         String[] arguments = Stream.of(words.split(" +"))
                 .map(word -> word.equals("_") ? "" : word.replace('~', ' '))
                 .toArray(String[]::new);
-        JobSpec job = new JobLineParser(CompatCommand.options("mpirun", Dialect.OPENMPI))
+        JobSpec job = new JobLineParser(CompatLine.options("mpirun", Dialect.OPENMPI))
                 .parse(new JobLine(terminal.type(Path.of("/"), arguments), Dialect.OPENMPI))
                 .toJob()
                 .build();

@@ -6,8 +6,8 @@ import io.orrery.api.JobSpec;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.foreground.Foreground;
 import io.orrery.cli.jobline.CampaignOptions;
+import io.orrery.cli.jobline.DvmOptions;
 import io.orrery.cli.jobline.JobLine;
-import io.orrery.cli.jobline.JobLineParser;
 import io.orrery.cli.jobline.JobOptions;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
@@ -38,7 +38,7 @@ final class SubmitCommand {
     }
 
     static CompletableFuture<Integer> execute(Request request) {
-        JobLine line = new JobLineParser(OPTIONS).parse(request.defaults().asDefaultsFor(request.invocation()));
+        JobLine line = DvmOptions.parseSubmit(request.invocation(), request.defaults(), OPTIONS);
         if (line.debug) {
             throw new ProblemException(
                     "--debug is not supported on a DVM",

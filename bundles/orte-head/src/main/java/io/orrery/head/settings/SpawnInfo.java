@@ -185,7 +185,10 @@ final class SpawnInfo {
     /** Others declare these variables. Only their text matters here. */
     private void set(String variable, String text) {
         settings = settings.with(
-                Variable.string(variable, "Set by the info of a spawn").inScope(Variable.Scope.ALL).with(Variable.Flag.SETTABLE), text);
+                Variable.string(variable, "Set by the info of a spawn")
+                        .inScope(Variable.Scope.ALL)
+                        .with(Variable.Flag.SETTABLE),
+                text);
     }
 
     private void ignore(String key, String reason) {
