@@ -3,6 +3,7 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.itests.stamp.StampWireup;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,37 @@ class ClusterServiceIT extends ClusterTest {
         Running client = start("orrery submit --host n1,n2  -n 2 ./app call");
         assertThat(sh("orrery submit --host n2,n3 -n 2 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
         client.finish().ok();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void aSpawnAddsHostsAndIsPlacedAsItsInfoSays(Mpi mpi) throws Exception {
+        mpi.build(this, "spawner.c");
+        Result result = sh("orrery run -npernode 1" + TCP
+                + "./app 3 add-host n1:2,n2:2 map_by node bind_to hwthread:overload-allowed ompi_prefix /x");
+        assertThat(result.sortedLines()).containsExactly("0 n1 1", "1 n2 1", "2 n1 1");
+        assertThat(result.err()).containsOnlyOnce("a spawn ignored").contains("ompi_prefix");
+    }
+
+    /** Each host has a /run of its own. */
+    @Test
+    void filesThatOnlyTheHeadHasArePreloadedAndRemoved() throws Exception {
+        write("show", "#!/bin/sh\ncmp in/data \"$1\" && echo $(hostname) $(stat -c %a in/data) $0");
+        String inPrivateDirectory = "shared=$PWD; cd /run/only-here; ";
+        sh("head -c 5000000 /dev/urandom >data; install -D -m 640 data /run/only-here/in/data; install show /run/only-here")
+                .ok();
+
+        List<String> lines = sh(inPrivateDirectory
+                        + "orrery run --host n1,n2 --mca routed_radix 1 --preload-binary --preload-files in ./show $shared/data")
+                .sortedLines();
+        assertThat(lines).map(line -> line.split(" /", -1)[0]).containsExactly("n1 640", "n2 640");
+        assertThat(lines)
+                .allSatisfy(line ->
+                        assertThat(Path.of(line.split(" ", -1)[2]).getParent()).doesNotExist());
+
+        sh(inPrivateDirectory + "orrery run --preload-files in,missing -n 1 touch $shared/ran")
+                .failedWith(1, "cannot preload /run/only-here/missing");
+        assertThat(directory.resolve("ran")).doesNotExist();
     }
 
     @Test

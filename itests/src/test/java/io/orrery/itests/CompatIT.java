@@ -52,7 +52,7 @@ class CompatIT extends ShellTest {
     @CsvSource(delimiter = '|', textBlock = """
             mpirun --host localhost:1 -n 2         | cannot place 2 ranks
             mpiexec -membind nexttouch             | next touch
-            mpirun --preload-binary                | --preload-binary is not supported
+            mpirun --preload-files-dest-dir d      | --preload-files-dest-dir is not supported
             mpiexec -soft 1:4                      | -soft is not supported
             mpiexec --cpu-bind list:9999           | CPU 9999
             mpirun --output file=log               | 'file' is not supported

@@ -32,14 +32,29 @@ class DynamicIT extends ShellTest {
 
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5"})
-    void twoJobsOfADvmFindEachOtherByName(Mpi mpi) throws Exception {
+    void separateLaunchersFindEachOtherThroughADvm(Mpi mpi) throws Exception {
         mpi.build(this, "dynamic.c");
         // With more transports, MPICH's own port names are too long for it.
         environment.putAll(Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo", "UCX_LOG_LEVEL", "error"));
-        startDvm("--host localhost:4" + OPTIONS);
-        Running client = start("orrery submit -n 2 ./app call");
-        assertThat(sh("orrery submit -n 2 ./app serve").ok()).isEqualTo("server: remote 2 size 4 sum 6\n");
+        // Neither may wait for the other's slots.
+        startDvm("--host localhost:2 --report-uri uri" + OPTIONS);
+        String launcher = mpi == Mpi.MPICH_5
+                ? "$DISTRIBUTION/compat/mpiexec -nameserver localhost:6392"
+                : "env -u ORRERY_DVM $DISTRIBUTION/compat/mpirun --ompi-server file:uri";
+        Running client = start(launcher + " -n 2 ./app call");
+        assertThat(sh("orrery run --dvm $ORRERY_DVM --oversubscribe -n 2 ./app serve")
+                        .ok())
+                .isEqualTo("server: remote 2 size 4 sum 6\n");
         assertThat(client.finish().ok()).isEqualTo("client: remote 2 size 4 sum 6\n");
+    }
+
+    @Test
+    void theUniverseHasNoSizeUnderMpiexecUnlessOneIsGiven() throws Exception {
+        Mpi.MPICH_5.build(this, "spawner.c");
+        assertThat(
+                        sh("for size in '' '-usize 64' '-usize SYSTEM'; do $DISTRIBUTION/compat/mpiexec -hosts localhost:3 $size -n 1 ./app 0; done")
+                                .ok())
+                .isEqualTo("unset\n64\n3\n");
     }
 
     @Test

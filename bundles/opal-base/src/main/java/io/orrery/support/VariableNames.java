@@ -52,9 +52,12 @@ public final class VariableNames {
     public static final String ORTE_OUTPUT_DEBUGGER_PROCTABLE = "orte_output_debugger_proctable";
     public static final String ORTE_OUTPUT_FILENAME = "orte_output_filename";
     public static final String ORTE_PREFIX = "orte_prefix";
+    public static final String ORTE_PRELOAD_BINARIES = "orte_preload_binaries";
+    public static final String ORTE_PRELOAD_FILES = "orte_preload_files";
     public static final String ORTE_REPORT_CHILD_JOBS_SEPARATELY = "orte_report_child_jobs_separately";
     public static final String ORTE_REPORT_EVENTS = "orte_report_events";
     public static final String ORTE_REPORT_LAUNCH_PROGRESS = "orte_report_launch_progress";
+    public static final String ORTE_SET_CWD_TO_SESSION_DIR = "orte_set_cwd_to_session_dir";
     public static final String ORTE_STAGED_EXECUTION = "orte_staged_execution";
     public static final String ORTE_STARTUP_TIMEOUT = "orte_startup_timeout";
     public static final String ORTE_TAG_OUTPUT = "orte_tag_output";

@@ -56,6 +56,7 @@ import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.Mpir;
 import io.orrery.protocol.PortRange;
+import io.orrery.protocol.Preloading;
 import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Advice;
@@ -280,6 +281,7 @@ public final class Head implements Orrery, Declarations {
         for (List<Variable<?>> more : List.of(
                 MergedDestination.VARIABLES,
                 JobRunner.VARIABLES,
+                Preloading.VARIABLES,
                 Mpir.VARIABLES,
                 Cluster.VARIABLES,
                 Policy.variables(),

@@ -46,7 +46,7 @@ final class EnvelopeCodec {
         if (order.hasInput() || report.hasStdout() || report.hasStderr() || report.hasDrained()) {
             return Message.Kind.STREAMS;
         }
-        return order.hasAnswered() || order.hasDeliver() || report.hasAsked()
+        return order.hasStore() || order.hasAnswered() || order.hasDeliver() || report.hasAsked()
                 ? Message.Kind.DATA
                 : Message.Kind.CONTROL;
     }

@@ -16,11 +16,13 @@ import io.orrery.node.process.JobProcesses;
 import io.orrery.node.process.LaunchFailure;
 import io.orrery.node.process.RankProcess;
 import io.orrery.node.session.JobSession;
+import io.orrery.node.session.PreloadedFiles;
 import io.orrery.node.wireup.JobPorts;
 import io.orrery.node.wireup.JobWireup;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Order;
+import io.orrery.protocol.Preloading;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.support.Checkpoints;
@@ -64,6 +66,7 @@ final class NodeJob {
     private final Map<RankRun, RankProcess> runs = new HashMap<>();
     private volatile @Nullable Parts parts;
     private volatile @Nullable ForeignVariables foreignVariables;
+    private volatile @Nullable PreloadedFiles preloaded;
     private Optional<NodeJobMachine.Share> share = Optional.empty();
 
     NodeJob(int job, NodeServices node, Platform platform, Runnable onDone) {
@@ -90,7 +93,13 @@ final class NodeJob {
             parts().wireup().select(turn.rankJars());
         }
         Parts made = parts();
-        made.processes().findPrograms();
+        if (Preloading.of(launch.settings()).needsDirectory()) {
+            var files = new PreloadedFiles(job, made.session(), node, guard);
+            preloaded = files;
+            made.processes().findPrograms(Optional.of(files.open()));
+        } else {
+            made.processes().findPrograms(Optional.empty());
+        }
         foreignVariables =
                 new ForeignVariables(launch, () -> ports.await("MASTER_PORT", 1).get(0));
         var ranks = new ArrayList<Integer>();
@@ -126,6 +135,8 @@ final class NodeJob {
         guard.run(() -> {
             if (order instanceof Order.OutputTaken taken) {
                 parts().processes().onOutputTaken(taken.count());
+            } else if (order instanceof Order.Store piece) {
+                requireNonNull(preloaded).store(piece);
             } else if (order instanceof Order.Start) {
                 machine.onStart();
             } else if (order instanceof Order.Release) {
@@ -283,6 +294,7 @@ final class NodeJob {
                     try {
                         held.wireup().release();
                     } finally {
+                        Optional.ofNullable(preloaded).ifPresent(PreloadedFiles::close);
                         held.session().removeDirectories();
                     }
                 },

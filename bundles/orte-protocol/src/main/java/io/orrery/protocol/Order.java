@@ -84,6 +84,15 @@ public sealed interface Order {
     /** End the ranks: with SIGTERM and a grace period, or at once. */
     record Terminate(int job, boolean atOnce) implements Order {}
 
+    /**
+     * The next piece of a {@linkplain Preloading preloaded} file, between {@link Report.Prepared} and {@link Start}. Answer {@link Report.Stored}.
+     *
+     * @param name its path in the directory of the copies
+     * @param mode its permissions, with its last piece; else -1
+     * @param bytes wraps a whole array
+     */
+    record Store(int job, String name, int mode, ByteBuffer bytes) implements Order {}
+
     /** More standard input. An empty buffer is its end. */
     record Input(int job, ByteBuffer bytes) implements Order {}
 

@@ -23,6 +23,9 @@ public sealed interface Report {
         }
     }
 
+    /** One more {@link Order.Store} is written. */
+    record Stored(int job) implements Report {}
+
     record Started(int job, int rank, int pid) implements Report {}
 
     /** What a rank wrote. The buffer wraps a whole array. An empty one is the end of that stream. */

@@ -38,7 +38,7 @@ record SimulatedPlatform(Reality reality, Consumer<Report> head) implements Plat
             private Runnable descriptors = () -> {};
 
             @Override
-            public void findPrograms() {
+            public void findPrograms(Optional<Path> copies) {
                 if (faulty && reality.oneIn(30)) {
                     throw new ProblemException("simulated", "", "");
                 }

@@ -100,7 +100,7 @@ public final class DvmOptions {
     }
 
     private static String nameIn(String file, Invocation invocation) {
-        List<String> lines = TextFile.lines(RawText.resolve(invocation.directory(), file), "file of a DVM's name");
+        List<String> lines = TextFile.lines(RawText.resolve(invocation.directory(), file), "DVM file");
         if (lines.isEmpty() || lines.get(0).isBlank() || lines.get(0).contains(":")) {
             throw new ProblemException(
                     file + " does not name one of Orrery's DVMs",

@@ -156,6 +156,8 @@ public final class HydraOptions {
                         "slurm, pbs, lsf, sge or user",
                         (line, words) -> line.parameters.imply(
                                 "ras", words.get(0).equals("user") ? "^slurm,pbs,lsf,sge" : Option.nonEmpty(words))),
+                JobOptions.flag("--transfer", VariableNames.ORTE_PRELOAD_BINARIES, ""),
+                JobOptions.fixed("--no-transfer", VariableNames.ORTE_PRELOAD_BINARIES, "false", ""),
                 JobOptions.fixed("--label", PREFIX, "%h %r: ", ""),
                 JobOptions.flag("--line-buffer", VariableNames.IOF_BASE_LINE_BUFFERED, ""),
                 JobOptions.flag("-prepend-timestamp", VariableNames.ORTE_TIMESTAMP_OUTPUT, ""),
@@ -170,7 +172,7 @@ public final class HydraOptions {
                     throw new EarlyAnswer(VersionText.of(line.dialect));
                 }),
                 // What Orrery does anyway.
-                Option.of("--no-transfer -disable-x -ordered-output", "", (line, words) -> {}));
+                Option.of("-disable-x -ordered-output", "", (line, words) -> {}));
     }
 
     private static void launcher(JobLine line, String name) {
@@ -203,7 +205,6 @@ public final class HydraOptions {
                 Option.ignored("-order-nodes ORDER", "the nodes are used in the order of their list"),
                 Option.ignored("-output-from RANK", "all ranks' output is shown; -outfile-pattern sets it apart"),
                 Option.refused("--exclude --exclude-file", "list the hosts in a host file; ^HOST leaves one out"),
-                Option.refused("--transfer", OpenMpiOptions.NO_COPYING),
                 Option.refused("--umask", "set the umask in the shell; the ranks get it"),
                 Option.refused(
                         "-gdb -gdba -gdb-args -gtool -gtoolfile -ddt",

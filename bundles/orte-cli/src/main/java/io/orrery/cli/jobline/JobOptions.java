@@ -140,6 +140,19 @@ public final class JobOptions {
                         "--path DIRS",
                         "Put these directories first on this program's PATH",
                         (line, words) -> line.part.searchPath = Option.nonEmpty(words)),
+                flag(
+                        "--preload-binary",
+                        VariableNames.ORTE_PRELOAD_BINARIES,
+                        "Send the programs to the nodes, and run the copies"),
+                Option.of(
+                        "--preload-files LIST",
+                        "Send these files to the nodes, and start the ranks beside the copies",
+                        (line, words) ->
+                                line.parameters.append(VariableNames.ORTE_PRELOAD_FILES, Option.nonEmpty(words), ",")),
+                flag(
+                        "--set-cwd-to-session-dir",
+                        VariableNames.ORTE_SET_CWD_TO_SESSION_DIR,
+                        "Start the ranks in a directory that is removed with the job"),
                 Option.of(
                         "--mca NAME VALUE",
                         "Set a variable; one for the MPI library reaches this program only",

@@ -11,7 +11,6 @@ import java.util.TreeSet;
 
 /** The rest of the option lists of Open MPI 1 to 5, and the MPI standard's. */
 public final class OpenMpiOptions {
-    static final String NO_COPYING = "put the files on a file system that all nodes see";
 
     private static final String BIND_TO = VariableNames.HWLOC_BASE_BINDING_POLICY;
 
@@ -75,7 +74,7 @@ public final class OpenMpiOptions {
     public static List<Option<JobLine>> disputed() {
         return List.of(
                 JobOptions.flag("-d", VariableNames.ORTE_DEBUG, "The same as --debug-devel"),
-                Option.refused("-s", NO_COPYING));
+                JobOptions.flag("-s", VariableNames.ORTE_PRELOAD_BINARIES, "The same as --preload-binary"));
     }
 
     static List<Option<JobLine>> all() {
@@ -223,8 +222,8 @@ public final class OpenMpiOptions {
                         "--index-argv-by-rank", "argv[0] stays the program's name; ORRERY_RANK tells ranks apart"),
                 Option.refused("--slot-list", "use --cpu-set, or --rankfile"),
                 Option.refused(
-                        "--preload-binary --preload-files --preload-files-dest-dir --set-cwd-to-session-dir",
-                        NO_COPYING),
+                        "--preload-files-dest-dir",
+                        "the copies are in $ORRERY_PRELOADED, which is removed with the job"),
                 Option.refused("--add-host --add-hostfile", "name all hosts with --host or --hostfile"),
                 Option.refused(
                         "--stop-on-exec --stop-in-init --stop-in-app",

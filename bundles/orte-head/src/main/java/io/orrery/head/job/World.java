@@ -36,7 +36,7 @@ public final class World {
 
     public enum State {
         CHECKING,
-        /** All nodes are ready, and the output is being opened. */
+        /** All nodes are ready, and files are being preloaded, or the output is being opened. */
         PREPARED,
         STARTING,
         RUNNING,
@@ -141,7 +141,7 @@ public final class World {
                         + ", where a file system or a component may be stuck");
             case PREPARED ->
                 Optional.of(
-                        "no rank has started; its output files or its event log are still being opened, as a FIFO is until it has a reader");
+                        "no rank has started; its output files or its event log are still being opened, as a FIFO is until it has a reader, or files are still being preloaded");
             case CALLED_OFF -> Optional.of("no rank has started, and it is being called off");
             default -> Optional.empty();
         };

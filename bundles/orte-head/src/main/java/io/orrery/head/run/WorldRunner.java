@@ -1,5 +1,7 @@
 package io.orrery.head.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.orrery.api.Inspection;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
@@ -15,6 +17,7 @@ import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.LaunchComponents;
 import io.orrery.head.ports.WorldPorts;
+import io.orrery.head.preload.FileSender;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
 import io.orrery.head.reports.PlacementReports;
@@ -27,6 +30,7 @@ import io.orrery.placement.hosts.HostPool;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Mpir;
 import io.orrery.protocol.Order;
+import io.orrery.protocol.Preloading;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.Report;
 import io.orrery.support.Problems;
@@ -39,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +78,7 @@ public final class WorldRunner implements JobDirectory.Entry {
     /** Present if the rank that gets the input reads it itself. */
     private final Optional<DescriptorInput> lentInput;
 
+    private @Nullable FileSender files;
     private @Nullable MpirStarter mpir;
 
     WorldRunner(World world, Request request, JobParts job, JobServices services) {
@@ -187,6 +193,8 @@ public final class WorldRunner implements JobDirectory.Entry {
                             () -> send(node, taken));
         } else if (report instanceof Report.InputTaken taken) {
             request.input().orElseThrow().taken(node, taken.count());
+        } else if (report instanceof Report.Stored) {
+            requireNonNull(files).onStored(node);
         } else if (report instanceof Report.InputClosed closed) {
             closeInput(node, closed.read());
         } else if (report instanceof Report.Asked asked) {
@@ -274,7 +282,7 @@ public final class WorldRunner implements JobDirectory.Entry {
         } else if (effect instanceof JobEffect.Prepare) {
             prepare();
         } else if (effect instanceof JobEffect.OpenOutput) {
-            openOutput();
+            sendFilesAndOpenOutput();
         } else if (effect instanceof JobEffect.SpawnFailed failed) {
             running.completeExceptionally(new ProblemException(failed.problem()));
         } else if (lentInput.isEmpty()) {
@@ -332,6 +340,28 @@ public final class WorldRunner implements JobDirectory.Entry {
             least = Math.min(least, pool.cpusPerSlot(share.node()));
         }
         return least;
+    }
+
+    private void sendFilesAndOpenOutput() {
+        JobSettings launch = request.settings();
+        if (!Preloading.of(launch.settings()).sendsAny()) {
+            openOutput();
+            return;
+        }
+        BooleanSupplier wanted = () -> world.state() == World.State.PREPARED;
+        var sender = new FileSender(
+                id(), daemons.size(), job.guard(), services.platform().workers(), this::broadcast, wanted);
+        files = sender;
+        sender.start(launch.settings(), launch.commands());
+        var unused = sender.done.whenCompleteAsync(
+                (nothing, error) -> job.guard().defer(() -> {
+                    if (wanted.getAsBoolean() && error == null) {
+                        openOutput();
+                    } else if (wanted.getAsBoolean()) {
+                        job.machine().onFailure(world, Verdict.failed(Problems.of(error)));
+                    }
+                }),
+                job.guard());
     }
 
     private void openOutput() {

@@ -26,7 +26,8 @@ final class SpawnInfo {
     /** The keys that apply to all programs of a spawn, and only set a variable to true or false. */
     private static final Map<String, String> FLAGS = Map.of(
             "display_map", VariableNames.RMAPS_BASE_DISPLAY_MAP,
-            "report_bindings", VariableNames.HWLOC_BASE_REPORT_BINDINGS);
+            "report_bindings", VariableNames.HWLOC_BASE_REPORT_BINDINGS,
+            "ompi_preload_binary", VariableNames.ORTE_PRELOAD_BINARIES);
 
     /** Open MPI 5's modifiers that are variables of their own here. */
     private static final Map<String, String> SWITCHES = Map.of(
@@ -152,6 +153,7 @@ final class SpawnInfo {
                 Binding.parse(policy);
                 set(VariableNames.HWLOC_BASE_BINDING_POLICY, policy);
             }
+            case "ompi_preload_files" -> set(VariableNames.ORTE_PRELOAD_FILES, value);
             case "ompi_stdin_target" -> {
                 if (!value.equals("none")) {
                     ignore(key, "spawned ranks get no input");

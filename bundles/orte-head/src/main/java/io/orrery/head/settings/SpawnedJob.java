@@ -1,6 +1,7 @@
 package io.orrery.head.settings;
 
 import io.orrery.api.Program;
+import io.orrery.base.RawText;
 import io.orrery.mca.Settings;
 import io.orrery.placement.Request;
 import io.orrery.placement.hosts.HostEntry;
@@ -10,8 +11,10 @@ import io.orrery.placement.hosts.HostWish;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Preloading;
 import io.orrery.protocol.Question;
 import io.orrery.support.Dialect;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,10 +37,11 @@ public record SpawnedJob(JobSettings settings, List<HostWish> added, List<HostWi
             var variables = new LinkedHashMap<>(first.variables());
             variables.remove(JobSettings.JOB_VARIABLE);
             variables.putAll(program.variables());
+            boolean inherits = program.directory().isEmpty() || isParentsOwn(program.directory(), settings);
             commands.add(new Launch.Command(
-                    program.command(),
+                    original(program.command(), parent),
                     variables,
-                    program.directory().isEmpty() ? first.directory() : program.directory()));
+                    inherits ? first.directory() : program.directory()));
         }
         Policy policy = Policy.of(settings, first.variables(), true);
         var lists = new HostLists(settings);
@@ -50,6 +54,26 @@ public record SpawnedJob(JobSettings settings, List<HostWish> added, List<HostWi
                 settings.get(Dialect.VARIABLE) == Dialect.HYDRA
                         ? request.programs().stream().map(Request.Part::hosts).toList()
                         : List.of());
+    }
+
+    /** Open MPI names the parent's directory for it. A job that preloads cannot count on other nodes to have that. */
+    private static boolean isParentsOwn(String directory, Settings settings) {
+        return Preloading.of(settings).needsDirectory()
+                && (directory.endsWith("/" + Preloading.DIRECTORY)
+                        || directory.equals(RawText.of(settings.directory())));
+    }
+
+    /** A preloaded program that spawns itself names its copy, which only its own node has. */
+    private static List<String> original(List<String> command, JobSettings parent) {
+        var words = new ArrayList<>(command);
+        for (Launch.Command source : parent.commands()) {
+            if (command.get(0).endsWith("/" + Preloading.DIRECTORY + "/" + Preloading.nameOf(source))) {
+                String typed = source.arguments().get(0);
+                Path directory = RawText.resolve(parent.settings().directory(), source.directory());
+                words.set(0, typed.contains("/") ? RawText.of(RawText.resolve(directory, typed)) : typed);
+            }
+        }
+        return words;
     }
 
     /** A count for each object, as of -npernode, is of the parent's ranks. So are the lines of a hostfile. */

@@ -9,6 +9,7 @@ import io.orrery.linux.process.Spawn;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Preloading;
 import io.orrery.support.Programs;
 import io.orrery.support.Reasons;
 import java.io.IOException;
@@ -27,6 +28,42 @@ import java.util.Optional;
  */
 record Executable(Path file, List<String> arguments, Map<String, String> environment, String directory) {
     static Executable resolve(Launch.Command command, Settings settings) {
+        Path directory = checkedDirectory(command, settings);
+        Map<String, String> environment = RankEnvironment.common(settings, command, directory);
+        return new Executable(
+                find(command.arguments().get(0), searched(environment, settings), directory),
+                command.arguments(),
+                environment,
+                RawText.of(directory));
+    }
+
+    /** As {@link #resolve}, for a job with a directory of {@linkplain Preloading preloaded} files. Those have not come yet. */
+    static Executable resolveBeside(Path copies, Launch.Command command, Settings settings) {
+        Preloading preloading = Preloading.of(settings);
+        Path usual = RawText.resolve(directoryOfJob(settings), command.directory());
+        Path directory = command.directory().isEmpty() && (preloading.startsThere() || !Files.isDirectory(usual))
+                ? copies
+                : checkedDirectory(command, settings);
+        Map<String, String> environment = RankEnvironment.common(settings, command, directory);
+        environment.put(Preloading.DIRECTORY_VARIABLE, RawText.of(copies));
+        var arguments = new ArrayList<>(command.arguments());
+        Optional<String> copy = preloading.copyOf(command);
+        Path file = copy.isPresent()
+                ? RawText.resolve(copies, copy.get())
+                : find(arguments.get(0), searched(environment, settings), usual);
+        if (copy.isPresent() || arguments.get(0).contains("/")) {
+            // The name as it was typed may lead nowhere from here, and a program may run or spawn itself by it.
+            arguments.set(0, RawText.of(file));
+        }
+        return new Executable(file, arguments, environment, RawText.of(directory));
+    }
+
+    /** Even a rank that inherits nothing is sought on the launcher's PATH. */
+    private static Map<String, String> searched(Map<String, String> environment, Settings settings) {
+        return environment.containsKey("PATH") ? environment : settings.environment();
+    }
+
+    private static Path checkedDirectory(Launch.Command command, Settings settings) {
         Path directory = RawText.resolve(directoryOfJob(settings), command.directory());
         String directoryName = RawText.of(directory);
         if (!Files.isDirectory(directory) || !Files.isExecutable(directory)) {
@@ -39,11 +76,7 @@ record Executable(Path file, List<String> arguments, Map<String, String> environ
                     cause,
                     "create it, or name another with --wdir");
         }
-        Map<String, String> environment = RankEnvironment.common(settings, command, directory);
-        // Even a rank that inherits nothing is sought on the launcher's PATH.
-        Map<String, String> searched = environment.containsKey("PATH") ? environment : settings.environment();
-        return new Executable(
-                find(command.arguments().get(0), searched, directory), command.arguments(), environment, directoryName);
+        return directory;
     }
 
     /** The head has seen to it that PWD names the job's directory. It keeps the links by which the user got there, which may lead elsewhere on this node. */

@@ -2,8 +2,10 @@ package io.orrery.node.process;
 
 import io.orrery.linux.process.ProcessGroups;
 import io.orrery.protocol.RankStacks;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A job's processes on this node, and their streams. Confined to the event loop, but for the calls that may block. */
@@ -11,9 +13,10 @@ public interface JobProcesses {
     /**
      * Checks the directories and finds the programs. This may block.
      *
+     * @param copies where the job's preloaded files will be, if it has such a directory
      * @throws LaunchFailure if a rank could not start
      */
-    void findPrograms();
+    void findPrograms(Optional<Path> copies);
 
     /** Makes sure that the ranks will have their descriptors. This may block. */
     void reserveDescriptors(int ranksAtOnce, int wireupPerRank);

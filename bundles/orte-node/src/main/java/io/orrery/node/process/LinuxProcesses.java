@@ -11,8 +11,10 @@ import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.JobGuard;
 import io.orrery.topo.Topology;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -50,8 +52,8 @@ public final class LinuxProcesses implements JobProcesses {
     }
 
     @Override
-    public void findPrograms() {
-        commands.resolve(launch.map().ranksOn(launch.node()));
+    public void findPrograms(Optional<Path> copies) {
+        commands.resolve(launch.map().ranksOn(launch.node()), copies);
     }
 
     @Override

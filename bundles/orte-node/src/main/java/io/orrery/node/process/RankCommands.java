@@ -11,10 +11,12 @@ import io.orrery.protocol.Mpir;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
 import io.orrery.support.XtermRanks;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What each of a job's ranks on this node executes: its program, behind any wrappers. */
 public final class RankCommands {
@@ -33,7 +35,7 @@ public final class RankCommands {
     }
 
     /** Finds them all. This blocks, so it runs off the loop, before any other call. */
-    void resolve(int[] ranks) {
+    void resolve(int[] ranks, Optional<Path> copies) {
         Settings settings = launch.settings();
         XtermRanks windows = XtermRanks.of(settings, launch.map().size());
         List<String> agent = TextFile.words(settings.get(FORK_AGENT));
@@ -42,7 +44,10 @@ public final class RankCommands {
             int index = launch.map().programOf(rank);
             Executable program = plain.get(index);
             if (program == null) {
-                program = Executable.resolve(launch.programs().get(index), settings);
+                Launch.Command command = launch.programs().get(index);
+                program = copies.isPresent()
+                        ? Executable.resolveBeside(copies.get(), command, settings)
+                        : Executable.resolve(command, settings);
                 plain.put(index, program);
             }
             if (windows.ranks().get(rank)) {

@@ -63,6 +63,11 @@ public final class OrderCodec {
             wire.setEndCheckpoint(true);
         } else if (order instanceof Order.Terminate terminate) {
             wire.setTerminate(terminate.atOnce());
+        } else if (order instanceof Order.Store store) {
+            wire.setStore(Wire.Order.Store.newBuilder()
+                    .setName(WireValues.text(store.name()))
+                    .setMode(store.mode())
+                    .setPiece(WireValues.bytes(store.bytes())));
         } else if (order instanceof Order.Input input) {
             wire.setInput(WireValues.bytes(input.bytes()));
         } else if (order instanceof Order.OutputTaken taken) {
@@ -144,6 +149,12 @@ public final class OrderCodec {
                         wire.getDied().getSignal()));
             case END_CHECKPOINT -> Optional.of(new Order.EndCheckpoint(job));
             case TERMINATE -> Optional.of(new Order.Terminate(job, wire.getTerminate()));
+            case STORE ->
+                Optional.of(new Order.Store(
+                        job,
+                        WireValues.text(wire.getStore().getName()),
+                        wire.getStore().getMode(),
+                        WireValues.buffer(wire.getStore().getPiece())));
             case INPUT -> Optional.of(new Order.Input(job, WireValues.buffer(wire.getInput())));
             case OUTPUT_TAKEN -> Optional.of(new Order.OutputTaken(job, wire.getOutputTaken()));
             case RELEASE -> Optional.of(new Order.Release(job));

@@ -26,6 +26,8 @@ public final class ReportCodec {
             wire.setRank(wrote.rank()).setStderr(WireValues.bytes(wrote.bytes()));
         } else if (report instanceof Report.Prepared prepared) {
             wire.setPrepared(encode(prepared));
+        } else if (report instanceof Report.Stored) {
+            wire.setStored(true);
         } else if (report instanceof Report.Started started) {
             wire.setRank(started.rank()).setStarted(started.pid());
         } else if (report instanceof Report.InputTaken taken) {
@@ -99,6 +101,7 @@ public final class ReportCodec {
             case STDOUT -> new Report.Wrote(job, rank, Output.Channel.STDOUT, WireValues.buffer(wire.getStdout()));
             case STDERR -> new Report.Wrote(job, rank, Output.Channel.STDERR, WireValues.buffer(wire.getStderr()));
             case PREPARED -> decode(job, wire.getPrepared());
+            case STORED -> new Report.Stored(job);
             case STARTED -> new Report.Started(job, rank, wire.getStarted());
             case INPUT_TAKEN -> new Report.InputTaken(job, wire.getInputTaken());
             case INPUT_CLOSED -> new Report.InputClosed(job, wire.getInputClosed());

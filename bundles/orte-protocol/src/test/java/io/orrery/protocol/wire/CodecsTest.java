@@ -100,6 +100,7 @@ class CodecsTest {
                 new Report.Logged(job, text),
                 new Report.Drained(job),
                 new Report.Aborted(job, number, other, text),
+                new Report.Stored(job),
                 new Report.Failed(job, number, problem),
                 new Report.Finished(job));
         assertThat(reports.stream().<Class<?>>map(Report::getClass))
@@ -136,6 +137,7 @@ class CodecsTest {
                         List.of(number),
                         flag ? Optional.of(new Problem("a", "b", "c")) : Optional.empty()),
                 new Order.Terminate(job, flag),
+                new Order.Store(job, RawText.decode(bytes), number, buffer),
                 new Order.Input(job, buffer),
                 new Order.OutputTaken(job, number));
         assertThat(Stream.<Class<?>>concat(orders.stream().map(Order::getClass), Stream.of(Order.Prepare.class)))
