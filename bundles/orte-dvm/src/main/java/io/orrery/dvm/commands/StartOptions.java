@@ -28,13 +28,12 @@ public final class StartOptions {
                 "--journal FILE",
                 VariableNames.ORTE_JOURNAL,
                 "Record the jobs and their ends there, and go on from what it holds"));
-        options.addAll(OptionTable.replacing(
-                JobOptions.all(),
-                "--report-uri",
-                ignored -> Option.of(
-                        "--report-uri FILE",
-                        "Write its name to a file, for --dvm file:FILE and --ompi-server file:FILE",
-                        (line, words) -> line.uriReport = Option.nonEmpty(words))));
+        options.addAll(JobOptions.all());
+        options.removeIf(option -> option.spellings().contains("--report-uri"));
+        options.add(Option.of(
+                "--report-uri FILE",
+                "Write its name to a file, for --dvm file:FILE and --ompi-server file:FILE",
+                (line, words) -> line.uriReport = Option.nonEmpty(words)));
         return new OptionTable<>(
                 Usage.of(
                         "orrery dvm start",
