@@ -23,6 +23,7 @@ final class DeadRanks {
     private static final int DIED_OF_SIGNAL = -402;
     private static final int EXITED_WITHOUT_FINALIZING = -200;
     private static final int WILDCARD = -2;
+    private static final int CUSTOM_RANGE = 6;
 
     private record Death(String job, int rank, int status) {}
 
@@ -88,7 +89,12 @@ final class DeadRanks {
                         Info.proc("pmix.evproc", namespace, death.rank()),
                         Info.proc("pmix.evrange", Namespaces.of(job), WILDCARD));
                 toServer.accept(new Control(
-                        Control.Kind.DIED, Namespaces.of(job), 0, death.status(), 0, List.of(Info.encode(info))));
+                        Control.Kind.NOTIFY,
+                        namespace,
+                        death.rank(),
+                        death.status(),
+                        CUSTOM_RANGE,
+                        List.of(Info.encode(info))));
             }
         }
     }

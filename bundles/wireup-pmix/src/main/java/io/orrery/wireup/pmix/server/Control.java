@@ -26,8 +26,7 @@ public record Control(Kind kind, String namespace, int rank, int value, long tok
         DEREGISTER,
         /** To the server: this rank has died, and libpmix has closed its connection. */
         DEREGISTER_CLIENT,
-        /** To the server: an event for the job's ranks. The value is its status, and the first entry names the dead rank. */
-        DIED,
+
         /** To the server: the value is a PMIx status. */
         ANSWER,
         /** No libpmix can be loaded; the payload says why. */

@@ -16,8 +16,6 @@ final class Libpmix {
     /** What a call returns when it has finished without using its callback. */
     static final int DONE = -157;
 
-    private static final byte CUSTOM_RANGE = 6;
-
     static final int PROC_BYTES = 260;
     static final int PROC_RANK_OFFSET = 256;
     /** Versions before 4.1 lack the encoding that the ranks are told to speak. */
@@ -80,16 +78,6 @@ final class Libpmix {
     void deregisterClient(String namespace, int rank) {
         library.getFunction("PMIx_server_deregister_client")
                 .invokeVoid(new Object[] {proc(namespace, rank), null, null});
-    }
-
-    /** The first entry names the dead rank, which is the event's source. */
-    void announceDeath(int status, List<Info> info) {
-        try (var array = new InfoArray(info)) {
-            Pointer source = proc(info.get(0).text(), info.get(0).number());
-            call("PMIx_Notify_event", status, source, CUSTOM_RANGE, array.first, array.size, null, null);
-        } catch (Refusal e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
     }
 
     /** The entries must live until the callback. Returns false if there will be none. */

@@ -91,7 +91,6 @@ public final class ServerMain {
                 case REGISTER -> register(pmix, module, message);
                 case LOOK_UP -> module.lookUp(message);
                 case DEREGISTER_CLIENT -> pmix.deregisterClient(message.namespace(), message.rank());
-                case DIED -> pmix.announceDeath(message.value(), message.info());
                 case ANSWER -> module.onAnswer(message);
                 case NOTIFY -> module.notifyClients(message);
                 case DEREGISTER -> {
