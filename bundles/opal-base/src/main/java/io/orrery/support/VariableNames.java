@@ -84,8 +84,5 @@ public final class VariableNames {
     public static final String RMAPS_BASE_RANKS_PER_GPU = "rmaps_base_ranks_per_gpu";
     public static final String RMAPS_RANK_FILE_PATH = "rmaps_rank_file_path";
 
-    /** No parameter, but a variable among a program's own: the process set that its ranks form. */
-    public static final String PROCESS_SET = "ORRERY_PSET";
-
     private VariableNames() {}
 }

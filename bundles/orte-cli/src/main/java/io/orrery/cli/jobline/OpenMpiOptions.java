@@ -2,6 +2,7 @@ package io.orrery.cli.jobline;
 
 import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.cli.options.Option;
+import io.orrery.support.ProcessSet;
 import io.orrery.support.VariableNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,7 +140,7 @@ public final class OpenMpiOptions {
                     if (name.contains(",") || name.regionMatches(true, 0, "mpi://", 0, "mpi://".length())) {
                         throw new IllegalArgumentException("a set's name may have no comma, and mpi:// is MPI's own");
                     }
-                    line.part.variables.put(VariableNames.PROCESS_SET, name);
+                    line.part.variables.put(ProcessSet.VARIABLE, name);
                 }),
                 Option.of("--set-env VAR=VALUE", "The same as -x", (line, words) -> line.export(words.get(0))),
                 Option.of(

@@ -1,7 +1,7 @@
 package io.orrery.wireup.pmix;
 
 import io.orrery.api.Program;
-import io.orrery.support.VariableNames;
+import io.orrery.support.ProcessSet;
 import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Info;
 import java.util.List;
@@ -17,7 +17,7 @@ final class ProcessSets {
     }
 
     static String of(Program program) {
-        return program.variables().getOrDefault(VariableNames.PROCESS_SET, "");
+        return program.variables().getOrDefault(ProcessSet.VARIABLE, "");
     }
 
     static List<Info> members(WireupJob job, String name) {
