@@ -40,7 +40,13 @@ class JobCommandsTest {
                         "cancel", arguments -> calls.add("cancel " + Arrays.toString(arguments))));
         Dvm dvm = Doubles.of(
                 Dvm.class,
-                Map.of("name", none -> "test", "attach", id -> Optional.of(job).filter(found -> id[0].equals(1))));
+                Map.of(
+                        "name",
+                        none -> "test",
+                        "reasonOf",
+                        id -> Optional.empty(),
+                        "attach",
+                        id -> Optional.of(job).filter(found -> id[0].equals(1))));
         return JobCommands.kill(Doubles.of(
                 Request.class,
                 Map.of("dvm", none -> dvm, "invocation", none -> Doubles.invocation(words, Map.of(), err))));
@@ -51,7 +57,7 @@ class JobCommandsTest {
             RUNNING | 1                | cancel [15]    | false
             QUEUED  | 1                | cancel [15]    | false
             QUEUED  | 1 --signal KILL  | cancel [9]     | false
-            RUNNING | 1 --signal KILL  | signal [9]     | true
+            RUNNING | 1 --signal KILL  | signal [-1, 9] | true
             RUNNING | 1 --rank 1       | signal [1, 15] | true
             """)
     void killEndsAJobAndWaitsOrOnlySignalsIt(JobStatus.State state, String words, String call, boolean returnsAtOnce) {
