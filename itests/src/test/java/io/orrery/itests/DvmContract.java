@@ -199,6 +199,9 @@ abstract class DvmContract {
         List<Integer> pids = job.inspect().join().ranks().stream()
                 .map(Inspection.RankState::pid)
                 .toList();
+        assertThat(job.stacks().join().groups().stream()
+                        .flatMap(group -> group.ranks().stream().boxed()))
+                .containsExactlyInAnyOrder(0, 1);
         go();
         JobResult result = job.result().join();
 
@@ -210,6 +213,7 @@ abstract class DvmContract {
         assertThat(job.reason()).contains(EndReason.EXIT).isEqualTo(dvm.reasonOf(job.id()));
         assertThat(job.components()).extracting(JobComponent::framework).contains("wireup");
         assertThat(job.inspect().join().ranks()).isEmpty();
+        assertThat(job.stacks().join().groups()).isEmpty();
         Job again = dvm.attach(job.id()).orElseThrow();
         assertThat(again.result()).isCompletedWithValue(result);
         assertThat(again.status()).isEqualTo(job.status());
