@@ -201,7 +201,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <!-- Tests also wait, so three keep two cores busy. In this order ShipIT, the longest, starts early. -->
+          <forkCount>3</forkCount>
+          <runOrder>reversealphabetical</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <!-- Pax Exam sets it too, but Felix reads it only once, and another test may have started one. -->

@@ -111,7 +111,7 @@ class DvmIT extends ShellTest {
         sh("orrery wait 1").failedWith(4, "exited with status 4");
         assertThat(sh("stat -c %a orrery-$ORRERY_DVM-1.out; sort orrery-$ORRERY_DVM-1.out")
                         .ok())
-                .isEqualTo("600\nerr\nout\n");
+                .matches("600\nerr\norrery: error: rank 0 .* exited with status 4\nout\n");
         assertThat(sh("orrery wait 1 --json || true")
                         .json()
                         .at("/ranks/0/exit_code")
