@@ -72,7 +72,7 @@ class RankIT extends ShellTest {
     @Test
     void theTarballRunsFromAPathWithSpacesBehindALink() throws Exception {
         assertThat(sh("mkdir 'a b'; tar -C 'a b' -xzf " + DISTRIBUTION
-                        + "-*[0-9].tar.gz; ln -s 'a b'/*/bin/orrery link; ./link run -n 1 echo hi"))
+                        + "-*.[0-9].tar.gz; ln -s 'a b'/*/bin/orrery link; ./link run -n 1 echo hi"))
                 .isEqualTo(new Result(0, "hi\n", ""));
     }
 
