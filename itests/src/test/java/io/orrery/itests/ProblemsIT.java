@@ -56,8 +56,8 @@ class ProblemsIT extends ShellTest {
             Dvm dvm = orrery.start(DvmSpec.on(Hosts.of("localhost:2")));
             assertProblem(thrownBy(() -> dvm.submit(wide)), Problem.Code.DOES_NOT_FIT, "Hosts.of(\"NAME:N\")");
             assertProblem(
-                    thrownBy(() -> dvm.submit(job(Program.of("true").withHosts(Hosts.of("+n9")))
-                            .build())),
+                    thrownBy(() -> dvm.submit(
+                            job(Program.of("true").withHosts(Hosts.of("+n9"))).build())),
                     Problem.Code.UNKNOWN_HOST,
                     "");
             assertProblem(thrownBy(() -> dvm.submit(job("true").after(99).build())), Problem.Code.NO_SUCH_JOB, "");
