@@ -86,12 +86,12 @@ class JobSpecTest {
     void aNameCannotLeadTheOutputToAnotherDirectory() {
         JobSpec.Builder job = JobSpec.builder()
                 .program(Program.of("/bin/app"))
-                .directory(Path.of("/work"))
+                .directory(Path.of("/jobs"))
                 .outputFile("%x/%j.%a%%");
-        assertThat(job.build().outputFileOf(7, OptionalInt.empty())).contains(Path.of("/work/app/7.0%"));
-        assertThat(job.name("..").build().outputFileOf(7, OptionalInt.empty())).contains(Path.of("/work/_/7.0%"));
+        assertThat(job.build().outputFileOf(7, OptionalInt.empty())).contains(Path.of("/jobs/app/7.0%"));
+        assertThat(job.name("..").build().outputFileOf(7, OptionalInt.empty())).contains(Path.of("/jobs/_/7.0%"));
         JobSpec array = job.name("a/%j").array(TaskArray.range(1, 9)).build();
-        assertThat(array.outputFileOf(7, OptionalInt.of(3))).contains(Path.of("/work/a_%j/7.3%"));
+        assertThat(array.outputFileOf(7, OptionalInt.of(3))).contains(Path.of("/jobs/a_%j/7.3%"));
         assertThat(array.outputFileOf(7, OptionalInt.empty())).isEmpty();
         assertThatThrownBy(() -> job.outputFile("50%")).isInstanceOf(IllegalArgumentException.class);
     }

@@ -69,14 +69,14 @@ public final class Campaign {
 
     /** @throws ProblemException if it asks for what only a virtual machine of many jobs has */
     public static void requireNoQueue(JobSpec job) {
-        String wish = job.array().isPresent()
-                ? "be an array"
-                : job.retries() > 0
-                        ? "be retried"
-                        : job.isHeld()
-                                ? "be held"
-                                : job.after().size() + job.afterAny().size() > 0 ? "wait for another" : "";
-        if (!wish.isEmpty()) {
+        refuseIf(job.array().isPresent(), "be an array");
+        refuseIf(job.retries() > 0, "be retried");
+        refuseIf(job.isHeld(), "be held");
+        refuseIf(!job.after().isEmpty() || !job.afterAny().isEmpty(), "wait for another");
+    }
+
+    private static void refuseIf(boolean isWished, String wish) {
+        if (isWished) {
             throw new ProblemException(needsQueue(wish));
         }
     }

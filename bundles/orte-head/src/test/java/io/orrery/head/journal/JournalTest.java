@@ -81,7 +81,7 @@ class JournalTest {
         Stream.of(environment).forEach(name -> variables.put(name, "é" + environment.length));
         return JobSpec.builder()
                 .program(Program.of("app"))
-                .directory(Path.of("/work"))
+                .directory(Path.of("/jobs"))
                 .environment(variables);
     }
 
