@@ -16,6 +16,11 @@
     </dependency>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>orte-head</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>orte-link</artifactId>
       <version>${project.version}</version>
     </dependency>

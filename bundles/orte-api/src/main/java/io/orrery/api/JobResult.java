@@ -1,6 +1,7 @@
 package io.orrery.api;
 
 import io.orrery.base.Problem;
+import io.orrery.support.LazyList;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,7 +21,7 @@ public record JobResult(int status, Optional<Problem> failure, List<RankEnding> 
     public record RankEnding(int rank, String host, int pid, int exitCode, int signal) {}
 
     public JobResult {
-        ranks = List.copyOf(ranks);
+        ranks = LazyList.copyOf(ranks);
     }
 
     /** Returns whether the status is 0. */

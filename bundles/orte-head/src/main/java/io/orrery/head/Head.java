@@ -115,7 +115,7 @@ public final class Head implements Orrery, Declarations {
 
     private Job runAlone(JobSpec job) {
         Campaign.requireNoQueue(job);
-        var events = new JobEvents(job.listener());
+        var events = new JobEvents(job);
         try {
             JobSettings settings = JobSettings.of(job, null, selector, events::warn);
             Workers.daemon("orrery-opener", () -> openWireups(settings.settings()))

@@ -1,29 +1,41 @@
 package io.orrery.link;
 
+import io.orrery.protocol.Numbers;
 import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.ReportCodec;
 import io.orrery.protocol.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
- * Sends a node's reports in order, and packs those of ranks that start or end well. Otherwise the head would get two
- * messages for each rank of the job. Confined to the event loop.
+ * Sends a node's reports, and sums up those of ranks that start or end well, so that the head's work grows with nodes and not with ranks. Nothing overtakes
+ * a rank's start, and only other starts overtake its exit. Confined to the event loop.
  */
 final class ReportBatcher {
-    /** Several times what it takes to start a rank. */
+    /** The head may be waiting for the last start, so they go when none has come for several times what one takes. */
     private static final Duration QUIET = Duration.ofMillis(5);
 
-    private static final int MAX_REPORTS = 256;
+    /** Nothing is held for longer. The last exit does not wait for this, since {@link Report.Drained} follows it. */
+    private static final Duration LONGEST_DELAY = Duration.ofMillis(100);
 
     private final BiConsumer<Duration, Runnable> timers;
     private final Consumer<Wire.Payload> link;
-    private final List<Wire.Report> held = new ArrayList<>();
-    private long everHeld;
-    private boolean watching;
+
+    /** By job. */
+    private final Map<Integer, List<Report.Started>> starts = new LinkedHashMap<>();
+
+    /** The ranks, by how they have ended. */
+    private final Map<Report.Exited, List<Integer>> exits = new LinkedHashMap<>();
+
+    private long startsEver;
+    private boolean awaitsQuiet;
+    private boolean awaitsDeadline;
 
     ReportBatcher(BiConsumer<Duration, Runnable> timers, Consumer<Wire.Payload> link) {
         this.timers = timers;
@@ -31,45 +43,62 @@ final class ReportBatcher {
     }
 
     void send(Report report) {
-        Wire.Payload payload = ReportCodec.encode(report);
-        if (!mayWait(report)) {
-            flush();
-            link.accept(payload);
-            return;
-        }
-        held.add(payload.getReport());
-        everHeld++;
-        if (held.size() == MAX_REPORTS) {
-            flush();
-        } else if (!watching) {
+        if (report instanceof Report.Started start) {
+            starts.computeIfAbsent(start.job(), first -> new ArrayList<>()).add(start);
+            startsEver++;
             flushWhenQuiet();
+            flushAtDeadline();
+        } else if (report instanceof Report.Exited exit && exit.isClean()) {
+            exit.ranks().forEach(exits.computeIfAbsent(exit.withRanks(Numbers.of()), first -> new ArrayList<>())::add);
+            flushAtDeadline();
+        } else {
+            flush();
+            link.accept(ReportCodec.encode(report));
         }
-    }
-
-    private static boolean mayWait(Report report) {
-        return report instanceof Report.Started
-                || (report instanceof Report.Exited exit && exit.code() == 0 && exit.signal() == 0);
     }
 
     private void flushWhenQuiet() {
-        watching = true;
-        long before = everHeld;
-        timers.accept(QUIET, () -> {
-            watching = false;
-            if (everHeld == before) {
-                flush();
-            } else {
+        if (!awaitsQuiet && !starts.isEmpty()) {
+            awaitsQuiet = true;
+            long before = startsEver;
+            timers.accept(QUIET, () -> {
+                awaitsQuiet = false;
+                if (startsEver == before) {
+                    flush();
+                }
                 flushWhenQuiet();
-            }
-        });
+            });
+        }
+    }
+
+    private void flushAtDeadline() {
+        if (!awaitsDeadline) {
+            awaitsDeadline = true;
+            timers.accept(LONGEST_DELAY, () -> {
+                awaitsDeadline = false;
+                flush();
+            });
+        }
     }
 
     private void flush() {
-        if (!held.isEmpty()) {
-            link.accept(Wire.Payload.newBuilder()
-                    .setBatch(Wire.Payload.Reports.newBuilder().addAllReports(held))
-                    .build());
-            held.clear();
+        if (starts.isEmpty() && exits.isEmpty()) {
+            return;
         }
+        var sums = new ArrayList<Report>();
+        starts.forEach((job, each) -> sums.add(
+                new Report.Started(job, joined(each, Report.Started::ranks), joined(each, Report.Started::pids))));
+        exits.forEach((way, ranks) -> sums.add(way.withRanks(Numbers.of(ranks.size(), ranks::get))));
+        starts.clear();
+        exits.clear();
+        Wire.Payload.Reports.Builder batch = Wire.Payload.Reports.newBuilder();
+        sums.forEach(sum -> batch.addReports(ReportCodec.encode(sum).getReport()));
+        link.accept(Wire.Payload.newBuilder().setBatch(batch).build());
+    }
+
+    private static Numbers joined(List<Report.Started> each, Function<Report.Started, Numbers> part) {
+        var all = new ArrayList<Integer>();
+        each.forEach(start -> part.apply(start).forEach(all::add));
+        return Numbers.of(all.size(), all::get);
     }
 }

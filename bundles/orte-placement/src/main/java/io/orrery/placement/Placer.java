@@ -252,8 +252,11 @@ public final class Placer {
         size = RankLimit.check((long) size + nodes.length);
         sizes.add(nodes.length);
         nodesByProgram.add(nodes);
-        for (int node : nodes) {
-            ledger.take(node, 1);
+        for (int from = 0, to = 0; from < nodes.length; from = to) {
+            while (to < nodes.length && nodes[to] == nodes[from]) {
+                to++;
+            }
+            ledger.take(nodes[from], to - from);
         }
     }
 
@@ -269,6 +272,7 @@ public final class Placer {
             if (ledger.ranksOn(node) > 0) {
                 shares.add(new Placement.Share(
                         node,
+                        ledger.ranksOn(node),
                         ledger.unitsOn(node),
                         ledger.roomBefore(node),
                         ledger.memoryOn(node),

@@ -26,7 +26,12 @@ public sealed interface Report {
     /** One more {@link Order.Store} is written. */
     record Stored(int job) implements Report {}
 
-    record Started(int job, int rank, int pid) implements Report {}
+    /** @param pids one for each of the ranks */
+    record Started(int job, Numbers ranks, Numbers pids) implements Report {
+        public Started(int job, int rank, int pid) {
+            this(job, Numbers.of(rank), Numbers.of(pid));
+        }
+    }
 
     /** What a rank wrote. The buffer wraps a whole array. An empty one is the end of that stream. */
     record Wrote(int job, int rank, Output.Channel channel, ByteBuffer bytes) implements Report {
@@ -52,9 +57,31 @@ public sealed interface Report {
     /** The node has waited long in this fence over the whole job, counted from 1. */
     record StuckInFence(int job, int fence) implements Report {}
 
-    /** @param fences how many fences over the whole job its node had entered */
-    record Exited(int job, int rank, int code, int signal, Inspection.Progress progress, int fences)
-            implements Report {}
+    /**
+     * Ranks have ended in the same way. There are several only if that way {@linkplain #isClean is clean}.
+     *
+     * @param fences how many fences over the whole job their node had entered
+     */
+    record Exited(int job, Numbers ranks, int code, int signal, Inspection.Progress progress, int fences)
+            implements Report {
+        public Exited(int job, int rank, int code, int signal, Inspection.Progress progress, int fences) {
+            this(job, Numbers.of(rank), code, signal, progress, fences);
+        }
+
+        /** Returns the first of them, which stands for all in a message. */
+        public int rank() {
+            return ranks.get(0);
+        }
+
+        /** Returns whether they have exited with 0, and left no peer waiting for them to finalize. */
+        public boolean isClean() {
+            return code == 0 && signal == 0 && progress != Inspection.Progress.JOINED;
+        }
+
+        public Exited withRanks(Numbers others) {
+            return new Exited(job, others, code, signal, progress, fences);
+        }
+    }
 
     /** A rank has failed, and is being started again. */
     record Restarting(int job, int rank, int code, int signal) implements Report {}

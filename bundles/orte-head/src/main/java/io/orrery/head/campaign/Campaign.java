@@ -103,7 +103,7 @@ public final class Campaign {
      * @throws ProblemException if it is refused
      */
     public Job submit(JobSpec spec) {
-        var events = new JobEvents(spec.listener());
+        var events = new JobEvents(spec);
         try {
             JobSettings settings = services.settings().apply(spec, events::warn);
             return spec.key().isPresent() ? acceptOnce(spec, settings, events) : accept(spec, settings, events);
@@ -275,7 +275,7 @@ public final class Campaign {
             }
             try {
                 JobSpec spec = environments.share(job.spec());
-                var events = new JobEvents(event -> {});
+                var events = new JobEvents(spec);
                 JobSettings settings = services.settings().apply(spec, events::warn);
                 add(
                         open(

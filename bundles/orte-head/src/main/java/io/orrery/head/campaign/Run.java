@@ -171,6 +171,11 @@ final class Run implements JobRunner.Owner {
     }
 
     @Override
+    public void publishEach(List<JobEvent> ofRanks) {
+        job.submission.events().publishEach(ofRanks, task, attempt.number());
+    }
+
+    @Override
     public void onComponents(List<JobComponent> used) {
         job.handle().onComponents(used);
     }

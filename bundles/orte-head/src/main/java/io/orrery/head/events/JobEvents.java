@@ -3,6 +3,7 @@ package io.orrery.head.events;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.JobEvent;
+import io.orrery.api.JobSpec;
 import io.orrery.api.Subscription;
 import io.orrery.api.TimedEvent;
 import io.orrery.support.SerialExecutor;
@@ -17,22 +18,39 @@ import org.jspecify.annotations.Nullable;
 
 /** Delivers a job's events to each listener, in order and off the event thread. Safe from any thread. */
 public final class JobEvents implements EventSink {
+    /** What the events of one report have in common. */
+    private record Stamp(int job, Instant time, OptionalInt task, int attempt) {
+        TimedEvent on(JobEvent event) {
+            return TimedEvent.of(job, time, event).inRun(task, attempt);
+        }
+    }
+
+    private interface Listener {
+        void accept(JobEvent event, Stamp stamp);
+    }
+
     private final class Subscriber implements Subscription {
         private final Executor thread;
-        private volatile @Nullable Consumer<TimedEvent> listener;
+        private volatile @Nullable Listener listener;
 
-        Subscriber(Consumer<TimedEvent> listener, Executor thread) {
+        Subscriber(Listener listener, Executor thread) {
             this.listener = listener;
             this.thread = thread;
         }
 
-        void deliver(TimedEvent event) {
-            thread.execute(() -> {
-                Consumer<TimedEvent> still = listener;
+        void deliver(List<JobEvent> events, Stamp stamp) {
+            thread.execute(() -> events.forEach(event -> tell(event, stamp)));
+        }
+
+        private void tell(JobEvent event, Stamp stamp) {
+            Listener still = listener;
+            try {
                 if (still != null) {
-                    still.accept(event);
+                    still.accept(event, stamp);
                 }
-            });
+            } catch (RuntimeException | Error e) {
+                System.getLogger("io.orrery").log(System.Logger.Level.WARNING, "a listener failed", e);
+            }
         }
 
         @Override
@@ -44,15 +62,17 @@ public final class JobEvents implements EventSink {
         }
     }
 
-    private final Consumer<JobEvent> first;
+    private final Optional<Consumer<JobEvent>> first;
     private final List<JobEvent> early = new ArrayList<>();
     private final List<Subscriber> subscribers = new ArrayList<>();
     private int job;
     private @Nullable Executor pool;
-    private @Nullable TimedEvent ending;
+    /** Gives a subscriber the last event, once there has been one. */
+    private @Nullable Consumer<Subscriber> ending;
 
-    public JobEvents(Consumer<JobEvent> first) {
-        this.first = first;
+    /** The job's own listener, if it has one, is the first. */
+    public JobEvents(JobSpec job) {
+        first = job.hasListener() ? Optional.of(job.listener()) : Optional.empty();
     }
 
     /** Until then events wait, because a job's settings are read before it is accepted. */
@@ -60,8 +80,9 @@ public final class JobEvents implements EventSink {
         if (pool == null) {
             job = id;
             pool = executor;
-            subscribe(timed -> first.accept(timed.event()));
-            log.ifPresent(file -> subscribers.add(new Subscriber(file::append, Runnable::run)));
+            first.ifPresent(listener -> add((event, stamp) -> listener.accept(event)));
+            log.ifPresent(file ->
+                    subscribers.add(new Subscriber((event, stamp) -> file.append(stamp.on(event)), Runnable::run)));
             for (JobEvent event : early) {
                 publish(event);
             }
@@ -74,12 +95,16 @@ public final class JobEvents implements EventSink {
         deliverOn(0, Runnable::run, Optional.empty());
     }
 
-    public synchronized Subscription subscribe(Consumer<TimedEvent> listener) {
+    public Subscription subscribe(Consumer<TimedEvent> listener) {
+        return add((event, stamp) -> listener.accept(stamp.on(event)));
+    }
+
+    private synchronized Subscription add(Listener listener) {
         var subscriber = new Subscriber(listener, new SerialExecutor(requireNonNull(pool)));
         if (ending == null) {
             subscribers.add(subscriber);
         } else {
-            subscriber.deliver(ending);
+            ending.accept(subscriber);
         }
         return subscriber;
     }
@@ -95,13 +120,23 @@ public final class JobEvents implements EventSink {
             early.add(event);
             return;
         }
-        TimedEvent timed = TimedEvent.of(job, Instant.now(), event).inRun(task, attempt);
-        for (Subscriber subscriber : List.copyOf(subscribers)) {
-            subscriber.deliver(timed);
-        }
         if (event instanceof JobEvent.Ended) {
-            ending = timed;
+            var stamp = new Stamp(job, Instant.now(), task, attempt);
+            ending = subscriber -> subscriber.deliver(List.of(event), stamp);
+            List.copyOf(subscribers).forEach(ending);
             subscribers.clear();
+        } else {
+            publishEach(List.of(event), task, attempt);
+        }
+    }
+
+    /** Publishes events of one run of an accepted job. Each listener reads the list on its own thread. */
+    public synchronized void publishEach(List<JobEvent> events, OptionalInt task, int attempt) {
+        if (!subscribers.isEmpty()) {
+            var stamp = new Stamp(job, Instant.now(), task, attempt);
+            for (Subscriber subscriber : List.copyOf(subscribers)) {
+                subscriber.deliver(events, stamp);
+            }
         }
     }
 }

@@ -13,7 +13,6 @@ import io.orrery.support.json.ProblemJson;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -58,16 +57,12 @@ public final class DvmEvents {
     public static Supplier<JsonObject> started(
             int job, OptionalInt task, int attempt, Placement placement, HostPool pool) {
         return of(DvmEvent.Kind.STARTED, job, json -> {
-            var ranks = new HashMap<Integer, Integer>();
-            for (int rank = 0; rank < placement.size(); rank++) {
-                ranks.merge(placement.nodeOf(rank), 1, Integer::sum);
-            }
             var nodes = new ArrayList<JsonObject>();
             for (Placement.Share share : placement.shares()) {
                 int cpusPerSlot = pool.cpusPerSlot(share.node());
                 nodes.add(new JsonObject()
                         .put("host", placement.nodes().get(share.node()).name())
-                        .put("ranks", ranks.getOrDefault(share.node(), 0))
+                        .put("ranks", share.ranks())
                         .put("slots", (share.units() + cpusPerSlot - 1) / cpusPerSlot)
                         .putUnless(0, "gpus", gpusOf(placement, share)));
             }

@@ -1,7 +1,5 @@
 package io.orrery.head.job;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.api.EndReason;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobEvent;
@@ -17,14 +15,11 @@ import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
 import io.orrery.wireup.JobMap;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +47,7 @@ public final class Endings {
     /** The ranks whose non-zero exit did not end the job. */
     private final BitSet tolerated = new BitSet();
 
-    /** How far each rank that has exited had come. */
-    private final Inspection.Progress[] progress;
-
-    private final int[] pids;
-    private final SortedMap<Integer, JobResult.RankEnding> endings = new TreeMap<>();
+    private final RankTable ranks;
     private final BitSet waitingNodes = new BitSet();
     private int firstAbsentee = -1;
 
@@ -76,29 +67,22 @@ public final class Endings {
     /** Whether the job that spawned these ranks is still blocked until they connect to it. */
     private boolean awaited;
 
-    Endings(Roster.Group group, Rules rules) {
+    Endings(Roster.Group group, RankTable ranks, Rules rules) {
+        this.ranks = ranks;
         this.group = group;
         this.map = group.map();
         this.rules = rules;
         awaited = rules.mustJoin() && rules.tolerance() == FaultTolerance.ULFM;
-        pids = new int[map.size()];
-        progress = new Inspection.Progress[map.size()];
-        Arrays.fill(progress, Inspection.Progress.NEVER_JOINED);
-    }
-
-    JobEvent.RankStarted onStarted(int rank, int pid) {
-        pids[rank] = pid;
-        return new JobEvent.RankStarted(group.firstRank() + rank, hostOf(rank), pid);
     }
 
     /** Returns 0 until the rank has started. */
     public int pidOf(int rank) {
-        return pids[rank];
+        return ranks.pidOf(rank);
     }
 
     JobEvent.RankRestarting onRestarting(Report.Restarting restart) {
         return new JobEvent.RankRestarting(
-                ending(restart.rank(), restart.code(), restart.signal()),
+                ranks.ending(restart.rank(), restart.code(), restart.signal()),
                 restarts.merge(restart.rank(), 1, Integer::sum));
     }
 
@@ -108,18 +92,13 @@ public final class Endings {
                 + (limit == Integer.MAX_VALUE ? "" : " of " + limit);
     }
 
-    private JobResult.RankEnding ending(int rank, int code, int signal) {
-        return new JobResult.RankEnding(group.firstRank() + rank, hostOf(rank), pids[rank], code, signal);
-    }
-
     private static String how(int code, int signal) {
         return signal != 0 ? "died of " + Signals.describe(signal) : "exited with status " + code;
     }
 
+    /** Judges an exit that the table has taken. */
     Optional<Verdict> onExited(Report.Exited exit) {
         int rank = exit.rank();
-        endings.put(rank, ending(rank, exit.code(), exit.signal()));
-        progress[rank] = exit.progress();
         if (rules.tolerance().isOn()) {
             return onExitAmongSurvivors(exit);
         }
@@ -167,7 +146,7 @@ public final class Endings {
     private Optional<Verdict> onExitAmongSurvivors(Report.Exited exit) {
         int rank = exit.rank();
         boolean died = exit.signal() != 0 || exit.progress() == Inspection.Progress.JOINED;
-        gone.set(rank);
+        exit.ranks().forEach(gone::set);
         dead.set(rank, died);
         tolerated.set(rank, statusOf(rank) != 0 && (!died || rules.tolerance() == FaultTolerance.HYDRA));
         if (died && awaited) {
@@ -228,14 +207,15 @@ public final class Endings {
 
     /** Returns a verdict if all ranks have died. One that exits 0 without finalizing may only have seen MPI_Finalize fail. */
     Optional<Verdict> ofNoSurvivor() {
-        if (dead.cardinality() < map.size() || endings.keySet().stream().anyMatch(rank -> statusOf(rank) == 0)) {
+        if (dead.cardinality() < map.size() || ranks.endedRanks().anyMatch(rank -> statusOf(rank) == 0)) {
             return Optional.empty();
         }
-        if (endings.isEmpty()) {
+        int rank = ranks.endedRanks().findFirst().orElse(-1);
+        if (rank < 0) {
             return Optional.of(Verdict.failed(
                     EndReason.NODE_LOST, new Problem(who(0) + "was lost with its node", "no rank has survived", "")));
         }
-        int rank = endings.firstKey();
+
         return failure(statusOf(rank), rank, howOf(rank), "no rank has survived", "");
     }
 
@@ -265,12 +245,12 @@ public final class Endings {
                 EndReason.ABORT, ExitStatus.ofAbort(abort.status()), new Problem(what, abort.message(), "")));
     }
 
-    JobResult.RankEnding endingOf(int rank) {
-        return requireNonNull(endings.get(rank));
+    private JobResult.RankEnding endingOf(int rank) {
+        return ranks.endingOf(rank);
     }
 
-    public List<JobResult.RankEnding> all() {
-        return List.copyOf(endings.values());
+    List<JobResult.RankEnding> all() {
+        return ranks.endings();
     }
 
     /** Returns what stands for the non-zero exits that did not end the job: the status of the lowest such rank, or by Hydra's rules the OR of all. */
@@ -291,12 +271,13 @@ public final class Endings {
 
     /** Returns what is known of a rank without asking its node. */
     public Inspection.RankState lastKnownOf(int rank, Inspection.Activity unlessExited) {
+        Optional<Report.Exited> exit = ranks.exitOf(rank);
         return new Inspection.RankState(
                 rank,
-                hostOf(rank),
-                pids[rank],
-                endings.containsKey(rank) ? Inspection.Activity.EXITED : unlessExited,
-                progress[rank],
+                ranks.hostOf(rank),
+                pidOf(rank),
+                exit.isPresent() ? Inspection.Activity.EXITED : unlessExited,
+                exit.map(Report.Exited::progress).orElse(Inspection.Progress.NEVER_JOINED),
                 List.of());
     }
 
@@ -342,10 +323,6 @@ public final class Endings {
     }
 
     private String processOf(int rank) {
-        return hostOf(rank) + (pids[rank] == 0 ? "" : " (pid " + pids[rank] + ")");
-    }
-
-    private String hostOf(int rank) {
-        return map.nodes().get(map.nodeOf(rank));
+        return ranks.hostOf(rank) + (pidOf(rank) == 0 ? "" : " (pid " + pidOf(rank) + ")");
     }
 }

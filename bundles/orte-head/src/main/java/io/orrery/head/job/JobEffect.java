@@ -4,6 +4,7 @@ import io.orrery.api.JobEvent;
 import io.orrery.base.Problem;
 import io.orrery.protocol.Order;
 import java.time.Duration;
+import java.util.List;
 
 /** What a {@link JobMachine} wants done. Some name the event that must follow. */
 public sealed interface JobEffect {
@@ -38,6 +39,9 @@ public sealed interface JobEffect {
     record RanksGone(World world) implements OfWorld {}
 
     record Publish(JobEvent event) implements JobEffect {}
+
+    /** The events of the ranks in one report. They are made only as they are read, so pass the list on whole. */
+    record PublishEach(List<JobEvent> ofRanks) implements JobEffect {}
 
     /** A failure that came too late to decide the status. */
     record LaterFailure(Verdict verdict) implements JobEffect {}

@@ -340,10 +340,10 @@ public final class JobMachine {
     }
 
     private Outcome outcome() {
-        var ranks = new ArrayList<JobResult.RankEnding>();
+
         Optional<Verdict> decisive = Optional.ofNullable(verdict);
         for (World world : worlds) {
-            ranks.addAll(world.endings().all());
+
             Optional<Verdict> tolerated = world.endings().ofTolerated();
             if (world.group().index() > 0 && childrenApart) {
                 tolerated
@@ -364,6 +364,14 @@ public final class JobMachine {
         int status = decisive.map(Verdict::status).orElse(0);
         return new Outcome(
                 status == 0 ? EndReason.SUCCEEDED : decisive.orElseThrow().reason(),
-                new JobResult(status, decisive.flatMap(Verdict::problem).map(warnings::explain), ranks));
+                new JobResult(status, decisive.flatMap(Verdict::problem).map(warnings::explain), rankEndings()));
+    }
+
+    private List<JobResult.RankEnding> rankEndings() {
+        return worlds.size() == 1
+                ? worlds.get(0).endings().all()
+                : worlds.stream()
+                        .flatMap(world -> world.endings().all().stream())
+                        .toList();
     }
 }

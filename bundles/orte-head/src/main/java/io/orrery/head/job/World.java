@@ -59,6 +59,7 @@ public final class World {
     private final Layout layout;
     private final Roster.Group group;
     private final JobMap map;
+    private final RankTable ranks;
     private final Endings endings;
     private final Consumer<JobEffect> effects;
     /** How many ranks can run at one time. */
@@ -86,7 +87,8 @@ public final class World {
         this.group = group;
         this.effects = effects;
         map = layout.map();
-        endings = new Endings(group, layout.rules());
+        ranks = new RankTable(group);
+        endings = new Endings(group, ranks, layout.rules());
         startedOnNode = new int[map.nodes().size()];
         int wave = 0;
         for (int node = 0; node < startedOnNode.length; node++) {
@@ -161,8 +163,8 @@ public final class World {
         if (report instanceof Report.Started start) {
             onStarted(node, start);
         } else if (report instanceof Report.Exited exited) {
+            effects.accept(new JobEffect.PublishEach(ranks.onExited(exited)));
             Optional<Verdict> verdict = endings.onExited(exited);
-            publish(new JobEvent.RankEnded(endings.endingOf(exited.rank())));
             if (layout.rules().tolerance().isOn() && verdict.isEmpty() && state != State.ENDING) {
                 goOnWithout(exited);
             }
@@ -260,16 +262,27 @@ public final class World {
     }
 
     private void onStarted(int node, Report.Started start) {
-        boolean restarted = endings.pidOf(start.rank()) != 0;
-        publish(endings.onStarted(start.rank(), start.pid()));
-        if (restarted) {
+        // A rank that has a pid already has been restarted.
+        int fresh = 0;
+        boolean takesInput = false;
+        for (int i = 0; i < start.ranks().size(); i++) {
+            int rank = start.ranks().get(i);
+            if (ranks.pidOf(rank) == 0) {
+                fresh++;
+                takesInput |= rank == inputRank();
+            }
+        }
+        effects.accept(new JobEffect.PublishEach(ranks.onStarted(start)));
+        if (fresh == 0) {
             return;
         }
-        if (++startedOnNode[node] == map.localSize(node)) {
+        startedOnNode[node] += fresh;
+        started += fresh;
+        if (startedOnNode[node] == map.localSize(node)) {
             effects.accept(new JobEffect.NodeReached(this, node, Milestone.STARTED));
         }
-        boolean last = ++started == map.size();
-        if (inputRank() == JobSpec.ALL_RANKS ? last : inputRank() == start.rank()) {
+        boolean last = started == map.size();
+        if (inputRank() == JobSpec.ALL_RANKS ? last : takesInput) {
             effects.accept(new JobEffect.StartInput(this));
         }
         if (last) {

@@ -143,6 +143,7 @@ public final class PlacementReports {
     private static void warnOfStarvedThreads(Plan plan, JobSettings job) {
         String name = "OMP_NUM_THREADS";
         int[] threads = new int[job.commands().size()];
+        boolean threaded = false;
         for (int program = 0; program < threads.length; program++) {
             // It may list a number for each level of nesting.
             String value = job.commands()
@@ -152,8 +153,9 @@ public final class PlacementReports {
                     .split(",", 2)[0]
                     .strip();
             threads[program] = Ranges.isNumber(value, 9) ? Integer.parseInt(value) : 0;
+            threaded |= threads[program] > 1;
         }
-        for (int rank = 0; rank < plan.size(); rank++) {
+        for (int rank = 0; threaded && rank < plan.size(); rank++) {
             int wanted = threads[plan.programOf(rank)];
             int cpus = wanted > 1 ? plan.cpusOf(rank).size() : 0;
             if (cpus > 0 && cpus < wanted) {

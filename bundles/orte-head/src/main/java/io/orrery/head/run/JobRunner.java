@@ -98,6 +98,9 @@ public final class JobRunner {
 
     /** Hears how the run goes, on the loop. Warnings may come from any thread. */
     public interface Owner extends EventSink {
+        /** As {@link JobEffect.PublishEach}. */
+        void publishEach(List<JobEvent> ofRanks);
+
         void onComponents(List<JobComponent> used);
 
         /** Its ranks are gone, and their slots are about to be given back. */
@@ -290,6 +293,8 @@ public final class JobRunner {
     private void carryOut(JobEffect effect) {
         if (effect instanceof JobEffect.Publish publish) {
             parts.events().publish(publish.event());
+        } else if (effect instanceof JobEffect.PublishEach each) {
+            owner.publishEach(each.ofRanks());
         } else if (effect instanceof JobEffect.OfWorld ofWorld) {
             WorldRunner world = requireNonNull(worlds.get(ofWorld.world()));
             if (effect instanceof JobEffect.AllReached reached && reached.milestone() == Milestone.FINISHED) {

@@ -3,18 +3,23 @@ package io.orrery.head.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.Inspection;
+import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.base.Problem;
 import io.orrery.protocol.FaultTolerance;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Numbers;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.wireup.JobMap;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class JobMachineTest {
@@ -159,5 +164,66 @@ class JobMachineTest {
         assertThat(all(JobEffect.End.class))
                 .singleElement()
                 .matches(end -> end.outcome().result().status() == 1);
+    }
+
+    /** Returns the bytes that the machine allocates for a whole job on 100 nodes, and leaves its effects. */
+    private long bytesOfAJob(int perNode) {
+        int nodes = 100;
+        var map = new JobMap(
+                IntStream.range(0, nodes).mapToObj(node -> "n" + node).toList(),
+                IntStream.range(0, nodes * perNode).map(rank -> rank / perNode).toArray(),
+                List.of(nodes * perNode),
+                0);
+        List<Numbers> ranks = IntStream.range(0, nodes)
+                .mapToObj(node -> Numbers.of(map.ranksOn(node)))
+                .toList();
+        Numbers pids = Numbers.of(perNode, i -> 1000 + i);
+        effects.clear();
+        var own = new JobMachine(Optional.empty(), false, effects::add);
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        World world = own.launch(new World.Layout(
+                1,
+                map,
+                Collections.nCopies(nodes, perNode),
+                Launch.NO_INPUT,
+                new Endings.Rules(false, new Recovery(true, 0), FaultTolerance.NONE, false),
+                0));
+        for (int node = 0; node < nodes; node++) {
+            own.onReport(world, node, new Report.Prepared(1));
+        }
+        own.onOutputOpened(world);
+        for (int node = 0; node < nodes; node++) {
+            own.onReport(world, node, new Report.Started(1, ranks.get(node), pids));
+            own.onReport(world, node, new Report.Exited(1, ranks.get(node), 0, 0, Inspection.Progress.FINALIZED, 1));
+            own.onReport(world, node, new Report.Drained(1));
+        }
+        for (int node = 0; node < nodes; node++) {
+            own.onReport(world, node, new Report.Finished(1));
+        }
+        own.onFlushed();
+        return threads.getCurrentThreadAllocatedBytes() - before;
+    }
+
+    @Test
+    void aRankThatEndsWellCostsNoEffectAndNoObject() {
+        bytesOfAJob(8);
+        long bytesOfFew = bytesOfAJob(8);
+        int effectsOfFew = effects.size();
+        // A pid and a reference. The smallest object has 16 bytes.
+        assertThat(bytesOfAJob(1008) - bytesOfFew).isLessThan(100 * 1000 * 14);
+        assertThat(effects).hasSize(effectsOfFew);
+
+        var last = new JobResult.RankEnding(100_799, "n99", 2007, 0, 0);
+        assertThat(all(JobEffect.End.class).get(0).outcome().result().ranks())
+                .hasSize(100_800)
+                .last()
+                .isEqualTo(last);
+        List<JobEffect.PublishEach> events = all(JobEffect.PublishEach.class);
+        assertThat(events.get(198).ofRanks())
+                .hasSize(1008)
+                .last()
+                .isEqualTo(new JobEvent.RankStarted(100_799, "n99", 2007));
+        assertThat(events.get(199).ofRanks()).hasSize(1008).last().isEqualTo(new JobEvent.RankEnded(last));
     }
 }

@@ -10,16 +10,20 @@ import io.orrery.placement.policy.Policy;
 import io.orrery.placement.policy.Ranking;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Settles the defaults of mapping and binding, and binds every process of a job. */
 public final class Binder {
     /** Up to so many ranks are taken for a latency test, and go on neighbouring cores. */
     private static final int FEW_RANKS = 2;
+
+    /** All that decides how a node's ranks are bound. */
+    private record Situation(Layout layout, NodeBinder.Rule rule, CpuSet busy, List<Integer> ranksByProgram) {}
 
     /** Of each process, in the order of mapping. */
     public final int[] homeCpus;
@@ -29,7 +33,9 @@ public final class Binder {
     private final Ledger ledger;
     private final Policy policy;
     private final List<int[]> nodesByProgram;
-    private final Map<Integer, NodeBinder> nodeBinders = new TreeMap<>();
+    /** By node. Like nodes share one, and one without ranks has none. */
+    private final @Nullable NodeBinder[] nodeBinders;
+
     private Mapping mapping;
     private String boundTo = "none";
 
@@ -37,6 +43,7 @@ public final class Binder {
         this.ledger = ledger;
         this.policy = policy;
         this.nodesByProgram = nodesByProgram;
+        nodeBinders = new NodeBinder[ledger.cluster.nodes().size()];
         homeCpus = new int[size];
         bindings = new CpuSet[size];
         mapping = policy.mapping();
@@ -83,36 +90,52 @@ public final class Binder {
             boundTo = target != null ? target.keyword() : width + " CPU" + (width == 1 ? "" : "s");
         } else {
             Arrays.fill(bindings, CpuSet.EMPTY);
-            nodeBinders.clear();
+            Arrays.fill(nodeBinders, null);
         }
     }
 
     /** Returns a node on which CPUs ran out, or -1. */
     private int bindAll(@Nullable Level target, int width, boolean objectsMustFit) {
-        nodeBinders.clear();
+        Arrays.fill(nodeBinders, null);
+        var known = new HashMap<Situation, NodeBinder>();
+        int[][] counts = ranksByProgramAndNode();
+        int[] boundOnNode = new int[nodeBinders.length];
         int process = 0;
         for (int[] nodes : nodesByProgram) {
-            for (NodeBinder nodeBinder : nodeBinders.values()) {
-                nodeBinder.startProgram();
-            }
-            NodeBinder nodeBinder = null;
-            for (int i = 0; i < nodes.length; i++, process++) {
-                if (nodeBinder == null || nodes[i] != nodes[i - 1]) {
-                    var rule =
-                            new NodeBinder.Rule(mapping.level(), mapping.perObject(), target, widthOn(nodes[i], width));
-                    nodeBinder = binderOf(nodes[i], rule, objectsMustFit);
+            for (int node : nodes) {
+                NodeBinder nodeBinder = nodeBinders[node];
+                if (nodeBinder == null) {
+                    var rule = new NodeBinder.Rule(mapping.level(), mapping.perObject(), target, widthOn(node, width));
+                    var ranks = new ArrayList<Integer>();
+                    for (int[] ofProgram : counts) {
+                        ranks.add(ofProgram[node]);
+                    }
+                    nodeBinder = known.computeIfAbsent(
+                            new Situation(ledger.layout(node), rule, ledger.busyCpus(node), ranks),
+                            first -> bindNode(node, first, objectsMustFit));
+                    nodeBinders[node] = nodeBinder;
                 }
-                nodeBinder.bindNext();
-                homeCpus[process] = nodeBinder.homeCpu;
-                bindings[process] = nodeBinder.binding;
+                homeCpus[process] = nodeBinder.homeCpus[boundOnNode[node]];
+                bindings[process++] = nodeBinder.bindings[boundOnNode[node]++];
             }
         }
-        for (Map.Entry<Integer, NodeBinder> node : nodeBinders.entrySet()) {
-            if (node.getValue().isOverloaded()) {
-                return node.getKey();
+        for (int node = 0; node < nodeBinders.length; node++) {
+            NodeBinder nodeBinder = nodeBinders[node];
+            if (nodeBinder != null && nodeBinder.isOverloaded()) {
+                return node;
             }
         }
         return -1;
+    }
+
+    private int[][] ranksByProgramAndNode() {
+        int[][] counts = new int[nodesByProgram.size()][nodeBinders.length];
+        for (int program = 0; program < counts.length; program++) {
+            for (int node : nodesByProgram.get(program)) {
+                counts[program][node]++;
+            }
+        }
+        return counts;
     }
 
     /** In a heterogeneous allocation, some nodes' tasks are narrower than the widest. */
@@ -120,35 +143,31 @@ public final class Binder {
         return Math.min(widest, ledger.cost(node));
     }
 
-    private NodeBinder binderOf(int node, NodeBinder.Rule rule, boolean objectsMustFit) {
-        NodeBinder nodeBinder = nodeBinders.get(node);
-        if (nodeBinder == null) {
-            int largest = 0;
-            for (int[] cpus : ledger.tier(node, rule.mapped(), "--map-by").cpusOf) {
-                largest = Math.max(largest, cpus.length);
-            }
-            if (objectsMustFit && largest < rule.width()) {
-                String name = ledger.node(node).name();
-                throw new ProblemException(
-                        Headline.TOO_FEW_CPUS.with(rule.width()),
-                        (rule.mapped() == Level.BOARD
-                                        ? name
-                                        : "a " + rule.mapped().keyword() + " of " + name) + " has at most " + largest,
-                        rule.mapped() == Level.BOARD
-                                ? "lower PE, or pass --use-hwthread-cpus"
-                                : "map by a larger object, as in --map-by slot:PE=" + rule.width());
-            }
-            if (rule.target() != null) {
-                ledger.tier(node, rule.target(), "--bind-to");
-            }
-            nodeBinder = new NodeBinder(ledger.layout(node), rule, ledger.busyCpus(node));
-            nodeBinders.put(node, nodeBinder);
+    private NodeBinder bindNode(int node, Situation situation, boolean objectsMustFit) {
+        NodeBinder.Rule rule = situation.rule();
+        int largest = 0;
+        for (int[] cpus : ledger.tier(node, rule.mapped(), "--map-by").cpusOf) {
+            largest = Math.max(largest, cpus.length);
         }
-        return nodeBinder;
+        if (objectsMustFit && largest < rule.width()) {
+            String name = ledger.node(node).name();
+            throw new ProblemException(
+                    Headline.TOO_FEW_CPUS.with(rule.width()),
+                    (rule.mapped() == Level.BOARD ? name : "a " + rule.mapped().keyword() + " of " + name)
+                            + " has at most " + largest,
+                    rule.mapped() == Level.BOARD
+                            ? "lower PE, or pass --use-hwthread-cpus"
+                            : "map by a larger object, as in --map-by slot:PE=" + rule.width());
+        }
+        if (rule.target() != null) {
+            ledger.tier(node, rule.target(), "--bind-to");
+        }
+        return new NodeBinder(situation.layout(), rule, situation.busy(), situation.ranksByProgram());
     }
 
     private boolean fitsNodes(int width) {
-        return nodeBinders.keySet().stream()
+        return IntStream.range(0, nodeBinders.length)
+                .filter(node -> ledger.ranksOn(node) > 0)
                 .allMatch(node -> (long) ledger.ranksOn(node) * widthOn(node, width)
                         <= ledger.layout(node).cpus.size());
     }
@@ -183,7 +202,7 @@ public final class Binder {
     }
 
     public CpuSet claimedOn(int node) {
-        NodeBinder nodeBinder = nodeBinders.get(node);
+        NodeBinder nodeBinder = nodeBinders[node];
         return nodeBinder == null ? CpuSet.EMPTY : nodeBinder.claimedCpus();
     }
 

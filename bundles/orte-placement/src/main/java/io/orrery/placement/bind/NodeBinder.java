@@ -5,6 +5,7 @@ import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,11 @@ final class NodeBinder {
      */
     record Rule(Level mapped, int perObject, @Nullable Level target, int width) {}
 
+    /** Of each rank, in the order of mapping. */
+    final int[] homeCpus;
+
+    final CpuSet[] bindings;
+
     private final Layout layout;
     private final Rule rule;
     private final Layout.Tier mapped;
@@ -31,16 +37,11 @@ final class NodeBinder {
 
     private final int[] ranksOnTarget;
     private final BitSet claimed = new BitSet();
-    private int ranksOfProgram;
+    private final CpuSet claimedCpus;
     private int nextObject;
     private boolean overloaded;
 
-    /** Of the rank that was bound last. */
-    int homeCpu;
-
-    CpuSet binding = CpuSet.EMPTY;
-
-    NodeBinder(Layout layout, Rule rule, CpuSet busy) {
+    NodeBinder(Layout layout, Rule rule, CpuSet busy, List<Integer> ranksByProgram) {
         this.layout = layout;
         this.rule = rule;
         mapped = layout.tier(rule.mapped());
@@ -50,38 +51,46 @@ final class NodeBinder {
         for (int cpu = 0; !busy.isEmpty() && cpu < load.length; cpu++) {
             load[cpu] = layout.cpus.get(cpu).intersects(busy) ? 1 : 0;
         }
+        int size = 0;
+        for (int ranks : ranksByProgram) {
+            size += ranks;
+        }
+        homeCpus = new int[size];
+        bindings = new CpuSet[size];
+        int localRank = 0;
+        for (int ranks : ranksByProgram) {
+            for (int inProgram = 0; inProgram < ranks; inProgram++) {
+                bind(localRank++, mapped.cpusOf[chooseObject(inProgram)]);
+            }
+        }
+        claimedCpus = layout.union(claimed);
     }
 
-    void startProgram() {
-        ranksOfProgram = 0;
-    }
-
-    void bindNext() {
-        int[] candidates = mapped.cpusOf[chooseObject()];
+    private void bind(int localRank, int[] candidates) {
         int[] claim = rule.width() == 1 ? new int[] {chooseCpu(candidates)} : leastLoaded(candidates);
         overloaded |= claim.length < rule.width();
         for (int cpu : claim) {
             overloaded |= load[cpu]++ > 0;
             claimed.set(cpu);
         }
-        homeCpu = claim[0];
-        int object = target == null ? -1 : target.objectOf[homeCpu];
+        homeCpus[localRank] = claim[0];
+        int object = target == null ? -1 : target.objectOf[claim[0]];
         if (target == null || object < 0) {
             var indexes = new BitSet();
             for (int cpu : claim) {
                 indexes.set(cpu);
             }
-            binding = layout.union(indexes);
+            bindings[localRank] = layout.union(indexes);
         } else {
             ranksOnTarget[object]++;
-            binding = target.objects.get(object);
+            bindings[localRank] = target.objects.get(object);
         }
     }
 
     /** Cycles, passing over an object that is full while another has room. */
-    private int chooseObject() {
+    private int chooseObject(int rankInProgram) {
         if (rule.perObject() > 0) {
-            return ranksOfProgram++ / rule.perObject() % mapped.size();
+            return rankInProgram / rule.perObject() % mapped.size();
         }
         int chosen = nextObject;
         for (int step = 0; !overloaded && step < mapped.size(); step++) {
@@ -143,6 +152,6 @@ final class NodeBinder {
     }
 
     CpuSet claimedCpus() {
-        return layout.union((BitSet) claimed.clone());
+        return claimedCpus;
     }
 }

@@ -21,7 +21,7 @@ public final class Placement implements Plan {
      * @param memory in bytes
      * @param cpus those that no other job's ranks should be bound to
      * @param gpus the tiles that no other job may have, numbered through the node's GPUs. Most GPUs have one. */
-    public record Share(int node, long units, int room, long memory, CpuSet cpus, BitSet gpus) {}
+    public record Share(int node, int ranks, long units, int room, long memory, CpuSet cpus, BitSet gpus) {}
 
     /**
      * What the ranks are given besides their CPUs.
@@ -125,13 +125,13 @@ public final class Placement implements Plan {
 
     /** Returns the same plan with smaller shares. A node's GPUs are held as long as any rank there is. */
     public Placement holdingNothingFor(BitSet ranks) {
-        int[] all = new int[nodes.size()];
+
         int[] kept = new int[nodes.size()];
         CpuSet[] keptCpus = new CpuSet[nodes.size()];
         Arrays.fill(keptCpus, CpuSet.EMPTY);
         for (int rank = 0; rank < size(); rank++) {
             int node = nodeOfRank[rank];
-            all[node]++;
+
             if (!ranks.get(rank)) {
                 kept[node]++;
                 keptCpus[node] = keptCpus[node].union(cpusOfRank[rank]);
@@ -141,13 +141,14 @@ public final class Placement implements Plan {
         for (Share share : shares) {
             int node = share.node();
             smaller.add(
-                    kept[node] == all[node]
+                    kept[node] == share.ranks()
                             ? share
                             : new Share(
                                     node,
-                                    share.units() * kept[node] / all[node],
+                                    kept[node],
+                                    share.units() * kept[node] / share.ranks(),
                                     share.room(),
-                                    share.memory() / all[node] * kept[node],
+                                    share.memory() / share.ranks() * kept[node],
                                     keptCpus[node],
                                     kept[node] == 0 ? new BitSet() : share.gpus()));
         }

@@ -3,6 +3,7 @@ package io.orrery.placement.map;
 import io.orrery.placement.cluster.Layout;
 import io.orrery.placement.policy.Ranking;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.function.IntUnaryOperator;
 
@@ -19,7 +20,7 @@ public final class Ranker {
     public static int[] order(Ranking ranking, int[] nodes, IntUnaryOperator homeCpu, Ledger ledger) {
         int[] order = new int[nodes.length];
         Arrays.setAll(order, process -> process);
-        if (ranking.kind() == Ranking.Kind.DEFAULT) {
+        if (ranking.kind() == Ranking.Kind.DEFAULT || (ranking.kind() == Ranking.Kind.SLOT && comeNodeByNode(nodes))) {
             return order;
         }
         // Nodes count in the order of their first process.
@@ -44,6 +45,19 @@ public final class Ranker {
             case CYCLE -> sort(sort(sort(order, object), turn), position);
             case FILL -> sort(sort(order, object), position);
         };
+    }
+
+    private static boolean comeNodeByNode(int[] nodes) {
+        var seen = new BitSet();
+        for (int process = 0; process < nodes.length; process++) {
+            if (process == 0 || nodes[process] != nodes[process - 1]) {
+                if (seen.get(nodes[process])) {
+                    return false;
+                }
+                seen.set(nodes[process]);
+            }
+        }
+        return true;
     }
 
     /** How many processes each object of a node has so far. */

@@ -12,12 +12,14 @@ import io.orrery.support.Problems;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Converts the head's orders. */
@@ -188,28 +190,48 @@ public final class OrderCodec {
         var cpuSets = new LinkedHashMap<CpuSet, Integer>();
         var allotments = new LinkedHashMap<Allotment, Integer>();
         var patterns = new LinkedHashMap<String, Integer>();
+        int[] before = {};
+        int bindings = 0;
+        int allotted = 0;
         for (int node = 0; node < map.nodes().size(); node++) {
-            String pattern = ProcessMapping.encode(IntStream.of(map.ranksOn(node))
-                    .map(rank -> indexIn(cpuSets, launch.cpusOf(rank)))
-                    .toArray());
             int[] ranks = map.ranksOn(node);
-            // Nearly all jobs have none, and hashing each rank's would cost the head more than its binding does.
-            String allotted = launch.allotmentOf(ranks[0]).equals(Allotment.NONE)
-                    ? ""
-                    : ProcessMapping.encode(IntStream.of(ranks)
-                            .map(rank -> indexIn(allotments, launch.allotmentOf(rank)))
-                            .toArray());
+            if (!getTheSame(launch, ranks, before)) {
+                bindings = indexIn(patterns, patternOf(ranks, launch::cpusOf, cpuSets));
+                allotted = indexIn(
+                        patterns,
+                        launch.allotmentOf(ranks[0]).equals(Allotment.NONE)
+                                ? ""
+                                : patternOf(ranks, launch::allotmentOf, allotments));
+                before = ranks;
+            }
             wire.addNodes(Wire.Launch.Node.newBuilder()
-                    .setAllotments(indexIn(patterns, allotted))
+                    .setAllotments(allotted)
                     .setAtOnce(launch.seats().atOnce().get(node) % Integer.MAX_VALUE)
                     .setDaemon(launch.daemons().get(node))
-                    .setBindings(indexIn(patterns, pattern)));
+                    .setBindings(bindings));
         }
         allotments.keySet().forEach(allotment -> wire.addAllotments(WireValues.allotment(allotment)));
         launch.programs().forEach(command -> wire.addPrograms(WireValues.command(command)));
         return wire.addAllCpuSets(WireValues.lists(cpuSets.keySet()))
                 .addAllBindingPatterns(patterns.keySet())
                 .build();
+    }
+
+    /** A placement gives like nodes the very same objects, so this finds most of them without hashing anything. */
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean getTheSame(Launch launch, int[] ranks, int[] others) {
+        boolean same = ranks.length == others.length;
+        for (int i = 0; same && i < ranks.length; i++) {
+            same = launch.cpusOf(ranks[i]) == launch.cpusOf(others[i])
+                    && launch.allotmentOf(ranks[i]) == launch.allotmentOf(others[i]);
+        }
+        return same;
+    }
+
+    private static <T> String patternOf(int[] ranks, IntFunction<T> valueOfRank, Map<T, Integer> table) {
+        int[] indexes = new int[ranks.length];
+        Arrays.setAll(indexes, i -> indexIn(table, valueOfRank.apply(ranks[i])));
+        return ProcessMapping.encode(indexes);
     }
 
     private static <T> int indexIn(Map<T, Integer> table, T value) {

@@ -3,6 +3,7 @@ package io.orrery.protocol.wire;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobComponent;
 import io.orrery.api.Output;
+import io.orrery.protocol.Numbers;
 import io.orrery.protocol.RankStacks;
 import io.orrery.protocol.Report;
 import io.orrery.support.Ranges;
@@ -29,7 +30,10 @@ public final class ReportCodec {
         } else if (report instanceof Report.Stored) {
             wire.setStored(true);
         } else if (report instanceof Report.Started started) {
-            wire.setRank(started.rank()).setStarted(started.pid());
+            Wire.Report.Started.Builder starts = Wire.Report.Started.newBuilder();
+            started.ranks().forEach(starts::addRanks);
+            started.pids().forEach(starts::addPids);
+            wire.setStarted(starts);
         } else if (report instanceof Report.InputTaken taken) {
             wire.setInputTaken(taken.count());
         } else if (report instanceof Report.InputClosed closed) {
@@ -39,12 +43,13 @@ public final class ReportCodec {
         } else if (report instanceof Report.StuckInFence stuck) {
             wire.setStuckInFence(stuck.fence());
         } else if (report instanceof Report.Exited exit) {
-            wire.setRank(exit.rank())
-                    .setExited(Wire.Report.Exited.newBuilder()
-                            .setCode(exit.code())
-                            .setSignal(exit.signal())
-                            .setProgress(exit.progress().name())
-                            .setFences(exit.fences()));
+            Wire.Report.Exited.Builder exits = Wire.Report.Exited.newBuilder()
+                    .setCode(exit.code())
+                    .setSignal(exit.signal())
+                    .setProgress(exit.progress().name())
+                    .setFences(exit.fences());
+            exit.ranks().forEach(exits::addRanks);
+            wire.setExited(exits);
         } else if (report instanceof Report.Aborted abort) {
             wire.setRank(abort.rank()).setStatus(abort.status()).setAborted(WireValues.text(abort.message()));
         } else if (report instanceof Report.Warned warned) {
@@ -96,13 +101,18 @@ public final class ReportCodec {
     public static Report decode(Wire.Report wire) {
         int job = wire.getJob();
         int rank = wire.getRank();
+        Wire.Report.Started start = wire.getStarted();
         Wire.Report.Exited exit = wire.getExited();
         return switch (wire.getKindCase()) {
             case STDOUT -> new Report.Wrote(job, rank, Output.Channel.STDOUT, WireValues.buffer(wire.getStdout()));
             case STDERR -> new Report.Wrote(job, rank, Output.Channel.STDERR, WireValues.buffer(wire.getStderr()));
             case PREPARED -> decode(job, wire.getPrepared());
             case STORED -> new Report.Stored(job);
-            case STARTED -> new Report.Started(job, rank, wire.getStarted());
+            case STARTED ->
+                new Report.Started(
+                        job,
+                        Numbers.of(start.getRanksCount(), start::getRanks),
+                        Numbers.of(start.getPidsCount(), start::getPids));
             case INPUT_TAKEN -> new Report.InputTaken(job, wire.getInputTaken());
             case INPUT_CLOSED -> new Report.InputClosed(job, wire.getInputClosed());
             case WAITING -> new Report.Waiting(job, wire.getWaiting());
@@ -110,7 +120,7 @@ public final class ReportCodec {
             case EXITED ->
                 new Report.Exited(
                         job,
-                        rank,
+                        Numbers.of(exit.getRanksCount(), exit::getRanks),
                         exit.getCode(),
                         exit.getSignal(),
                         Inspection.Progress.valueOf(exit.getProgress()),

@@ -12,6 +12,7 @@ import io.orrery.base.RawText;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.Launch;
+import io.orrery.protocol.Numbers;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.protocol.RankStacks;
@@ -70,7 +71,7 @@ class CodecsTest {
         stacks.add(RankStacks.Stack.missing(text), 3);
         List<Report> reports = List.of(
                 new Report.Prepared(job, List.of(JobComponent.of("wireup", "pmi", "1.0.0")), List.of("wireup:pals")),
-                new Report.Started(job, number, other),
+                new Report.Started(job, Numbers.of(number, other), Numbers.of(other, job)),
                 new Report.Wrote(job, number, flag ? Output.Channel.STDOUT : Output.Channel.STDERR, buffer),
                 new Report.InputTaken(job, number),
                 new Report.InputClosed(job, number),
