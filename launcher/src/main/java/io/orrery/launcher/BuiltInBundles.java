@@ -9,16 +9,16 @@ import java.net.JarURLConnection;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.jar.JarEntry;
+import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import org.osgi.framework.BundleException;
@@ -107,19 +107,33 @@ final class BuiltInBundles implements ModuleConnector {
 
     /** The jar stays open for the life of the process, as it does for the class loader. */
     private static final class Content implements ConnectModule, ConnectContent {
+        private static final String DESCRIPTIONS = "Service-Component";
+
+        /**
+         * The headers that Felix gets. It sees no requirements: with one class loader for all, no wire is ever followed,
+         * and the distribution always has what its bundles need.
+         */
+        private static final List<String> HEADERS = List.of(
+                Constants.BUNDLE_MANIFESTVERSION,
+                Constants.BUNDLE_SYMBOLICNAME,
+                Constants.BUNDLE_VERSION,
+                Constants.BUNDLE_ACTIVATOR,
+                Constants.EXPORT_PACKAGE,
+                Constants.PROVIDE_CAPABILITY,
+                DESCRIPTIONS);
+
         private final JarFile jar;
         private final Map<String, String> headers = new HashMap<>();
 
         Content(JarFile jar) throws IOException {
             this.jar = jar;
-            for (Map.Entry<Object, Object> header :
-                    jar.getManifest().getMainAttributes().entrySet()) {
-                headers.put(
-                        header.getKey().toString(),
-                        withoutUses(header.getValue().toString()));
+            Attributes manifest = jar.getManifest().getMainAttributes();
+            for (String name : HEADERS) {
+                String value = manifest.getValue(name);
+                if (value != null) {
+                    headers.put(name, withoutUses(value));
+                }
             }
-            // A Java version, Declarative Services and each other's services: the distribution always has them.
-            headers.remove(Constants.REQUIRE_CAPABILITY);
         }
 
         /** With one class loader for all, these constraints always hold, and checking them is most of a resolution. */
@@ -142,13 +156,11 @@ final class BuiltInBundles implements ModuleConnector {
             return Optional.of(headers);
         }
 
+        /** Only Declarative Services lists entries. It does so for each component, to find its description. */
         @Override
         public Iterable<String> getEntries() {
-            var names = new ArrayList<String>();
-            for (JarEntry entry : Collections.list(jar.entries())) {
-                names.add(entry.getName());
-            }
-            return names;
+            String descriptions = headers.get(DESCRIPTIONS);
+            return descriptions == null ? List.of() : List.of(descriptions.split(","));
         }
 
         @Override

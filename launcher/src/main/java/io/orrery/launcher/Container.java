@@ -21,32 +21,12 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
-import org.osgi.framework.wiring.FrameworkWiring;
 
 /** Assembles the run-time in Felix: the core bundles are started, and components are left to the selector. */
 final class Container implements BuiltInComponents {
-    private static final List<String> KERNEL = List.of("org.apache.felix.scr-", "opal-", "mca-");
-
-    /** Which bundles start, besides the kernel. A rank has no use for the head and the node. */
-    enum Profile {
-        RANK,
-        PROBE,
-        ALL;
-
-        boolean starts(String jar) {
-            if (jar.startsWith("orte-dvm-")) {
-                // The commands start it when they need it, so that orrery run does not pay for it.
-                return false;
-            }
-            String family = jar.substring(0, jar.indexOf('-') + 1);
-            boolean forCommands =
-                    jar.startsWith("orte-api-") || jar.startsWith("orte-protocol-") || jar.startsWith("orte-cli-");
-            return KERNEL.contains(family) || (this == ALL && family.equals("orte-")) || (this == PROBE && forCommands);
-        }
-    }
     /**
-     * What the class path offers to bundles. Naming the JDK's few packages spares Felix listing them all, and the
-     * libraries are exported from here because installing them as bundles would cost more than a short job.
+     * What the class path offers to a site's bundles. The libraries are exported from here because installing them as
+     * bundles would cost more than a short job, and {@link JdkBundle} has the JDK's packages.
      */
     private static final String SYSTEM_PACKAGES = """
             org.osgi.dto;version=1.1.1,org.osgi.resource;version=1.0.1,org.osgi.framework;version=1.10,\
@@ -54,22 +34,22 @@ final class Container implements BuiltInComponents {
             org.osgi.framework.startlevel;version=1.0,org.osgi.framework.launch;version=1.2,\
             org.osgi.framework.namespace;version=1.2,org.osgi.util.tracker;version=1.5.3,\
             org.osgi.service.condition;version=1.0,org.osgi.service.packageadmin;version=1.2.1,\
-            javax.crypto,javax.crypto.spec,javax.management,javax.naming,javax.net,javax.net.ssl,\
-            javax.xml,javax.xml.namespace,javax.xml.parsers,javax.xml.stream,org.w3c.dom,org.xml.sax,org.xml.sax.helpers,\
             """ + Libraries.PACKAGES;
 
     private final Optional<Path> home;
     private final BuiltInBundles builtIn;
+    private final Profile profile;
     private final List<String> shelved = new ArrayList<>();
     private @Nullable Felix framework;
     private @Nullable BundleContext context;
 
-    Container(Optional<Path> home, BuiltInBundles builtIn) {
+    Container(Optional<Path> home, BuiltInBundles builtIn, Profile profile) {
+        this.profile = profile;
         this.home = home;
         this.builtIn = builtIn;
     }
 
-    void start(Storage storage, Profile profile) throws BundleException, IOException {
+    void start(Storage storage) throws BundleException, IOException {
         var properties = new HashMap<String, Object>();
         properties.put("felix.bundlecache.impl", DeferredCache.in(storage, builtIn));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
@@ -81,8 +61,8 @@ final class Container implements BuiltInComponents {
         properties.put(
                 Constants.FRAMEWORK_SYSTEMCAPABILITIES, javas + ",osgi.ee;osgi.ee=JavaSE/compact1;version:Version=1.8");
         properties.put("felix.service.urlhandlers", "false");
-
         properties.put("felix.resolver.parallelism", "1");
+        properties.put("ds.commands.enabled", "false");
         properties.put("ds.log.enabled", "false");
         properties.put("ds.log.extension", "false");
         if (home.isPresent()) {
@@ -96,19 +76,18 @@ final class Container implements BuiltInComponents {
         storage.await();
         context = felix.getBundleContext();
 
-        var core = new ArrayList<Bundle>();
-        for (String name : builtIn.names()) {
-            if (profile.starts(name)) {
-                core.add(context.installBundle(builtIn.locationOf(name)));
-            } else {
-                shelved.add(name);
-            }
-        }
         context.registerService(BuiltInComponents.class, this, null);
-        // One resolution costs less than one for each.
-        felix.adapt(FrameworkWiring.class).resolveBundles(core);
-        for (Bundle bundle : core) {
-            bundle.start(Bundle.START_TRANSIENT);
+        synchronized (this) {
+            shelved.addAll(builtIn.names());
+            startBundlesOf(profile);
+        }
+    }
+
+    private void startBundlesOf(Profile wanted) throws BundleException {
+        for (String name : List.copyOf(shelved)) {
+            if (wanted.starts(name) && shelved.remove(name)) {
+                requireNonNull(context).installBundle(builtIn.locationOf(name)).start(Bundle.START_TRANSIENT);
+            }
         }
     }
 
@@ -137,13 +116,30 @@ final class Container implements BuiltInComponents {
     }
 
     @Override
-    public void installAll() {
+    public synchronized void installAll() {
+        declareAllFrameworks();
         installStartingWith("");
     }
 
     @Override
-    public synchronized void installJdk() {
+    public synchronized void installExports() {
+        DescriptorParsers.withdraw();
+        declareAllFrameworks();
         installFrom(JdkBundle.LOCATION);
+        for (String name : List.copyOf(shelved)) {
+            if (profile.exportsFrom(name)) {
+                installStartingWith(name);
+            }
+        }
+    }
+
+    /** A daemon checks a site's jar as the head does, and so needs to know the head's frameworks. */
+    private void declareAllFrameworks() {
+        try {
+            startBundlesOf(profile == Profile.DAEMON ? Profile.ALL : profile);
+        } catch (BundleException e) {
+            throw damaged(e);
+        }
     }
 
     private synchronized void installStartingWith(String prefix) {
@@ -158,9 +154,13 @@ final class Container implements BuiltInComponents {
         try {
             requireNonNull(context).installBundle(location);
         } catch (BundleException e) {
-            throw new ProblemException(
-                    "the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
+            throw damaged(e);
         }
+    }
+
+    private static ProblemException damaged(BundleException e) {
+        return new ProblemException(
+                "the installation is damaged", String.valueOf(e.getMessage()), "unpack or build Orrery again");
     }
 
     <T> T service(Class<T> type, @Nullable String filter) {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
+import io.orrery.command.Invocation;
 import io.orrery.command.Invoker;
+import io.orrery.daemon.Network;
 import io.orrery.linux.process.OrphanReaper;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.ExitStatus;
@@ -32,8 +34,9 @@ public final class Main {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
             JnaPaths.set(home);
             JnaPaths.neverUnpack();
+            spareSearches();
             Map<String, String> environment = Caller.environment();
-            var storage = new Storage(environment);
+            var storage = new Storage(environment, () -> {});
             var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
@@ -56,18 +59,27 @@ public final class Main {
         if (System.getenv("ORRERY_DEBUG") == null) {
             ProcessLog.hide();
         }
-        var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")));
-        BootXmlParser.offer();
-        container.start(
-                storage,
-                arguments.length > 0 && arguments[0].equals("probe") ? Container.Profile.PROBE : Container.Profile.ALL);
-        BootXmlParser.withdraw();
+        Profile profile = Profile.of(arguments);
+        var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")), profile);
+        container.start(storage);
         if (ThisProcess.id() == 1) {
             OrphanReaper.start();
         }
-        return container
-                .service(Command.class, "(" + Command.NAME + "=" + Command.MAIN + ")")
-                .execute(Caller.invocation(arguments.length, environment, invoker));
+        Invocation invocation = Caller.invocation(arguments.length, environment, invoker);
+        return profile == Profile.DAEMON
+                ? command(container, Network.DAEMON_COMMAND).execute(invocation.shifted())
+                : command(container, Command.MAIN).execute(invocation);
+    }
+
+    private static Command command(Container container, String name) {
+        return container.service(Command.class, "(" + Command.NAME + "=" + name + ")");
+    }
+
+    /** These settings hold for the whole JVM, so they are not for a program that embeds Orrery. */
+    private static void spareSearches() {
+        DescriptorParsers.offer();
+        // No bundle extends the framework's class path.
+        System.setProperty("felix.extensions.disable", "true");
     }
 
     private void report(Throwable error) {

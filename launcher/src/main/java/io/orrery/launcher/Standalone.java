@@ -1,19 +1,26 @@
 package io.orrery.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.orrery.base.ProblemException;
 import io.orrery.pmix.Pmix;
 import io.orrery.rank.Rank;
 import io.orrery.rank.Ranks;
 import io.orrery.support.Workers;
 import io.orrery.topo.TopologySource;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParserFactory;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
 
 /**
  * Orrery for a plain program, which needs only this artifact and its dependencies on its class path. To run jobs:
@@ -49,10 +56,10 @@ public final class Standalone {
         }
         // orrery-java sets it, and so agrees to these.
         Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(JnaPaths::set);
-        var storage = new Storage(System.getenv());
+        var storage = new Storage(System.getenv(), Standalone::loadXmlParser);
         try {
             ranks = asDaemon(() -> {
-                Container container = boot(storage, Container.Profile.RANK);
+                Container container = boot(storage, Profile.RANK);
                 container.install(Pmix.FRAMEWORK.name());
                 container.install(TopologySource.FRAMEWORK.name());
                 return container.service(Ranks.class, null);
@@ -70,9 +77,9 @@ public final class Standalone {
      * @throws ProblemException if it cannot start
      */
     public static EmbeddedOrrery start() {
-        var storage = new Storage(System.getenv());
+        var storage = new Storage(System.getenv(), Standalone::loadXmlParser);
         try {
-            return asDaemon(() -> new EmbeddedOrrery(boot(storage, Container.Profile.ALL), storage));
+            return asDaemon(() -> new EmbeddedOrrery(boot(storage, Profile.ALL), storage));
         } catch (RuntimeException e) {
             storage.remove();
             throw e;
@@ -93,10 +100,21 @@ public final class Standalone {
         }
     }
 
-    private static Container boot(Storage storage, Container.Profile profile) throws IOException, BundleException {
+    /** Declarative Services will need it. The program's JVM keeps its own choice of parser. */
+    private static void loadXmlParser() {
+        try {
+            SAXParserFactory.newDefaultNSInstance()
+                    .newSAXParser()
+                    .parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)), new DefaultHandler());
+        } catch (IOException | SAXException | ParserConfigurationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Container boot(Storage storage, Profile profile) throws IOException, BundleException {
         BuiltInBundles bundles = BuiltInBundles.onClassPath();
-        var container = new Container(bundles.installation(), bundles);
-        container.start(storage, profile);
+        var container = new Container(bundles.installation(), bundles, profile);
+        container.start(storage);
         return container;
     }
 }

@@ -28,11 +28,12 @@ final class Storage {
     private @Nullable Watchdog watchdog;
     private @Nullable Path directory;
 
-    Storage(Map<String, String> environment) {
+    /** @param afterwards loads more on the same thread */
+    Storage(Map<String, String> environment, Runnable afterwards) {
         preparation = new FutureTask<>(() -> prepare(environment));
         Workers.daemon("orrery-boot", () -> {
                     preparation.run();
-                    BootXmlParser.load();
+                    afterwards.run();
                 })
                 .start();
     }

@@ -240,7 +240,7 @@ public final class OsgiSelector implements Selector, Installer {
             LoadFailure.thrown(candidate.describe(), "variables()", e).warnSkipped(candidate.describe(), settings);
             return Optional.empty();
         }
-        return Optional.of(candidate.asInstalled(framework));
+        return Optional.of(catalog.describe(candidate, framework));
     }
 
     @Override

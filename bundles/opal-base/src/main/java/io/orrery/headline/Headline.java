@@ -1,5 +1,6 @@
 package io.orrery.headline;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -143,16 +144,26 @@ public enum Headline {
 
     INTERNAL("internal error");
 
-    /** What stands before, between and after the values. */
-    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
-    private final List<String> words;
+    private final String template;
 
     Headline(String template) {
-        words = List.of(template.split("\\{}", -1));
+        this.template = template;
+    }
+
+    /** Returns what stands before, between and after the values. */
+    private List<String> words() {
+        var words = new ArrayList<String>();
+        int start = 0;
+        for (int end; (end = template.indexOf("{}", start)) >= 0; start = end + 2) {
+            words.add(template.substring(start, end));
+        }
+        words.add(template.substring(start));
+        return words;
     }
 
     /** Returns the text, with one value in the place of each pair of braces. More may be appended to it. */
     public String with(Object... values) {
+        List<String> words = words();
         if (values.length != words.size() - 1) {
             throw new IllegalArgumentException(this + " takes " + (words.size() - 1) + " values, got " + values.length);
         }
@@ -170,7 +181,7 @@ public enum Headline {
 
     /** Returns the words with braces for the values, as in {@code cannot place {}}. */
     public String template() {
-        return String.join("{}", words);
+        return template;
     }
 
     /**
@@ -181,11 +192,12 @@ public enum Headline {
         return Stream.of(values())
                 .filter(headline -> headline.begins(text))
                 .max(Comparator.comparingInt(
-                                (Headline headline) -> headline.words.get(0).length())
+                                (Headline headline) -> headline.words().get(0).length())
                         .thenComparingInt(headline -> headline.template().length()));
     }
 
     private boolean begins(String text) {
+        List<String> words = words();
         if (!text.startsWith(words.get(0))) {
             return false;
         }

@@ -7,6 +7,6 @@ public interface BuiltInComponents {
 
     void installAll();
 
-    /** Lets bundles import any package of the JDK. The built-in ones need only a few. */
-    void installJdk();
+    /** Lets a site's bundle import the packages of Orrery and the JDK. The built-in ones have them on the class path. */
+    void installExports();
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 
@@ -73,9 +74,11 @@ public final class MainCommand implements Command {
             return Optional.empty();
         }
         try {
-            return context.getServiceReferences(Command.class, "(" + NAME + "=" + name + ")").stream()
-                    .findAny()
-                    .map(context::getService);
+            for (ServiceReference<Command> command :
+                    context.getServiceReferences(Command.class, "(" + NAME + "=" + name + ")")) {
+                return Optional.ofNullable(context.getService(command));
+            }
+            return Optional.empty();
         } catch (InvalidSyntaxException e) {
             throw new IllegalStateException(e);
         }

@@ -1,6 +1,5 @@
 package io.orrery.selector.catalog;
 
-import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.McaComponent;
 import io.orrery.mca.Settings;
@@ -11,17 +10,13 @@ import io.orrery.selector.variables.Sources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
-import org.osgi.framework.Constants;
 import org.osgi.framework.Version;
 import org.osgi.framework.wiring.BundleCapability;
 import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWire;
-import org.osgi.framework.wiring.BundleWiring;
 
 /**
  * One version of a component, known from its manifest or from its service. It need not be loaded.
@@ -121,21 +116,8 @@ public record Candidate(
         return Variable.priority(framework, name, priority);
     }
 
-    public Inventory.Installed asInstalled(Framework<?> of) {
-        return new Inventory.Installed(framework, name, version().toString(), apiVersion(of), location());
-    }
-
-    /** Returns the version of the framework's package that it is wired to; 0.0.0 until it is resolved. */
-    private String apiVersion(Framework<?> of) {
-        BundleWiring wiring = bundle.adapt(BundleWiring.class);
-        for (BundleWire wire :
-                wiring == null ? List.<BundleWire>of() : wiring.getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
-            Map<String, Object> exported = wire.getCapability().getAttributes();
-            if (of.type().getPackageName().equals(exported.get(BundleRevision.PACKAGE_NAMESPACE))) {
-                return String.valueOf(exported.get(Constants.VERSION_ATTRIBUTE));
-            }
-        }
-        return Version.emptyVersion.toString();
+    Inventory.Installed asInstalled(String apiVersion) {
+        return new Inventory.Installed(framework, name, version().toString(), apiVersion, location());
     }
 
     /** Returns whether a bundle was installed into the running container. */

@@ -1,5 +1,7 @@
 package io.orrery.selector.catalog;
 
+import io.orrery.mca.Framework;
+import io.orrery.mca.Inventory;
 import io.orrery.mca.McaComponent;
 import io.orrery.support.BuiltInComponents;
 import java.io.ByteArrayInputStream;
@@ -14,8 +16,14 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleCapability;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleWire;
+import org.osgi.framework.wiring.BundleWiring;
 
 /**
  * Knows which components are installed, from manifests and service properties. It runs none of their code, and so never
@@ -113,13 +121,40 @@ public final class Catalog {
         }
     }
 
-    /** Installs a jar that is not Orrery's own, and so may import any part of the JDK. */
+    /** Installs a jar that is not Orrery's own, and so must import what it uses. */
     public Bundle install(String location, byte[] jar) throws BundleException {
         BuiltInComponents builtIn = builtInComponents();
         if (builtIn != null) {
-            builtIn.installJdk();
+            builtIn.installExports();
         }
         return context.installBundle(location, new ByteArrayInputStream(jar));
+    }
+
+    /** Describes a component, with the version of its framework's package that it uses: 0.0.0 until it is resolved. */
+    public Inventory.Installed describe(Candidate candidate, Framework<?> framework) {
+        String api = framework.type().getPackageName();
+        BundleWiring wiring = candidate.bundle().adapt(BundleWiring.class);
+        var offers = new ArrayList<BundleCapability>();
+        if (wiring != null) {
+            for (BundleWire wire : wiring.getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
+                offers.add(wire.getCapability());
+            }
+            // The launcher's own bundles share a class loader, and have no wires.
+            installBuiltIn();
+            for (Bundle bundle : context.getBundles()) {
+                BundleRevision revision = bundle.adapt(BundleRevision.class);
+                if (revision != null && !isOurs(bundle)) {
+                    offers.addAll(revision.getDeclaredCapabilities(BundleRevision.PACKAGE_NAMESPACE));
+                }
+            }
+        }
+        for (BundleCapability offer : offers) {
+            if (api.equals(offer.getAttributes().get(BundleRevision.PACKAGE_NAMESPACE))) {
+                return candidate.asInstalled(
+                        String.valueOf(offer.getAttributes().get(Constants.VERSION_ATTRIBUTE)));
+            }
+        }
+        return candidate.asInstalled(Version.emptyVersion.toString());
     }
 
     /** Returns the visible bundle that has all that this jar has, byte for byte. */

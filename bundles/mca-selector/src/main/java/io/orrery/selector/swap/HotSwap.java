@@ -221,7 +221,7 @@ public final class HotSwap implements Installer {
     public List<Inventory.Installed> installed() {
         return frameworks.get().stream()
                 .flatMap(framework -> catalog.candidatesOf(framework.name()).values().stream()
-                        .map(versions -> versions.get(0).asInstalled(framework)))
+                        .map(versions -> catalog.describe(versions.get(0), framework)))
                 .toList();
     }
 
