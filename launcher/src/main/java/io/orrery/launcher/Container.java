@@ -49,7 +49,8 @@ final class Container implements BuiltInComponents {
         this.builtIn = builtIn;
     }
 
-    void start(Storage storage) throws BundleException, IOException {
+    /** @param beforeComponents runs before the last bundle starts. The head needs that one's service, and so starts then. */
+    void start(Storage storage, Runnable beforeComponents) throws BundleException, IOException {
         var properties = new HashMap<String, Object>();
         properties.put("felix.bundlecache.impl", DeferredCache.in(storage, builtIn));
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES, SYSTEM_PACKAGES);
@@ -79,16 +80,24 @@ final class Container implements BuiltInComponents {
         context.registerService(BuiltInComponents.class, this, null);
         synchronized (this) {
             shelved.addAll(builtIn.names());
-            startBundlesOf(profile);
+            List<Bundle> core = installBundlesOf(profile);
+            for (Bundle bundle : core) {
+                if (bundle.equals(core.get(core.size() - 1))) {
+                    beforeComponents.run();
+                }
+                bundle.start(Bundle.START_TRANSIENT);
+            }
         }
     }
 
-    private void startBundlesOf(Profile wanted) throws BundleException {
+    private List<Bundle> installBundlesOf(Profile wanted) throws BundleException {
+        var bundles = new ArrayList<Bundle>();
         for (String name : List.copyOf(shelved)) {
             if (wanted.starts(name) && shelved.remove(name)) {
-                requireNonNull(context).installBundle(builtIn.locationOf(name)).start(Bundle.START_TRANSIENT);
+                bundles.add(requireNonNull(context).installBundle(builtIn.locationOf(name)));
             }
         }
+        return bundles;
     }
 
     void stop() {
@@ -136,7 +145,9 @@ final class Container implements BuiltInComponents {
     /** A daemon checks a site's jar as the head does, and so needs to know the head's frameworks. */
     private void declareAllFrameworks() {
         try {
-            startBundlesOf(profile == Profile.DAEMON ? Profile.ALL : profile);
+            for (Bundle bundle : installBundlesOf(profile == Profile.DAEMON ? Profile.ALL : profile)) {
+                bundle.start(Bundle.START_TRANSIENT);
+            }
         } catch (BundleException e) {
             throw damaged(e);
         }

@@ -6,13 +6,13 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.command.Command;
 import io.orrery.command.Invocation;
-import io.orrery.command.Invoker;
 import io.orrery.daemon.Network;
 import io.orrery.linux.process.OrphanReaper;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.ExitStatus;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -36,11 +36,18 @@ public final class Main {
             JnaPaths.neverUnpack();
             spareSearches();
             Map<String, String> environment = Caller.environment();
-            var storage = new Storage(environment, () -> {});
+            Profile profile = Profile.of(arguments);
+            var preloader = new Preloader(home);
+            var storage = new Storage(environment, profile == Profile.ALL ? preloader : () -> {});
             var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
-                status = execute(home, storage, invoker, arguments, environment);
+                if (System.getenv("ORRERY_DEBUG") == null) {
+                    ProcessLog.hide();
+                }
+                var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")), profile);
+                container.start(storage, preloader::stopInitializing);
+                status = execute(container, profile, Caller.invocation(arguments.length, environment, invoker));
             } catch (ProblemException e) {
                 errors.print(e.problem().render());
             } catch (IOException | BundleException | RuntimeException | VirtualMachineError | LinkageError e) {
@@ -53,19 +60,11 @@ public final class Main {
         Runtime.getRuntime().halt(ExitStatus.FAILED);
     }
 
-    private int execute(
-            Path home, Storage storage, Invoker invoker, String[] arguments, Map<String, String> environment)
-            throws IOException, BundleException {
-        if (System.getenv("ORRERY_DEBUG") == null) {
-            ProcessLog.hide();
-        }
-        Profile profile = Profile.of(arguments);
-        var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")), profile);
-        container.start(storage);
+    private static int execute(Container container, Profile profile, Invocation invocation) {
         if (ThisProcess.id() == 1) {
             OrphanReaper.start();
         }
-        Invocation invocation = Caller.invocation(arguments.length, environment, invoker);
+
         return profile == Profile.DAEMON
                 ? command(container, Network.DAEMON_COMMAND).execute(invocation.shifted())
                 : command(container, Command.MAIN).execute(invocation);
@@ -80,6 +79,8 @@ public final class Main {
         DescriptorParsers.offer();
         // No bundle extends the framework's class path.
         System.setProperty("felix.extensions.disable", "true");
+        // Felix asks for the type of each entry that it opens, and Java would load its table of them.
+        URLConnection.setFileNameMap(name -> null);
     }
 
     private void report(Throwable error) {

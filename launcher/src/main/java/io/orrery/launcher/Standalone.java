@@ -114,7 +114,7 @@ public final class Standalone {
     private static Container boot(Storage storage, Profile profile) throws IOException, BundleException {
         BuiltInBundles bundles = BuiltInBundles.onClassPath();
         var container = new Container(bundles.installation(), bundles, profile);
-        container.start(storage);
+        container.start(storage, () -> {});
         return container;
     }
 }

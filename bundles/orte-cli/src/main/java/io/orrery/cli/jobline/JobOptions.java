@@ -19,6 +19,9 @@ public final class JobOptions {
     private static final int MAX_RANKS = 10_000_000;
     private static final long MAX_TIMEOUT_SECONDS = 100_000_000;
 
+    /** A constant, so that the launcher can make it while Felix starts. */
+    private static final List<Option<JobLine>> SHARED = List.copyOf(listShared());
+
     private JobOptions() {}
 
     public static List<Option<JobLine>> all() {
@@ -37,6 +40,10 @@ public final class JobOptions {
 
     /** Returns those that mean the same in every dialect. */
     public static List<Option<JobLine>> shared() {
+        return new ArrayList<>(SHARED);
+    }
+
+    private static List<Option<JobLine>> listShared() {
         var options = new ArrayList<Option<JobLine>>();
         options.addAll(placement());
         options.addAll(ResourceOptions.all());

@@ -4,12 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.orrery.support.Secrets;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.Optional;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Two daemons prove to each other that they hold the secret, without I/O and without sending it. Every message has a
@@ -22,7 +19,7 @@ import javax.crypto.spec.SecretKeySpec;
  * </pre>
  */
 final class Handshake {
-    private static final String ALGORITHM = "HmacSHA256";
+
     private static final int NONCE_BYTES = 16;
     private static final int PROOF_BYTES = 32;
 
@@ -73,24 +70,15 @@ final class Handshake {
     }
 
     private byte[] proofOf(String role) {
-        Mac mac = mac(secret);
-        mac.update((role + " " + acceptor + " ").getBytes(US_ASCII));
-        mac.update(dials ? peerNonce : ownNonce);
-        return mac.doFinal(dials ? ownNonce : peerNonce);
+        return Hmac.sha256(
+                secret.getBytes(US_ASCII),
+                (role + " " + acceptor + " ").getBytes(US_ASCII),
+                dials ? peerNonce : ownNonce,
+                dials ? ownNonce : peerNonce);
     }
 
     /** Returns the key for TLS. No proof reveals it, since each begins with a role. */
     static byte[] tlsKey(String secret) {
-        return mac(secret).doFinal("tls key".getBytes(US_ASCII));
-    }
-
-    private static Mac mac(String secret) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(secret.getBytes(US_ASCII), ALGORITHM));
-            return mac;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every JDK has " + ALGORITHM, e);
-        }
+        return Hmac.sha256(secret.getBytes(US_ASCII), "tls key".getBytes(US_ASCII));
     }
 }

@@ -1,6 +1,7 @@
 package io.orrery.link.transport;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a link carries as a whole. Messages keep their order within a lane. There is one lane for all control messages,
@@ -26,6 +27,17 @@ public record Message(Kind kind, int job, List<byte[]> parts) {
     record Lane(Kind kind, int job) {
         Lane {
             job = kind == Kind.CONTROL ? 0 : job;
+        }
+
+        // The generated ones would link method handles as each daemon starts.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Lane lane && kind == lane.kind && job == lane.job;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * job + kind.hashCode();
         }
     }
 
