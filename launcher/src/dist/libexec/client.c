@@ -1,6 +1,7 @@
 /*
- * bin/orrery, where there is a compiler. It hands the commands of a resident DVM to that DVM, with this process's
- * streams and surroundings, and passes all else to libexec/orrery. ClientRequest.java and Reply.java describe the exchange.
+ * bin/orrery and the commands in compat/, where there is a compiler. It hands the commands of a resident DVM to that DVM,
+ * and a job to a run-time that is kept warm, with this process's streams and surroundings. It passes all else to
+ * libexec/orrery. ClientRequest.java and Reply.java describe the exchange.
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -24,10 +25,19 @@
 
 #include "dvm-commands.h"
 #include "mpir.h"
+#include "warm.h"
 
 enum { RESOURCES = 16, ANSWER_SECONDS = 30, RETRY_MS = 10, BACKGROUND_CHECK_MS = 200, INPUT_IS_TERMINAL = 4 };
-enum { MAX_SOCKET_NAME = 106 };
+enum { MAX_SOCKET_NAME = 106, OWN_LIMITS = -1 };
+/* What a request can come to, besides an exit status. */
+enum { HUNG_UP = -1, NOT_TAKEN = -2 };
 
+/* The installation's directory, and the name of this program's file in it. */
+static char home[PATH_MAX];
+static const char *own_name = "";
+
+/* Whether the server is a run-time that is kept warm, and not a resident DVM. */
+static int is_warm;
 static const char *dvm = "default";
 /* Empty, or "@" and the allocation that the DVM belongs to. It has room for an id and an index. */
 static char allocation[3 * MAX_SOCKET_NAME];
@@ -46,7 +56,8 @@ static char *request_bytes;
 static size_t request_size;
 
 static _Noreturn void fail(const char *what, const char *remedy) {
-    fprintf(stderr, "orrery: error: the DVM '%s' %s\n  try:   %s\n", dvm, what, remedy);
+    if (is_warm) fprintf(stderr, "orrery: error: the run-time that was kept warm %s\n  try:   run the job again\n", what);
+    else fprintf(stderr, "orrery: error: the DVM '%s' %s\n  try:   %s\n", dvm, what, remedy);
     exit(1);
 }
 
@@ -54,13 +65,19 @@ static _Noreturn void fail_unanswered(int timed_out) {
     fail(timed_out ? "does not answer" : "has ended", "see orrery dvm status; orrery dvm start starts another");
 }
 
-static _Noreturn void run_script(char **argv) {
-    char path[PATH_MAX + sizeof "/libexec/orrery"] = "";
-    if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) {
-        *strrchr(path, '/') = '\0';
-        strcpy(strrchr(path, '/') ?: path, "/libexec/orrery");
-        execv(path, argv);
+static void find_home(void) {
+    if (readlink("/proc/self/exe", home, sizeof home - 1) > 0) {
+        char *file = strrchr(home, '/');
+        *file = '\0';
+        own_name = file + 1;
+        *(strrchr(home, '/') ?: home) = '\0';
     }
+}
+
+static _Noreturn void run_script(char **argv) {
+    char path[PATH_MAX + sizeof "/libexec/orrery"];
+    snprintf(path, sizeof path, "%s/libexec/orrery", home);
+    execv(path, argv);
     fprintf(stderr, "orrery: error: cannot start %s\n  cause: %m\n  try:   keep bin/ beside libexec/, and link to it\n", path);
     exit(1);
 }
@@ -166,7 +183,7 @@ static int replace_terminals(void) {
         terminals |= fd == 0 ? INPUT_IS_TERMINAL : fd;
         if (fd == 2 && is_same_file(1, 2)) {
             streams[2] = streams[1];
-        } else if (pipe(ends) == 0) {
+        } else if (pipe2(ends, O_CLOEXEC) == 0) {
             streams[fd] = ends[fd != 0];
             relays[fd] = ends[fd == 0];
         }
@@ -180,7 +197,8 @@ static void build_request(int argc, char **argv, const char *directory, int term
     int window_word;
     if (terminals & 1) ioctl(1, TIOCGWINSZ, &window);
     memcpy(&window_word, &window, sizeof window_word);
-    fprintf(request, "%5sorrery1%c%d%c%d%c%d%c", "", 0, (int) umask(0), 0, terminals, 0, window_word, 0);
+    /* A warm run-time has our umask and limits already, and leaves other nodes theirs, as a cold one does. */
+    fprintf(request, "%5sorrery1%c%d%c%d%c%d%c", "", 0, is_warm ? OWN_LIMITS : (int) umask(0), 0, terminals, 0, window_word, 0);
     for (int resource = 0; resource < RESOURCES; resource++) {
         struct rlimit limit;
         getrlimit(resource, &limit);
@@ -230,7 +248,7 @@ static void catch_signals(const int *numbers) {
         if (sigaction(*numbers, NULL, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&caught, *numbers);
     }
     sigprocmask(SIG_BLOCK, &caught, NULL);
-    signals = signalfd(signals, &caught, 0);
+    signals = signalfd(signals, &caught, SFD_CLOEXEC);
 }
 
 static void forward_signal(void) {
@@ -283,7 +301,7 @@ static struct pollfd await_input(int wanted) {
 }
 
 static int obey(void) {
-    int status = -1, answered = 0, wants_input = 0;
+    int status = is_warm ? NOT_TAKEN : HUNG_UP, answered = 0, wants_input = 0;
     for (;;) {
         struct pollfd ready[] = {await_input(wants_input), {relays[1], POLLIN, 0}, {relays[2], POLLIN, 0},
                                  {signals, POLLIN, 0}, {server, POLLIN, 0}};
@@ -300,10 +318,12 @@ static int obey(void) {
         answered = 1;
         switch (reply[0]) {
         case 'Q':
-            if (!connect_to("queue", 0)) return -1;
+            if (is_warm || !connect_to("queue", 0)) return status;
             break;
         case 'T': send_request(); break;
+        case 'C': return NOT_TAKEN;
         case 'A':
+            status = HUNG_UP;
             close_lent_pipes();
             catch_signals((int[]){SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGXCPU, 0});
             break;
@@ -320,32 +340,23 @@ static int runs_a_job(const char *command) {
     return !strcmp(command, "run") || !strcmp(command, "mpirun") || !strcmp(command, "mpiexec") || !strcmp(command, "orterun");
 }
 
-/* libexec/mpirun and libexec/mpiexec are this program too, and their names are commands. */
+/* The commands in compat/ are this program too, and their names are its first argument. */
 static char **with_own_name(int *argc, char **argv) {
-    char *name = program_invocation_short_name;
-    char **words = strcmp(name, "mpirun") && strcmp(name, "mpiexec") ? NULL : calloc(*argc + 2, sizeof *words);
+    char **words = runs_a_job(own_name) ? calloc(*argc + 2, sizeof *words) : NULL;
     if (!words) return argv;
     memcpy(words + 1, argv, (*argc)++ * sizeof *words);
     words[0] = argv[0];
-    words[1] = name;
+    words[1] = (char *) own_name;
     return words;
 }
 
-int main(int argc, char **argv) {
-    if (argc > 2 && strcmp(argv[1], HOLD_COMMAND) == 0) hold_for_debugger(argv + 2);
-    argv = with_own_name(&argc, argv);
-    if (MPIR_being_debugged && argc > 1 && runs_a_job(argv[1])) run_script(fork_under_debugger(argc, argv));
-    if (!is_for_dvm(argc, argv)) run_script(argv);
-    /* The socket must not take the place of a closed stream. */
-    for (int fd = 0; fd < 3; fd++) {
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
-    }
-    char *directory = getcwd(NULL, 0);
-    /* If there is no DVM, or several, the script says so. */
-    if (!directory || !find_dvm()) run_script(argv);
-    signal(SIGPIPE, SIG_IGN);
+/* Has the server run the command. If it does not, signals are put back as they were, for the cold run that follows. */
+static int ask_server(int argc, char **argv, const char *directory) {
+    sigset_t blocked;
+    sigprocmask(SIG_BLOCK, NULL, &blocked);
+    sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
     /* So that a read which loses the race with Ctrl-Z and bg fails, and does not stop us. */
-    signal(SIGTTIN, SIG_IGN);
+    sighandler_t on_background_read = signal(SIGTTIN, SIG_IGN);
     build_request(argc, argv, directory, replace_terminals());
     send_request();
     int status = obey();
@@ -354,6 +365,30 @@ int main(int argc, char **argv) {
     for (int fd = 1; fd < 3; fd++) {
         while (relays[fd] >= 0) relay(fd);
     }
-    if (status < 0) fail_unanswered(0);
+    if (status == NOT_TAKEN) {
+        signal(SIGPIPE, on_broken_pipe);
+        signal(SIGTTIN, on_background_read);
+        sigprocmask(SIG_SETMASK, &blocked, NULL);
+    }
+    return status;
+}
+
+int main(int argc, char **argv) {
+    if (argc > 2 && strcmp(argv[1], HOLD_COMMAND) == 0) hold_for_debugger(argv + 2);
+    find_home();
+    argv = with_own_name(&argc, argv);
+    is_warm = argc > 1 && runs_a_job(argv[1]);
+    if (is_warm && MPIR_being_debugged) run_script(fork_under_debugger(argc, argv));
+    if (!is_warm && !is_for_dvm(argc, argv)) run_script(argv);
+    /* The socket must not take the place of a closed stream. */
+    for (int fd = 0; fd < 3; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
+    }
+    char *directory = getcwd(NULL, 0);
+    /* If there is no DVM, or several, the script says so. */
+    if (!directory || (is_warm ? (server = reach_warm_run_time(home)) < 0 : !find_dvm())) run_script(argv);
+    int status = ask_server(argc, argv, directory);
+    if (status == NOT_TAKEN) run_script(argv);
+    if (status == HUNG_UP) fail_unanswered(0);
     return status;
 }

@@ -4,9 +4,11 @@ import io.orrery.api.Orrery;
 import io.orrery.cli.doctor.DoctorCommand;
 import io.orrery.cli.help.AllCommands;
 import io.orrery.cli.options.CommandList;
+import io.orrery.cli.options.DvmCommands;
 import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.cli.output.Outcomes;
 import io.orrery.command.Command;
+import io.orrery.command.DvmBundle;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Selector;
 import io.orrery.protocol.ExitStatus;
@@ -53,6 +55,9 @@ public final class MainCommand implements Command {
         }
         if (name.equals(DoctorCommand.WORD)) {
             return new DoctorCommand(service(Orrery.class), service(Selector.class)).execute(invocation.shifted());
+        }
+        if (name.equals(DvmCommands.STAY_WARM) && arguments.size() == 2) {
+            return DvmBundle.service(context, DvmCommands.class).stayWarm(invocation.shifted());
         }
         Optional<Command> own = find(name);
         if (own.isPresent()) {

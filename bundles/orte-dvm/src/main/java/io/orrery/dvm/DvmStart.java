@@ -13,6 +13,7 @@ import io.orrery.dvm.commands.StartOptions;
 import io.orrery.dvm.protocol.ClientPaths;
 import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.dvm.protocol.DvmFinder;
+import io.orrery.dvm.server.BatchScript;
 import io.orrery.dvm.server.DvmServer;
 import io.orrery.headline.Headline;
 import io.orrery.linux.Signals;
@@ -56,7 +57,7 @@ final class DvmStart {
                 .filter(name -> !name.isEmpty())
                 .map(name -> RawText.resolve(invocation.directory(), name));
         log.ifPresent(DvmStart::requireWritable);
-        Optional<BatchScript> batchScript = BatchScript.find(invocation.environment());
+        Optional<BatchScript> batchScript = BatchScript.ofSlurm(invocation.environment());
         DvmAddress.Listeners listeners = address.listen();
         DvmSpec spec = line.toMachine().withName(address.name()).withWarnings(invocation::warn);
         try (Dvm dvm = orrery.start(spec)) {

@@ -8,11 +8,14 @@ import io.orrery.cli.options.CommandList;
 import io.orrery.cli.options.DvmCommands;
 import io.orrery.cli.options.EarlyAnswer;
 import io.orrery.command.Invocation;
+import io.orrery.command.MachineKeeper;
 import io.orrery.dvm.client.JavaClient;
 import io.orrery.dvm.commands.DvmCommand;
 import io.orrery.dvm.commands.PlainRun;
 import io.orrery.dvm.commands.PsCommand;
 import io.orrery.dvm.protocol.DvmFinder;
+import io.orrery.dvm.server.WarmServer;
+import io.orrery.linux.SystemError;
 import io.orrery.mca.Selector;
 import io.orrery.support.Reasons;
 import java.io.IOException;
@@ -30,10 +33,16 @@ import org.osgi.service.component.annotations.Reference;
 public final class ResidentCommands implements DvmCommands {
     private final Orrery orrery;
     private final Selector selector;
+    private final MachineKeeper keeper;
     private final BundleContext context;
 
     @Activate
-    public ResidentCommands(@Reference Orrery orrery, @Reference Selector selector, BundleContext context) {
+    public ResidentCommands(
+            @Reference Orrery orrery,
+            @Reference Selector selector,
+            @Reference MachineKeeper keeper,
+            BundleContext context) {
+        this.keeper = keeper;
         this.orrery = orrery;
         this.selector = selector;
         this.context = context;
@@ -96,6 +105,15 @@ public final class ResidentCommands implements DvmCommands {
             return new JavaClient(DvmOptions.asSubmit(launcher), finder.connect()).run();
         } catch (IOException e) {
             throw unreachable(finder, e);
+        }
+    }
+
+    @Override
+    public int stayWarm(Invocation invocation) {
+        try {
+            return new WarmServer(invocation, keeper, context).serve();
+        } catch (SystemError e) {
+            throw new ProblemException("cannot stay warm", Reasons.of(e), e.remedy());
         }
     }
 

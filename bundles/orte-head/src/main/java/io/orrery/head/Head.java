@@ -10,6 +10,7 @@ import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
 import io.orrery.command.DvmBundle;
 import io.orrery.command.DvmSockets;
+import io.orrery.command.MachineKeeper;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.daemon.Topologies;
@@ -64,12 +65,15 @@ import io.orrery.support.Installer;
 import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
+import io.orrery.topo.Topology;
 import io.orrery.wireup.Wireup;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -81,9 +85,9 @@ import org.osgi.service.component.annotations.Reference;
  * immediate, so that they outlive the bundle that started them.
  */
 @Component(
-        service = {Orrery.class, Declarations.class},
+        service = {Orrery.class, MachineKeeper.class, Declarations.class},
         immediate = true)
-public final class Head implements Orrery, Declarations {
+public final class Head implements Orrery, MachineKeeper, Declarations {
     private static final Variable<String> TOPOLOGY_FILE = Variable.string(
                     VariableNames.HWLOC_BASE_TOPO_FILE, "For plan: hwloc XML to take as every node's hardware")
             .atLevel(3);
@@ -110,28 +114,53 @@ public final class Head implements Orrery, Declarations {
 
     @Override
     public Job run(JobSpec job) {
-        return Advice.of(job.parameters()).call(() -> runAlone(job));
+        return runAlone(job, settings -> {
+            Site site = siteFor(settings, settings.settings(), null);
+            return open(site, wantedBy(settings, site), Optional.empty());
+        });
     }
 
-    private Job runAlone(JobSpec job) {
-        Campaign.requireNoQueue(job);
-        var events = new JobEvents(job);
-        try {
-            JobSettings settings = JobSettings.of(job, null, selector, events::warn);
-            Workers.daemon("orrery-opener", () -> openWireups(settings.settings()))
-                    .start();
-            boolean launches = !settings.settings().get(JobRunner.DO_NOT_LAUNCH);
-            Site site = siteFor(settings, launches, "");
-            boolean onlyHere = site.pool().hosts().size() == 1
-                    && site.pool().hosts().get(0).local()
-                    && !HeadNode.isDaemonForced(site.settings());
-            BitSet wanted =
-                    onlyHere || !launches ? new BitSet() : Placer.candidates(settings.request(), site.assumedCluster());
-            return open(site, wanted, Optional.empty()).run(job, settings, events);
-        } catch (ProblemException e) {
-            events.deliverBeforeRefusal();
-            throw e;
+    @Override
+    public Kept keep(Runnable onSpoiled) {
+        return new KeptMachine(this, selector, onSpoiled);
+    }
+
+    Job runAlone(JobSpec job, Function<JobSettings, VirtualMachine> machineFor) {
+        return Advice.of(job.parameters()).call(() -> {
+            Campaign.requireNoQueue(job);
+            var events = new JobEvents(job);
+            try {
+                JobSettings settings = JobSettings.of(job, null, selector, events::warn);
+                return machineFor.apply(settings).run(job, settings, events);
+            } catch (ProblemException e) {
+                events.deliverBeforeRefusal();
+                throw e;
+            }
+        });
+    }
+
+    /** @param known this machine's hardware; null to read it */
+    Site siteFor(JobSettings job, Settings ofMachine, @Nullable Topology known) {
+        if (known == null) {
+            Workers.daemon("orrery-opener", () -> openWireups(job.settings())).start();
         }
+        var names = new LocalNames(!job.settings().get(JobRunner.DO_NOT_LAUNCH), job.settings());
+        HostPool pool = poolFor(job, names);
+        return new Site(
+                pool,
+                known != null ? known : Topologies.load(selector, job.settings(), ""),
+                names.aliases(),
+                ofMachine);
+    }
+
+    /** Returns the nodes that get a daemon at once. */
+    static BitSet wantedBy(JobSettings job, Site site) {
+        boolean onlyHere = site.pool().hosts().size() == 1
+                && site.pool().hosts().get(0).local()
+                && !HeadNode.isDaemonForced(site.settings());
+        return onlyHere || job.settings().get(JobRunner.DO_NOT_LAUNCH)
+                ? new BitSet()
+                : Placer.candidates(job.request(), site.assumedCluster());
     }
 
     @Override
@@ -187,7 +216,13 @@ public final class Head implements Orrery, Declarations {
         JobSettings settings =
                 JobSettings.of(job, null, selector, warning -> job.listener().accept(new JobEvent.Warning(warning)));
         String topologyFile = settings.settings().get(TOPOLOGY_FILE);
-        Site site = siteFor(settings, false, topologyFile);
+        var names = new LocalNames(false, settings.settings());
+        HostPool pool = poolFor(settings, names);
+        var site = new Site(
+                pool,
+                Topologies.load(selector, settings.settings(), topologyFile),
+                names.aliases(),
+                settings.settings());
         Placement plan = Placer.place(
                 settings.request(),
                 topologyFile.isEmpty() ? site.assumedCluster(UsableMemory.here()) : site.assumedCluster(),
@@ -205,14 +240,12 @@ public final class Head implements Orrery, Declarations {
         }
     }
 
-    private Site siteFor(JobSettings job, boolean mayResolve, String topologyFile) {
+    private HostPool poolFor(JobSettings job, LocalNames names) {
         var wishes = new ArrayList<HostWish>();
         for (Request.Part program : job.request().programs()) {
             wishes.add(program.hosts());
         }
-        var names = new LocalNames(mayResolve, job.settings());
-        HostPool pool = new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, names);
-        return new Site(pool, Topologies.load(selector, job.settings(), topologyFile), names.aliases(), job.settings());
+        return new HostLists(job.settings()).pool(wishes, job.request().rankFile(), selector, names);
     }
 
     private synchronized void requireActive() {
@@ -224,7 +257,7 @@ public final class Head implements Orrery, Declarations {
         }
     }
 
-    private synchronized VirtualMachine open(Site site, BitSet wanted, Optional<CampaignParts> parts) {
+    synchronized VirtualMachine open(Site site, BitSet wanted, Optional<CampaignParts> parts) {
         requireActive();
         parts.ifPresent(opened -> requireFree(opened.name()));
         var machine = new VirtualMachine(site, wanted, parts, services, this::onClosed);
@@ -267,6 +300,7 @@ public final class Head implements Orrery, Declarations {
                 Advice.VARIABLE,
                 TOPOLOGY_FILE,
                 Topologies.FIND_DEVICES,
+                Network.STARTS_IN_ROOT,
                 Demand.STAGED,
                 JobTable.HISTORY,
                 Journal.FILE,

@@ -5,6 +5,7 @@ import io.orrery.base.ProblemException;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
+import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.NodeFacts;
 import io.orrery.protocol.Order;
@@ -22,6 +23,12 @@ import org.osgi.annotation.versioning.ProviderType;
 /** The service that starts daemons on other machines and links the head to them. */
 @ProviderType
 public interface Network {
+    Variable<Boolean> STARTS_IN_ROOT = Variable.flag(
+                    "plm_base_start_in_root",
+                    "Start ssh, srun and their like in /. It is turned on for daemons that stay warm, which must not hold the job's directory")
+            .with(Variable.Flag.SETTABLE)
+            .with(Variable.Flag.INTERNAL)
+            .with(Variable.Flag.PER_DVM);
     /** The command of {@code orrery} that runs a daemon. */
     String DAEMON_COMMAND = "daemon";
 

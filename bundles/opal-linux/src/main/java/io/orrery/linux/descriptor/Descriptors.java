@@ -108,6 +108,11 @@ public final class Descriptors {
         return Math.max(NONE, GLIBC.fcntl(fd, F_DUPFD_CLOEXEC, 0));
     }
 
+    /** Makes a standard descriptor a copy of another. */
+    public static void replace(int standard, int with) {
+        GLIBC.dup2(with, standard);
+    }
+
     /** Returns how many bytes a pipe holds. */
     public static int unreadBytes(int pipe) {
         byte[] count = new byte[4];

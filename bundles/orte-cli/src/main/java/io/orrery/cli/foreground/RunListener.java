@@ -27,10 +27,11 @@ public final class RunListener implements AutoCloseable {
     private final BundleContext context;
     private Tcp.@Nullable Listener listener;
 
-    public RunListener(BundleContext context) {
+    /** @param launcher the pid of the command that was typed */
+    public RunListener(BundleContext context, int launcher) {
         this.context = context;
         try {
-            listener = UnixSockets.listen(socketPrefix() + ThisProcess.id());
+            listener = UnixSockets.listen(socketPrefix() + launcher);
         } catch (SystemError taken) {
             // As by a launcher with the same pid in another namespace. The job runs all the same.
         }

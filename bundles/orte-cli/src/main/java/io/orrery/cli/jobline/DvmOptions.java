@@ -10,7 +10,6 @@ import io.orrery.support.Dialect;
 import io.orrery.support.NodeList;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -83,14 +82,8 @@ public final class DvmOptions {
 
     /** Returns the name of the DVM that the options before the first program choose. An empty name leaves it to the environment. */
     public static Optional<String> chosenBy(Invocation invocation, Dialect dialect, OptionTable<JobLine> options) {
-        // Whoever reads the whole line gives its warnings and its errors.
-        var line = new JobLine(invocation.silenced(), dialect);
-        try {
-            options.parse(new ArrayDeque<>(invocation.arguments()), line, line.invocation);
-        } catch (ProblemException e) {
-            return Optional.empty();
-        }
-        if (line.dvm.isEmpty()) {
+        JobLine line = JobLineParser.peek(invocation, dialect, options).orElse(null);
+        if (line == null || line.dvm.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(

@@ -58,6 +58,10 @@ public final class JobLine {
     /** A program as it was written, with the part that fills in what its own does not give. */
     private record Written(List<String> command, Part own, Part defaults) {}
 
+    /** Variables that bind a process, or load code into it. */
+    private static final Set<String> OF_THE_PROCESS =
+            Set.of("orte_daemon_cores", "topo_hwloc_library", "mca_component_path", "orte_in_parallel_debugger");
+
     // The options that only plan, submit or dvm start has.
     public boolean json;
     public String picture = "";
@@ -117,6 +121,18 @@ public final class JobLine {
         line.inputRank = inputRank;
         line.timeout = timeout;
         return line;
+    }
+
+    /** Returns whether the options so far hand the job to another program, or change the process that runs it for good. */
+    public boolean needsOwnProcess() {
+        for (Parameters given : List.of(parameters, part.parameters, everyPart.parameters)) {
+            for (String name : given.values().keySet()) {
+                if (OF_THE_PROCESS.contains(name) || name.startsWith("mca_base_component_")) {
+                    return true;
+                }
+            }
+        }
+        return debug || !dvm.isEmpty();
     }
 
     public List<Program> programs() {

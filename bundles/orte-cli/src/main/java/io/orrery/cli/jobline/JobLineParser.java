@@ -5,11 +5,13 @@ import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.cli.options.OptionTable;
 import io.orrery.command.Invocation;
+import io.orrery.support.Dialect;
 import io.orrery.support.TextFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads {@code [options] program [arguments] [: ...]}, from the command line and from an appfile. */
 public final class JobLineParser {
@@ -19,6 +21,17 @@ public final class JobLineParser {
 
     public JobLineParser(OptionTable<JobLine> options) {
         this.options = options;
+    }
+
+    /** Returns the options before the first program, unless they are wrong. Whoever reads the whole line gives its warnings and its errors. */
+    public static Optional<JobLine> peek(Invocation invocation, Dialect dialect, OptionTable<JobLine> options) {
+        var line = new JobLine(invocation.silenced(), dialect);
+        try {
+            options.parse(new ArrayDeque<>(invocation.arguments()), line, line.invocation);
+            return Optional.of(line);
+        } catch (ProblemException e) {
+            return Optional.empty();
+        }
     }
 
     /** Fills the line from its invocation's arguments, and returns it. */

@@ -25,4 +25,10 @@ public interface DvmCommands {
      * @param dvm its name; empty for the one that the environment names
      */
     int runOn(String dvm, Invocation launcher);
+
+    /** The word by which {@code libexec/warm.c} starts a run-time. The start of its sockets' names follows. */
+    String STAY_WARM = "stay-warm";
+
+    /** Runs the job of the command at the other end of standard input, and those of later ones, until none has come for their time. */
+    int stayWarm(Invocation invocation);
 }

@@ -16,7 +16,6 @@ import io.orrery.support.Programs;
 import io.orrery.support.Reasons;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -98,11 +97,8 @@ final class Debugger {
         };
     }
 
-    /** The compiled one has the symbols that the debugger reads. */
     private static String starter(Settings settings, String name) {
-        Path home = settings.installation().orElseThrow();
-        Path compiled = home.resolve("libexec/" + name);
-        return RawText.of(Files.exists(compiled) ? compiled : home.resolve("compat/" + name));
+        return RawText.of(settings.installation().orElseThrow().resolve("compat/" + name));
     }
 
     /** Removes only the first: a later one is an argument of the program. */

@@ -1,5 +1,7 @@
 package io.orrery.cli.run;
 
+import io.orrery.api.Job;
+import io.orrery.api.JobSpec;
 import io.orrery.api.Orrery;
 import io.orrery.cli.foreground.Foreground;
 import io.orrery.cli.foreground.RunListener;
@@ -18,6 +20,7 @@ import io.orrery.support.Dialect;
 import io.orrery.support.VariableNames;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -67,11 +70,17 @@ public final class RunCommand implements Command {
         if (line.debug) {
             throw Debugger.handOver(line, selector);
         }
+        // A run that could not stay warm refuses a bad value all the same.
+        WarmRuns.stayAfter(line.invocation);
+        return run(line, context, orrery::run);
+    }
+
+    static int run(JobLine line, BundleContext context, Function<JobSpec, Job> launcher) {
         line.parameters.imply(VariableNames.ORTE_MPIR_STARTER, "true");
         var foreground = new Foreground(line);
         CompletableFuture<Integer> status;
-        try (var listener = new RunListener(context)) {
-            status = foreground.run(orrery::run);
+        try (var listener = new RunListener(context, line.invocation.invoker().pid())) {
+            status = foreground.run(launcher);
             listener.serve(foreground.job(), status);
         }
         return status.join();

@@ -10,7 +10,7 @@ public final class Reply {
     /** The DVM is full, and has dropped the request. The client connects to the queue's socket, and waits. */
     public static final byte JOIN_QUEUE = 'Q';
 
-    /** The first reply on the queue's socket: the client sends its request again. */
+    /** The first reply on the queue's socket, and of a warm run-time: the client sends its request. */
     public static final byte YOUR_TURN = 'T';
 
     /** The client starts to copy its terminal's input to the pipe that it sent in the terminal's place. */
@@ -24,6 +24,9 @@ public final class Reply {
 
     /** The client exits with the second byte as its status, once the DVM has closed the connection. */
     public static final byte EXIT = 'X';
+
+    /** A warm run-time leaves the command to a process of the client's own. It has read and written nothing. */
+    public static final byte RUN_COLD = 'C';
 
     /** The request is not in this release's format. */
     public static final byte UNKNOWN_FORMAT = '?';

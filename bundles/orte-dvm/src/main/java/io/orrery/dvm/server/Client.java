@@ -9,6 +9,7 @@ import io.orrery.dvm.protocol.Reply;
 import io.orrery.linux.Signals;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
+import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.descriptor.FileIdentity;
 import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.EventLoop;
@@ -47,6 +48,11 @@ final class Client implements Invoker {
     private @Nullable IntConsumer receiver;
     /** It was made to leave before its command had ended. */
     private boolean abandoned;
+
+    /** Its command is all that this process runs, and the process ends if the command is abandoned. */
+    private boolean ownsProcess;
+
+    private boolean toldToEnd;
 
     /** It now owns the descriptors. */
     Client(EventLoop loop, Executor pool, Conduit conduit, ClientRequest request, int pid, int[] descriptors) {
@@ -94,6 +100,7 @@ final class Client implements Invoker {
         IntConsumer taker;
         synchronized (this) {
             taker = receiver;
+            toldToEnd |= Signals.isEnding(signal);
         }
         if (taker != null && signal != Signals.KILL) {
             taker.accept(signal);
@@ -109,7 +116,7 @@ final class Client implements Invoker {
         IntConsumer taker;
         synchronized (this) {
             abandoned = true;
-            taker = receiver;
+            taker = ownsProcess ? null : receiver;
         }
         // The status goes first: the job's own would be that of SIGKILL.
         finish(status, true);
@@ -128,9 +135,7 @@ final class Client implements Invoker {
     void finish(int newStatus, boolean hangUp) {
         status.compareAndSet(NO_STATUS, newStatus);
         pool.execute(() -> {
-            in.close();
-            out.close();
-            err.close();
+            closeStreams();
             loop.execute(() -> sendStatus(hangUp));
         });
     }
@@ -141,6 +146,44 @@ final class Client implements Invoker {
             conduit.finish();
         }
         gone.complete(null);
+    }
+
+    /** Makes its standard error this process's, where daemons log. Call it before {@link #invocation}. */
+    synchronized void takeOverProcess() {
+        ownsProcess = true;
+        Descriptors.replace(2, descriptors[2]);
+    }
+
+    synchronized boolean hasBeenToldToEnd() {
+        return toldToEnd;
+    }
+
+    /** Returns whether it was made to leave while its command had the process. */
+    synchronized boolean hasAbandonedProcess() {
+        return abandoned && ownsProcess;
+    }
+
+    /** Call it when its command has ended. Returns false if it has {@linkplain #hasAbandonedProcess abandoned} that. */
+    synchronized boolean releaseProcess() {
+        receiver = null;
+        ownsProcess = abandoned;
+        return !abandoned;
+    }
+
+    /** Closes the streams, and tells it to run its command itself. */
+    void sendAway() {
+        closeStreams();
+        loop.execute(() -> {
+            conduit.send(Reply.of(Reply.RUN_COLD));
+            conduit.finish();
+            gone.complete(null);
+        });
+    }
+
+    private void closeStreams() {
+        in.close();
+        out.close();
+        err.close();
     }
 
     void relayInput() {

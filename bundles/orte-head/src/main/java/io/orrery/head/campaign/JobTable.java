@@ -39,6 +39,9 @@ public final class JobTable {
     private long rememberedRanks;
     private int lastId;
 
+    /** How many numbers were used up before they last started over. */
+    private int earlierIds;
+
     public JobTable(Settings settings) {
         historySize = settings.get(HISTORY);
     }
@@ -50,6 +53,21 @@ public final class JobTable {
     /** Tasks, retries and spawns take numbers too, since the nodes know each launch by one. */
     public synchronized int nextId() {
         return ++lastId;
+    }
+
+    /** Forgets all jobs, which must have ended, so that the next is job 1 again. */
+    public synchronized void startOver() {
+        recent.clear();
+        olderFailures.clear();
+        olderSuccesses.clear();
+        rememberedRanks = 0;
+        earlierIds += lastId;
+        lastId = 0;
+    }
+
+    /** The nodes never get an id twice, since a late message would then reach the wrong launch. */
+    public synchronized int launchIdOf(int number) {
+        return earlierIds + number;
     }
 
     synchronized void add(LiveJob job) {

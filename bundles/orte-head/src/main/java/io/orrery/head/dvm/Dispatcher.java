@@ -57,6 +57,9 @@ public final class Dispatcher implements Daemons.Listener {
             BiFunction<JobSpec, Consumer<String>, JobSettings> settings,
             Optional<Runnable> afterOnlyJob) {}
 
+    /** Completes when a node has come, changed or gone, and after a bug. */
+    final CompletableFuture<Void> spoiled = new CompletableFuture<>();
+
     private final JobServices services;
     private final Campaign campaign;
     private final ComponentChanges changes;
@@ -79,6 +82,7 @@ public final class Dispatcher implements Daemons.Listener {
                 new JobDirectory<>(loop, platform.memory()),
                 "orrery-" + secrets.nextHex(6),
                 setup.table()::nextId,
+                setup.table()::launchIdOf,
                 secrets,
                 new DebugLog(site.settings()));
         changes = new ComponentChanges(loop, daemons);
@@ -135,17 +139,20 @@ public final class Dispatcher implements Daemons.Listener {
 
     @Override
     public void onLost(int daemon, Problem problem) {
+        spoiled.complete(null);
         services.directory().all().forEach(world -> world.onDaemonLost(daemon, problem));
         changes.onAnswer(daemon, Optional.empty());
     }
 
     @Override
     public CompletableFuture<Void> onJoining(List<Integer> daemons) {
+        spoiled.complete(null);
         return changes.bringLevel(daemons, services.platform().workers());
     }
 
     @Override
     public void onNodeChanged(Plan.Node node, State state, String reason) {
+        spoiled.complete(null);
         services.queue().onSlotsFreed();
     }
 
@@ -156,6 +163,7 @@ public final class Dispatcher implements Daemons.Listener {
 
     /** Takes what was thrown on the loop outside every job's guard. What the jobs share may be broken, so they end, and do not hang. */
     void onBug(Throwable bug) {
+        spoiled.complete(null);
         Problem problem = Problems.internal(bug);
         log(problem.summary());
         services.daemons().ready.completeExceptionally(new ProblemException(problem));

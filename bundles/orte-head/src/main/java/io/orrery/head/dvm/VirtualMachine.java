@@ -32,6 +32,7 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Settings;
+import io.orrery.placement.hosts.HostPool;
 import io.orrery.queue.Line;
 import io.orrery.support.Advice;
 import io.orrery.support.MemoryBudget;
@@ -68,6 +69,12 @@ public final class VirtualMachine implements Dvm {
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
+    private final BitSet wanted;
+
+    private boolean hasStartedDaemons;
+
+    /** Though it is for one job, it stays open for another. */
+    private volatile boolean kept;
 
     /**
      * @param wanted the nodes of the pool that get a daemon at once
@@ -80,6 +87,7 @@ public final class VirtualMachine implements Dvm {
             Services services,
             Consumer<VirtualMachine> onClosed) {
         this.parts = parts;
+        this.wanted = wanted;
         this.services = services;
         this.onClosed = onClosed;
         boolean daemonOnHeadNode = HeadNode.getsDaemon(site, wanted, services.selector());
@@ -129,7 +137,39 @@ public final class VirtualMachine implements Dvm {
                 Journal.NONE,
                 event -> {},
                 (job, warnings) -> JobSettings.of(job, null, services.selector(), warnings),
-                Optional.of(this::close));
+                Optional.of(this::closeUnlessKept));
+    }
+
+    private void closeUnlessKept() {
+        if (!kept) {
+            close();
+        }
+    }
+
+    /**
+     * Makes a machine for one job stay open after that, so that {@link #run} can be called again. Whoever keeps it closes it.
+     *
+     * @param onSpoiled told when it has lost or gained a node
+     */
+    public void keep(Runnable onSpoiled) {
+        kept = true;
+        var unused = dispatcher.spoiled.thenRun(onSpoiled);
+    }
+
+    /** Returns whether it is up and idle, and has the nodes that it began with. */
+    public boolean isAsNew() {
+        return !closing.get()
+                && daemons.ready.isDone()
+                && !dispatcher.spoiled.isDone()
+                && dispatcher.services().slots().isIdle();
+    }
+
+    public boolean isOn(HostPool pool, BitSet withDaemons) {
+        return site.pool().isSameAs(pool) && wanted.equals(withDaemons);
+    }
+
+    public Site site() {
+        return site;
     }
 
     private void onBug(Throwable bug) {
@@ -147,8 +187,13 @@ public final class VirtualMachine implements Dvm {
         });
     }
 
-    /** Begins to start the daemons, and accepts the machine's only job. */
+    /** Begins to start the daemons, unless they have been kept, and accepts the machine's only job. */
     public Job run(JobSpec spec, JobSettings job, JobEvents events) {
+        if (hasStartedDaemons) {
+            campaign.table().startOver();
+            return campaign.accept(spec, job, events);
+        }
+        hasStartedDaemons = true;
         return closingOnFailure(() -> {
             daemons.start();
             return campaign.accept(spec, job, events);

@@ -93,10 +93,10 @@ public final class JobMachine {
 
     /** Begins the launch of an {@linkplain #isActive active} job's own ranks, or of more that it spawns. */
     public World launch(World.Layout layout) {
-        var world = new World(layout, roster.add(layout.id(), layout.map()), deaths, effects);
+        var world = new World(layout, roster.add(layout.number(), layout.map()), deaths, effects);
         if (!worlds.isEmpty()) {
             effects.accept(new JobEffect.Publish(new JobEvent.Spawned(
-                    world.id(), world.group().firstRank(), layout.map().size())));
+                    layout.number(), world.group().firstRank(), layout.map().size())));
         }
         worlds.add(world);
         live.add(world);
@@ -184,8 +184,8 @@ public final class JobMachine {
                         .allMatch(world -> world.isDrained() || world.endings().isAwaited())) {
             for (World world : live) {
                 if (!world.isDrained() && calledOff.add(world)) {
-                    effects.accept(new JobEffect.Publish(new JobEvent.Warning(
-                            "ending the spawned job " + world.id() + ": no rank is left for it to connect to")));
+                    effects.accept(new JobEffect.Publish(new JobEvent.Warning("ending the spawned job "
+                            + world.group().job() + ": no rank is left for it to connect to")));
                     world.terminate(false);
                 }
             }

@@ -49,12 +49,20 @@ public final class World {
     /**
      * What is launched.
      *
+     * @param id by which the nodes know it
+     * @param number by which users know it. The two differ only where daemons are kept warm.
      * @param atOnce for each node, how many of its ranks may run at one time
      * @param inputRank as in {@link Launch}
      * @param startupSeconds 0 for no limit
      */
     public record Layout(
-            int id, JobMap map, List<Integer> atOnce, int inputRank, Endings.Rules rules, int startupSeconds) {}
+            int id,
+            int number,
+            JobMap map,
+            List<Integer> atOnce,
+            int inputRank,
+            Endings.Rules rules,
+            int startupSeconds) {}
 
     private final Layout layout;
     private final Roster.Group group;
@@ -209,7 +217,7 @@ public final class World {
             lost.stream().forEach(rank -> deaths.add(new Death(id(), rank, 0, Signals.KILL)));
             effects.accept(new JobEffect.RanksGone(this));
             publish(new JobEvent.Warning(loss.summary() + "; the job goes on without " + Ranges.ofRanks(lost)
-                    + (group.index() == 0 ? "" : " of the spawned job " + id())));
+                    + (group.index() == 0 ? "" : " of the spawned job " + group.job())));
         }
         return true;
     }

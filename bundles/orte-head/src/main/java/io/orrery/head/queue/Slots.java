@@ -126,6 +126,10 @@ public final class Slots {
         tenancies.put(grant, new Tenancy(rest, held.until()));
     }
 
+    public synchronized boolean isIdle() {
+        return tenancies.isEmpty();
+    }
+
     public synchronized boolean isInUse(int node) {
         return usage.unitsOn(node) > 0;
     }

@@ -81,7 +81,7 @@ public final class NodeReports {
             return;
         }
         JobMap map = world.group().map();
-        var text = new StringBuilder("Process table of job " + world.id() + ":\n");
+        var text = new StringBuilder("Process table of job " + world.group().job() + ":\n");
         for (int rank = 0; rank < map.size(); rank++) {
             text.append("  (i, host, exe, pid) = (%d, %s, %s, %d)\n"
                     .formatted(

@@ -249,10 +249,11 @@ public final class JobRunner {
         }
     }
 
-    private WorldRunner launch(int worldId, WorldRunner.Request request, boolean mustJoin) {
+    private WorldRunner launch(int number, WorldRunner.Request request, boolean mustJoin) {
         Settings settings = request.settings().settings();
         World world = machine.launch(new World.Layout(
-                worldId,
+                services.launchIds().applyAsInt(number),
+                number,
                 request.grant().placement().toJobMap(UniverseSize.stated(settings)),
                 request.grant().atOnce(),
                 request.input().isPresent() ? run.spec().inputRank() : Launch.NO_INPUT,

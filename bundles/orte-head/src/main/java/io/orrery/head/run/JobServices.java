@@ -10,12 +10,14 @@ import io.orrery.support.Secrets;
 import java.util.BitSet;
 import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
+import java.util.function.IntUnaryOperator;
 
 /**
  * What a virtual machine lends to its jobs.
  *
  * @param namePrefix starts the names by which MPI libraries know its jobs
  * @param ids numbers jobs and their spawns
+ * @param launchIds gives the id by which the nodes know such a number
  */
 public record JobServices(
         HeadPlatform platform,
@@ -26,6 +28,7 @@ public record JobServices(
         JobDirectory<WorldRunner> directory,
         String namePrefix,
         IntSupplier ids,
+        IntUnaryOperator launchIds,
         Secrets secrets,
         DebugLog debug) {
     public void trace(int job, String event) {

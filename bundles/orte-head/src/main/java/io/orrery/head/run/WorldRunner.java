@@ -39,6 +39,7 @@ import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -318,7 +319,7 @@ public final class WorldRunner implements JobDirectory.Entry {
                         cpusPerRank(),
                         ports.reserved()),
                 -1,
-                request.settings().commandsWith(services.daemons().rankVariables()),
+                request.settings().commandsWith(rankVariables()),
                 request.settings().settings(),
                 job.limits(),
                 world.inputRank(),
@@ -326,6 +327,15 @@ public final class WorldRunner implements JobDirectory.Entry {
                 request.parent(),
                 lentInput);
         broadcast(new Order.Prepare(id(), () -> launch));
+    }
+
+    private Map<String, String> rankVariables() {
+        var variables = new LinkedHashMap<>(services.daemons().rankVariables());
+        if (world.group().job() != id()) {
+            variables.put(
+                    JobSettings.JOB_VARIABLE, Integer.toString(world.group().job()));
+        }
+        return variables;
     }
 
     /** In a heterogeneous allocation, it is what each rank has at least. */
@@ -366,7 +376,10 @@ public final class WorldRunner implements JobDirectory.Entry {
 
     private void openOutput() {
         PlacementReports.print(
-                request.grant().placement(), id(), request.settings().settings(), job.output());
+                request.grant().placement(),
+                world.group().job(),
+                request.settings().settings(),
+                job.output());
         Runnable open =
                 () -> job.output().open(world.group(), () -> job.machine().onOutputOpened(world));
         if (job.log().isEmpty()) {

@@ -42,12 +42,17 @@ public final class JobDefaults {
     /** The inventory loads every component, so it is taken once, and only if a job gives some variable. */
     private synchronized boolean belongsToMachine(String name) {
         if (machinesOwn == null) {
-            machinesOwn = selector.inventory(machine).variables().stream()
-                    .map(Inventory.Declared::variable)
-                    .filter(variable -> variable.has(Variable.Flag.PER_DVM))
-                    .flatMap(variable -> variable.names().stream())
-                    .collect(Collectors.toSet());
+            machinesOwn = machineVariables(selector, machine);
         }
         return machinesOwn.contains(name);
+    }
+
+    /** Returns all names of the variables that a machine has for all its jobs. This loads every component. */
+    public static Set<String> machineVariables(Selector selector, Settings machine) {
+        return selector.inventory(machine).variables().stream()
+                .map(Inventory.Declared::variable)
+                .filter(variable -> variable.has(Variable.Flag.PER_DVM))
+                .flatMap(variable -> variable.names().stream())
+                .collect(Collectors.toSet());
     }
 }

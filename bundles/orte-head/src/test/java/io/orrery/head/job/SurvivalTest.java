@@ -30,6 +30,7 @@ class SurvivalTest {
     private World running(int id, FaultTolerance tolerance) {
         World world = machine.launch(new World.Layout(
                 id,
+                id,
                 new JobMap(List.of("a", "b"), new int[] {0, 1}, List.of(2), 2),
                 List.of(1, 1),
                 Launch.NO_INPUT,

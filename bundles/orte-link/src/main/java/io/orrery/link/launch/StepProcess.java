@@ -4,6 +4,7 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.daemon.DebugLog;
+import io.orrery.daemon.Network;
 import io.orrery.linux.Signals;
 import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
@@ -76,7 +77,9 @@ final class StepProcess {
                             command.get(0),
                             command,
                             step.environment(),
-                            Files.isDirectory(directory) ? RawText.of(directory) : "/",
+                            !settings.get(Network.STARTS_IN_ROOT) && Files.isDirectory(directory)
+                                    ? RawText.of(directory)
+                                    : "/",
                             List.of(in, outEnd, outEnd))
                     .startInOwnSession();
         } finally {

@@ -111,7 +111,8 @@ public final class SessionDirectories {
             return directory;
         }
         for (Path path : List.of(root, directory)) {
-            if (!created.contains(path)) {
+            // A node outlives many jobs, and meanwhile anybody may tidy up the place where its root is.
+            if (!created.contains(path) || (path.equals(root) && Files.notExists(root))) {
                 PrivateDirectories.create(path);
                 created.add(path);
                 trace("created", path);

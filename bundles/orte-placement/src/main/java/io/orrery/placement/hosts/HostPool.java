@@ -261,6 +261,14 @@ public final class HostPool {
         return memoryByName.getOrDefault(hosts.get(node).name(), Long.MAX_VALUE);
     }
 
+    public boolean isSameAs(HostPool other) {
+        return hosts.equals(other.hosts)
+                && managed == other.managed
+                && cpusPerSlot == other.cpusPerSlot
+                && cpusPerSlotByName.equals(other.cpusPerSlotByName)
+                && memoryByName.equals(other.memoryByName);
+    }
+
     /** Returns whether a scheduler gave these nodes. */
     public boolean isManaged() {
         return managed;
