@@ -112,6 +112,7 @@ abstract class ShellTest {
                         DISTRIBUTION.toString(),
                         "RESOURCES",
                         RESOURCES.toString()));
+        builder.environment().put("ORRERY_KEEP_WARM", System.getProperty("keep.warm", ""));
         builder.environment().putAll(environment);
         Process process = builder.start();
         started.add(process.toHandle());

@@ -28,7 +28,8 @@ public interface Network {
                     "Start ssh, srun and their like in /. It is turned on for daemons that stay warm, which must not hold the job's directory")
             .with(Variable.Flag.SETTABLE)
             .with(Variable.Flag.INTERNAL)
-            .with(Variable.Flag.PER_DVM);
+            .with(Variable.Flag.PER_DVM)
+            .inScope(Variable.Scope.ALL_EQ);
     /** The command of {@code orrery} that runs a daemon. */
     String DAEMON_COMMAND = "daemon";
 
