@@ -21,6 +21,7 @@ class WarmClusterIT extends ClusterTest {
                                     .formatted(head, daemons("n1").get(0)))
                             .ok())
                     .doesNotContain(directory.toString());
+            sh("orrery run true").ok();
             assertThat(sh("orrery run --host head,n1,n2 -n 1 true : -n 1 false").status())
                     .isOne();
             assertThat(sh("orrery run --host head,n1,n2 --map-by node --mca btl self" + WHO)

@@ -32,7 +32,8 @@ class WarmIT extends ShellTest {
         long first = daemon("");
         for (String script : List.of(
                 "cd sub; f() { echo fn; }; export -f f; echo in | V=1 $DISTRIBUTION/compat/mpirun -n 1 --tag-output bash -c "
-                        + "'f; cat; env | grep -vE \"^(ORRERY_(KEEP|JOB_NAME|DAEMON|NATIVE|SOCKET|RANK_SOCKET)|PMIX_|OMPI_MCA_orte_.*dir|.*orrery-)\" | sort; exit 3'",
+                        + "'f; cat; env | grep -vE \"^(ORRERY_(KEEP|JOB_NAME|DAEMON)|PMIX_|.*_transports=|.*orrery-)\" | sort'",
+                "orrery run -n 1 sh -c 'exit 3' 2>&1 | sed 's/pid [0-9]*//'",
                 "$DISTRIBUTION/compat/mpiexec -hostfile <(echo localhost:3) -l sh -c 'echo $ORRERY_JOB $PMI_SIZE' | sort",
                 "orrery run -n 4 --hostfile sub/hosts true",
                 "orrery run -n 1 --no-such-option true")) {

@@ -1,7 +1,5 @@
 package io.orrery.head;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
 import io.orrery.base.RawText;
@@ -15,6 +13,7 @@ import io.orrery.head.settings.JobSettings;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.support.TextFile;
+import io.orrery.topo.Topology;
 import java.nio.file.Files;
 import java.util.BitSet;
 import java.util.List;
@@ -22,11 +21,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The virtual machine of a warm run-time's last job. The next job gets it if it would have started the same daemons in the
- * same way, and otherwise a new one.
+ * The virtual machine of a warm run-time. The next job gets it if it has the daemons that the job would have started, and
+ * otherwise a new one. Jobs on this node alone have one of their own, so that they do not cost the others their daemons.
  */
 final class KeptMachine implements MachineKeeper.Kept {
     /** The frameworks that start and link daemons. Their components' variables need not be marked as a machine's. */
@@ -36,7 +36,9 @@ final class KeptMachine implements MachineKeeper.Kept {
     private final Selector selector;
     private final Runnable onSpoiled;
 
-    private volatile @Nullable VirtualMachine machine;
+    /** By whether it reaches other nodes. */
+    private final Map<Boolean, VirtualMachine> machines = new ConcurrentHashMap<>();
+
     private @Nullable Set<String> machineVariables;
     private boolean mustClose;
 
@@ -56,21 +58,28 @@ final class KeptMachine implements MachineKeeper.Kept {
         boolean needsDirectory = namesFileInDirectory(settings);
         mustClose = needsDirectory || logsDaemons(settings) || hasOwnComponentPath(settings);
         Settings ofMachine = needsDirectory ? settings : settings.with(Network.STARTS_IN_ROOT, true);
-        VirtualMachine kept = machine;
-        boolean hasSameVariables =
-                kept != null && !mustClose && areAlike(kept.site().settings(), ofMachine);
-
-        Site site = head.siteFor(
-                job, ofMachine, hasSameVariables ? requireNonNull(kept).site().topology() : null);
-        BitSet wanted = Head.wantedBy(job, site);
-        if (hasSameVariables && requireNonNull(kept).isOn(site.pool(), wanted)) {
-            return kept;
+        Topology known = null;
+        for (VirtualMachine kept : machines.values()) {
+            if (!mustClose && areAlike(kept.site().settings(), ofMachine)) {
+                known = kept.site().topology();
+            } else {
+                close(kept);
+            }
         }
-        close();
+        Site site = head.siteFor(job, ofMachine, known);
+        BitSet wanted = Head.wantedBy(job, site);
+        boolean reachesOthers =
+                wanted.stream().anyMatch(node -> !site.pool().hosts().get(node).local());
+        VirtualMachine kept = machines.get(reachesOthers);
+        if (kept != null && kept.hasDaemonsFor(site, wanted)) {
+            return kept;
+        } else if (kept != null) {
+            close(kept);
+        }
         VirtualMachine opened = head.open(site, wanted, Optional.empty());
-        machine = opened;
+        machines.put(reachesOthers, opened);
         opened.keep(() -> {
-            if (opened.equals(machine)) {
+            if (machines.containsValue(opened)) {
                 onSpoiled.run();
             }
         });
@@ -145,16 +154,16 @@ final class KeptMachine implements MachineKeeper.Kept {
 
     @Override
     public boolean isAsNew() {
-        VirtualMachine kept = machine;
-        return !mustClose && (kept == null || kept.isAsNew());
+        return !mustClose && machines.values().stream().allMatch(VirtualMachine::isAsNew);
     }
 
     @Override
     public void close() {
-        VirtualMachine kept = machine;
-        machine = null;
-        if (kept != null) {
-            kept.close();
-        }
+        machines.values().forEach(this::close);
+    }
+
+    private void close(VirtualMachine machine) {
+        machines.values().remove(machine);
+        machine.close();
     }
 }

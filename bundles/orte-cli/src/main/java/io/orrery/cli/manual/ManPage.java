@@ -58,6 +58,9 @@ final class ManPage {
                 .B ORRERY_DVM
                 The name of the resident virtual machine. NAME@ALLOCATION means that of another batch job.
                 .TP
+                .B ORRERY_KEEP_WARM
+                Seconds for which run, mpirun, mpiexec and orterun leave their run\\-time and its daemons alive, for the next one to use.
+                .TP
                 .B ORRERY_DIALECT
                 For mpirun, mpiexec and orterun: openmpi, hydra or pals.
                 .TP

@@ -32,7 +32,6 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Settings;
-import io.orrery.placement.hosts.HostPool;
 import io.orrery.queue.Line;
 import io.orrery.support.Advice;
 import io.orrery.support.MemoryBudget;
@@ -70,6 +69,7 @@ public final class VirtualMachine implements Dvm {
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
     private final BitSet wanted;
+    private final boolean daemonOnHeadNode;
 
     private boolean hasStartedDaemons;
 
@@ -90,7 +90,7 @@ public final class VirtualMachine implements Dvm {
         this.wanted = wanted;
         this.services = services;
         this.onClosed = onClosed;
-        boolean daemonOnHeadNode = HeadNode.getsDaemon(site, wanted, services.selector());
+        daemonOnHeadNode = HeadNode.getsDaemon(site, wanted, services.selector());
         try {
             loop = new EventLoop("orrery-events", this::onBug);
         } catch (SystemError e) {
@@ -164,8 +164,12 @@ public final class VirtualMachine implements Dvm {
                 && dispatcher.services().slots().isIdle();
     }
 
-    public boolean isOn(HostPool pool, BitSet withDaemons) {
-        return site.pool().isSameAs(pool) && wanted.equals(withDaemons);
+    /** Returns whether a job would find here the daemons that it would otherwise start on these nodes. */
+    public boolean hasDaemonsFor(Site other, BitSet nodes) {
+        return site.pool().isSameAs(other.pool())
+                && (wanted.equals(nodes)
+                        || (nodes.stream().allMatch(wanted::get)
+                                && HeadNode.getsDaemon(other, nodes, services.selector()) == daemonOnHeadNode));
     }
 
     public Site site() {

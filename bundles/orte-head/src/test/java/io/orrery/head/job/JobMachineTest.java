@@ -185,6 +185,7 @@ class JobMachineTest {
         long before = threads.getCurrentThreadAllocatedBytes();
         World world = own.launch(new World.Layout(
                 1,
+                1,
                 map,
                 Collections.nCopies(nodes, perNode),
                 Launch.NO_INPUT,
