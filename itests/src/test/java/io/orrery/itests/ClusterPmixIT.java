@@ -15,6 +15,15 @@ class ClusterPmixIT extends ClusterTest {
     }
 
     @Test
+    void aRankPausesResumesAndTerminatesOneOnAnotherNode() throws Exception {
+        PmixServicesIT.build(this, "control");
+        assertThat(sh("orrery run --host localhost:1,n1:1 --bind-to none -n 2 ./control terminate")
+                        .ok()
+                        .lines())
+                .containsExactly("pmix.jctrl.pause 0", "pmix.jctrl.resume 0", "pmix.jctrl.term 0", "rank 0 goes on");
+    }
+
+    @Test
     void someRanksOfASessionMakeACommunicatorWithoutTheOthers() throws Exception {
         Mpi.OPEN_MPI_5.build(this, "sessions.c");
 

@@ -10,9 +10,20 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PmixServicesIT extends ShellTest {
     /** Builds {@code ./calls}, which finds its libpmix by LD_LIBRARY_PATH. */
     static void buildCalls(ShellTest test) throws Exception {
+        build(test, "calls");
+    }
+
+    static void build(ShellTest test, String name) throws Exception {
         Needs.programs("pkg-config");
-        test.sh("cc $RESOURCES/pmix-calls.c -o calls $(pkg-config --cflags pmix) -lpmix")
+        test.sh("cc $RESOURCES/pmix-" + name + ".c -o " + name + " $(pkg-config --cflags pmix) -lpmix")
                 .ok();
+    }
+
+    @Test
+    void aJobGoesOnWhenItHasKilledItsChild() throws Exception {
+        build(this, "control");
+        assertThat(run("-n 1 ./control kill child").ok().lines())
+                .containsExactly("pmix.jctrl.pause 0", "pmix.jctrl.resume 0", "pmix.jctrl.kill 0", "rank 0 goes on");
     }
 
     @ParameterizedTest

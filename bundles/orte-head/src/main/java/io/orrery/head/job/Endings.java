@@ -64,6 +64,9 @@ public final class Endings {
 
     private final BitSet dead = new BitSet();
 
+    /** The ranks that the job itself has had killed or terminated. */
+    private final BitSet dismissed = new BitSet();
+
     /** Whether the job that spawned these ranks is still blocked until they connect to it. */
     private boolean awaited;
 
@@ -102,6 +105,9 @@ public final class Endings {
         if (rules.tolerance().isOn()) {
             return onExitAmongSurvivors(exit);
         }
+        if (dismissed.get(rank) && (exit.signal() == Signals.KILL || exit.signal() == Signals.TERM)) {
+            return rules.allowExitWithoutSync() ? Optional.empty() : onLeft(exit);
+        }
         boolean covered = rules.recovery().covers(exit.code(), exit.signal());
         boolean wiredUp = Recovery.isWiredUp(exit.progress(), map.size());
         if (exit.signal() != 0 || (exit.code() != 0 && (rules.recovery().abortOnNonZero() || (covered && wiredUp)))) {
@@ -133,8 +139,13 @@ public final class Endings {
                     "it joined its peers, and left while they may still wait for it",
                     "call MPI_Finalize before exiting");
         }
+        return onLeft(exit);
+    }
+
+    /** Takes an exit that is a failure only if other ranks come to wait for this one. */
+    private Optional<Verdict> onLeft(Report.Exited exit) {
         if (exit.progress() == Inspection.Progress.NEVER_JOINED && firstAbsentee < 0) {
-            firstAbsentee = rank;
+            firstAbsentee = exit.rank();
         }
         if (firstToLeave == null || exit.fences() < firstToLeave.fences()) {
             firstToLeave = exit;
@@ -181,6 +192,10 @@ public final class Endings {
     /** In Open MPI a spawned job publishes a name for its parent, and then looks up the parent's. After that, either notices a death. */
     public void onNameFound() {
         awaited = false;
+    }
+
+    public void onDismissed(BitSet ranks) {
+        dismissed.or(ranks);
     }
 
     boolean isAwaited() {

@@ -1,6 +1,7 @@
 package io.orrery.head.names;
 
 import io.orrery.base.ProblemException;
+import io.orrery.linux.Signals;
 import io.orrery.protocol.Order;
 import io.orrery.protocol.Question;
 import io.orrery.support.MemoryBudget;
@@ -43,6 +44,9 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
 
         /** One of its lookups has succeeded. */
         void onNameFound();
+
+        /** The job itself wants these ranks ended, so it has not failed when they die. */
+        void onDismissed(BitSet ranks);
 
         /** Returns 0 for a rank that does not run. */
         int processIdOf(int rank);
@@ -116,7 +120,7 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         } else if (question instanceof Question.Describe describe) {
             reply.accept(Question.Answer.of(named(describe.job()).identity()));
         } else if (question instanceof Question.Signal signal) {
-            signal(named(signal.job()), signal.ranks(), signal.signal());
+            signal(asker, named(signal.job()), signal.ranks(), signal.signal());
             values.accept(List.of());
         } else if (question instanceof Question.ProcessIds ids) {
             E launch = named(ids.job());
@@ -146,14 +150,20 @@ public final class JobDirectory<E extends JobDirectory.Entry> {
         }
     }
 
-    private void signal(E launch, BitSet ranks, int signal) {
+    private void signal(E asker, E launch, BitSet ranks, int signal) {
         JobMap map = launch.identity().map();
         if (ranks.length() > map.size()) {
             throw new ProblemException(
                     "the job " + launch.identity().name() + " has no rank " + (ranks.length() - 1), "", "");
         }
-        (ranks.isEmpty() ? IntStream.range(0, map.size()) : ranks.stream())
-                .forEach(rank -> launch.send(map.nodeOf(rank), new Order.Signal(launch.id(), rank, signal)));
+        var targets = (BitSet) ranks.clone();
+        targets.set(0, ranks.isEmpty() ? map.size() : 0);
+        // A launch that kills all of itself has given up, and the owner of a separate job has not asked for its end.
+        boolean killsItself = launch.id() == asker.id() && targets.cardinality() == map.size();
+        if ((signal == Signals.KILL || signal == Signals.TERM) && launch.family() == asker.family() && !killsItself) {
+            launch.onDismissed(targets);
+        }
+        targets.stream().forEach(rank -> launch.send(map.nodeOf(rank), new Order.Signal(launch.id(), rank, signal)));
     }
 
     private E named(String name) {

@@ -38,6 +38,7 @@ import io.orrery.wireup.JobMap;
 import io.orrery.wireup.Universe;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -138,6 +139,11 @@ public final class WorldRunner implements JobDirectory.Entry {
     @Override
     public void onNameFound() {
         world.endings().onNameFound();
+    }
+
+    @Override
+    public void onDismissed(BitSet ranks) {
+        world.endings().onDismissed(ranks);
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.orrery.protocol.Recovery;
 import io.orrery.protocol.Report;
 import io.orrery.wireup.JobMap;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,23 @@ class SurvivalTest {
         }
         machine.onFlushed();
         return ((JobEffect.End) effects.get(effects.size() - 1)).outcome().result();
+    }
+
+    @Test
+    void aRankThatTheJobHasDismissedIsNoFailure() {
+        World world = running(1, FaultTolerance.NONE);
+        world.endings().onDismissed(BitSet.valueOf(new long[] {0b10}));
+        kill(world, 1);
+        finish(world, 0, 0);
+        assertThat(result().status()).isZero();
+    }
+
+    @Test
+    void aDismissedRankThatDiesOfAnotherSignalIsAFailure() {
+        World world = running(1, FaultTolerance.NONE);
+        world.endings().onDismissed(BitSet.valueOf(new long[] {0b10}));
+        exit(world, 1, 0, Signals.USR1, Inspection.Progress.JOINED);
+        assertThat(result().status()).isEqualTo(128 + Signals.USR1);
     }
 
     @ParameterizedTest
