@@ -27,7 +27,7 @@ class BatchRecipesIT extends ClusterTest {
         sh("mpicc.openmpi -fopenmp $RESOURCES/hybrid.c -o app").ok();
         writeRecipe("hybrid");
 
-        assertThat(sh("sbatch -Q -W -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
+        assertThat(sh("$RESOURCES/sbatch-wait -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
                         .sortedLines())
                 .containsExactly(
                         "0 of 4 on n1: 4 threads",
@@ -40,8 +40,9 @@ class BatchRecipesIT extends ClusterTest {
     void eachRankGetsOneOfItsNodesGpus() throws Exception {
         write("app", "#!/bin/sh\necho $(hostname) $CUDA_VISIBLE_DEVICES\n");
         writeRecipe("gpus");
-        assertThat(sh("chmod +x app; sbatch -Q -W -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
-                        .sortedLines())
+        assertThat(
+                        sh("chmod +x app; $RESOURCES/sbatch-wait -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
+                                .sortedLines())
                 .containsExactly("n1 0", "n1 1", "n2 0", "n2 1");
     }
 
@@ -58,7 +59,7 @@ class BatchRecipesIT extends ClusterTest {
       """);
         writeRecipe("torch");
         assertThat(sh("PATH=" + programs
-                                + ":$PATH sbatch -Q -W -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
+                                + ":$PATH $RESOURCES/sbatch-wait -o out -e err job; status=$?; cat out; cat err >&2; exit $status")
                         .sortedLines())
                 .containsExactly("n1 3", "n2 3");
     }
@@ -76,7 +77,7 @@ class BatchRecipesIT extends ClusterTest {
         sh("scancel $(cat id)").ok();
         await("the job ends", () -> sh("squeue -h -j $(cat id)").out().isEmpty());
 
-        assertThat(sh("touch go; sbatch -Q -W -o out job; status=$?; cat out >&2; cat finished; exit $status")
+        assertThat(sh("touch go; $RESOURCES/sbatch-wait -o out job; status=$?; cat out >&2; cat finished; exit $status")
                         .sortedLines())
                 .containsExactly("a", "b c", "d", "slow");
     }

@@ -46,7 +46,7 @@ class ClusterIT extends ClusterTest {
                                 + "-c2 orrery run --host n3,n2 --bind-to none sh -c 'echo $ORRERY_RANK $(hostname) $SLURM_CPUS_ON_NODE'")
                         .sortedLines())
                 .containsExactly("0 n3 4", "1 n3 4", "2 n2 4", "3 n2 4");
-        assertThat(sh("sbatch -Q -W -N2 -o out --wrap 'orrery run hostname'; cat out")
+        assertThat(sh("$RESOURCES/sbatch-wait -N2 -o out --wrap 'orrery run hostname'; cat out")
                         .sortedLines())
                 .containsExactly("n1", "n2");
     }

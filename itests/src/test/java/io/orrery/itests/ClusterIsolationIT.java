@@ -33,7 +33,7 @@ class ClusterIsolationIT extends ClusterTest {
 
     private String programFor(String protocol) throws Exception {
         if (protocol.equals("native")) {
-            return JavaRanks.java(BigFenceRank.class);
+            return JavaRanks.orreryJava(BigFenceRank.class);
         }
         Needs.programs("cc", "pkg-config");
         sh("cc -O2 $RESOURCES/big-fence-" + protocol + ".c -o app "

@@ -63,9 +63,7 @@ abstract class ClusterTest extends ShellTest {
 
     @AfterEach
     void noDaemonSurvives() throws Exception {
-        if (environment.containsKey("ORRERY_DVM")) {
-            sh("orrery dvm stop");
-        }
+        stopAnyDvm();
         await("the daemons have ended", () -> daemons("").isEmpty());
     }
 }

@@ -69,12 +69,14 @@ class HostsIT extends ShellTest {
         assertThat(read(directory.resolve("prepared")).lines()).containsExactlyInAnyOrder("1", "2", "3");
     }
 
+    /** All that is left must be exactly what one start leaves, so a few restarts show a leak. {@code -Dhost.restarts=N} makes more. */
     @Test
-    void fiftyRestartsLeakNothing() throws Exception {
+    void restartsLeakNothing() throws Exception {
         Mpi.MPICH_4.build(this, "world.c");
         String felix = "$DISTRIBUTION/lib/org.apache.felix.framework-*";
-        List<String> many = host(felix, 50, "").lines().toList();
-        assertThat(many).filteredOn("summary: done"::equals).hasSize(50);
+        int restarts = Integer.getInteger("host.restarts", 8);
+        List<String> many = host(felix, restarts, "").lines().toList();
+        assertThat(many).filteredOn("summary: done"::equals).hasSize(restarts);
         Mpi.OPEN_MPI_4.build(this, "world.c");
         List<String> one = host(felix, 1, "").lines().toList();
         assertThat(many.subList(many.size() - 4, many.size()))
@@ -107,7 +109,7 @@ class HostsIT extends ShellTest {
                     for line in "kar:install file:$(ls %s/features/target/*.kar)" 'feature:install orrery-slurm orrery-cray orrery-batch orrery-rank' \\
                         "bundle:install -s file:$(ls %s)" "study:run $PWD" orrery:jobs orrery:components 'orrery:select wireup'; do enter "$line"; done
                     echo 'system:shutdown -f'
-                } | karaf/bin/karaf >>console 2>&1
+                } | EXTRA_JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' karaf/bin/karaf >>console 2>&1
                 cat console
                 """.formatted(HOSTS, ROOT, STUDY));
         assertThat(sh("timeout 280 unshare -n bash session").ok())

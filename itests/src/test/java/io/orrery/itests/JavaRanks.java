@@ -20,9 +20,18 @@ final class JavaRanks {
 
     private JavaRanks() {}
 
+    /** Returns a command that starts much faster than {@link #java}, since it has the class archive. */
+    static String orreryJava(Class<?> main) throws URISyntaxException {
+        return " env CLASSPATH='" + classPathOf(main) + "' $DISTRIBUTION/bin/orrery-java -XX:TieredStopAtLevel=1 "
+                + main.getName() + " ";
+    }
+
+    private static Path classPathOf(Class<?> main) throws URISyntaxException {
+        return Path.of(main.getProtectionDomain().getCodeSource().getLocation().toURI());
+    }
+
     static String java(Class<?> main) throws URISyntaxException {
-        Path own =
-                Path.of(main.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path own = classPathOf(main);
         return " " + System.getProperty("java.home") + "/bin/java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp '" + own
                 + ":" + ShellTest.DISTRIBUTION + "/lib/*:" + ShellTest.DISTRIBUTION + "/bundles/*' " + main.getName()
                 + " ";

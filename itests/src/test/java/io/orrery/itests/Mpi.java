@@ -1,7 +1,10 @@
 package io.orrery.itests;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The real MPI libraries, and how to build and run a program on each. */
 enum Mpi {
@@ -10,6 +13,9 @@ enum Mpi {
     MPICH_5,
     OPEN_MPI_5,
     INTEL;
+
+    /** The programs that this JVM has built, by their commands. */
+    private static final Map<String, byte[]> BUILT = new ConcurrentHashMap<>();
 
     /** Builds {@code ./app} from a source in the resources. */
     void build(ShellTest test, String source) throws Exception {
@@ -26,7 +32,16 @@ enum Mpi {
                 yield conda("impi_rt", "mpich", "-l:libmpi.so.12");
             }
         };
-        test.sh(compiler.formatted("$RESOURCES/" + source) + " -o app").ok();
+        String command = compiler.formatted("$RESOURCES/" + source + " $RESOURCES/idle.c") + " -o app";
+        Path app = test.directory.resolve("app");
+        Files.deleteIfExists(app);
+        byte[] built = BUILT.get(command);
+        if (built == null) {
+            test.sh(command).ok();
+            BUILT.put(command, Files.readAllBytes(app));
+        } else {
+            Files.setPosixFilePermissions(Files.write(app, built), PosixFilePermissions.fromString("rwxr-xr-x"));
+        }
     }
 
     private static String debian(String wrapper) {

@@ -54,7 +54,8 @@ class PmixContractIT extends ClusterTest {
                 .mapToObj(rank -> setting.component + " " + rank + "/3 "
                         + (setting.oneNode ? "[0, 1, 2]" : rank < 2 ? "[0, 1]" : "[2]"))
                 .toList();
-        assertThat(launch(setting, JavaRanks.java(PmixContract.class) + LARGE).sortedLines())
+        assertThat(launch(setting, JavaRanks.orreryJava(PmixContract.class) + LARGE)
+                        .sortedLines())
                 .isEqualTo(wanted);
     }
 
@@ -63,7 +64,7 @@ class PmixContractIT extends ClusterTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"ORRERY", "ORRERY_ON_DEMAND", "CNOS_YOD"})
     void anAbortEndsTheJob(Setting setting) throws Exception {
-        Result result = launch(setting, JavaRanks.java(PmixContract.class) + "abort");
+        Result result = launch(setting, JavaRanks.orreryJava(PmixContract.class) + "abort");
         // 124 is the status of the time limit.
         assertThat(result.status()).isNotIn(0, 124);
         assertThat(result.out()).doesNotContain("/3");

@@ -32,6 +32,8 @@ abstract class ShellTest {
     /** Only a hang takes this long: the slowest script needs a tenth of it on an idle machine. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
 
+    private static final long MAX_PAUSE_MILLIS = 500;
+
     @TempDir
     Path directory;
 
@@ -134,6 +136,13 @@ abstract class ShellTest {
         sh("orrery dvm start " + options).ok();
     }
 
+    void stopAnyDvm() throws Exception {
+        if (environment.containsKey("ORRERY_DVM")) {
+            // The C client stops it. If none runs, that would start a JVM only to say so.
+            sh("ORRERY_JAVA_HOME=/nowhere orrery dvm stop");
+        }
+    }
+
     /** Returns the state of each of the DVM's jobs that has not ended. */
     List<String> jobStates() throws Exception {
         return sh("orrery ps --json").json().get("jobs").findValuesAsText("state");
@@ -177,18 +186,18 @@ abstract class ShellTest {
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {
-        for (long deadline = System.nanoTime() + PATIENCE.toNanos() / 2; !condition.call(); Thread.sleep(10)) {
-            assertThat(deadline - System.nanoTime())
-                    .as("time left until " + what)
-                    .isPositive();
+        long deadline = System.nanoTime() + PATIENCE.toNanos() / 2;
+        for (long asked = System.nanoTime(); !condition.call(); asked = System.nanoTime()) {
+            long now = System.nanoTime();
+            assertThat(deadline - now).as("time left until " + what).isPositive();
+            // A condition that runs a command would otherwise take a whole CPU from what it waits for.
+            Thread.sleep(Math.min(MAX_PAUSE_MILLIS, 10 + 3 * TimeUnit.NANOSECONDS.toMillis(now - asked)));
         }
     }
 
     @AfterEach
     void nothingIsLeft() throws Exception {
-        if (environment.containsKey("ORRERY_DVM")) {
-            sh("orrery dvm stop");
-        }
+        stopAnyDvm();
         for (ProcessHandle process : started) {
             process.descendants()
                     .filter(child -> !child.info().commandLine().orElse("").contains("orrery-watchdog"))

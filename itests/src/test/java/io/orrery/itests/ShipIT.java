@@ -125,6 +125,8 @@ class ShipIT extends ShellTest {
         String commands = Manual.scripts(true).stream()
                 .flatMap(String::lines)
                 .filter(line -> !line.startsWith("./mvnw verify"))
+                // Compiling tests that are not run would only take time.
+                .map(line -> line.replace("-DskipTests", "-Dmaven.test.skip"))
                 .distinct()
                 .collect(Collectors.joining("\n"));
 

@@ -18,7 +18,8 @@ class SlurmStepIT extends ClusterTest {
 
     private List<String> batch(String options, String script) throws Exception {
         write("job", "#!/bin/bash -e\n" + script + "\n");
-        return sh("sbatch -Q -W -o out -e err " + options + " job; status=$?; cat out; cat err >&2; exit $status")
+        return sh("$RESOURCES/sbatch-wait -o out -e err " + options
+                        + " job; status=$?; cat out; cat err >&2; exit $status")
                 .sortedLines();
     }
 

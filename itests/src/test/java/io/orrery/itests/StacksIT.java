@@ -36,7 +36,7 @@ class StacksIT extends ClusterTest {
     @Test
     void aPlainRunShowsItsDeadlockAndGoesOn() throws Exception {
         write("app.c", DEADLOCK);
-        sh("mpicc.openmpi -o app app.c").ok();
+        sh("mpicc.openmpi -o app app.c $RESOURCES/idle.c").ok();
         Running run = start("exec $DISTRIBUTION/compat/mpirun --report-pid pid --mca routed_radix 1 --host n1,n2,n3:2"
                 + " --mca btl tcp,self --mca btl_tcp_if_include eth0 sh -c './app; :'");
         await(
