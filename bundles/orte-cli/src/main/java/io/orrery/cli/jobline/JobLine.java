@@ -94,7 +94,10 @@ public final class JobLine {
     /** The value of --dvm or its like. */
     String dvm = "";
 
+    /** Whether this line is being read in the DVM that it names. */
     boolean isOnChosenDvm;
+
+    /** Whether the job starts at once on that DVM, without waiting for free slots. */
     boolean startsBesideOthers;
 
     private final List<Written> written = new ArrayList<>();
@@ -106,7 +109,7 @@ public final class JobLine {
         ranksGetTerminal = invocation.terminal();
     }
 
-    /** Returns a job's line with these options as its defaults. Hosts and variables are left out: the DVM has those. */
+    /** Returns a job's line with these options as its defaults. Hosts and MCA variables are left out, since the DVM itself has those. */
     public JobLine asDefaultsFor(Invocation job) {
         return asDefaultsFor(job, dialect);
     }
@@ -116,6 +119,7 @@ public final class JobLine {
         line.everyPart.variables.putAll(everyPart.variables);
         line.everyPart.variables.putAll(part.variables);
         line.everyPart.ranks = part.ranks;
+        line.everyPart.searchPath = part.searchPath;
         line.everyPart.directory =
                 part.directory.isEmpty() ? "" : RawText.of(RawText.resolve(invocation.directory(), part.directory));
         line.inputRank = inputRank;
@@ -150,7 +154,9 @@ public final class JobLine {
         int bracket = spelling.endsWith("]") ? spelling.indexOf('[') : -1;
         String name = requireName(bracket < 0 ? spelling : spelling.substring(0, bracket), spelling);
         String separator = bracket < 0 ? ":" : spelling.substring(bracket + 1, spelling.length() - 1);
-        String old = part.variables.getOrDefault(name, invocation.environment().getOrDefault(name, ""));
+        String inherited =
+                everyPart.variables.getOrDefault(name, invocation.environment().getOrDefault(name, ""));
+        String old = part.variables.getOrDefault(name, inherited);
         part.variables.put(name, old.isEmpty() ? value : atFront ? value + separator + old : old + separator + value);
     }
 
@@ -169,7 +175,7 @@ public final class JobLine {
         } else if (environment.containsKey(entry)) {
             part.variables.put(entry, environment.get(entry));
         } else {
-            invocation.warn("-x " + entry + " exports nothing: it is not set");
+            warn("-x " + entry + " exports nothing: it is not set");
         }
     }
 
@@ -217,6 +223,7 @@ public final class JobLine {
         return (all.inheritance == null ? Inheritance.ALL : all.inheritance).without(all.withheld);
     }
 
+    /** A job has one list of inherited variables, so it gets the union of what its programs ask for. */
     private void inherit(List<Inheritance> wishes) {
         Inheritance widest = wishes.get(0);
         boolean differ = false;

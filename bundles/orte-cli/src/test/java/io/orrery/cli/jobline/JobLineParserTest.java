@@ -120,6 +120,26 @@ class JobLineParserTest {
         assertThat(program.directory()).isEqualTo(directory + "/work");
     }
 
+    @Test
+    void aJobGetsItsDvmsSearchPathAndExtendsItsVariables() {
+        var dvm = new JobLine(terminal.type(directory), Dialect.OPENMPI);
+        dvm.part.searchPath = "/site/bin";
+        dvm.export("PATH=/bin");
+        dvm.export("LIST=dvm");
+
+        JobLine job = parser.parse(dvm.asDefaultsFor(terminal.type(directory, "--prepend-env", "LIST", "job", "x")));
+
+        assertThat(job.programs().get(0).variables()).isEqualTo(Map.of("PATH", "/site/bin:/bin", "LIST", "job:dvm"));
+    }
+
+    @Test
+    void quietSilencesTheWarningOfAnUnsetVariable() {
+        parse("-x UNSET a");
+        parse("-q -x UNSET a");
+
+        assertThat(terminal.errors).singleElement().asString().contains("exports nothing");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "-n 2, no program to run",
