@@ -29,7 +29,12 @@ public final class Problems {
 
     /** Returns the problem that an error carries, also from inside a future; or else that of a bug. */
     public static Problem of(Throwable error) {
-        Throwable cause = error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
+        Throwable cause = unwrap(error);
         return cause instanceof ProblemException known ? known.problem() : internal(cause);
+    }
+
+    /** Returns what a future has failed with. */
+    public static Throwable unwrap(Throwable error) {
+        return error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
     }
 }

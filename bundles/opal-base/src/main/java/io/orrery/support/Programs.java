@@ -35,6 +35,14 @@ public final class Programs {
         return Optional.empty();
     }
 
+    /** As {@link #find}, and then looks in the directory that an environment variable names. */
+    public static Optional<Path> findOnPathOrIn(
+            String variable, String name, Map<String, String> environment, Path directory) {
+        Optional<Path> onPath = find(name, environment, directory);
+        String other = environment.get(variable);
+        return onPath.isPresent() || other == null ? onPath : find(other + "/" + name, environment, directory);
+    }
+
     public static boolean isRunnable(Path file) {
         // In this order, since the second makes an exception for a missing file.
         return Files.isRegularFile(file) && Files.isExecutable(file);

@@ -19,7 +19,7 @@ public final class Signals {
     public static final int TTIN = 21;
     private static final int URG = 23;
     private static final int WINCH = 28;
-    private static final int LAST = 64;
+    public static final int LAST = 64;
 
     /** Those that a batch system warns or ends a job with. It may send them to every process of the job, ours included. */
     public static final String OF_SCHEDULERS = "HUP INT QUIT ABRT USR1 USR2 ALRM TERM URG XCPU";

@@ -76,7 +76,7 @@ public final class ArrayStatus {
         return succeeded;
     }
 
-    /** Returns all of them, in the order of their ending. */
+    /** Returns every task that has failed, in the order in which they ended. */
     public List<Failure> failures() {
         return failures;
     }

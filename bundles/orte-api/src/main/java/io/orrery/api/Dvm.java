@@ -80,8 +80,7 @@ public interface Dvm extends AutoCloseable {
 
     /**
      * Installs a component's jar on every node, or on none. New jobs get it, and an older version goes when its last
-     * job
-     * has ended. This blocks until all nodes have it.
+     * job has ended. This blocks until all nodes have it.
      *
      * @throws ProblemException with the node and the reason, if it cannot be loaded on one
      */

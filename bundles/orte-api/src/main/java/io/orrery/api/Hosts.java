@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
  * @param file as for {@code --hostfile}; empty for none
  */
 public record Hosts(String list, String file) {
-    /** No wish of its own. */
+    /** Names no host, so the allocation or the virtual machine decides. */
     public static final Hosts ANY = new Hosts("", "");
 
     public Hosts {

@@ -216,7 +216,7 @@ public final class JobSpec {
         return pattern.isEmpty() ? Optional.empty() : Optional.of(RawText.resolve(directory, file.toString()));
     }
 
-    /** A name is text, and must not lead to another directory. A job without one has its program's. */
+    /** Returns the job's name, or else its program's, changed so that it cannot lead to another directory. */
     private String nameInFiles() {
         String program = programs.get(0).command().get(0);
         String text = name.isEmpty() ? program.substring(program.lastIndexOf('/') + 1) : name;

@@ -10,7 +10,7 @@ import java.util.NoSuchElementException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An environment that never changes, so that the jobs of a campaign can share one copy. It is small rather than quick to search, since very many may wait. */
+/** An environment that never changes, so that the jobs of a campaign can share one copy. Two lists take less memory than a hash map, which counts when very many jobs are queued. */
 final class SharedEnvironment extends AbstractMap<String, String> {
     private final List<String> names;
     private final List<String> values;

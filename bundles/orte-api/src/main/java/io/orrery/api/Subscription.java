@@ -2,7 +2,7 @@ package io.orrery.api;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** A listener's place among those who get events. */
+/** A listener's registration for events. */
 @ProviderType
 public interface Subscription extends AutoCloseable {
     /** Removes the listener, and lets go of it. A call that has begun may still finish. Repeating it does nothing. */

@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** What is free of a virtual machine, during one call of {@link Line#next}. Each question but the last costs about as much as placing a job. */
+/** The free resources of a virtual machine, during one call of {@link Line#next}. Each method but {@link #freeSlots} costs about as much as placing a job. */
 @ProviderType
 public interface Room {
-    /** Returns whether the job can leave the line now. So can one that will never fit again, as after the loss of a node: it is then refused. */
+    /** Returns whether the job can start now. It is also true for one that can never fit again, as after the loss of a node, so that it leaves the line and is refused. */
     boolean fits(WaitingJob job);
 
     /** Returns how long the job waits at most, if nothing else starts. It is empty if it needs what a job without a time limit holds. */

@@ -11,7 +11,7 @@ import io.orrery.command.Invocation;
 import io.orrery.command.MachineKeeper;
 import io.orrery.dvm.client.JavaClient;
 import io.orrery.dvm.commands.DvmCommand;
-import io.orrery.dvm.commands.PlainRun;
+import io.orrery.dvm.commands.PlainRunServer;
 import io.orrery.dvm.commands.PsCommand;
 import io.orrery.dvm.protocol.DvmFinder;
 import io.orrery.dvm.server.WarmServer;
@@ -95,7 +95,7 @@ public final class ResidentCommands implements DvmCommands {
 
     @Override
     public void describe(Job job, int socket) throws IOException {
-        PlainRun.answer(job, socket);
+        PlainRunServer.answer(job, socket);
     }
 
     @Override

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** {@code orrery doctor}: checks a site, and prints a report for its vendor. It is no service, since every start pays for each of those. */
+/** {@code orrery doctor}: checks a site, and prints a report for its vendor. It is not an OSGi service, since each of those slows every start. */
 public final class DoctorCommand implements Command {
     public static final String WORD = "doctor";
 

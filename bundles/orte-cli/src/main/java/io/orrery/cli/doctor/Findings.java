@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
 
-/** What the doctor has learnt. Only the command's thread adds to it, but for the warnings. */
+/** What the doctor has learnt. Any thread may add warnings, and only the command's adds anything else. */
 final class Findings {
     /** A variable that is not at its default. */
     record Setting(String name, String value, String source) {}
@@ -37,14 +37,14 @@ final class Findings {
 
     record Trial(String component, Outcome outcome, String detail) {}
 
-    record Clock(String phase, Duration length) {}
+    record Timing(String phase, Duration length) {}
 
     MachineFacts here = new MachineFacts(Map.of(), Map.of());
     final List<Setting> settings = new ArrayList<>();
     final List<Choice> choices = new ArrayList<>();
     final List<Node> nodes = new ArrayList<>();
     final List<Trial> wireups = new ArrayList<>();
-    final List<Clock> clocks = new ArrayList<>();
+    final List<Timing> timings = new ArrayList<>();
     final Set<String> warnings = new CopyOnWriteArraySet<>();
     final Set<Problem> problems = new LinkedHashSet<>();
 
@@ -58,7 +58,7 @@ final class Findings {
                 .findAny();
     }
 
-    /** Returns the names of the nodes that have answered, by what a fact is there. */
+    /** Groups the names of the nodes that have answered by the value of one fact. */
     Map<String, List<String>> nodesBy(Function<MachineFacts, String> fact) {
         var groups = new LinkedHashMap<String, List<String>>();
         for (Node node : nodes) {

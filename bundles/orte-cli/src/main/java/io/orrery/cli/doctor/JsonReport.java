@@ -1,10 +1,9 @@
 package io.orrery.cli.doctor;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.orrery.cli.output.ComponentFields;
 import io.orrery.cli.output.Json;
-import io.orrery.mca.Offer;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.List;
 
 /** The report for programs. Fields may be added, and are never renamed. Every string passes the redactor. */
@@ -23,11 +22,12 @@ record JsonReport(JsonGenerator json, Redactor redactor) {
             field("outcome", trial.outcome().word());
             field("detail", trial.detail());
         });
-        Json.objects(json, "clocks", findings.clocks, clock -> {
-            field("phase", clock.phase());
-            json.writeNumberField("ms", clock.length().toMillis());
+        Json.objects(json, "clocks", findings.timings, timing -> {
+            field("phase", timing.phase());
+            json.writeNumberField("ms", timing.length().toMillis());
         });
-        strings("warnings", findings.warnings);
+        Json.strings(
+                json, "warnings", findings.warnings.stream().map(redactor::hide).toList());
         Json.objects(json, "problems", List.copyOf(findings.problems), problem -> {
             field("what", problem.what());
             field("cause", problem.cause());
@@ -37,15 +37,7 @@ record JsonReport(JsonGenerator json, Redactor redactor) {
 
     private void write(Findings.Choice choice) throws IOException {
         field("name", choice.framework());
-        strings("selected", choice.selected());
-        Json.objects(json, "components", choice.answers(), answer -> {
-            field("name", answer.component());
-            if (answer.offer() instanceof Offer.Accept accept) {
-                json.writeNumberField("priority", accept.priority());
-            } else {
-                field("declined", ((Offer.Decline) answer.offer()).reason());
-            }
-        });
+        ComponentFields.writeSelection(choice.selected(), choice.answers(), redactor::hide, json);
     }
 
     private void write(Findings.Node node) throws IOException {
@@ -59,13 +51,5 @@ record JsonReport(JsonGenerator json, Redactor redactor) {
 
     private void field(String name, String value) throws IOException {
         json.writeStringField(name, redactor.hide(value));
-    }
-
-    private void strings(String name, Collection<String> values) throws IOException {
-        json.writeArrayFieldStart(name);
-        for (String value : values) {
-            json.writeString(redactor.hide(value));
-        }
-        json.writeEndArray();
     }
 }

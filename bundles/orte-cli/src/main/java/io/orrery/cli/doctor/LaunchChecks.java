@@ -58,7 +58,8 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
     private DvmSpec specOf(Hosts hosts, Map<String, String> parameters) {
         var all = new LinkedHashMap<>(parameters);
         if (!settings.isSet(Timeouts.HEARTBEAT_SECONDS)) {
-            // A launch is given up after twice this. Within the step's limit, the report gets to quote ssh or srun.
+            // A launch fails after twice this time. That must come before the step's own limit, or the report could not
+            // quote what ssh or srun has said.
             all.put(
                     Timeouts.HEARTBEAT_SECONDS.name(),
                     Long.toString(Math.max(LEAST_HEARTBEAT_SECONDS, steps.limit.toSeconds() * 2 / 5)));
@@ -74,10 +75,10 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
         return spec;
     }
 
-    /** Runs a program that does nothing, so that the clocks are those of the launch alone. */
+    /** Runs a program that does nothing, so that the timings are those of the launch alone. */
     private boolean launch(Dvm dvm) {
         Optional<TrialJob> job = runJob("launch on each node", dvm, Program.of("/bin/sh", "-c", ":"), 1);
-        job.ifPresent(ended -> findings.clocks.addAll(ended.clocks()));
+        job.ifPresent(ended -> findings.timings.addAll(ended.timings()));
         return job.filter(TrialJob::succeeded).isPresent();
     }
 
@@ -121,7 +122,7 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
                 .orElse(new Findings.Trial(name, Findings.Outcome.FAILED, "see what to fix"));
     }
 
-    /** The ranks that described the nodes have said what they were given. */
+    /** Runs no job: the ranks that described the nodes have already said whether they got Cray's file and ports. */
     private Findings.Trial crayTrial() {
         Map<String, List<String>> given = findings.nodesBy(facts -> facts.fact(MachineFacts.APINFO));
         if (!given.containsKey(MachineFacts.NONE)) {
@@ -141,7 +142,7 @@ record LaunchChecks(Settings settings, Steps steps, Findings findings) {
         var command = new ArrayList<>(List.of(words));
         String home =
                 prefix.isEmpty() ? settings.installation().map(RawText::of).orElse("") : prefix;
-        // With a prefix, this machine's installation may be elsewhere than the others'.
+        // A node runs the installation at --prefix if it has one there, and otherwise that at this machine's path.
         command.addAll(
                 0,
                 List.of(

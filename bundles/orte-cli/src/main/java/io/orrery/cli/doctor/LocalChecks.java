@@ -46,8 +46,8 @@ record LocalChecks(Selector selector, Steps steps, Findings findings) {
     }
 
     private static <T> String valueOf(Variable<T> variable, Settings settings) {
-        // These hand users' own variables and options to other programs, and may come from a file, where the redactor
-        // does not look.
+        // These carry a user's own variables and options. The redactor knows only the environment, so it would miss a
+        // secret that a parameter file has set.
         boolean mayHoldSecret =
                 variable.name().endsWith("_env_list") || variable.name().endsWith("_args");
         return mayHoldSecret ? "(not shown)" : variable.type().format(settings.get(variable));

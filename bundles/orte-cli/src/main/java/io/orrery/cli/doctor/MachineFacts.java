@@ -1,8 +1,7 @@
 package io.orrery.cli.doctor;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
+import io.orrery.support.json.JsonObject;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -58,21 +57,13 @@ record MachineFacts(Map<String, String> system, Map<String, String> libraries) {
         if (start < 0) {
             return Optional.empty();
         }
-        try (JsonParser json = new JsonFactory().createParser(output.substring(start))) {
-            json.nextToken();
-            return Optional.of(new MachineFacts(readObject(json), readObject(json)));
-        } catch (IOException cutShort) {
+        try {
+            JsonObject json =
+                    JsonObject.parse(output.substring(start).lines().findFirst().orElseThrow());
+            return Optional.of(new MachineFacts(
+                    json.object("system").toTexts(), json.object("libraries").toTexts()));
+        } catch (IllegalArgumentException cutShort) {
             return Optional.empty();
         }
-    }
-
-    private static Map<String, String> readObject(JsonParser json) throws IOException {
-        json.nextFieldName();
-        json.nextToken();
-        var values = new LinkedHashMap<String, String>();
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            values.put(name, String.valueOf(json.nextTextValue()));
-        }
-        return values;
     }
 }

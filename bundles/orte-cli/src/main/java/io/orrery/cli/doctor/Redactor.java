@@ -21,10 +21,10 @@ final class Redactor {
     private static final Pattern HARMLESS_NAME = Pattern.compile(
             "(LD_LIBRARY_|MAN)?PATH|HOME|(OLD)?PWD|_|USER|LOGNAME|HOST(NAME)?|SHELL|TERM|LANG|LC_\\w+|TMPDIR|(ORRERY_)?(JAVA_)?(HOME|HINT)|(SLURMD?|PBS|LSB|SGE|SLINGSHOT)_\\w+");
 
-    /** Its value is a list of components, or a number. */
+    /** Variables whose values are only lists of components or of ports. */
     private static final Pattern SELECTION = Pattern.compile("(ORRERY|OMPI)_MCA_([a-z]+|wireup_base_ports)");
 
-    /** Where a value falls apart when it is a command line, a list or a URL. */
+    /** These split a command line, a list or a URL into pieces, any of which a message may quote alone. */
     private static final Pattern SEPARATORS = Pattern.compile("[\\s=,;:@/?&'\"]+");
 
     /** Shorter ones would match ordinary words and numbers. */

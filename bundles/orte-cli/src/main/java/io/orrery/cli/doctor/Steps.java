@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 /** Runs each step of the check on a thread of its own, so that one that hangs or fails is only a line of the report. */
 final class Steps {
     /** Lets a job that has reached the limit say what it was waiting for. */
-    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+    private static final Duration GRACE = Duration.ofSeconds(5);
 
     final Duration limit;
     private final Findings findings;
@@ -28,8 +28,8 @@ final class Steps {
         long began = System.nanoTime();
         CompletableFuture<T> result = CompletableFuture.supplyAsync(
                 step, task -> Workers.daemon("orrery-doctor", task).start());
-        boolean ended = Workers.awaitAll(List.of(result), limit.plus(LAST_WORDS));
-        findings.clocks.add(new Findings.Clock(phase, Duration.ofNanos(System.nanoTime() - began)));
+        boolean ended = Workers.awaitAll(List.of(result), limit.plus(GRACE));
+        findings.timings.add(new Findings.Timing(phase, Duration.ofNanos(System.nanoTime() - began)));
         if (!ended) {
             findings.problems.add(new Problem(
                     "the step '" + phase + "' hangs",

@@ -4,6 +4,7 @@ import io.orrery.base.Problem;
 import io.orrery.mca.Offer;
 import io.orrery.mca.Selection;
 import io.orrery.support.NodeList;
+import io.orrery.support.Plural;
 import io.orrery.support.Table;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,9 +45,10 @@ final class TextReport {
                         .toList());
         section(
                 "Clocks",
-                findings.clocks.stream()
-                        .map(clock -> List.of(
-                                clock.phase(), "%6s ms".formatted(clock.length().toMillis())))
+                findings.timings.stream()
+                        .map(timing -> List.of(
+                                timing.phase(),
+                                "%6s ms".formatted(timing.length().toMillis())))
                         .toList());
         section("Warnings", findings.warnings.stream().map(List::of).toList());
         text.append("What to fix\n").append(findings.problems.isEmpty() ? "  Nothing.\n" : "");
@@ -74,13 +76,13 @@ final class TextReport {
         return List.of(choice.framework(), answer.component(), verdict);
     }
 
-    /** Like nodes share a row, since there may be thousands. */
+    /** Nodes with the same result share a row, since there may be thousands. */
     private static List<List<String>> launches(Findings findings) {
         var groups = new LinkedHashMap<List<String>, List<String>>();
         for (Findings.Node node : findings.nodes) {
             groups.computeIfAbsent(
                             List.of(
-                                    node.slots() + (node.slots() == 1 ? " slot" : " slots"),
+                                    Plural.of(node.slots(), "slot"),
                                     node.facts().isPresent() ? "passed" : "no answer"),
                             first -> new ArrayList<>())
                     .add(node.name());

@@ -88,8 +88,8 @@ final class TrialJob {
     }
 
     /** Returns the phases that the job has reached, as parts of the step that ran it. */
-    List<Findings.Clock> clocks() {
-        var clocks = new ArrayList<Findings.Clock>();
+    List<Findings.Timing> timings() {
+        var timings = new ArrayList<Findings.Timing>();
         long from = began;
         for (Map.Entry<String, Class<?>> phase : List.<Map.Entry<String, Class<?>>>of(
                 Map.entry("place", JobEvent.Placed.class),
@@ -98,10 +98,10 @@ final class TrialJob {
                 Map.entry("clean up", JobEvent.Ended.class))) {
             Long until = lastSeen.get(phase.getValue());
             if (until != null) {
-                clocks.add(new Findings.Clock("launch: " + phase.getKey(), Duration.ofNanos(until - from)));
+                timings.add(new Findings.Timing("launch: " + phase.getKey(), Duration.ofNanos(until - from)));
                 from = until;
             }
         }
-        return clocks;
+        return timings;
     }
 }

@@ -6,10 +6,10 @@ import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.mca.Framework;
 import io.orrery.mca.Inventory;
-import io.orrery.mca.Offer;
 import io.orrery.mca.Selection;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** {@code orrery info --json}. Fields may be added, and are never renamed. */
 record JsonInfo(Invocation invocation) implements InfoFormat {
@@ -35,26 +35,14 @@ record JsonInfo(Invocation invocation) implements InfoFormat {
         json.writeNumberField("level", entry.variable().level());
         json.writeStringField("help", entry.variable().help());
         json.writeBooleanField("deprecated", entry.deprecated());
-        writeStrings("synonyms", entry.synonyms(), json);
+        Json.strings(json, "synonyms", entry.synonyms());
     }
 
     @Override
     public void selection(Framework<?> framework, Selection<?> selection) {
-        Json.print(invocation, json -> {
-            writeStrings("selected", InfoFormat.winners(selection), json);
-            Json.objects(json, "components", selection.answers(), answer -> {
-                json.writeStringField("name", answer.component());
-                if (answer.offer() instanceof Offer.Accept accept) {
-                    json.writeNumberField("priority", accept.priority());
-                } else {
-                    json.writeStringField("declined", ((Offer.Decline) answer.offer()).reason());
-                }
-            });
-        });
-    }
-
-    private static void writeStrings(String field, List<String> strings, JsonGenerator json) throws IOException {
-        json.writeFieldName(field);
-        json.writeArray(strings.toArray(String[]::new), 0, strings.size());
+        Json.print(
+                invocation,
+                json -> ComponentFields.writeSelection(
+                        InfoFormat.winners(selection), selection.answers(), UnaryOperator.identity(), json));
     }
 }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 record AppFile(List<List<String>> lines, List<String> warnings) {
     private static final Pattern COMMENT = Pattern.compile("#|//");
 
-    /** A comment that is rather a path, as in //server/share, or an option's value, as in --color #fff. */
+    /** What is dropped as a comment but was probably a path, as in //server/share, or a value, as in --color #fff. */
     private static final Pattern NO_COMMENT = Pattern.compile("//\\S+/.*|#\\p{XDigit}+(\\s+-.*|\\s*)");
 
     private static final Pattern SHELL_WORD = Pattern.compile("[12&]?>.*|<.*|\\|\\|?|&&?|;|~/.*");

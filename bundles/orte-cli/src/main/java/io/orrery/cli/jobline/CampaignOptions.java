@@ -29,7 +29,7 @@ public final class CampaignOptions {
     private String itemFile = "";
     private String outputFile = "";
 
-    /** Returns them, and all options of a job. */
+    /** Returns these options, followed by those of every job. */
     public static List<Option<JobLine>> withJobOptions() {
         var options = new ArrayList<Option<JobLine>>(List.of(
                 Option.of(
@@ -79,7 +79,7 @@ public final class CampaignOptions {
         return options;
     }
 
-    /** A value such as {@code tag} is for Open MPI 5's option. */
+    /** Open MPI 5 has an --output too. A value of its kind, such as {@code tag}, keeps that meaning. */
     private static Option<JobLine> output(Option<JobLine> ofOpenMpi) {
         return Option.of(
                 "--output PATTERN",
@@ -124,7 +124,7 @@ public final class CampaignOptions {
     /**
      * Reads any file of items, and gets the line ready to make its job. This may block.
      *
-     * @param dvm its name, which the default output file has
+     * @param dvm the DVM's name, for that of the default output file
      */
     public void finish(JobLine line, String dvm) {
         Optional<TaskArray> array = itemFile.isEmpty() ? range : Optional.of(readItems(line));

@@ -129,8 +129,8 @@ public final class DvmOptions {
         } else {
             CompatLine.parse(line, CompatLine.options(launcher.command(), dialect));
         }
-        // Jobs that only share a name server never wait for each other's slots, and one that did would leave its
-        // partner waiting for ever.
+        // Under Open MPI and Hydra, jobs that share a name server start at once. If one were queued here behind the
+        // partner that waits to connect to it, both would wait for ever.
         Map<String, String> given = line.parameters.values();
         if (line.startsBesideOthers
                 && !given.containsKey(VariableNames.RMAPS_BASE_NO_OVERSUBSCRIBE)

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** The variables whose values name files. */
 final class FileVariables {
-    /** What separates the names in each one's value. NUL, which no name holds, stands for a single name. */
+    /** What separates the names in each one's value. A variable that takes only one name has NUL, which splits nothing. */
     private static final Map<String, String> SEPARATORS = Map.ofEntries(
             Map.entry(VariableNames.MCA_BASE_PARAM_FILE_PREFIX, ":"),
             Map.entry(VariableNames.MCA_BASE_ENVAR_FILE_PREFIX, ","),

@@ -31,7 +31,7 @@ final class MappingOptions {
     private final TreeMap<Source, String> policies = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
 
-    /** Those of --map-by, each with its colon. They hold whichever policy does. */
+    /** The modifiers of --map-by, each with its colon. They apply even if another option's policy wins. */
     String modifiers = "";
 
     int cpusPerRank;
@@ -48,7 +48,7 @@ final class MappingOptions {
         }
     }
 
-    /** Returns whether it is Hydra's form for so many objects, as in core:4. */
+    /** Returns whether it is Hydra's OBJECT:COUNT, as in core:4. */
     static boolean isCounted(String value) {
         return value.contains(":") && value.matches("(" + OBJECT + "|" + DEVICE + "):\\d+");
     }
@@ -57,7 +57,10 @@ final class MappingOptions {
         return value.matches(OBJECT) || value.matches(DEVICE) || isCounted(value);
     }
 
-    /** To Hydra, -map-by only orders the bindings on a node. Its spellings keep that meaning in any dialect. */
+    /**
+     * Translates Hydra's -map-by, which does not choose nodes but only orders the bindings on a node. A value that only
+     * Hydra has, such as core:4, keeps that meaning in any dialect.
+     */
     private void settleHydrasWords(JobLine line, String binding) {
         boolean hydra = line.dialect == Dialect.HYDRA;
         if (!mappedAsTyped.isEmpty()
@@ -89,7 +92,8 @@ final class MappingOptions {
         settleHydrasWords(line, binding);
         String policy = policies.isEmpty() ? "" : policies.lastEntry().getValue();
         for (Map.Entry<Source, String> lost : policies.entrySet()) {
-            // To Hydra, -map-by only orders the bindings on a node, and follows -bind-to by default.
+            // Hydra's -map-by changes nothing without a binding or if it equals it, so then it is lost without a
+            // warning.
             boolean idle = lost.getKey() == Source.MAP_BY
                     && (binding.equals("none") || binding.equalsIgnoreCase(lost.getValue()));
             if (!lost.getValue().equalsIgnoreCase(policy) && !idle) {
@@ -100,7 +104,7 @@ final class MappingOptions {
         for (String warning : warnings) {
             line.warn(warning);
         }
-        // Hydra counts cores beyond the one that a rank is mapped to, and PE=N stays within the object.
+        // PE=N takes its CPUs from inside the mapped object, and one core has too few. So the default mapping is used.
         boolean outgrown = cpusPerRank > 1 && policy.matches("(?i)core|hwthread");
         String mapping = (outgrown ? "" : policy) + modifiers + (cpusPerRank > 0 ? ":PE=" + cpusPerRank : "");
         if (!mapping.isEmpty()) {

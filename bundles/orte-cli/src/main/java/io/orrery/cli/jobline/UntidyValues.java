@@ -10,7 +10,7 @@ import java.util.function.BiConsumer;
 
 /** Values that {@code orrery run} takes as they stand, or refuses, and that other launchers tidy up. Scripts rely on that. */
 public final class UntidyValues {
-    /** By their first spelling, the options that are as good as absent if their shell variable was unset. */
+    /** The options, by their first spelling, that are ignored if their value is empty, as from an unset shell variable. */
     private static final Set<String> MAY_BE_EMPTY =
             Set.of("-n", "-x", "--wdir", "--path", "--prefix", "-prepend-pattern");
 
@@ -44,7 +44,7 @@ public final class UntidyValues {
                     line.everyPart.parameters.values().putIfAbsent(first, value);
                 }
             } else if (option.operands().equals(List.of("N"))) {
-                // Hydra reads a count with atoi, so wc's blanks and awk's 4.0 pass.
+                // Hydra reads a count with atoi, so it takes the blanks that wc prints, and awk's 4.0.
                 String count = first.strip();
                 option.action().accept(line, List.of(count.contains(".") ? count.replaceFirst("\\.0*$", "") : count));
             } else if (name.equals("--timeout") && first.matches("-\\d+")) {

@@ -48,4 +48,10 @@ public final class Json {
         }
         json.writeEndArray();
     }
+
+    /** Writes a field whose value is an array of strings. */
+    public static void strings(JsonGenerator json, String field, List<String> items) throws IOException {
+        json.writeFieldName(field);
+        json.writeArray(items.toArray(String[]::new), 0, items.size());
+    }
 }

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import io.orrery.api.Plan;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
+import io.orrery.support.Plural;
 import io.orrery.support.Ranges;
+import io.orrery.support.Table;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import io.orrery.topo.Topology;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -22,6 +25,18 @@ import java.util.stream.Stream;
 final class PlanListing {
     private static final int CHUNK_CHARACTERS = 64 * 1024;
 
+    /** One of the table's columns but the last, which needs no padding. */
+    private record Column(String heading, int width, IntFunction<String> cellOfRank) {
+        static Column of(String heading, Stream<String> longestCells, IntFunction<String> cellOfRank) {
+            return new Column(
+                    heading, longestCells.mapToInt(String::length).reduce(heading.length(), Math::max), cellOfRank);
+        }
+
+        void append(String cell, StringBuilder text) {
+            text.append(cell).append(" ".repeat(width + 2 - cell.length()));
+        }
+    }
+
     private PlanListing() {}
 
     static String summary(Plan plan) {
@@ -29,48 +44,30 @@ final class PlanListing {
                 .map(plan::nodeOf)
                 .collect(BitSet::new, BitSet::set, BitSet::or)
                 .cardinality();
-        return plan.size()
-                + (plan.size() == 1 ? " rank on " : " ranks on ")
+        return Plural.of(plan.size(), "rank") + " on "
                 + used
                 + (used < plan.nodes().size() ? " of " + plan.nodes().size() : "")
                 + (plan.nodes().size() == 1 ? " node: " : " nodes: ")
                 + plan.policy();
     }
 
+    /** It prints as it goes, since a {@link Table} of millions of ranks would not fit in memory. */
     static void printTable(Plan plan, List<String> programs, Invocation invocation) {
-        int rankWidth =
-                Math.max("RANK".length(), Integer.toString(plan.size() - 1).length());
-        int nodeWidth = widest("NODE", plan.nodes().stream().map(Plan.Node::name));
-        int programWidth = widest("PROGRAM", programs.stream());
+        List<Column> columns = columnsOf(plan, programs);
         var text = new StringBuilder(summary(plan) + "\n\n");
-        cell(cell(cell(text, "RANK", rankWidth), "NODE", nodeWidth), "PROGRAM", programWidth);
-        boolean hasGpus = IntStream.range(0, plan.size())
-                .anyMatch(rank -> !plan.gpusOf(rank).isEmpty());
-        boolean hasMemory = IntStream.range(0, plan.size())
-                .anyMatch(rank -> !plan.memoryOf(rank).isEmpty());
-        IntFunction<String> gpus = rank -> String.join(",", plan.gpusOf(rank));
-        IntFunction<String> memory = rank -> Ranges.format(plan.memoryOf(rank));
-        int gpuWidth = hasGpus ? widest("GPUS", IntStream.range(0, plan.size()).mapToObj(gpus)) : 0;
-        int memoryWidth =
-                hasMemory ? widest("MEMORY", IntStream.range(0, plan.size()).mapToObj(memory)) : 0;
-        optionalCell(optionalCell(text, "GPUS", gpuWidth), "MEMORY", memoryWidth)
-                .append("BOUND TO\n");
+        columns.forEach(column -> column.append(column.heading(), text));
+        text.append("BOUND TO\n");
+
         var places = new IdentityHashMap<Topology, Map<String, String>>();
         for (int rank = 0; rank < plan.size(); rank++) {
-            Plan.Node node = plan.nodes().get(plan.nodeOf(rank));
+            for (Column column : columns) {
+                column.append(column.cellOfRank().apply(rank), text);
+            }
+            Topology topology = plan.nodes().get(plan.nodeOf(rank)).topology();
             CpuSet cpus = plan.cpusOf(rank);
-            String place = places.computeIfAbsent(node.topology(), machine -> new HashMap<>())
-                    .computeIfAbsent(cpus.toString(), unseen -> describe(node.topology(), cpus));
-            cell(
-                    cell(cell(text, Integer.toString(rank), rankWidth), node.name(), nodeWidth),
-                    programs.get(plan.programOf(rank)),
-                    programWidth);
-            optionalCell(
-                            optionalCell(text, hasGpus ? gpus.apply(rank) : "", gpuWidth),
-                            hasMemory ? memory.apply(rank) : "",
-                            memoryWidth)
-                    .append(place)
-                    .append('\n');
+            String place = places.computeIfAbsent(topology, unseen -> new HashMap<>())
+                    .computeIfAbsent(cpus.toString(), unseen -> describe(topology, cpus));
+            text.append(place).append('\n');
             if (text.length() > CHUNK_CHARACTERS) {
                 invocation.print(text.toString());
                 text.setLength(0);
@@ -79,17 +76,30 @@ final class PlanListing {
         invocation.print(text.toString());
     }
 
-    private static int widest(String heading, Stream<String> cells) {
-        return cells.mapToInt(String::length).reduce(heading.length(), Math::max);
+    private static List<Column> columnsOf(Plan plan, List<String> programs) {
+        var columns = new ArrayList<>(List.of(
+                Column.of("RANK", Stream.of(Integer.toString(plan.size() - 1)), Integer::toString),
+                Column.of(
+                        "NODE",
+                        plan.nodes().stream().map(Plan.Node::name),
+                        rank -> plan.nodes().get(plan.nodeOf(rank)).name()),
+                Column.of("PROGRAM", programs.stream(), rank -> programs.get(plan.programOf(rank)))));
+        if (IntStream.range(0, plan.size()).anyMatch(rank -> !plan.gpusOf(rank).isEmpty())) {
+            columns.add(sparseColumn("GPUS", plan, rank -> String.join(",", plan.gpusOf(rank))));
+        }
+        if (IntStream.range(0, plan.size())
+                .anyMatch(rank -> !plan.memoryOf(rank).isEmpty())) {
+            columns.add(sparseColumn("MEMORY", plan, rank -> Ranges.format(plan.memoryOf(rank))));
+        }
+        return columns;
     }
 
-    private static StringBuilder cell(StringBuilder text, String content, int width) {
-        return text.append(content).append(" ".repeat(width + 2 - content.length()));
-    }
-
-    /** A column of no width is left out. */
-    private static StringBuilder optionalCell(StringBuilder text, String content, int width) {
-        return width == 0 ? text : cell(text, content.isEmpty() ? "-" : content, width);
+    /** Returns a column that has a dash in place of each empty cell. */
+    private static Column sparseColumn(String heading, Plan plan, IntFunction<String> cellOfRank) {
+        return Column.of(heading, IntStream.range(0, plan.size()).mapToObj(cellOfRank), rank -> {
+            String cell = cellOfRank.apply(rank);
+            return cell.isEmpty() ? "-" : cell;
+        });
     }
 
     private static String describe(Topology machine, CpuSet cpus) {
@@ -104,14 +114,10 @@ final class PlanListing {
 
     static void printJson(Plan plan, Invocation invocation) {
         Json.print(invocation, json -> {
-            json.writeArrayFieldStart("nodes");
-            for (Plan.Node node : plan.nodes()) {
-                json.writeStartObject();
+            Json.objects(json, "nodes", plan.nodes(), node -> {
                 json.writeStringField("name", node.name());
                 json.writeNumberField("slots", node.slots());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
+            });
             json.writeArrayFieldStart("ranks");
             // There can be millions, so what repeats is encoded once.
             var encoded = new HashMap<String, SerializedString>();

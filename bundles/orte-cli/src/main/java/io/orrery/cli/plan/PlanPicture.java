@@ -3,6 +3,7 @@ package io.orrery.cli.plan;
 import io.orrery.api.Plan;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
+import io.orrery.headline.Headline;
 import io.orrery.support.Ranges;
 import io.orrery.support.Reasons;
 import io.orrery.topo.CpuSet;
@@ -55,7 +56,7 @@ final class PlanPicture {
             drawing.write(out, PAD);
         } catch (IOException | XMLStreamException e) {
             throw new ProblemException(
-                    "cannot write " + RawText.of(file),
+                    Headline.CANNOT_WRITE.with(RawText.of(file)),
                     Reasons.of(Objects.requireNonNullElse(e.getCause(), e)),
                     "give --svg a path that you can write to");
         }
@@ -119,7 +120,11 @@ final class PlanPicture {
     private int node(Plan.Node node, Map<Group, BitSet> groups, int top) {
         int mark = drawing.mark();
         var unbound = new BitSet();
-        groups.forEach((group, ranks) -> unbound.or(group.cpus().isEmpty() ? ranks : unbound));
+        groups.forEach((group, ranks) -> {
+            if (group.cpus().isEmpty()) {
+                unbound.or(ranks);
+            }
+        });
         String title = node.name() + ": slots " + node.slots() + ", ranks "
                 + groups.values().stream().mapToInt(BitSet::cardinality).sum()
                 + (unbound.isEmpty() ? "" : "; not bound: " + shorten(Ranges.format(unbound)));

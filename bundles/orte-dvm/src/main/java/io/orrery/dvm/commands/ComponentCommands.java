@@ -73,7 +73,7 @@ final class ComponentCommands {
         return CompletableFuture.completedFuture(0);
     }
 
-    /** It asks the jobs, since the head's own node has let go of a version that only other nodes use. */
+    /** Returns the running jobs that use each version that new jobs no longer get. The head's inventory lacks one that only other nodes still use. */
     private static Map<JobComponent, List<Integer>> holdersOfRetired(Dvm dvm, List<Inventory.Installed> installed) {
         Set<JobComponent> current = installed.stream()
                 .map(component -> JobComponent.of(component.framework(), component.name(), component.version()))

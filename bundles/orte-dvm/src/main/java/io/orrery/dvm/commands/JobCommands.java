@@ -52,7 +52,7 @@ final class JobCommands {
 
     private JobCommands() {}
 
-    /** Returns the selected jobs that have not ended, those that wait first: else one could start in the slots of another. */
+    /** Returns the selected jobs that have not ended. Queued ones come first, or killing a running one would start them. */
     private static List<Job> live(JobSelection selection, Invocation invocation) {
         var live = new ArrayList<Job>();
         var running = new ArrayList<Job>();
@@ -64,7 +64,7 @@ final class JobCommands {
                 invocation.warn("job " + job.id() + " has already ended");
             }
         }
-        // The last in line go first, and so a job goes before those that it waits for.
+        // Newest first, so that a job is cancelled before those that it depends on, and its reason says so.
         live.sort(Comparator.comparingInt(Job::id).reversed());
         live.addAll(running);
         return live;
@@ -117,7 +117,7 @@ final class JobCommands {
                 .thenApply(gone -> 0);
     }
 
-    /** {@link Job#signal} refuses these too, but only once other jobs have had the signal, and it cannot name a command as the remedy. */
+    /** {@link Job#signal} checks the same. Checking all jobs first means that an error leaves none of them signalled. */
     private static void requireRank(JobStatus job, int rank) {
         if (job.started().isEmpty()) {
             throw new ProblemException(

@@ -15,7 +15,6 @@ import io.orrery.support.Ranges;
 import io.orrery.support.json.JsonObject;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -23,8 +22,9 @@ import java.util.Optional;
 final class JobFields {
     private JobFields() {}
 
+    /** As {@link JsonObject#word}, with dashes for underscores. */
     static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return JsonObject.word(constant).replace('_', '-');
     }
 
     static void write(Job job, JsonGenerator json) throws IOException {
@@ -115,9 +115,7 @@ final class JobFields {
         json.writeStringField("text", stacks.text());
         Json.objects(json, "stacks", stacks.groups(), group -> {
             json.writeStringField("ranks", Ranges.format(group.ranks()));
-            json.writeFieldName("frames");
-            json.writeArray(
-                    group.frames().toArray(String[]::new), 0, group.frames().size());
+            Json.strings(json, "frames", group.frames());
             json.writeStringField("failure", group.failure().orElse(null));
         });
     }

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Jobs as a table. A column that says nothing of any of them is left out. */
+/** Jobs as a table. A column that is empty for all of them is left out. */
 final class JobList {
     private record Row(Job job, JobStatus status, Optional<JobSpec> spec) {}
 

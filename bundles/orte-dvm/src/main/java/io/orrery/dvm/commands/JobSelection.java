@@ -61,7 +61,7 @@ final class JobSelection {
         return new JobSelection(request.dvm(), flags, ids);
     }
 
-    private static boolean isFiltered(Flags flags) {
+    static boolean isFiltered(Flags flags) {
         return flags.name.isPresent() || !flags.labels.isEmpty();
     }
 
@@ -87,17 +87,14 @@ final class JobSelection {
         for (String id : ids) {
             Optional<Job> job = dvm.attach(idOf(id));
             if (job.isEmpty() && dvm.reasonOf(idOf(id)).isEmpty()) {
-                throw new ProblemException(
-                        Headline.NO_SUCH_JOB.with(dvm.name(), id),
-                        "it was never submitted there",
-                        "see orrery ps --all");
+                throw notFound(dvm, id);
             }
             job.ifPresent(jobs::add);
         }
         return jobs;
     }
 
-    /** As {@link #jobs}. A name with a slip in it must not pass for a selection in which all went well. */
+    /** As {@link #jobs}, but a name or label that matches nothing is an error: a typo must not look like success. */
     List<Job> requireJobs() {
         List<Job> jobs = jobs();
         if (jobs.isEmpty() && isFiltered(flags)) {
@@ -122,15 +119,18 @@ final class JobSelection {
                 && job.labels().entrySet().containsAll(flags.labels.entrySet());
     }
 
-    /** Finds a job of which the details are wanted. */
+    /** Finds one job, which must still be in the history. */
     static Job find(Dvm dvm, String id) {
-        return dvm.attach(idOf(id))
-                .orElseThrow(() -> new ProblemException(
-                        Headline.NO_SUCH_JOB.with(dvm.name(), id),
-                        dvm.reasonOf(idOf(id)).isEmpty()
-                                ? "it was never submitted there"
-                                : "it has succeeded, and more than orte_job_history_size jobs have ended since",
-                        "see orrery ps --all"));
+        return dvm.attach(idOf(id)).orElseThrow(() -> notFound(dvm, id));
+    }
+
+    private static ProblemException notFound(Dvm dvm, String id) {
+        return new ProblemException(
+                Headline.NO_SUCH_JOB.with(dvm.name(), id),
+                dvm.reasonOf(idOf(id)).isEmpty()
+                        ? "it was never submitted there"
+                        : "it has succeeded, and more than orte_job_history_size jobs have ended since",
+                "see orrery ps --all");
     }
 
     private static int idOf(String id) {
@@ -138,9 +138,5 @@ final class JobSelection {
             throw new ProblemException("'" + id + "' is not a job's id", "", "take one from orrery ps --all");
         }
         return Integer.parseInt(id);
-    }
-
-    static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -43,7 +43,7 @@ final class LogsCommand {
                             (flags, words) ->
                                     flags.task = OptionalInt.of(Option.number(words.get(0), 0, Integer.MAX_VALUE)))));
 
-    /** The file may be on a file system that tells of no change. */
+    /** It polls, since inotify does not work on network file systems. */
     private static final long POLL_MILLISECONDS = 100;
 
     private final Request request;
@@ -94,7 +94,7 @@ final class LogsCommand {
         }
     }
 
-    /** Tasks start in order. The file of one that has not started would be an earlier campaign's. */
+    /** Tasks start in order. Only these have output: a file with a later task's name is left from an earlier job. */
     private int startedTasks() {
         return job.tasks().map(tasks -> tasks.size() - tasks.unstarted()).orElse(0);
     }
@@ -138,7 +138,7 @@ final class LogsCommand {
         return waits ? offset : copy(file, offset);
     }
 
-    /** Returns how far it has come. A job that has printed nothing has no file, and one such as /dev/null keeps nothing. */
+    /** Prints the file from the offset on, and returns the new offset. A job that has printed nothing has no file, and one such as /dev/null keeps nothing. */
     private long copy(Path file, long offset) {
         if (!Files.isRegularFile(file)) {
             return offset;

@@ -81,7 +81,7 @@ final class NodeCommands {
         Dvm dvm = request.dvm();
         var line = new Line();
         List<NodeStatus> known = dvm.nodes();
-        // All are looked up first, so that a slip drains none.
+        // All names are checked first, so that a typo drains no node.
         Set<String> hosts = DRAIN.parseAll(invocation, line, 1, Integer.MAX_VALUE).stream()
                 .flatMap(word -> Stream.of(word.split(",", -1)))
                 .map(word -> nameOf(word, known))
@@ -115,7 +115,7 @@ final class NodeCommands {
                         "name one of " + NodeList.abridge(names)));
     }
 
-    /** Whoever drains a node may be about to switch it off. */
+    /** Warns of drained nodes that the DVM still needs, since the user may be about to switch them off. */
     private static void warnOfThoseThatStay(Invocation invocation, Dvm dvm, Set<String> hosts) {
         for (NodeDetails node : dvm.nodeDetails()) {
             NodeStatus status = node.status();

@@ -2,12 +2,9 @@ package io.orrery.dvm.commands;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.orrery.api.Job;
-import io.orrery.api.JobStatus;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.cli.foreground.RunListener;
-import io.orrery.cli.output.Json;
 import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
@@ -16,7 +13,6 @@ import io.orrery.linux.socket.UnixSockets;
 import io.orrery.support.Table;
 import io.orrery.support.Workers;
 import io.orrery.support.json.JsonObject;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,26 +27,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * A job of {@code orrery run} or {@code mpirun} on this machine, known by its launcher's pid. Both ends of the exchange are
- * here: {@code orrery ps} sends one byte, the launcher writes its answer, and hangs up.
- */
-public record PlainRun(int pid) {
+/** A job of {@code orrery run} or {@code mpirun} on this machine, known by its launcher's pid. It asks the {@link PlainRunServer} there. */
+record PlainRun(int pid) {
     private static final String ID_PREFIX = "run-";
+    private static final String STUCK = "its launcher is suspended or stuck";
 
-    /** Asks for its line in the list. Any other question is the index of a view in {@link #VIEWS}, with {@link #AS_JSON} or without. */
-    private static final int SUMMARY = 0x20;
-
-    private static final int AS_JSON = 0x40;
-    private static final List<JobView> VIEWS = List.of(JobView.values());
-
-    /** A launcher that is stopped, as by Ctrl-Z, takes the call and says nothing. */
+    /** The kernel accepts connections for a launcher that is stopped or stuck, which then never answers. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    /** Beyond any limit that the launcher has for itself. */
+    /** Longer than the launcher may take for the stacks. */
     private static final Duration LONGEST_ANSWER = Duration.ofMinutes(11);
 
-    /** Returns this user's, as far as their sockets' names tell. Without /proc there are none. */
+    /** Returns this user's runs, from the names of their sockets. Without /proc it finds none. */
     private static List<PlainRun> all() {
         Pattern line = Pattern.compile(DvmAddress.LISTENER + RunListener.socketPrefix() + "(\\d{1,9})");
         try (Stream<String> lines = Files.lines(Path.of("/proc/net/unix"), ISO_8859_1)) {
@@ -84,7 +72,7 @@ public record PlainRun(int pid) {
         return ID_PREFIX + pid;
     }
 
-    /** Asks all at once. */
+    /** Asks all runs in parallel, so that several that are stuck cost only one wait. */
     static List<JsonObject> summaries() {
         return all().stream()
                 .map(run -> CompletableFuture.supplyAsync(
@@ -102,7 +90,7 @@ public record PlainRun(int pid) {
         try {
             summary = isSuspended()
                     ? Optional.of(silent.put("state", "suspended"))
-                    : ask(SUMMARY, PATIENCE).map(JsonObject::parse);
+                    : ask(PlainRunServer.SUMMARY, PATIENCE).map(JsonObject::parse);
         } catch (TimeoutException e) {
             summary = Optional.of(silent);
         }
@@ -132,22 +120,22 @@ public record PlainRun(int pid) {
     }
 
     String show(JobView view, boolean json) {
-        String cause = "its launcher is suspended or stuck";
-        try {
-            Optional<String> answer = Optional.empty();
-            if (!isSuspended()) {
-                answer = ask(SUMMARY, PATIENCE).isEmpty()
-                        ? answer
-                        : ask(VIEWS.indexOf(view) | (json ? AS_JSON : 0), LONGEST_ANSWER);
-                cause = "it has ended, or its socket is another user's";
-            }
-            if (answer.isPresent()) {
-                return answer.get();
-            }
-        } catch (TimeoutException e) {
-            // The cause is set.
+        if (isSuspended()) {
+            throw noAnswer(STUCK);
         }
-        throw new ProblemException(
+        try {
+            // The quick question finds a stuck launcher sooner than the real one would.
+            boolean lives = ask(PlainRunServer.SUMMARY, PATIENCE).isPresent();
+            Optional<String> answer =
+                    lives ? ask(PlainRunServer.questionFor(view, json), LONGEST_ANSWER) : Optional.empty();
+            return answer.orElseThrow(() -> noAnswer("it has ended, or its socket is another user's"));
+        } catch (TimeoutException e) {
+            throw noAnswer(STUCK);
+        }
+    }
+
+    private ProblemException noAnswer(String cause) {
+        return new ProblemException(
                 "the job " + id() + " does not answer", cause, "see orrery ps; fg continues a launcher");
     }
 
@@ -167,35 +155,12 @@ public record PlainRun(int pid) {
                 }
             }
         } catch (IOException gone) {
-            // So there is no answer.
+            // The launcher has ended, or the timer has closed the stream. Both are dealt with below.
         }
         if (!answered.complete(null)) {
             throw new TimeoutException();
         }
         // An answer that lacks its last line end was cut short.
         return Optional.of(RawText.decode(answer)).filter(text -> text.endsWith("\n"));
-    }
-
-    /** The launcher's end. */
-    public static void answer(Job job, int socket) throws IOException {
-        try (var in = new DescriptorInput(socket);
-                var out = new DescriptorOutput(socket)) {
-            int question = in.read();
-            int view = question & ~AS_JSON;
-            if (question == SUMMARY) {
-                JobStatus status = job.status();
-                Json.write(out, json -> {
-                    json.writeStringField("state", JobFields.word(status.state()));
-                    json.writeNumberField("size", status.size());
-                    json.writeStringField("submitted", status.submitted().toString());
-                    json.writeStringField("time", JobList.timeOf(status));
-                    json.writeStringField("command", status.command());
-                });
-            } else if (view >= 0 && view < VIEWS.size()) {
-                var text = new ByteArrayOutputStream();
-                VIEWS.get(view).show(job, question != view, text, Runnable::run).join();
-                text.writeTo(out);
-            }
-        }
     }
 }

@@ -1,6 +1,5 @@
 package io.orrery.dvm.commands;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.orrery.api.Dvm;
 import io.orrery.api.Job;
 import io.orrery.api.JobStatus;
@@ -11,9 +10,9 @@ import io.orrery.cli.options.Usage;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.dvm.protocol.DvmFinder;
+import io.orrery.support.Plural;
 import io.orrery.support.Ranges;
 import io.orrery.support.json.JsonObject;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +59,7 @@ public final class PsCommand {
     CompletableFuture<Integer> execute() {
         Optional<String> id = parse(invocation, flags);
         if (id.isPresent()) {
-            // A bare number is the DVM's job before it is a pid.
+            // A bare number means the DVM's job if there is one, and otherwise the pid of a plain run.
             boolean isOurs = Ranges.isNumber(id.get(), 9)
                     && dvm.attach(Integer.parseInt(id.get())).isPresent();
             return !isOurs && showPlainRun(id.get(), flags, invocation)
@@ -78,22 +77,18 @@ public final class PsCommand {
                         .filter(job -> flags.all || job.reason().isEmpty())
                         .toList();
         if (flags.json) {
-            Json.print(invocation, json -> {
-                Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json));
-                json.writeNumberField("failed", failed.size());
-                writeRuns(runs, json);
-            });
+            printJson(jobs, failed.size(), runs, invocation);
         } else {
             invocation.print(JobList.of(jobs) + (runs.isEmpty() ? "" : "\n" + PlainRun.tableOf(runs)));
             if (!flags.all && !flags.failed && !failed.isEmpty()) {
-                invocation.printError("orrery: " + JobSelection.count(failed.size(), "job")
-                        + " had failures; see orrery ps --failed\n");
+                invocation.printError(
+                        "orrery: " + Plural.of(failed.size(), "job") + " had failures; see orrery ps --failed\n");
             }
         }
         return CompletableFuture.completedFuture(0);
     }
 
-    /** Returns false if no job outside a DVM is meant, or none runs. */
+    /** Shows plain runs where there is no DVM. Returns false, having printed nothing, if there is none to show. */
     public static boolean executeWithoutDvm(Invocation invocation) {
         var flags = new Flags();
         Optional<String> id = parse(invocation, flags);
@@ -105,11 +100,7 @@ public final class PsCommand {
             return false;
         }
         if (flags.json) {
-            Json.print(invocation, json -> {
-                Json.objects(json, "jobs", List.of(), none -> {});
-                json.writeNumberField("failed", 0);
-                writeRuns(runs, json);
-            });
+            printJson(List.of(), 0, runs, invocation);
         } else {
             invocation.print(PlainRun.tableOf(runs));
         }
@@ -133,11 +124,10 @@ public final class PsCommand {
         return run.isPresent();
     }
 
-    /** A script that names its DVM, or selects jobs, does not get what else the user happens to run. */
+    /** Returns none if a DVM is named or jobs are filtered, so that a script's list has only its own jobs. */
     private static List<JsonObject> plainRuns(Flags flags, Invocation invocation) {
         boolean narrowed = flags.failed
-                || flags.name.isPresent()
-                || !flags.labels.isEmpty()
+                || JobSelection.isFiltered(flags)
                 || !invocation
                         .environment()
                         .getOrDefault(DvmFinder.VARIABLE, "")
@@ -145,12 +135,16 @@ public final class PsCommand {
         return narrowed ? List.of() : PlainRun.summaries();
     }
 
-    private static void writeRuns(List<JsonObject> runs, JsonGenerator json) throws IOException {
-        json.writeArrayFieldStart("runs");
-        for (JsonObject run : runs) {
-            json.writeRawValue(run.toString());
-        }
-        json.writeEndArray();
+    private static void printJson(List<Job> jobs, int failed, List<JsonObject> runs, Invocation invocation) {
+        Json.print(invocation, json -> {
+            Json.objects(json, "jobs", jobs, job -> JobFields.write(job, json));
+            json.writeNumberField("failed", failed);
+            json.writeArrayFieldStart("runs");
+            for (JsonObject run : runs) {
+                json.writeRawValue(run.toString());
+            }
+            json.writeEndArray();
+        });
     }
 
     private static boolean hasFailure(Job job) {

@@ -11,9 +11,9 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.support.BatchJobs;
 import io.orrery.support.ByteSize;
 import io.orrery.support.Table;
+import io.orrery.support.json.JsonObject;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code orrery dvm status}, in the DVM. */
@@ -48,7 +48,7 @@ final class StatusCommand {
                 json.writeNumberField("queued", queued);
                 Json.objects(json, "nodes", nodes, node -> {
                     json.writeStringField("name", node.status().name());
-                    json.writeStringField("state", node.state().name().toLowerCase(Locale.ROOT));
+                    json.writeStringField("state", JsonObject.word(node.state()));
                     json.writeNumberField("slots", node.status().slots());
                     json.writeNumberField("used_slots", node.status().usedSlots());
                     if (node.memory().isPresent()) {

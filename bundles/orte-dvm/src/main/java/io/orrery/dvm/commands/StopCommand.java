@@ -2,6 +2,7 @@ package io.orrery.dvm.commands;
 
 import io.orrery.cli.options.OptionTable;
 import io.orrery.cli.options.Usage;
+import io.orrery.support.Plural;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -24,10 +25,10 @@ final class StopCommand {
                 .filter(job -> job.result().isEmpty())
                 .count();
         if (left > 0) {
-            request.invocation().printError("orrery: ended " + JobSelection.count(left, "job") + "\n");
+            request.invocation().printError("orrery: ended " + Plural.of(left, "job") + "\n");
         }
         request.stopDvm();
-        // The server gives the status, as its last act.
+        // It never completes: the server sends the status itself, once the jobs are gone.
         return new CompletableFuture<>();
     }
 }

@@ -12,6 +12,7 @@ import io.orrery.cli.options.Usage;
 import io.orrery.cli.output.Json;
 import io.orrery.command.Invocation;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Plural;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -138,11 +139,9 @@ final class WaitCommand {
             if (failed.size() > NAMED_FAILURES) {
                 cause.add("and " + (failed.size() - NAMED_FAILURES) + " more");
             }
-            invocation.printError(new Problem(
-                            JobSelection.count(failed.size(), "job") + " failed",
-                            cause.toString(),
-                            "see orrery ps --failed")
-                    .render());
+            invocation.printError(
+                    new Problem(Plural.of(failed.size(), "job") + " failed", cause.toString(), "see orrery ps --failed")
+                            .render());
         }
         return failed.isEmpty() ? 0 : ExitStatus.FAILED;
     }

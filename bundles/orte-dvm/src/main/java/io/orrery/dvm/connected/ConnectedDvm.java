@@ -28,16 +28,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** A DVM in another process, or one that was opened to the commands in this. */
+/** A resident DVM that this program reaches through its socket, even if it runs in the same process. */
 public final class ConnectedDvm implements Dvm {
     private final Connection connection;
     private final Selector selector;
-    private final LiveJobs jobs;
+    private final JobHandles jobs;
     private final String name;
     private volatile boolean stopped;
 
     /**
-     * It now owns the socket.
+     * Takes over the socket.
      *
      * @param selector restores the settings that come with events
      * @throws ProblemException if the DVM does not accept
@@ -45,12 +45,12 @@ public final class ConnectedDvm implements Dvm {
     public ConnectedDvm(DvmFinder.Found dvm, Selector selector) {
         this.selector = selector;
         connection = new Connection(dvm);
-        jobs = new LiveJobs(connection, selector);
+        jobs = new JobHandles(connection, selector);
         connection.register(Call.ENDINGS, jobs);
         name = ask(Call.NAME, new JsonObject()).text("name");
     }
 
-    /** Completes when the connection has ended, from either side. What depends on it must not block. */
+    /** Completes when the connection has ended, from either side. It does so on the loop, so its callbacks must not block. */
     public CompletableFuture<Void> disconnected() {
         return connection.ended();
     }

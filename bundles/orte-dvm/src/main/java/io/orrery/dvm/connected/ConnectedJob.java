@@ -18,8 +18,9 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.dvm.remote.Call;
 import io.orrery.dvm.remote.JobJson;
-import io.orrery.dvm.remote.JobState;
+import io.orrery.dvm.remote.JobSnapshot;
 import io.orrery.dvm.remote.Message;
+import io.orrery.linux.Signals;
 import io.orrery.mca.Selector;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.support.json.JsonObject;
@@ -30,12 +31,13 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A job on a connected DVM. While it lives each method asks the DVM. Its last state is kept, and answers even when the connection has ended. */
 final class ConnectedJob implements Job {
-    private static final int LAST_SIGNAL = 64;
-    private static final Inspection NOTHING_TO_SEE = new Inspection(List.of(), "it has ended");
+
+    private static final String ENDED = "it has ended";
 
     private final int id;
     private final Connection connection;
@@ -45,7 +47,7 @@ final class ConnectedJob implements Job {
     private final CompletableFuture<TimedEvent> lastEvent = new CompletableFuture<>();
 
     private final CompletableFuture<JobResult> result = new CompletableFuture<>();
-    private volatile @Nullable JobState last;
+    private volatile @Nullable JobSnapshot last;
     private volatile @Nullable JobSpec spec;
 
     ConnectedJob(int id, Connection connection, Selector selector) {
@@ -58,7 +60,7 @@ final class ConnectedJob implements Job {
         spec = submitted;
     }
 
-    void onEnded(JobState state) {
+    void onEnded(JobSnapshot state) {
         last = state;
         finish(state.status().result().orElseThrow(), state.status().ended().orElseGet(Instant::now), state.attempt());
     }
@@ -81,7 +83,7 @@ final class ConnectedJob implements Job {
         return new JsonObject().put("job", id);
     }
 
-    /** Returns nothing if the DVM no longer knows the job. It has then told of its end. */
+    /** Returns nothing if the DVM no longer knows the job. Its last state has then arrived already. */
     private Optional<JsonObject> ask(Call call, JsonObject request) {
         return known(connection.call(call, request));
     }
@@ -90,16 +92,16 @@ final class ConnectedJob implements Job {
         return answer.isEmpty() ? Optional.empty() : Optional.of(answer.json());
     }
 
-    private JobState state() {
-        JobState known = last;
+    private JobSnapshot state() {
+        JobSnapshot known = last;
         return known != null
                 ? known
                 : ask(Call.JOB_STATE, request())
-                        .map(answer -> JobState.fromJson(answer.object("state")))
+                        .map(answer -> JobSnapshot.fromJson(answer.object("state")))
                         .orElseGet(() -> requireNonNull(last));
     }
 
-    /** For what does nothing to a job that has ended. */
+    /** Makes a call that has no effect on a job that has ended, unless it is known to have. */
     private void order(Call call, JsonObject request) {
         if (last == null) {
             connection.call(call, request);
@@ -143,7 +145,7 @@ final class ConnectedJob implements Job {
 
     @Override
     public Optional<ArrayStatus> tasks() {
-        JobState known = last;
+        JobSnapshot known = last;
         if (known != null && (!known.isArray() || known.tasks().isPresent())) {
             return known.tasks();
         }
@@ -172,7 +174,7 @@ final class ConnectedJob implements Job {
 
     @Override
     public CompletableFuture<JobResult> result() {
-        JobState known = last;
+        JobSnapshot known = last;
         return known == null
                 ? result.copy()
                 : CompletableFuture.completedFuture(known.status().result().orElseThrow());
@@ -206,20 +208,18 @@ final class ConnectedJob implements Job {
 
     @Override
     public CompletableFuture<Inspection> inspect() {
-        Optional<CompletableFuture<JsonObject>> seen =
-                last == null ? connection.begin(Call.JOB_INSPECT, request()) : Optional.empty();
-        return seen.isEmpty()
-                ? CompletableFuture.completedFuture(NOTHING_TO_SEE)
-                : seen.get().thenApply(JobJson::inspection);
+        return begin(Call.JOB_INSPECT, JobJson::inspection, new Inspection(List.of(), ENDED));
     }
 
     @Override
     public CompletableFuture<Stacks> stacks() {
-        Optional<CompletableFuture<JsonObject>> taken =
-                last == null ? connection.begin(Call.JOB_STACKS, request()) : Optional.empty();
-        return taken.isEmpty()
-                ? CompletableFuture.completedFuture(Stacks.of(List.of(), NOTHING_TO_SEE.explanation()))
-                : taken.get().thenApply(JobJson::stacks);
+        return begin(Call.JOB_STACKS, JobJson::stacks, Stacks.of(List.of(), ENDED));
+    }
+
+    private <T> CompletableFuture<T> begin(Call call, Function<JsonObject, T> reader, T ifEnded) {
+        Optional<CompletableFuture<JsonObject>> begun =
+                last == null ? connection.begin(call, request()) : Optional.empty();
+        return begun.isPresent() ? begun.get().thenApply(reader) : CompletableFuture.completedFuture(ifEnded);
     }
 
     @Override
@@ -245,10 +245,10 @@ final class ConnectedJob implements Job {
         order(Call.JOB_CANCEL, requestWith(signal));
     }
 
-    /** It is checked here, since the DVM is not asked about a job that has ended. */
+    /** Checks the signal here, since the DVM is not asked about a job that has ended. */
     private JsonObject requestWith(int signal) {
-        if (signal < 1 || signal > LAST_SIGNAL) {
-            throw new IllegalArgumentException(signal + " is not a signal; they go from 1 to " + LAST_SIGNAL);
+        if (signal < 1 || signal > Signals.LAST) {
+            throw new IllegalArgumentException(signal + " is not a signal; they go from 1 to " + Signals.LAST);
         }
         return request().put("signal", signal);
     }

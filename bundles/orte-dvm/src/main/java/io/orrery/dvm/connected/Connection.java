@@ -4,10 +4,9 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.dvm.protocol.DvmFinder;
+import io.orrery.dvm.remote.AsyncResult;
 import io.orrery.dvm.remote.Call;
-import io.orrery.dvm.remote.Failures;
 import io.orrery.dvm.remote.Message;
-import io.orrery.dvm.remote.Outcome;
 import io.orrery.dvm.remote.Peer;
 import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
@@ -98,7 +97,7 @@ final class Connection {
         return ended;
     }
 
-    /** Returns whether it has ended because the program has closed it. */
+    /** Returns whether the program itself has closed the connection. */
     boolean wasClosedHere() {
         return peer.gone().getNow("").equals(CLOSED_HERE);
     }
@@ -141,8 +140,8 @@ final class Connection {
         try {
             return answer.join();
         } catch (CompletionException e) {
-            // It is made anew, to have the caller's stack.
-            Throwable failure = Failures.unwrap(e);
+            // A new exception has the caller's stack trace, and not the loop's.
+            Throwable failure = Problems.unwrap(e);
             if (failure instanceof IllegalArgumentException) {
                 throw new IllegalArgumentException(failure.getMessage());
             }
@@ -167,7 +166,7 @@ final class Connection {
     }
 
     /**
-     * Makes a call that starts something, and returns its {@link Outcome}, which completes in the pool.
+     * Makes a call that starts something, and returns its {@link AsyncResult}, which completes in the pool.
      *
      * @return nothing if the answer is empty, and so no outcome will follow
      */
@@ -178,7 +177,7 @@ final class Connection {
             @Override
             public void onMessage(Peer.Incoming notice) {
                 unregister(at);
-                pool.execute(() -> Outcome.complete(outcome, notice.body()));
+                pool.execute(() -> AsyncResult.complete(outcome, notice.body()));
             }
 
             @Override

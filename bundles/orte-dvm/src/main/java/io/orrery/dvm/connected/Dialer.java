@@ -38,7 +38,7 @@ final class Dialer implements Conduit.Listener {
     }
 
     /**
-     * Waits for a seat as a command does, for as long as that takes. The loop now owns the socket.
+     * If the DVM is full, this waits in its queue as a command does, without a time limit. The loop takes over the socket.
      *
      * @throws ProblemException if the DVM does not accept, or the thread is interrupted
      */

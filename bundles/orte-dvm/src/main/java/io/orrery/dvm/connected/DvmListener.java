@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Passes a DVM's events to one listener, in order. Each is answered when the listener has had it, so a slow one leaves the rest in the DVM's history. */
+/** Passes a DVM's events to one listener, in order. An event is acknowledged only after the listener has returned, so a slow listener holds the DVM's sender back. */
 final class DvmListener implements Receiver, Subscription {
     private final Connection connection;
     private final int address;

@@ -15,7 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Passes a job's events to one listener, in order. The last is always {@link JobEvent.Ended}: the DVM's, or else one that is made here. */
+/** Passes a job's events to one listener, in order. The last is always {@link JobEvent.Ended}, which is made up here if the DVM cannot send it. */
 final class JobListener implements Receiver, Subscription {
     private final Connection connection;
     private final Selector selector;
@@ -46,7 +46,7 @@ final class JobListener implements Receiver, Subscription {
         return address;
     }
 
-    /** Says whose events they are. A job's own listener gets its first ones before that is known. */
+    /** Names the job. A listener that was submitted with its job gets events before the job has a handle. */
     void follow(ConnectedJob accepted) {
         job.complete(accepted);
     }
@@ -86,7 +86,7 @@ final class JobListener implements Receiver, Subscription {
         endHere();
     }
 
-    /** The DVM will send nothing more. */
+    /** Delivers the last event from the job's handle, since the DVM will send nothing more. */
     void endHere() {
         var unused = job.thenAccept(known -> known.whenOver(ended -> thread.execute(() -> deliver(ended))));
     }

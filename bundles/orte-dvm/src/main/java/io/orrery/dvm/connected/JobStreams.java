@@ -49,7 +49,7 @@ final class JobStreams implements Receiver {
         return streams;
     }
 
-    /** Returns what the DVM needs to stand in for them. */
+    /** Returns what the DVM needs to make its proxies of the streams. */
     JsonObject describe() {
         return new JsonObject()
                 .put("receiver", address)
@@ -117,12 +117,12 @@ final class JobStreams implements Receiver {
         return count < 0 ? Message.EMPTY : Message.of(Arrays.copyOf(bytes, count));
     }
 
-    /** For a job that was refused, whose streams stay the program's. */
+    /** Stops serving the streams and leaves them open, as for a job that was refused. */
     void withdraw() {
         connection.unregister(address);
     }
 
-    /** Closes what the DVM has not, as when it has died. */
+    /** Closes the streams that are still open, as they are if the DVM has died. */
     void close() {
         withdraw();
         connection.pool().execute(this::closeInput);

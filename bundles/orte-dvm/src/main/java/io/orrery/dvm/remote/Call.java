@@ -26,7 +26,7 @@ public enum Call {
     REMOVE,
     STOP,
 
-    /** Answered with a {@link JobState}. */
+    /** Answered with a {@link JobSnapshot}. */
     JOB_STATE,
     JOB_SPEC,
     JOB_TASKS,
@@ -39,7 +39,7 @@ public enum Call {
     JOB_CANCEL,
     JOB_STACKS;
 
-    /** The receiver that gets the last {@link JobState} of each job that the program has submitted or attached to. Others count on from it. */
+    /** The receiver that gets the last {@link JobSnapshot} of each job that the program has submitted or attached to. Other receivers have higher addresses. */
     public static final int ENDINGS = 0;
 
     /** Returns the call with this {@linkplain #address address}. */

@@ -20,9 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Settings that were read in another process. The selector restores their values, as it does on a node, and the rest travels beside those. */
+/** Settings that were read in another process. The selector restores their values, as it does on a node. Origins, exports and paths are copied. */
 final class CopiedSettings implements Settings {
-    /** It is on while the values are restored, or the job's component path would be installed in the program. */
+    /** Forced on while the values are restored. Otherwise the selector would load the job's own components into the connected program. */
     private static final Variable<Boolean> BUILT_IN_ONLY = Variable.flag(
                     VariableNames.MCA_BASE_COMPONENT_DISABLE_DLOPEN, "")
             .inScope(Variable.Scope.LOCAL)

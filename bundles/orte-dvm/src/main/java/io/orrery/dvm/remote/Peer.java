@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  * answer, an address, and the body. Safe from any thread, and never blocks. Its futures complete on the loop.
  */
 public final class Peer implements Conduit.Listener {
-    /** What a program may send at once. The largest is a job with its array's items. */
-    public static final int MAX_CALL_MEBIBYTES = 64;
+    /** The limit on a program's message. The largest is a job with its array's items. */
+    private static final int MAX_CALL_MEBIBYTES = 64;
 
-    /** What a DVM may send at once. The largest is the result of a job with millions of ranks. */
-    public static final int MAX_ANSWER_MEBIBYTES = 256;
+    /** The limit on a DVM's message. The largest is the result of a job with millions of ranks. */
+    private static final int MAX_ANSWER_MEBIBYTES = 256;
 
     private static final int HEADER_BYTES = 1 + Long.BYTES + Integer.BYTES;
     private static final byte CALL = 'c';
@@ -38,12 +38,12 @@ public final class Peer implements Conduit.Listener {
     private static final byte FAILURE = 'f';
 
     /**
-     * What one side puts up with.
+     * The limits of one side.
      *
-     * @param backlogBytes with more than this unsent, a peer that takes nothing for as long as the patience is cut off
+     * @param backlogBytes a peer is disconnected if more than this is unsent, and it has read nothing for {@code patience}
      */
     public record Bounds(int incomingMebibytes, int outgoingMebibytes, long backlogBytes, Duration patience) {
-        /** A program reads whatever its listeners do, so only one that is suspended is cut off. */
+        /** A program goes on reading even while its listeners block, so only one that is suspended reaches these. */
         public static final Bounds OF_DVM =
                 new Bounds(MAX_CALL_MEBIBYTES, MAX_ANSWER_MEBIBYTES, 32 << 20, Duration.ofSeconds(5));
 
@@ -192,7 +192,7 @@ public final class Peer implements Conduit.Listener {
         switch (kind) {
             case CALL, NOTICE -> receiver.accept(new Incoming(kind == CALL, number, address, body));
             case ANSWER -> callOf(number).complete(body);
-            case FAILURE -> callOf(number).completeExceptionally(Failures.read(body.json()));
+            case FAILURE -> callOf(number).completeExceptionally(ExceptionJson.read(body.json()));
             default -> throw new IllegalArgumentException("it is of an unknown kind");
         }
         if (kind == ANSWER || kind == FAILURE) {
@@ -246,7 +246,7 @@ public final class Peer implements Conduit.Listener {
         }
 
         public void fail(Throwable failure) {
-            reply(FAILURE, Message.of(Failures.write(failure)));
+            reply(FAILURE, Message.of(ExceptionJson.write(failure)));
         }
 
         private void reply(byte kind, Message reply) {

@@ -20,21 +20,21 @@ final class Chart {
             30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0, 7200.0, 10_800.0, 21_600.0, 43_200.0);
 
     private final Markup page;
-    private final Campaign campaign;
+    private final Summary summary;
     private final int height;
 
     /** Begins the picture, with the lines of its axis. */
-    Chart(Markup page, Campaign campaign, String id, String description, int height) throws XMLStreamException {
+    Chart(Markup page, Summary summary, String id, String description, int height) throws XMLStreamException {
         this.page = page;
-        this.campaign = campaign;
+        this.summary = summary;
         this.height = height;
         String box = "0 0 " + (LEFT + PLOT_WIDTH + RIGHT) + " " + (height + AXIS_HEIGHT);
         page.open("figure")
                 .open("svg", "id", id, "class", "chart", "viewBox", box, "role", "img", "aria-label", description);
-        long step = step(campaign.span());
-        for (long time = 0; time <= campaign.span(); time += step) {
+        long step = step(summary.span());
+        for (long time = 0; time <= summary.span(); time += step) {
             page.empty("line", "x1", x(time), "x2", x(time), "y1", 0, "y2", height + 4);
-            page.leaf("text", Words.duration(time), "x", x(time), "y", height + 17, "text-anchor", "middle");
+            page.leaf("text", Formats.duration(time), "x", x(time), "y", height + 17, "text-anchor", "middle");
         }
     }
 
@@ -48,7 +48,7 @@ final class Chart {
     }
 
     double x(long time) {
-        return LEFT + (double) PLOT_WIDTH * time / campaign.span();
+        return LEFT + (double) PLOT_WIDTH * time / summary.span();
     }
 
     void band(int top, int bandHeight) throws XMLStreamException {
@@ -62,9 +62,9 @@ final class Chart {
     }
 
     /** Draws the layers of a use, scaled so that {@code full} fills the height. What is not 0 gets at least a pixel. */
-    void area(Use use, double full, int top, int areaHeight) throws XMLStreamException {
-        long span = campaign.span();
-        String box = "0 0 " + (double) span / Load.columnWidth(span) + " " + areaHeight;
+    void area(Utilization use, double full, int top, int areaHeight) throws XMLStreamException {
+        long span = summary.span();
+        String box = "0 0 " + (double) span / TimeSeries.columnWidth(span) + " " + areaHeight;
         page.open(
                 "svg",
                 "x",
@@ -102,15 +102,15 @@ final class Chart {
     }
 
     /** Draws a triangle that points down to {@code bottom} wherever something has happened, however brief. */
-    void marks(Load events, int bottom) throws XMLStreamException {
-        long span = campaign.span();
-        long width = Load.columnWidth(span);
+    void marks(TimeSeries events, int bottom) throws XMLStreamException {
+        long span = summary.span();
+        long width = TimeSeries.columnWidth(span);
         double[] columns = events.means(span);
         var path = new StringBuilder();
         long last = 0;
         for (int column = 0; column < columns.length; column++) {
             long tip = Math.round(x(Math.min(span, column * width + width / 2)));
-            // A triangle also stands for what happens under it.
+            // No triangle is drawn over the one before it.
             if (columns[column] > 0 && tip > last + 3) {
                 path.append('M').append(tip).append(' ').append(bottom).append("l-4-7h8z");
                 last = tip;
@@ -123,7 +123,7 @@ final class Chart {
 
     /** Ends the picture, with a line at each restart of the DVM. */
     void finish() throws XMLStreamException {
-        for (long restart : campaign.restarts()) {
+        for (long restart : summary.restarts()) {
             page.empty("line", "class", "restart", "x1", x(restart), "x2", x(restart), "y1", 0, "y2", height);
         }
         page.close().close();

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 final class Failures {
     static final int MAX_LISTED = 1000;
 
-    /** So many of each reason are listed in any case: a mass of cancelled tasks must not hide a crash. */
+    /** This many of each reason are listed even beyond that, so that a mass of cancelled tasks cannot hide a crash. */
     static final int ALWAYS_LISTED = 50;
 
     /**
@@ -25,7 +25,7 @@ final class Failures {
     private long total;
     private long unlisted;
 
-    /** @param failure stands for all these jobs, and is asked only if it will be listed */
+    /** @param failure makes the one row for all these jobs. It is called only if the row will be listed. */
     void add(EndReason reason, long jobs, Supplier<Failure> failure) {
         if (counts.getOrDefault(reason, 0L) < ALWAYS_LISTED || listed.size() < MAX_LISTED) {
             listed.add(failure.get());

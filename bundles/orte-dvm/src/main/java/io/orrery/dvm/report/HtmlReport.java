@@ -39,13 +39,13 @@ public final class HtmlReport {
         int succeededTasks;
 
         OpenJob(String name, String command, OptionalInt tasks) {
-            title = Words.cut(name.isEmpty() ? command : name, Campaign.MAX_TITLE_CHARACTERS);
+            title = Formats.cut(name.isEmpty() ? command : name, Summary.MAX_TITLE_CHARACTERS);
             this.tasks = tasks;
         }
     }
 
     private final Dvm dvm;
-    private final Campaign campaign;
+    private final Summary summary;
     private final SortedMap<Integer, OpenJob> open = new TreeMap<>();
     private final BitSet ended = new BitSet();
     private final Instant made;
@@ -53,7 +53,7 @@ public final class HtmlReport {
     /** This blocks for as long as the events take to read. */
     public HtmlReport(Dvm dvm, Clock clock) {
         this.dvm = dvm;
-        campaign = new Campaign(dvm.nodes());
+        summary = new Summary(dvm.nodes());
         dvm.events(0, this::onEvent);
         for (JobStatus job : dvm.jobs()) {
             if (!ended.get(job.id())) {
@@ -62,23 +62,23 @@ public final class HtmlReport {
         }
         open.forEach(this::catchUp);
         made = clock.instant();
-        campaign.finish(made);
+        summary.finish(made);
     }
 
     private void onEvent(DvmEvent event) {
         DvmEvent.Kind kind = event.kind();
-        if (campaign.begin().isEmpty() && event.sequence() > 1) {
-            campaign.onEarlierEventsLost();
+        if (summary.begin().isEmpty() && event.sequence() > 1) {
+            summary.onEarlierEventsLost();
         }
         if (kind == DvmEvent.Kind.RESUMED) {
-            campaign.onResumed(event.time());
+            summary.onResumed(event.time());
             return;
         }
-        campaign.advanceTo(event.time());
+        summary.advanceTo(event.time());
         switch (kind) {
             case SUBMITTED -> open.put(event.job(), new OpenJob(event.name(), event.command(), event.tasks()));
-            case STARTED -> campaign.onStarted(idOf(event.job(), event.task()), titleOf(event), sharesOf(event));
-            case RETRYING -> campaign.onRetrying(endingOf(event));
+            case STARTED -> summary.onStarted(idOf(event.job(), event.task()), titleOf(event), sharesOf(event));
+            case RETRYING -> summary.onRetrying(endingOf(event));
             case ENDED -> onEnded(event);
             default -> {}
         }
@@ -90,7 +90,7 @@ public final class HtmlReport {
         if (task.isEmpty() && job.tasks.isPresent()) {
             catchUp(event.job(), job);
         } else {
-            campaign.onEnded(endingOf(event));
+            summary.onEnded(endingOf(event));
         }
         if (task.isEmpty()) {
             open.remove(event.job());
@@ -114,12 +114,12 @@ public final class HtmlReport {
                         .orElseGet(() -> new OpenJob("", "", OptionalInt.empty())));
     }
 
-    /** Counts what has become of a job beyond its events. Tasks that never start have none. */
+    /** Asks the job for what its events have not told: events may be lost, and tasks that never start have none. */
     private void catchUp(int id, OpenJob seen) {
         Optional<Job> found = dvm.attach(id);
         if (found.isEmpty()) {
             // Only a job that has succeeded leaves the history.
-            campaign.onSucceededUnseen(seen.tasks.orElse(1) - seen.succeededTasks);
+            summary.onSucceededUnseen(seen.tasks.orElse(1) - seen.succeededTasks);
             return;
         }
         Job job = found.get();
@@ -128,39 +128,39 @@ public final class HtmlReport {
         if (tasks.isPresent()) {
             catchUp(id, seen, tasks.get(), reason);
         } else if (reason.isPresent()) {
-            campaign.onEnded(unseenEnding(
+            summary.onEnded(unseenEnding(
                     id,
                     OptionalInt.empty(),
                     seen,
                     reason.get(),
                     job.status().result().flatMap(JobResult::failure)));
-        } else if (!campaign.isRunning(idOf(id, OptionalInt.empty()))) {
-            campaign.onWaiting(1);
+        } else if (!summary.isRunning(idOf(id, OptionalInt.empty()))) {
+            summary.onWaiting(1);
         }
     }
 
     private void catchUp(int id, OpenJob seen, ArrayStatus tasks, Optional<EndReason> reason) {
         for (ArrayStatus.Failure failure : tasks.failures()) {
             if (!seen.failedTasks.contains(failure.index())) {
-                campaign.onEnded(
+                summary.onEnded(
                         unseenEnding(id, OptionalInt.of(failure.index()), seen, failure.reason(), failure.problem()));
             }
         }
-        campaign.onSucceededUnseen(tasks.succeeded() - seen.succeededTasks);
+        summary.onSucceededUnseen(tasks.succeeded() - seen.succeededTasks);
         if (reason.isEmpty()) {
-            campaign.onWaiting(tasks.unstarted());
+            summary.onWaiting(tasks.unstarted());
         } else if (tasks.unstarted() > 0) {
-            campaign.onDropped(idOf(id, OptionalInt.empty()), seen.title, reason.get(), tasks.unstarted());
+            summary.onDropped(idOf(id, OptionalInt.empty()), seen.title, reason.get(), tasks.unstarted());
         }
     }
 
-    private static Campaign.Ending unseenEnding(
+    private static Summary.Ending unseenEnding(
             int id, OptionalInt task, OpenJob job, EndReason reason, Optional<Problem> problem) {
-        return new Campaign.Ending(idOf(id, task), job.title, reason, problem, Optional.empty());
+        return new Summary.Ending(idOf(id, task), job.title, reason, problem, Optional.empty());
     }
 
-    private Campaign.Ending endingOf(DvmEvent event) {
-        return new Campaign.Ending(
+    private Summary.Ending endingOf(DvmEvent event) {
+        return new Summary.Ending(
                 idOf(event.job(), event.task()), titleOf(event), reasonOf(event), event.failure(), event.runTime());
     }
 
@@ -176,9 +176,9 @@ public final class HtmlReport {
         return event.reason().orElseThrow();
     }
 
-    private static List<Campaign.Share> sharesOf(DvmEvent event) {
+    private static List<Summary.Share> sharesOf(DvmEvent event) {
         return event.shares().stream()
-                .map(share -> new Campaign.Share(share.host(), share.slots(), share.gpus()))
+                .map(share -> new Summary.Share(share.host(), share.slots(), share.gpus()))
                 .toList();
     }
 
@@ -186,7 +186,7 @@ public final class HtmlReport {
     public void writeHtml(OutputStream out) throws IOException {
         try {
             var markup = new Markup(new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)));
-            new Page(markup, campaign).write(dvm.name(), made);
+            new Page(markup, summary).write(dvm.name(), made);
         } catch (XMLStreamException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
         }

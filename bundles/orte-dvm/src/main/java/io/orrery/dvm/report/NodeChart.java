@@ -25,29 +25,29 @@ final class NodeChart {
     private record Placed(NodeRows.Bar bar, BitSet lanes) {}
 
     private final Markup page;
-    private final Campaign campaign;
+    private final Summary summary;
     private final int rowHeight;
 
-    NodeChart(Markup page, Campaign campaign) {
+    NodeChart(Markup page, Summary summary) {
         this.page = page;
-        this.campaign = campaign;
-        List<NodeRows.Row> rows = campaign.nodes().rows();
+        this.summary = summary;
+        List<NodeRows.Row> rows = summary.nodes().rows();
         long slots = rows.stream().mapToLong(row -> row.slots).max().orElse(1);
         long wanted = Math.min(Math.max(2, slots) * SLOT_HEIGHT, ROOM_FOR_ALL_ROWS / Math.max(1, rows.size()));
         rowHeight = (int) Math.max(MIN_ROW_HEIGHT, Math.min(MAX_ROW_HEIGHT, wanted));
     }
 
     void write() throws XMLStreamException {
-        List<NodeRows.Row> rows = campaign.nodes().rows();
-        var chart = new Chart(page, campaign, "nodes", "Jobs over time, by node", rows.size() * (GAP + rowHeight));
+        List<NodeRows.Row> rows = summary.nodes().rows();
+        var chart = new Chart(page, summary, "nodes", "Jobs over time, by node", rows.size() * (GAP + rowHeight));
         int top = GAP;
         for (NodeRows.Row row : rows) {
             chart.band(top, rowHeight);
             writeName(row, top);
-            if (campaign.nodes().hasBars()) {
+            if (summary.nodes().hasBars()) {
                 writeBars(chart, row, top);
             } else {
-                chart.area(row.use, Math.max((double) row.slots, row.use.highest(campaign.span())), top, rowHeight);
+                chart.area(row.use, Math.max((double) row.slots, row.use.highest(summary.span())), top, rowHeight);
             }
             chart.marks(row.failures, top - 1);
             top += GAP + rowHeight;
@@ -58,8 +58,8 @@ final class NodeChart {
     private void writeName(NodeRows.Row row, int top) throws XMLStreamException {
         String others = row.hosts.size() == 1 ? "" : " +" + (row.hosts.size() - 1);
         page.open("text", "class", "node", "x", Chart.LEFT - 8, "y", top + rowHeight / 2 + 4, "text-anchor", "end")
-                .text(Words.cut(row.hosts.get(0), MAX_NAME_CHARACTERS - others.length()) + others)
-                .leaf("title", NodeList.abridge(row.hosts) + ": " + Words.count(row.slots, "slot"))
+                .text(Formats.cut(row.hosts.get(0), MAX_NAME_CHARACTERS - others.length()) + others)
+                .leaf("title", NodeList.abridge(row.hosts) + ": " + Formats.count(row.slots, "slot"))
                 .close();
     }
 
@@ -128,7 +128,7 @@ final class NodeChart {
                             "text",
                             characters < run.job().length() + 4
                                     ? run.job()
-                                    : Words.cut(run.job() + " " + run.title(), characters),
+                                    : Formats.cut(run.job() + " " + run.title(), characters),
                             "class",
                             "label",
                             "x",
@@ -146,10 +146,10 @@ final class NodeChart {
                 .formatted(
                         run.job(),
                         run.title(),
-                        Words.count(bar.slots(), "slot"),
+                        Formats.count(bar.slots(), "slot"),
                         bar.host(),
-                        Words.duration(run.end() - run.start()),
-                        Words.duration(run.start()),
+                        Formats.duration(run.end() - run.start()),
+                        Formats.duration(run.start()),
                         run.ending());
     }
 }

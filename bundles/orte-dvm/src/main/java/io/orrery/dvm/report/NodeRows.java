@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** What ran on each node. In a large DVM, neighbouring nodes share a row. */
 final class NodeRows {
-    /** The rows for the nodes that the DVM has now. Those that it had earlier get half as many more. */
+    /** The limit for the DVM's present nodes. Nodes that only older events name may add half as many rows again. */
     private static final int MAX_ROWS = 64;
 
     /** More bars than this would be too thin to see, and too many for a browser. */
@@ -19,15 +19,15 @@ final class NodeRows {
 
     static final class Row {
         final List<String> hosts = new ArrayList<>();
-        final Use use = new Use();
+        final Utilization use = new Utilization();
 
         /** Above 0 in each column in which a run failed. */
-        final Load failures = new Load();
+        final TimeSeries failures = new TimeSeries();
 
         /** Empty once the campaign has too many. */
         final List<Bar> bars = new ArrayList<>();
 
-        /** What its nodes have now. */
+        /** The slots that its nodes have now. */
         long slots;
     }
 

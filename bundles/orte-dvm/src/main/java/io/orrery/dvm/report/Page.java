@@ -23,11 +23,11 @@ final class Page {
     private static final int USE_TOP = 10;
 
     private final Markup page;
-    private final Campaign campaign;
+    private final Summary summary;
 
-    Page(Markup page, Campaign campaign) {
+    Page(Markup page, Summary summary) {
         this.page = page;
-        this.campaign = campaign;
+        this.summary = summary;
     }
 
     void write(String dvm, Instant now) throws IOException, XMLStreamException {
@@ -43,27 +43,27 @@ final class Page {
         page.open("body").leaf("h1", title);
         page.leaf(
                 "p",
-                campaign.begin()
+                summary.begin()
                                 .map(begin -> "Since " + TIME.format(begin) + ", as")
                                 .orElse("No job has been submitted, as")
                         + " of " + TIME.format(now) + ".");
-        if (campaign.lacksEarlierEvents()) {
+        if (summary.lacksEarlierEvents()) {
             page.leaf(
                     "p",
                     "The DVM has dropped its earlier events, since they passed orte_event_history_size. Of the jobs that had ended by then, the failed ones are still counted and listed.");
         }
-        if (campaign.begin().isPresent()) {
+        if (summary.begin().isPresent()) {
             writeTotals();
-            if (!campaign.slots().isEmpty()) {
+            if (!summary.slots().isEmpty()) {
                 writeNodes();
                 writeUse(
                         "slots",
                         "Slots in use",
-                        campaign.slots(),
-                        campaign.nodes().slots());
+                        summary.slots(),
+                        summary.nodes().slots());
             }
-            if (!campaign.gpus().isEmpty()) {
-                writeUse("gpus", "GPUs in use", campaign.gpus(), 0);
+            if (!summary.gpus().isEmpty()) {
+                writeUse("gpus", "GPUs in use", summary.gpus(), 0);
             }
             writeFailures();
         }
@@ -78,15 +78,15 @@ final class Page {
 
     private void writeTotals() throws XMLStreamException {
         page.open("dl", "id", "totals");
-        writeTotal("Succeeded", campaign.succeeded(), Outcome.SUCCEEDED.style());
-        writeTotal("Failed", campaign.failures().total(), Outcome.FAILED.style());
-        writeTotal("Running", campaign.stillRunning(), Outcome.RUNNING.style());
-        writeTotal("Waiting", campaign.waiting(), "");
-        if (campaign.retries().total() > 0) {
-            writeTotal("Retries", campaign.retries().total(), "");
+        writeTotal("Succeeded", summary.succeeded(), Outcome.SUCCEEDED.style());
+        writeTotal("Failed", summary.failures().total(), Outcome.FAILED.style());
+        writeTotal("Running", summary.stillRunning(), Outcome.RUNNING.style());
+        writeTotal("Waiting", summary.waiting(), "");
+        if (summary.retries().total() > 0) {
+            writeTotal("Retries", summary.retries().total(), "");
         }
-        if (campaign.cutOff() > 0) {
-            writeTotal("Runs cut off", campaign.cutOff(), Outcome.STOPPED.style());
+        if (summary.cutOff() > 0) {
+            writeTotal("Runs cut off", summary.cutOff(), Outcome.STOPPED.style());
         }
         page.close();
     }
@@ -94,7 +94,7 @@ final class Page {
     private void writeTotal(String name, long count, String style) throws XMLStreamException {
         page.open("div", "class", style)
                 .leaf("dt", name)
-                .leaf("dd", Words.count(count))
+                .leaf("dd", Formats.count(count))
                 .close();
     }
 
@@ -102,10 +102,10 @@ final class Page {
         page.leaf("h2", "Jobs by node");
         page.leaf(
                 "p",
-                (campaign.nodes().hasBars()
+                (summary.nodes().hasBars()
                                 ? "A bar is a run, as high as its slots. Point at one to see its job."
                                 : "There are too many runs to draw each: a row shows how full its nodes were.")
-                        + (campaign.restarts().isEmpty()
+                        + (summary.restarts().isEmpty()
                                 ? ""
                                 : " At each upright dashed line the DVM was restarted; the time for which it was down is left out."));
         page.open("p");
@@ -114,48 +114,48 @@ final class Page {
                     .text(" ");
         }
         page.leaf("span", "one or more failures", "class", "key mark").close();
-        new NodeChart(page, campaign).write();
+        new NodeChart(page, summary).write();
     }
 
     /** @param capacity 0 if it is not known */
-    private void writeUse(String id, String heading, Use use, long capacity) throws XMLStreamException {
-        long span = campaign.span();
+    private void writeUse(String id, String heading, Utilization use, long capacity) throws XMLStreamException {
+        long span = summary.span();
         page.leaf("h2", heading);
         page.leaf(
                 "p",
-                Markup.number(use.area() / span) + " on average, over " + Words.duration(span) + "."
-                        + (capacity > 0 ? " The DVM now has " + Words.count(capacity) + "." : ""));
+                Markup.number(use.area() / span) + " on average, over " + Formats.duration(span) + "."
+                        + (capacity > 0 ? " The DVM now has " + Formats.count(capacity) + "." : ""));
         // Sums of fractions may lie just above a whole number.
         long full = Math.max(Math.max(1, capacity), (long) Math.ceil(use.highest(span) - 1e-6));
-        var chart = new Chart(page, campaign, id, heading + " over time", USE_TOP + USE_HEIGHT);
+        var chart = new Chart(page, summary, id, heading + " over time", USE_TOP + USE_HEIGHT);
         chart.area(use, (double) full, USE_TOP, USE_HEIGHT);
         chart.level(USE_TOP + USE_HEIGHT, "0", "");
         double capacityY = USE_TOP + USE_HEIGHT * (1 - (double) capacity / full);
         if (capacity > 0) {
-            chart.level(capacityY, Words.count(capacity), "limit");
+            chart.level(capacityY, Formats.count(capacity), "limit");
         }
         if (capacityY > USE_TOP + 12) {
-            chart.level(USE_TOP, Words.count(full), "");
+            chart.level(USE_TOP, Formats.count(full), "");
         }
         chart.finish();
     }
 
     private void writeFailures() throws XMLStreamException {
         page.leaf("h2", "Failures");
-        if (campaign.failures().total() == 0) {
+        if (summary.failures().total() == 0) {
             page.leaf("p", "No job has failed.");
         } else {
-            writeList("failures", campaign.failures());
+            writeList("failures", summary.failures());
         }
-        if (campaign.retries().total() > 0) {
+        if (summary.retries().total() > 0) {
             page.leaf("h2", "Failed attempts that were retried");
-            writeList("retries", campaign.retries());
+            writeList("retries", summary.retries());
         }
     }
 
     private void writeList(String id, Failures failures) throws XMLStreamException {
         String counts = failures.countsByReason().entrySet().stream()
-                .map(reason -> Words.count(reason.getValue()) + " " + JsonObject.word(reason.getKey()))
+                .map(reason -> Formats.count(reason.getValue()) + " " + JsonObject.word(reason.getKey()))
                 .collect(Collectors.joining("; ", "By reason: ", "."));
         long unlisted = failures.unlisted();
         page.leaf(
@@ -163,7 +163,7 @@ final class Page {
                 counts
                         + (unlisted == 0
                                 ? ""
-                                : " The first are listed, and " + Words.count(unlisted)
+                                : " The first are listed, and " + Formats.count(unlisted)
                                         + " are not; orrery events has them all."),
                 "id",
                 id + "-counts");
@@ -176,7 +176,7 @@ final class Page {
             page.open("tr")
                     .leaf("td", failure.job())
                     .leaf("td", failure.title(), "class", "text")
-                    .leaf("td", Words.duration(failure.time()))
+                    .leaf("td", Formats.duration(failure.time()))
                     .leaf("td", failure.hosts(), "class", "text")
                     .leaf("td", JsonObject.word(failure.reason()))
                     .open("td", "class", "text")

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stands in for the streams of one job, which are in the program. Each call blocks until the program has made it. */
+/** Proxies for the streams of one job, which are in the connected program. A read or write blocks until the program has done it. */
 final class ProgramStreams {
     /** A longer write travels in pieces. */
     private static final int MAX_PIECE_BYTES = 1 << 20;
@@ -48,7 +48,7 @@ final class ProgramStreams {
         }
     }
 
-    /** The tasks of an array have the same ranks, so a rank does not name a stream. */
+    /** Each stream gets a number of its own, since the tasks of an array have the same ranks. */
     private OutputStream open(int rank, Output.Channel channel) throws IOException {
         int stream = lastStream.incrementAndGet();
         await(call(new StreamCall(StreamCall.Action.OPEN, stream, channel, rank, new byte[0])));

@@ -3,11 +3,11 @@ package io.orrery.dvm.session;
 import io.orrery.api.Dvm;
 import io.orrery.api.Hosts;
 import io.orrery.base.RawText;
+import io.orrery.dvm.remote.AsyncResult;
 import io.orrery.dvm.remote.Call;
 import io.orrery.dvm.remote.DvmJson;
 import io.orrery.dvm.remote.JobJson;
 import io.orrery.dvm.remote.Message;
-import io.orrery.dvm.remote.Outcome;
 import io.orrery.dvm.remote.Peer;
 import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.EventLoop;
@@ -72,14 +72,14 @@ public final class Session {
         switch (kind) {
             case NAME -> answer.put("name", dvm.name());
             case JOBS -> {
-                var feed = new Feed(peer, request);
-                dvm.jobs().forEach(job -> feed.send(Message.of(JobJson.write(job))));
+                var sender = new ItemSender(peer, request);
+                dvm.jobs().forEach(job -> sender.send(Message.of(JobJson.write(job))));
             }
             case REASON_OF ->
                 answer.put("reason", dvm.reasonOf(request.integer("id")).orElse(null));
             case EVENTS -> {
-                var feed = new Feed(peer, request);
-                dvm.events(request.number("since"), event -> feed.send(Message.of(event.toJson())));
+                var sender = new ItemSender(peer, request);
+                dvm.events(request.number("since"), event -> sender.send(Message.of(event.toJson())));
             }
             case FOLLOW_EVENTS -> follow(request);
             case UNSUBSCRIBE -> subscriptions.close(request.integer("receiver"));
@@ -103,16 +103,16 @@ public final class Session {
     }
 
     private void tellWhenDone(CompletableFuture<Void> change, JsonObject request) {
-        Outcome.tell(change.thenApply(done -> new JsonObject()), peer, request);
+        AsyncResult.tell(change.thenApply(done -> new JsonObject()), peer, request);
     }
 
     private void follow(JsonObject request) {
-        var feed = new Feed(peer, request);
+        var sender = new ItemSender(peer, request);
         subscriptions.add(
                 request.integer("receiver"),
                 () -> dvm.subscribe(request.number("since"), event -> {
                     try {
-                        feed.send(Message.of(event.toJson()));
+                        sender.send(Message.of(event.toJson()));
                     } catch (CompletionException unwanted) {
                         // The program has left or unsubscribed, and the subscription is about to be closed.
                     }

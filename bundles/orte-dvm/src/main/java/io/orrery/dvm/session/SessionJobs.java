@@ -4,12 +4,12 @@ import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Signal;
+import io.orrery.dvm.remote.AsyncResult;
 import io.orrery.dvm.remote.Call;
 import io.orrery.dvm.remote.EventJson;
 import io.orrery.dvm.remote.JobJson;
-import io.orrery.dvm.remote.JobState;
+import io.orrery.dvm.remote.JobSnapshot;
 import io.orrery.dvm.remote.Message;
-import io.orrery.dvm.remote.Outcome;
 import io.orrery.dvm.remote.Peer;
 import io.orrery.support.json.JsonObject;
 import java.util.HashMap;
@@ -62,7 +62,10 @@ final class SessionJobs {
         answerWith(job, isNew, call);
     }
 
-    /** A known key gives the first job, which may be an equal one of another program. Only a new job has the very objects that were read here. */
+    /**
+     * Returns false if the job's key was known, so that submitting has returned an earlier job. That one's spec may be
+     * equal to ours, so only the identity of the objects tells.
+     */
     @SuppressWarnings("ReferenceEquality")
     private static boolean isMadeFrom(JobSpec spec, Job job) {
         return spec.key().isEmpty()
@@ -84,7 +87,7 @@ final class SessionJobs {
         }
     }
 
-    /** As for a command that is killed. The second call skips the grace period. */
+    /** Cancelling twice skips the grace period, as when {@code orrery submit} is killed. */
     private static void kill(Job job) {
         job.cancel(Signal.KILL);
         job.cancel(Signal.KILL);
@@ -100,7 +103,7 @@ final class SessionJobs {
 
     /** Unless the answer says that the job has ended, a notice that does will follow it. */
     private void answerWith(Job job, boolean isNew, Peer.Incoming call) {
-        JobState state = JobState.of(job);
+        JobSnapshot state = JobSnapshot.of(job);
         Message answer = Message.of(state.toJson().put("is_new", isNew));
         var entry = new Watched(job, new CompletableFuture<>());
         synchronized (this) {
@@ -113,7 +116,7 @@ final class SessionJobs {
     }
 
     private void tellEnded(Watched entry) {
-        Message state = Message.of(JobState.of(entry.job()).toJson());
+        Message state = Message.of(JobSnapshot.of(entry.job()).toJson());
         synchronized (this) {
             peer.tell(Call.ENDINGS, state);
             watched.remove(entry.job().id());
@@ -141,19 +144,19 @@ final class SessionJobs {
     private JsonObject serve(Call kind, Job job, JsonObject request) {
         var answer = new JsonObject();
         switch (kind) {
-            case JOB_STATE -> answer.put("state", JobState.of(job).toJson());
+            case JOB_STATE -> answer.put("state", JobSnapshot.of(job).toJson());
             case JOB_SPEC -> answer.put("spec", job.spec().map(JobSpec::toJson).orElse(null));
             case JOB_TASKS ->
                 job.tasks().ifPresent(tasks -> {
-                    var feed = new Feed(peer, request);
-                    tasks.failures().forEach(failure -> feed.send(Message.of(JobJson.write(failure))));
+                    var sender = new ItemSender(peer, request);
+                    tasks.failures().forEach(failure -> sender.send(Message.of(JobJson.write(failure))));
                     answer.put("tasks", JobJson.counts(tasks));
                 });
             case JOB_HOLD -> job.hold();
             case JOB_RELEASE -> job.release();
             case JOB_SUBSCRIBE -> subscribe(job, request.integer("receiver"));
-            case JOB_INSPECT -> Outcome.tell(job.inspect().thenApply(JobJson::write), peer, request);
-            case JOB_STACKS -> Outcome.tell(job.stacks().thenApply(JobJson::write), peer, request);
+            case JOB_INSPECT -> AsyncResult.tell(job.inspect().thenApply(JobJson::write), peer, request);
+            case JOB_STACKS -> AsyncResult.tell(job.stacks().thenApply(JobJson::write), peer, request);
             case JOB_SIGNAL -> job.signal(request.integer("rank"), request.integer("signal"));
             case JOB_WARN -> job.warn(request.integer("signal"));
             case JOB_CANCEL -> job.cancel(request.integer("signal"));

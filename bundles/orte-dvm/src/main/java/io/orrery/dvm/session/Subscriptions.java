@@ -11,7 +11,7 @@ final class Subscriptions {
     private final Map<Integer, CompletableFuture<Subscription>> open = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    /** The listener may get its last event, and be closed, before the step that subscribes it has returned. */
+    /** It stores a future, since the listener may get its last event, and be closed, before {@code subscribe} has returned. */
     void add(int receiver, Supplier<Subscription> subscribe) {
         var subscription = new CompletableFuture<Subscription>();
         open.put(receiver, subscription);

@@ -19,16 +19,16 @@ final class Campaigns {
 
     private Campaigns() {}
 
-    static Campaign on(int nodes, int slots) {
-        return new Campaign(IntStream.range(0, nodes)
+    static Summary on(int nodes, int slots) {
+        return new Summary(IntStream.range(0, nodes)
                 .mapToObj(node -> new NodeStatus("n" + node, slots, 0, Optional.empty()))
                 .toList());
     }
 
     /** Runs one-slot tasks in all slots, each as soon as one is free. They last from 1 to 60 s. */
-    static Campaign sweep(int nodes, int slots, int tasks, IntFunction<EndReason> reasonOfTask) {
+    static Summary sweep(int nodes, int slots, int tasks, IntFunction<EndReason> reasonOfTask) {
         record Slot(long freeAt, String host, int task) {}
-        Campaign campaign = on(nodes, slots);
+        Summary campaign = on(nodes, slots);
         var random = new Random(1);
         var queue = new PriorityQueue<Slot>(Comparator.comparingLong(Slot::freeAt));
         IntStream.range(0, nodes * slots).forEach(slot -> queue.add(new Slot(0, "n" + slot % nodes, -1)));
@@ -37,7 +37,7 @@ final class Campaigns {
             campaign.advanceTo(BEGIN.plusMillis(slot.freeAt()));
             if (slot.task() >= 0) {
                 EndReason reason = reasonOfTask.apply(slot.task());
-                campaign.onEnded(new Campaign.Ending(
+                campaign.onEnded(new Summary.Ending(
                         "1[" + slot.task() + "]",
                         "sweep",
                         reason,
@@ -45,7 +45,7 @@ final class Campaigns {
                         Optional.empty()));
             }
             if (next < tasks) {
-                campaign.onStarted("1[" + next + "]", "sweep", List.of(new Campaign.Share(slot.host(), 1, next % 2)));
+                campaign.onStarted("1[" + next + "]", "sweep", List.of(new Summary.Share(slot.host(), 1, next % 2)));
                 queue.add(new Slot(slot.freeAt() + random.nextInt(1000, 60_000), slot.host(), next++));
             }
         }
@@ -53,7 +53,7 @@ final class Campaigns {
         return campaign;
     }
 
-    static String pageOf(Campaign campaign) throws Exception {
+    static String pageOf(Summary campaign) throws Exception {
         var text = new StringWriter();
         new Page(new Markup(text), campaign).write("test", BEGIN.plusSeconds(86_400));
         return text.toString();

@@ -24,7 +24,7 @@ class PageTest {
 
     /** The page is XML too, which lets a test ask for its parts. */
     private record Parsed(Document document) {
-        static Parsed of(Campaign campaign) throws Exception {
+        static Parsed of(Summary campaign) throws Exception {
             return of(Campaigns.pageOf(campaign));
         }
 
@@ -47,13 +47,13 @@ class PageTest {
         }
     }
 
-    private static List<Campaign.Share> on(String host, int slots) {
-        return List.of(new Campaign.Share(host, slots, 0));
+    private static List<Summary.Share> on(String host, int slots) {
+        return List.of(new Summary.Share(host, slots, 0));
     }
 
     @Test
     void withoutJobsThePageSaysSo() throws Exception {
-        Campaign campaign = Campaigns.on(1, 2);
+        Summary campaign = Campaigns.on(1, 2);
         campaign.finish(BEGIN);
 
         Parsed page = Parsed.of(campaign);
@@ -64,13 +64,13 @@ class PageTest {
 
     @Test
     void barsLieWhereTheirRunsDoAndSideBySideOnANode() throws Exception {
-        Campaign campaign = Campaigns.on(1, 4);
+        Summary campaign = Campaigns.on(1, 4);
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", "one", on("n0", 1));
         campaign.advanceTo(BEGIN.plusSeconds(25));
-        campaign.onStarted("2", "two", List.of(new Campaign.Share("n0", 3, 2)));
+        campaign.onStarted("2", "two", List.of(new Summary.Share("n0", 3, 2)));
         campaign.advanceTo(BEGIN.plusSeconds(50));
-        campaign.onEnded(new Campaign.Ending("1", "one", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
+        campaign.onEnded(new Summary.Ending("1", "one", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN.plusSeconds(100));
 
         Parsed page = Parsed.of(campaign);
@@ -89,14 +89,14 @@ class PageTest {
 
     @Test
     void aRestartCutsRunsOffAndItsPauseIsLeftOut() throws Exception {
-        Campaign campaign = Campaigns.on(1, 1);
+        Summary campaign = Campaigns.on(1, 1);
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", "long", on("former", 1));
         campaign.advanceTo(BEGIN.plusSeconds(10));
         campaign.onResumed(BEGIN.plusSeconds(80_000));
         campaign.onStarted("1", "long", on("n0", 1));
         campaign.advanceTo(BEGIN.plusSeconds(80_030));
-        campaign.onEnded(new Campaign.Ending("1", "long", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
+        campaign.onEnded(new Summary.Ending("1", "long", EndReason.SUCCEEDED, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN.plusSeconds(90_000));
 
         Parsed page = Parsed.of(campaign);
@@ -109,11 +109,11 @@ class PageTest {
 
     @Test
     void aClockThatIsSetBackMakesNoRunEndBeforeItsStart() throws Exception {
-        Campaign campaign = Campaigns.on(1, 1);
+        Summary campaign = Campaigns.on(1, 1);
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", "", on("n0", 1));
         campaign.advanceTo(BEGIN.minusSeconds(3600));
-        campaign.onEnded(new Campaign.Ending("1", "", EndReason.EXIT, Optional.empty(), Optional.empty()));
+        campaign.onEnded(new Summary.Ending("1", "", EndReason.EXIT, Optional.empty(), Optional.empty()));
         campaign.finish(BEGIN);
 
         assertThat(Parsed.of(campaign).texts("//g[@class='bar failed']/path/@d"))
@@ -125,10 +125,10 @@ class PageTest {
         String text =
                 "</title><b a=\"'>&lt;]]>\uD83D\uDE80" + RawText.decode(new byte[] {(byte) 0xff, 0, 27}) + "\u202E";
         String shown = "</title><b a=\"'>&lt;]]>\uD83D\uDE80\\xFF<U+0000><U+001B><U+202E>";
-        Campaign campaign = Campaigns.on(1, 1);
+        Summary campaign = Campaigns.on(1, 1);
         campaign.advanceTo(BEGIN);
         campaign.onStarted("1", text, on(text, 1));
-        campaign.onEnded(new Campaign.Ending(
+        campaign.onEnded(new Summary.Ending(
                 "1", text, EndReason.ABORT, Optional.of(new Problem(text, text, "")), Optional.empty()));
         campaign.finish(BEGIN);
 

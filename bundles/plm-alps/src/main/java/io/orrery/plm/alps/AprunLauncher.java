@@ -10,6 +10,7 @@ import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
+import io.orrery.support.CrayPmi;
 import io.orrery.support.Programs;
 import io.orrery.support.SharedDirectories;
 import io.orrery.support.TextFile;
@@ -29,7 +30,7 @@ import org.osgi.service.component.annotations.Component;
         priority = AprunLauncher.PRIORITY,
         variables = {"plm_alps_aprun", "plm_alps_args", "plm_alps_shared_dir"})
 public final class AprunLauncher implements DaemonLauncher {
-    /** As Slurm's. The tie goes to this one, which is right where Slurm only makes the ALPS reservation. */
+    /** Equal to Slurm's. This one wins the tie, as it should on a system where Slurm only makes the ALPS reservation. */
     static final int PRIORITY = 75;
 
     private static final Variable<String> APRUN = Variable.of(
@@ -48,10 +49,6 @@ public final class AprunLauncher implements DaemonLauncher {
 
     private static final List<String> ALPS_RESERVATION =
             List.of("OMPI_ALPS_RESID", "BASIL_RESERVATION_ID", "BATCH_PARTITION_ID");
-
-    /** Without these, Cray's PMI library would take each rank for one of aprun's own. */
-    private static final Map<String, String> NO_CRAY_PMI =
-            Map.of("PMI_NO_FORK", "1", "PMI_NO_PREINITIALIZE", "1", "OMPI_NO_USE_CRAY_PMI", "1");
 
     @Override
     public List<Variable<?>> variables() {
@@ -124,6 +121,6 @@ public final class AprunLauncher implements DaemonLauncher {
 
     @Override
     public Map<String, String> rankVariables() {
-        return NO_CRAY_PMI;
+        return CrayPmi.DISABLED;
     }
 }

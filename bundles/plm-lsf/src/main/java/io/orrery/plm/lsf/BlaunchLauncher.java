@@ -31,7 +31,7 @@ import org.osgi.service.component.annotations.Component;
 public final class BlaunchLauncher implements DaemonLauncher {
     static final int PRIORITY = 55;
 
-    /** Each task registers with one LSF daemon, that of the first node. */
+    /** Limited, since every task registers with the same LSF daemon, that of the first node. */
     private static final int CONCURRENCY = 64;
 
     private static final Variable<String> BLAUNCH = Variable.of(
@@ -55,11 +55,8 @@ public final class BlaunchLauncher implements DaemonLauncher {
     }
 
     private static Optional<Path> blaunch(Settings settings) {
-        String name = settings.get(BLAUNCH);
-        Map<String, String> environment = settings.environment();
-        return Programs.find(name, environment, settings.directory())
-                .or(() -> Optional.ofNullable(environment.get("LSF_BINDIR"))
-                        .flatMap(bin -> Programs.find(bin + "/" + name, environment, settings.directory())));
+        return Programs.findOnPathOrIn(
+                "LSF_BINDIR", settings.get(BLAUNCH), settings.environment(), settings.directory());
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
 import io.orrery.plm.DaemonLauncher;
 import io.orrery.plm.Step;
+import io.orrery.support.CrayPmi;
 import io.orrery.support.Programs;
 import io.orrery.support.SharedDirectories;
 import io.orrery.support.TextFile;
@@ -51,10 +52,6 @@ public final class PalsLauncher implements DaemonLauncher {
 
     private static final Pattern RANK_ENDED = Pattern.compile(": rank \\d+ (exited with code|died from signal)");
 
-    /** Without these, Cray's PMI library would take each rank for one of mpiexec's own. */
-    private static final Map<String, String> NO_CRAY_PMI =
-            Map.of("PMI_NO_FORK", "1", "PMI_NO_PREINITIALIZE", "1", "OMPI_NO_USE_CRAY_PMI", "1");
-
     @Override
     public List<Variable<?>> variables() {
         return List.of(MPIEXEC, ARGUMENTS, SHARED);
@@ -96,7 +93,7 @@ public final class PalsLauncher implements DaemonLauncher {
                 request.targets().stream().map(Target::host).collect(Collectors.joining(",")),
                 "--cpu-bind",
                 "none",
-                // A copy of the start script would be far from the rest of the installation.
+                // PALS would run a copy of the start script, which could not find the rest of the installation.
                 "--no-transfer",
                 // When one daemon dies, the others must live to end their ranks and clean up.
                 "--no-abort-on-failure"));
@@ -113,6 +110,6 @@ public final class PalsLauncher implements DaemonLauncher {
 
     @Override
     public Map<String, String> rankVariables() {
-        return NO_CRAY_PMI;
+        return CrayPmi.DISABLED;
     }
 }

@@ -28,7 +28,8 @@ final class PalsMpiexec {
     private static boolean isOfPals(Path program) {
         try {
             Path real = program.toRealPath();
-            // In a prefix such as /usr, another mpiexec may stand beside libpals. The others are links to other names.
+            // In a shared prefix such as /usr, libpals may stand beside another launcher's mpiexec. That one is a link
+            // to a file of another name, or has mpiexec.hydra next to it.
             return HPE_DIRECTORY.matcher(real.toString()).matches()
                     || (real.endsWith("bin/" + NAME)
                             && Files.exists(real.resolveSibling("../lib/libpals.so.0"))

@@ -35,7 +35,7 @@ public final class PbsLauncher implements DaemonLauncher {
 
     static final String JOB_ID = "PBS_JOBID";
 
-    /** One PBS daemon, that of the first node, serves all these requests. */
+    /** Limited, since every request goes to the same PBS daemon, that of the first node. */
     private static final int CONCURRENCY = 64;
 
     private static final String BY_NUMBER = "pbsdsh";
@@ -80,7 +80,7 @@ public final class PbsLauncher implements DaemonLauncher {
         Settings settings = request.settings();
         Path agent = agent(settings).orElseThrow();
         NodeFile nodes = NodeFile.of(settings);
-        // All of it, since the tool reaches PBS by this node's own variables.
+        // Not the portable environment: the agent needs this node's own PBS_* variables to reach PBS.
         var environment = new LinkedHashMap<>(settings.environment());
         environment.put(NodeFile.VARIABLE, RawText.of(nodes.path()));
         Optional<Path> shared = Optional.of(SharedDirectories.choose(settings, SHARED));

@@ -11,7 +11,6 @@ import io.orrery.plm.Step;
 import io.orrery.support.Programs;
 import io.orrery.support.TextFile;
 import io.orrery.support.VariableNames;
-import java.lang.annotation.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

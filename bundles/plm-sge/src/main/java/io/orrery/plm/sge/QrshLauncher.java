@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 
-/** Starts each daemon as a task of the Grid Engine job, with {@code qrsh -inherit}. That passes on its input. */
+/** Starts each daemon as a task of the Grid Engine job, with {@code qrsh -inherit}, whose standard input carries the ticket. */
 @Component
 @McaComponent(
         framework = "plm",
@@ -51,7 +51,7 @@ public final class QrshLauncher implements DaemonLauncher {
         if (environment.getOrDefault("JOB_ID", "").isEmpty()) {
             return new Offer.Decline("JOB_ID is not set, so Grid Engine did not start this shell");
         }
-        // Grid Engine sets this variable only for a job that may start tasks. Whoever names qrsh knows better.
+        // Grid Engine sets SGE_RSH_COMMAND only for a job that may start tasks. Setting plm_sge_qrsh skips this check.
         if (environment.containsKey("PE") && !environment.containsKey("SGE_RSH_COMMAND") && !settings.isSet(QRSH)) {
             return new Offer.Decline("the parallel environment '" + environment.get("PE")
                     + "' does not have control_slaves TRUE (SGE_RSH_COMMAND is not set)");
@@ -63,11 +63,8 @@ public final class QrshLauncher implements DaemonLauncher {
 
     /** A job's PATH is a bare default unless it was submitted with -V. */
     private static Optional<Path> qrsh(Settings settings) {
-        String name = settings.get(QRSH);
-        Map<String, String> environment = settings.environment();
-        return Programs.find(name, environment, settings.directory())
-                .or(() -> Optional.ofNullable(environment.get("SGE_BINARY_PATH"))
-                        .flatMap(bin -> Programs.find(bin + "/" + name, environment, settings.directory())));
+        return Programs.findOnPathOrIn(
+                "SGE_BINARY_PATH", settings.get(QRSH), settings.environment(), settings.directory());
     }
 
     @Override

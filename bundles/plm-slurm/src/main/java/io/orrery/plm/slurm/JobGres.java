@@ -33,8 +33,8 @@ record JobGres(boolean hasGpus, List<String> perNode) {
             List.of("SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_GPUS_PER_SOCKET", "SLURM_NTASKS_PER_GPU");
 
     /**
-     * Returns those of each group. Slurm's controller is asked only about a job that may have GPUs, since variables do
-     * not tell all.
+     * Returns the resources of each group. Slurm's variables do not name them all, so scontrol is asked too, but only
+     * about a job that may have GPUs.
      */
     static List<JobGres> of(Settings settings, List<String> groupSuffixes) {
         Map<String, String> environment = settings.environment();
@@ -108,7 +108,7 @@ record JobGres(boolean hasGpus, List<String> perNode) {
         return asked ? new JobGres(true, List.of()) : NONE;
     }
 
-    /** Returns the variables that make srun ask for them all. As an option, a count per socket gets a warning. */
+    /** Returns the variables that make srun ask for all the resources. The option --gpus-per-socket would print a warning. */
     Map<String, String> stepVariables() {
         if (!hasGpus || perNode.stream().anyMatch(GPU.asMatchPredicate())) {
             return Map.of();

@@ -106,7 +106,7 @@ public final class SlurmLauncher implements DaemonLauncher {
         Map<String, String> environment = request.portableEnvironment();
         InheritedOptions.removeFrom(environment);
         if (groups.size() == 1) {
-            // They would be those of the job that submitted this one.
+            // This job is not heterogeneous, so such variables are left over from the job that submitted it.
             environment.keySet().removeIf(name -> name.matches("SLURM_(.*_)?(HET|PACK)_(SIZE|GROUP_\\d+)"));
         }
         // From 23.11, such a step has all of the job's resources on its nodes. An older srun would refuse the option.
@@ -116,7 +116,7 @@ public final class SlurmLauncher implements DaemonLauncher {
             String suffix = groups.get(group);
             gres.get(group).stepVariables().forEach((name, value) -> environment.put(name + suffix, value));
         }
-        // srun finds the groups from the first, and this process may be a task of another.
+        // srun needs the id of the first group to find the others, and this process may be a task of any group.
         environment.computeIfPresent(SlurmGroups.JOB_ID, (name, own) -> environment.get(name + groups.get(0)));
         environment.putAll(request.variables());
         return environment;

@@ -70,7 +70,7 @@ final class CnosConnection implements Connection {
         cnos.status("killrank", ALL_RANKS, Signals.KILL);
     }
 
-    /** This barrier tells the launcher that the job is ending, so it comes nowhere else. */
+    /** This barrier tells the launcher that the job is ending, so only closing may call it. */
     @Override
     public void close() {
         cnos.status("cnos_pm_barrier", 1);

@@ -27,7 +27,7 @@ final class Pmi1Connection extends KvsConnection {
         space = Native.toString(name);
         int[] clique = new int[pmi.readInt("PMI_Get_clique_size")];
         pmi.call("PMI_Get_clique_ranks", clique, clique.length);
-        // Its appnum is the job's id, and no program's index.
+        // The appnum is left 0, since Slurm returns the job's id for it.
         identity = new Identity(
                 space,
                 pmi.readInt("PMI_Get_rank"),

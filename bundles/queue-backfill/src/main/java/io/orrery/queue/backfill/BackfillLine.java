@@ -25,7 +25,7 @@ final class BackfillLine implements Line {
         }
     }
 
-    /** Jobs that fit or do not fit alike. */
+    /** Jobs of one shape: if one of them does not fit, none does. */
     private static final class Group {
         final NavigableSet<WaitingJob> inOrder = new TreeSet<>(WaitingJob.ORDER);
         final NavigableSet<WaitingJob> shortestFirst = new TreeSet<>(

@@ -61,8 +61,8 @@ final class SlurmVariables {
         List<String> nodes = parse(firstSet("SLURM_JOB_NODELIST", "SLURM_NODELIST"), NodeList::expand);
         List<Integer> cpus = perCpu > 0 && isSet(CPUS) ? parse(CPUS, SlurmVariables::counts) : List.of();
         for (int i = 0; i < nodes.size(); i++) {
-            // Slurm sets one of the two. The other may be left from the job that submitted this one, and must not
-            // refuse anything.
+            // Slurm sets one of the two, and the other may be left from the job that submitted this one. Taking the
+            // larger never refuses a job that fits.
             long granted = Math.max(perNode, cpus.size() == nodes.size() ? perCpu * cpus.get(i) : 0);
             if (granted > 0) {
                 memory.put(nodes.get(i), Math.min(granted, Integer.MAX_VALUE) << 20);

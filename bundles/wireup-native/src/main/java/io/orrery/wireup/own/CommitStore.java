@@ -21,7 +21,7 @@ final class CommitStore {
     private static final String LEFT = "left";
     private static final int MAX_MEBIBYTES = 512;
 
-    /** What keeping any commit takes, so that empty ones count too. */
+    /** Counted for each commit besides its bytes, so that empty ones cannot pile up unseen. */
     private static final int OVERHEAD_BYTES = 24;
 
     private final WireupJob job;
@@ -40,7 +40,7 @@ final class CommitStore {
         long heldBytes;
         final List<Runnable> waiting = new ArrayList<>();
 
-        /** How many a completed fence has made visible. A later one would show a value before its time. */
+        /** How many commits completed fences have made visible. Later ones are stored, but not handed out yet. */
         int visible;
 
         int asked;
@@ -124,7 +124,7 @@ final class CommitStore {
         });
     }
 
-    /** Runs a task once a rank's commits are so many here, or never will be. */
+    /** Runs a task once this node has this many of a rank's commits, or the rank has exited. */
     private void whenStored(int rank, int count, Runnable task) {
         Log log = logOf(rank);
         if (log.commits.size() >= count || log.left) {

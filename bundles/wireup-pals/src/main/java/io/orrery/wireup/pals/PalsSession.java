@@ -78,7 +78,7 @@ final class PalsSession implements Wireup.Session {
             if (job.map().nodes().size() > 1) {
                 throw noneLeft;
             }
-            // One node needs none, and a sweep may run more such jobs at once than there are ports.
+            // A job on one node needs no port, and a sweep may run more such jobs at once than there are ports.
             return Optional.empty();
         }
     }

@@ -2,7 +2,7 @@ package io.orrery.dvm.connected;
 
 import io.orrery.api.JobSpec;
 import io.orrery.base.Problem;
-import io.orrery.dvm.remote.JobState;
+import io.orrery.dvm.remote.JobSnapshot;
 import io.orrery.dvm.remote.Message;
 import io.orrery.dvm.remote.Peer;
 import io.orrery.mca.Selector;
@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The jobs that the program has a handle for, until the DVM tells of their end. Confined to the connection's loop. */
-final class LiveJobs implements Receiver {
+final class JobHandles implements Receiver {
     private final Connection connection;
     private final Selector selector;
     private final Map<Integer, ConnectedJob> byId = new HashMap<>();
 
-    LiveJobs(Connection connection, Selector selector) {
+    JobHandles(Connection connection, Selector selector) {
         this.connection = connection;
         this.selector = selector;
     }
@@ -25,7 +25,7 @@ final class LiveJobs implements Receiver {
     /** Returns the job that an answer describes, with what was submitted if the job is new. */
     ConnectedJob adopt(Message answer, Optional<JobSpec> submitted) {
         JsonObject json = answer.json();
-        JobState state = JobState.fromJson(json);
+        JobSnapshot state = JobSnapshot.fromJson(json);
         ConnectedJob job = byId.computeIfAbsent(state.status().id(), id -> new ConnectedJob(id, connection, selector));
         submitted.filter(spec -> json.flag("is_new")).ifPresent(spec -> job.remember(spec.withoutStreams()));
         if (state.hasEnded()) {
@@ -36,10 +36,10 @@ final class LiveJobs implements Receiver {
 
     @Override
     public void onMessage(Peer.Incoming notice) {
-        onEnded(JobState.fromJson(notice.body().json()));
+        onEnded(JobSnapshot.fromJson(notice.body().json()));
     }
 
-    private void onEnded(JobState state) {
+    private void onEnded(JobSnapshot state) {
         ConnectedJob job = byId.remove(state.status().id());
         if (job != null) {
             job.onEnded(state);

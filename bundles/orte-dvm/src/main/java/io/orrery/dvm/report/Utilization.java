@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The use of slots or GPUs over time, by what became of the runs that held them. */
-final class Use {
-    private final Map<Outcome, Load> loads = new EnumMap<>(Outcome.class);
+final class Utilization {
+    private final Map<Outcome, TimeSeries> loads = new EnumMap<>(Outcome.class);
 
     void add(Run run, int amount) {
         if (amount > 0) {
-            loads.computeIfAbsent(run.outcome(), first -> new Load()).add(run.start(), run.end(), amount);
+            loads.computeIfAbsent(run.outcome(), first -> new TimeSeries()).add(run.start(), run.end(), amount);
         }
     }
 
@@ -22,14 +22,14 @@ final class Use {
 
     /** Returns the amount times its duration in microseconds. */
     double area() {
-        return loads.values().stream().mapToDouble(Load::area).sum();
+        return loads.values().stream().mapToDouble(TimeSeries::area).sum();
     }
 
     /** Returns, for each outcome, the upper edge of its layer when they are stacked. The topmost comes first. */
     Map<Outcome, double[]> stacked(long span) {
         var edges = new TreeMap<Outcome, double[]>(Comparator.reverseOrder());
         double[] below = null;
-        for (Map.Entry<Outcome, Load> layer : loads.entrySet()) {
+        for (Map.Entry<Outcome, TimeSeries> layer : loads.entrySet()) {
             double[] edge = layer.getValue().means(span);
             for (int column = 0; below != null && column < edge.length; column++) {
                 edge[column] += below[column];

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class LoadTest {
+class TimeSeriesTest {
     @Test
     void aColumnHoldsTheMeanOfWhatIsNarrowerThanIt() {
-        var load = new Load();
+        var load = new TimeSeries();
         load.add(0, 1, 8);
         load.add(6, 10, 2);
         load.add(4092, 4094, 5);
@@ -20,7 +20,7 @@ class LoadTest {
 
     @Test
     void wideningLosesNothing() {
-        var load = new Load();
+        var load = new TimeSeries();
         var random = new Random(1);
         double area = 0;
         long span = 0;
@@ -33,6 +33,6 @@ class LoadTest {
         }
 
         assertThat(load.area()).isEqualTo(area);
-        assertThat(load.means(span)).hasSize((int) Math.ceil((double) span / Load.columnWidth(span)));
+        assertThat(load.means(span)).hasSize((int) Math.ceil((double) span / TimeSeries.columnWidth(span)));
     }
 }

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
  * <p>Its times are microseconds on the page's axis, which starts at the first event and leaves out the time for which
  * the DVM was down.
  */
-final class Campaign {
+final class Summary {
     static final int MAX_TITLE_CHARACTERS = 160;
     private static final int MAX_PROBLEM_CHARACTERS = 500;
 
@@ -36,8 +36,8 @@ final class Campaign {
     private record Started(String title, long time, List<Share> shares) {}
 
     private final NodeRows nodes;
-    private final Use slots = new Use();
-    private final Use gpus = new Use();
+    private final Utilization slots = new Utilization();
+    private final Utilization gpus = new Utilization();
     private final Failures failures = new Failures();
     private final Failures retries = new Failures();
     private final Map<String, Started> running = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ final class Campaign {
     private long waiting;
     private boolean lacksEarlierEvents;
 
-    Campaign(List<NodeStatus> nodes) {
+    Summary(List<NodeStatus> nodes) {
         this.nodes = new NodeRows(nodes);
     }
 
@@ -70,7 +70,7 @@ final class Campaign {
     }
 
     void onStarted(String job, String title, List<Share> shares) {
-        running.put(job, new Started(Words.cut(title, MAX_TITLE_CHARACTERS), now, shares));
+        running.put(job, new Started(Formats.cut(title, MAX_TITLE_CHARACTERS), now, shares));
     }
 
     boolean isRunning(String job) {
@@ -98,9 +98,9 @@ final class Campaign {
         lacksEarlierEvents = true;
     }
 
-    /** An array has ended without so many of its tasks. They count as failures, and are listed as one. */
+    /** An array has ended before this many of its tasks could start. Each counts as a failure, and one row lists them all. */
     void onDropped(String array, String title, EndReason reason, long tasks) {
-        String what = "the array ended without " + Words.count(tasks) + " of its tasks";
+        String what = "the array ended without " + Formats.count(tasks) + " of its tasks";
         failures.add(reason, tasks, () -> new Failures.Failure(array, title, now, "", reason, what, ""));
     }
 
@@ -111,23 +111,23 @@ final class Campaign {
 
     private void fail(Failures list, Ending ending) {
         EndReason reason = ending.reason();
-        String what = Words.cut(ending.problem().map(Problem::what).orElse(""), MAX_PROBLEM_CHARACTERS);
+        String what = Formats.cut(ending.problem().map(Problem::what).orElse(""), MAX_PROBLEM_CHARACTERS);
         List<Share> shares = endRun(
                 ending.job(),
                 ending.runTime(),
                 reason == EndReason.CANCELLED ? Outcome.STOPPED : Outcome.FAILED,
-                what.isEmpty() ? JsonObject.word(reason) : Words.cut(what, MAX_TITLE_CHARACTERS));
+                what.isEmpty() ? JsonObject.word(reason) : Formats.cut(what, MAX_TITLE_CHARACTERS));
         list.add(
                 reason,
                 1,
                 () -> new Failures.Failure(
                         ending.job(),
-                        Words.cut(ending.title(), MAX_TITLE_CHARACTERS),
+                        Formats.cut(ending.title(), MAX_TITLE_CHARACTERS),
                         now,
                         NodeList.abridge(shares.stream().map(Share::host).toList()),
                         reason,
                         what,
-                        Words.cut(ending.problem().map(Problem::cause).orElse(""), MAX_PROBLEM_CHARACTERS)));
+                        Formats.cut(ending.problem().map(Problem::cause).orElse(""), MAX_PROBLEM_CHARACTERS)));
     }
 
     /** The DVM has been started again. Nobody saw its runs end, so they end at the last event before that. */
@@ -190,11 +190,11 @@ final class Campaign {
         return nodes;
     }
 
-    Use slots() {
+    Utilization slots() {
         return slots;
     }
 
-    Use gpus() {
+    Utilization gpus() {
         return gpus;
     }
 

@@ -12,9 +12,9 @@ import java.util.Optional;
 /**
  * What a job's getters say at one moment.
  *
- * @param tasks its array's, if it has ended with few failures. Otherwise they are asked for on their own.
+ * @param tasks present only for an array that has ended with few failures. Any other needs {@link Call#JOB_TASKS}.
  */
-public record JobState(
+public record JobSnapshot(
         JobStatus status,
         List<JobComponent> components,
         Optional<EndReason> reason,
@@ -24,11 +24,11 @@ public record JobState(
         Optional<ArrayStatus> tasks) {
     private static final int FEW_FAILURES = 1000;
 
-    public static JobState of(Job job) {
+    public static JobSnapshot of(Job job) {
         // The status goes first: if that says that the job has ended, all the rest is final.
         JobStatus status = job.status();
         Optional<ArrayStatus> tasks = job.tasks();
-        return new JobState(
+        return new JobSnapshot(
                 status,
                 job.components(),
                 job.reason(),
@@ -60,10 +60,10 @@ public record JobState(
                                 .orElse(null));
     }
 
-    public static JobState fromJson(JsonObject json) {
+    public static JobSnapshot fromJson(JsonObject json) {
         List<ArrayStatus.Failure> failures =
                 json.objects("failures").stream().map(JobJson::failure).toList();
-        return new JobState(
+        return new JobSnapshot(
                 JobJson.status(json.object("status")),
                 json.objects("components").stream().map(JobJson::component).toList(),
                 JobJson.reason(json),

@@ -3,13 +3,13 @@ package io.orrery.dvm.report;
 import java.util.Locale;
 
 /** Numbers, times and long texts, as the page shows them. */
-final class Words {
+final class Formats {
     private static final long MILLISECOND = 1000;
     private static final long SECOND = 1000 * MILLISECOND;
     private static final long MINUTE = 60 * SECOND;
     private static final long HOUR = 60 * MINUTE;
 
-    private Words() {}
+    private Formats() {}
 
     static String count(long number) {
         return String.format(Locale.ROOT, "%,d", number);

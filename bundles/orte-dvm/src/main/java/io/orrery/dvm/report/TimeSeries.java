@@ -6,7 +6,7 @@ import java.util.Arrays;
  * How much of something was in use over time, in constant memory. Time is cut into equal columns, whose width doubles
  * whenever it outgrows them. Times are microseconds from 0.
  */
-final class Load {
+final class TimeSeries {
     private static final int MAX_COLUMNS = 1024;
 
     /** For each column, the amount times its duration. */

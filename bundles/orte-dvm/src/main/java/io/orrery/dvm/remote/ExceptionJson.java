@@ -8,19 +8,13 @@ import io.orrery.support.json.JsonObject;
 import io.orrery.support.json.ProblemJson;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
-import java.util.concurrent.CompletionException;
 
-/** Carries an exception to the other side. Those that the API promises keep their type, and any other stands for a bug. */
-public final class Failures {
-    private Failures() {}
-
-    /** Returns what a future has failed with. */
-    public static Throwable unwrap(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-    }
+/** An exception as JSON. The types that the API documents arrive as they are, and any other as an internal error. */
+public final class ExceptionJson {
+    private ExceptionJson() {}
 
     public static JsonObject write(Throwable wrapped) {
-        Throwable failure = unwrap(wrapped);
+        Throwable failure = Problems.unwrap(wrapped);
         var json = new JsonObject();
         if (failure instanceof IllegalArgumentException) {
             return json.put("argument", String.valueOf(failure.getMessage()));

@@ -8,8 +8,8 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Sends items to a receiver in the program, no further ahead than it has taken them. For one thread at a time. */
-final class Feed {
+/** Sends items to a receiver in the program, and blocks while too many are not acknowledged. For one thread at a time. */
+final class ItemSender {
     private static final int WINDOW = 128;
 
     private final Peer peer;
@@ -17,7 +17,7 @@ final class Feed {
     private final Queue<CompletableFuture<Message>> untaken = new ArrayDeque<>();
 
     /** @param request the call that names the receiver */
-    Feed(Peer peer, JsonObject request) {
+    ItemSender(Peer peer, JsonObject request) {
         this.peer = peer;
         receiver = request.integer("receiver");
     }
