@@ -2,6 +2,7 @@ package io.orrery.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -15,6 +16,29 @@ class StartIT extends ShellTest {
 
     private void writeAgent() throws Exception {
         write("agent", "shift; exec env -i PATH=/usr/bin:/bin TMPDIR=\"$TMPDIR\" sh -c \"$*\"\n");
+    }
+
+    /** Counts stand in for times: a class that is not in the archive is read and verified, or generated. */
+    @Test
+    void theHeadAndADaemonLoadNothingSlow() throws Exception {
+        write("agent", "shift; ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/daemon exec sh -c \"$*\"\n");
+        sh("ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/head orrery run " + REMOTE + "-n 2 true")
+                .ok();
+
+        for (String log : List.of("head", "daemon")) {
+            List<String> loaded = read(directory.resolve(log)).lines().toList();
+            assertThat(loaded).as(log).hasSizeGreaterThan(1000);
+            assertThat(loaded)
+                    .as(log)
+                    .filteredOn(line -> !line.contains("source: shared"))
+                    .hasSizeLessThan(40);
+            // The JDK's XML parser, a record's generated methods, and the security providers.
+            assertThat(loaded)
+                    .as(log)
+                    .filteredOn(line -> line.matches(".*(xerces|ObjectMethods|javax\\.crypto).*"))
+                    .isEmpty();
+        }
+        assertThat(read(directory.resolve("daemon"))).doesNotContain("io.orrery.head.", "io.orrery.cli.");
     }
 
     /** Makes own/NAME, which has none of what the JVM needs of it. */

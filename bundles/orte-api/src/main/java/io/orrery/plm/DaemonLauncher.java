@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** Knows the commands that start daemons. The run-time runs them, watches them, and quotes what they say. */
@@ -24,7 +25,18 @@ public interface DaemonLauncher extends Selectable {
      *
      * @param user the login name; empty for our own
      */
-    record Target(String host, String user) {}
+    record Target(String host, String user) {
+        // The generated ones would link method handles before the first daemon is started.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Target target && host.equals(target.host) && user.equals(target.user);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * host.hashCode() + user.hashCode();
+        }
+    }
 
     /**
      * What is to be started.

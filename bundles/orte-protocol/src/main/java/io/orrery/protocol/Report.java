@@ -8,6 +8,7 @@ import io.orrery.wireup.Wait;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A message from a node to the head. */
 public sealed interface Report {
@@ -66,6 +67,21 @@ public sealed interface Report {
             implements Report {
         public Exited(int job, int rank, int code, int signal, Inspection.Progress progress, int fences) {
             this(job, Numbers.of(rank), code, signal, progress, fences);
+        }
+
+        // The generated ones would link method handles, which takes each daemon 20 ms.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Exited exit && parts().equals(exit.parts());
+        }
+
+        @Override
+        public int hashCode() {
+            return parts().hashCode();
+        }
+
+        private List<Object> parts() {
+            return List.of(job, ranks, code, signal, progress, fences);
         }
 
         /** Returns the first of them, which stands for all in a message. */

@@ -23,7 +23,23 @@ public final class Binder {
     private static final int FEW_RANKS = 2;
 
     /** All that decides how a node's ranks are bound. */
-    private record Situation(Layout layout, NodeBinder.Rule rule, CpuSet busy, List<Integer> ranksByProgram) {}
+    private record Situation(Layout layout, NodeBinder.Rule rule, CpuSet busy, List<Integer> ranksByProgram) {
+        // The generated ones would link method handles, which takes a cold start 20 ms.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Situation situation && parts().equals(situation.parts());
+        }
+
+        @Override
+        public int hashCode() {
+            return parts().hashCode();
+        }
+
+        private List<@Nullable Object> parts() {
+            return Arrays.asList(
+                    layout, rule.mapped(), rule.perObject(), rule.target(), rule.width(), busy, ranksByProgram);
+        }
+    }
 
     /** Of each process, in the order of mapping. */
     public final int[] homeCpus;

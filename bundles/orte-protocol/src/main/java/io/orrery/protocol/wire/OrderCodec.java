@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -199,7 +200,7 @@ public final class OrderCodec {
                 bindings = indexIn(patterns, patternOf(ranks, launch::cpusOf, cpuSets));
                 allotted = indexIn(
                         patterns,
-                        launch.allotmentOf(ranks[0]).equals(Allotment.NONE)
+                        Objects.equals(launch.allotmentOf(ranks[0]), Allotment.NONE)
                                 ? ""
                                 : patternOf(ranks, launch::allotmentOf, allotments));
                 before = ranks;

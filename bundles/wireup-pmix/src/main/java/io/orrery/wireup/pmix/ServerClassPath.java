@@ -45,6 +45,11 @@ final class ServerClassPath {
         if (!archive.isEmpty() && classPath.equals(Set.of(System.getProperty("java.class.path")))) {
             options.add("-XX:SharedArchiveFile=" + archive);
         }
+        // libexec/make-archive asks which classes are loaded.
+        String classList = System.getenv().getOrDefault("ORRERY_CLASS_LIST", "");
+        if (!classList.isEmpty()) {
+            options.add("-XX:DumpLoadedClassList=" + classList + ".pmix.list");
+        }
         options.addAll(List.of("-cp", String.join(":", classPath)));
         return options;
     }

@@ -79,6 +79,9 @@ record ServerCommand(WireupJob job, List<String> libraries) {
                 "-Xlog:disable",
                 "-XX:+DisplayVMOutputToStderr",
                 "-XX:+SuppressFatalErrorMessage",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:ArchiveRelocationMode=0",
+                "-Dsun.reflect.inflationThreshold=1000",
                 "-Djna.platform.library.path=/usr/lib",
                 "-Djna.tmpdir=" + directory));
         if (Runtime.version().feature() >= 24) {

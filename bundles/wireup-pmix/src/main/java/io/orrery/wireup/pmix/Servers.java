@@ -16,6 +16,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
@@ -29,7 +30,18 @@ final class Servers implements AutoCloseable {
     private static final int SPARE_ENTRANCES = 4;
 
     /** @param version that of the clients, where it decides which library is the first; else 0 */
-    private record Choice(List<String> libraries, int version) {}
+    private record Choice(List<String> libraries, int version) {
+        // The generated ones would link method handles while the first rank waits.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Choice choice && libraries.equals(choice.libraries) && version == choice.version;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * libraries.hashCode() + version;
+        }
+    }
 
     /** Work for a job runs behind its session's guard, and work for a server behind that one's. The rest harms no job. */
     final EventLoop loop = new EventLoop(
