@@ -44,9 +44,11 @@
     <protobuf.version>4.33.5</protobuf.version>
     <!-- JaCoCo sets it, unless -Dquick has left that out. -->
     <coverage.agent/>
-    <!-- Tests need no nullness annotations. -->
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.orrery</nullaway.options>
+    <lint.main>-Xplugin:ErrorProne ${errorprone.options} ${nullaway.options}</lint.main>
+    <!-- Tests need no nullness annotations. -->
+    <lint.tests>${lint.main} -Xep:NullAway:OFF</lint.tests>
   </properties>
 
   <dependencyManagement>
@@ -234,6 +236,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <modules>
+        <module>lint</module>
+      </modules>
       <build>
         <plugins>
           <plugin>
@@ -262,7 +267,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${errorprone.options} ${nullaway.options}</arg>
+                    <arg>${lint.main}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -270,7 +275,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${errorprone.options} ${nullaway.options} -Xep:NullAway:OFF</arg>
+                    <arg>${lint.tests}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

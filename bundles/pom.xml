@@ -56,6 +56,12 @@
     <module>gogo</module>
   </modules>
 
+  <properties>
+    <!-- The module lint runs Error Prone on all bundles at once. In place of that plugin, javac gets an option that it has anyway. -->
+    <lint.main>-Werror</lint.main>
+    <lint.tests>-Werror</lint.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.osgi</groupId>

@@ -1,0 +1,81 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery</artifactId>
+    <version>0.2.0</version>
+  </parent>
+  <artifactId>lint</artifactId>
+  <packaging>pom</packaging>
+  <description>Runs Error Prone and NullAway on all bundles at once, since javac loads them anew for each module</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+  <dependencies>
+    <!-- It brings the classes that protoc writes. And so this runs while the tarballs are packed, which takes only one core. -->
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>launcher</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- The libraries that any bundle uses. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-configuration2</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.component</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compileSourceRoots>
+            <root>${project.basedir}/../bundles</root>
+          </compileSourceRoots>
+          <includes>
+            <include>*/src/main/java/**/*.java</include>
+          </includes>
+          <testIncludes>
+            <include>*/src/test/java/**/*.java</include>
+          </testIncludes>
+          <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+          </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <goals>
+              <goal>testCompile</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
