@@ -133,7 +133,14 @@ abstract class ShellTest {
     /** Starts a resident DVM with a name of this test's own, which is stopped after it. */
     void startDvm(String options) throws Exception {
         environment.put("ORRERY_DVM", directory.getFileName().toString());
-        sh("orrery dvm start " + options).ok();
+        // This is what a plain "dvm start" runs, and waits for in a JVM of its own.
+        Running dvm = start("exec setsid orrery dvm start --foreground --log /dev/null " + options);
+        await(
+                "the DVM is ready",
+                () -> !dvm.process().isAlive() || read(dvm.err()).contains("' is ready\n"));
+        assertThat(dvm.process().isAlive())
+                .as("the DVM runs, after: %s", read(dvm.err()))
+                .isTrue();
     }
 
     void stopAnyDvm() throws Exception {
