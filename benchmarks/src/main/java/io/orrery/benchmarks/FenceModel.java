@@ -2,152 +2,157 @@ package io.orrery.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
+import io.orrery.grpcomm.Group;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.grpcomm.RoutingTree;
 import io.orrery.grpcomm.brks.Bruck;
 import io.orrery.grpcomm.direct.Direct;
 import io.orrery.grpcomm.rcd.RecursiveDoubling;
-import io.orrery.link.collectives.Algorithm;
-import io.orrery.link.collectives.Envelope;
-import io.orrery.link.collectives.Mesh;
-import io.orrery.link.collectives.Signature;
 import io.orrery.link.tree.Trees;
-import io.orrery.mca.Lease;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * {@code FenceModel ALGORITHM RADIX|binomial NODES BYTES-PER-NODE SECONDS-PER-MESSAGE SECONDS-PER-BYTE} runs one
- * allgather through the real routing and collective classes, on a clock of its own. A daemon sends or receives one
- * message at a time. Prints the seconds that it takes, and those for which the head and the busiest other are busy.
+ * {@code FenceModel ALGORITHM RADIX NODES BYTES-PER-NODE SECONDS-PER-MESSAGE SECONDS-PER-BYTE SECONDS-PER-LINK} runs a job's first two
+ * allgathers through a real grpcomm component and tree, on a clock of its own. The first has no data, and opens any peer links. A daemon
+ * does one thing at a time: it sends or receives a message, or makes its end of a link. Prints the seconds that each allgather takes, and
+ * those for which the busiest daemon is busy in the second.
  */
 public final class FenceModel {
     private static final Map<String, Grpcomm> COMPONENTS =
             Map.of("direct", new Direct(), "rcd", new RecursiveDoubling(), "brks", new Bruck());
 
-    private record Installed(String name, Grpcomm get) implements Lease<Grpcomm> {
-        @Override
-        public void onRevoked(Consumer<Problem> listener) {}
+    /** An address and its port, or what a fence without data carries. */
+    private static final int FEW_BYTES = 16;
 
-        @Override
-        public void close() {}
-    }
+    private record Arrival(double time, long sequence, Daemon at, double seconds, Runnable action) {}
 
-    private record Arrival(double time, long sequence, Daemon at, Envelope<String> envelope) {}
-
-    private final byte[] share;
+    private final RoutingTree tree;
     private final double secondsPerMessage;
     private final double secondsPerByte;
+    private final double secondsPerLink;
+    private final List<Integer> numbers;
     private final List<Daemon> daemons = new ArrayList<>();
-    private final Queue<Arrival> arrivals =
-            new PriorityQueue<>(Comparator.comparingDouble(Arrival::time).thenComparingLong(Arrival::sequence));
+    private final Queue<Arrival> arrivals = new PriorityQueue<>((a, b) ->
+            a.time() == b.time() ? Long.compare(a.sequence(), b.sequence()) : Double.compare(a.time(), b.time()));
     private long sent;
-    private int completed;
+    private int shareBytes;
 
-    private FenceModel(int bytesPerNode, double secondsPerMessage, double secondsPerByte) {
-        share = new byte[bytesPerNode];
+    private FenceModel(RoutingTree tree, double secondsPerMessage, double secondsPerByte, double secondsPerLink) {
+        this.tree = tree;
         this.secondsPerMessage = secondsPerMessage;
         this.secondsPerByte = secondsPerByte;
+        this.secondsPerLink = secondsPerLink;
+        numbers = IntStream.range(0, tree.size()).boxed().toList();
+        numbers.forEach(self -> daemons.add(new Daemon(self)));
     }
 
     public static void main(String[] arguments) {
-        int nodes = Integer.parseInt(arguments[2]);
-        new FenceModel(
-                        Integer.parseInt(arguments[3]),
-                        Double.parseDouble(arguments[4]),
-                        Double.parseDouble(arguments[5]))
-                .run(
-                        algorithm(arguments[0]),
-                        arguments[1].equals("binomial")
-                                ? new Trees.Binomial(nodes)
-                                : new Trees.Radix(nodes, Integer.parseInt(arguments[1])));
+        var model = new FenceModel(
+                new Trees.Radix(Integer.parseInt(arguments[2]), Integer.parseInt(arguments[1])),
+                Double.parseDouble(arguments[4]),
+                Double.parseDouble(arguments[5]),
+                Double.parseDouble(arguments[6]));
+        Grpcomm component = requireNonNull(COMPONENTS.get(arguments[0]));
+        double addresses = component.usesPeerLinks() ? model.allgather(new Direct(), FEW_BYTES) : 0;
+        double first = addresses + model.allgather(component, FEW_BYTES);
+        double second = model.allgather(component, Integer.parseInt(arguments[3]));
+        System.out.println(first + " " + second + " "
+                + model.daemons.stream()
+                        .mapToDouble(daemon -> daemon.busy)
+                        .max()
+                        .orElseThrow());
     }
 
-    private static Algorithm algorithm(String name) {
-        return new Algorithm(
-                new Installed(name, requireNonNull(COMPONENTS.get(name))), "the model", System.err::println);
-    }
-
-    private void run(Algorithm algorithm, RoutingTree tree) {
-        List<Integer> all = IntStream.range(0, tree.size()).boxed().toList();
-        all.forEach(self -> daemons.add(new Daemon(self, tree)));
-        var signature = new Signature("model", List.of(new Signature.Name(1, Signature.Name.WILDCARD)));
+    private double allgather(Grpcomm component, int bytes) {
+        shareBytes = bytes;
+        var share = ByteBuffer.allocate(bytes);
         for (Daemon daemon : daemons) {
-            daemon.mesh
-                    .collectives()
-                    .allgather(signature, all, List.of(algorithm), share, gathered -> completed++, problem -> {
-                        throw new ProblemException(problem);
-                    });
+            daemon.clock = 0;
+            daemon.busy = 0;
+            daemon.part = component.allgather(daemon, new Contribution(daemon.self, share));
         }
         for (Arrival next = arrivals.poll(); next != null; next = arrivals.poll()) {
-            next.at().receive(next.time(), next.envelope());
+            next.at().clock = Math.max(next.at().clock, next.time());
+            next.at().spend(next.seconds());
+            next.action().run();
         }
-        if (completed != tree.size()) {
-            throw new IllegalStateException("only " + completed + " daemons completed");
+        if (daemons.stream().anyMatch(daemon -> daemon.part != null)) {
+            throw new IllegalStateException("a daemon has not completed");
         }
-        System.out.println(
-                daemons.stream().mapToDouble(daemon -> daemon.clock).max().orElseThrow() + " "
-                        + daemons.get(Trees.HEAD).busy + " "
-                        + daemons.stream()
-                                .skip(1)
-                                .mapToDouble(daemon -> daemon.busy)
-                                .max()
-                                .orElseThrow());
+        return daemons.stream().mapToDouble(daemon -> daemon.clock).max().orElseThrow();
     }
 
-    private final class Daemon implements Mesh.Host<String> {
-        final Mesh<String> mesh;
+    private final class Daemon implements Group {
+        final int self;
+        final int parent;
+        final BitSet dialled = new BitSet();
+        Grpcomm.@Nullable Allgather part;
         double clock;
         double busy;
 
-        Daemon(int self, RoutingTree tree) {
-            mesh = new Mesh<>(self, tree, List.of(algorithm("direct")), this);
+        Daemon(int self) {
+            this.self = self;
+            parent = tree.parentOf(self);
         }
 
-        void receive(double time, Envelope<String> envelope) {
-            clock = Math.max(clock, time);
-            spendOn(envelope);
-            mesh.route(envelope);
-        }
-
-        @Override
-        public void transmit(int neighbour, Envelope<String> envelope) {
-            spendOn(envelope);
-            arrivals.add(new Arrival(clock, sent++, daemons.get(neighbour), envelope));
-        }
-
-        private void spendOn(Envelope<String> envelope) {
-            double seconds = secondsPerMessage
-                    + secondsPerByte
-                            * share.length
-                            * ((Envelope.Gather<String>) envelope.body())
-                                    .contributions()
-                                    .size();
+        void spend(double seconds) {
             clock += seconds;
             busy += seconds;
         }
 
-        @Override
-        public void deliver(int from, String payload) {}
-
-        @Override
-        public void onDirect(Envelope.Direct<String> message) {}
-
-        @Override
-        public Runnable hold(int job, List<Contribution> contributions) {
-            return () -> {};
+        /** Takes so many seconds here, and then as many there. */
+        void pass(Daemon to, double seconds, Runnable there) {
+            spend(seconds);
+            arrivals.add(new Arrival(clock, sent++, to, seconds, there));
         }
 
         @Override
-        public void onLossReported(int daemon, Problem problem) {}
+        public void send(int to, int round, List<Contribution> contributions) {
+            Daemon other = daemons.get(to);
+            boolean isPeer = to != parent && other.parent != self;
+            if (isPeer && !dialled.get(to)) {
+                dialled.set(to);
+                pass(other, secondsPerLink, () -> other.pass(this, 0, () -> send(to, round, contributions)));
+                return;
+            }
+            pass(other, secondsPerMessage + secondsPerByte * shareBytes * contributions.size(), () -> {
+                if (isPeer) {
+                    // The acknowledgement.
+                    other.pass(this, secondsPerMessage, () -> {});
+                }
+                requireNonNull(other.part).onMessage(round, contributions);
+            });
+        }
+
+        @Override
+        public void complete(List<Contribution> all) {
+            if (all.size() == numbers.size()) {
+                part = null;
+            }
+        }
+
+        @Override
+        public List<Integer> daemons() {
+            return numbers;
+        }
+
+        @Override
+        public int index() {
+            return self;
+        }
+
+        @Override
+        public RoutingTree tree() {
+            return tree;
+        }
     }
 }

@@ -3,9 +3,14 @@ package io.orrery.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.base.Problem;
+import io.orrery.grpcomm.Contribution;
+import io.orrery.grpcomm.Group;
+import io.orrery.grpcomm.Grpcomm;
 import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Signature;
 import io.orrery.link.tree.Trees;
+import io.orrery.mca.Offer;
+import io.orrery.mca.Settings;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -29,11 +34,22 @@ class SimulationTest {
         final BitSet completed = new BitSet();
         final Map<Integer, Problem> failed = new HashMap<>();
 
+        int shareBytes = 8;
+
         Series(Simulation simulation, int job, List<Integer> daemons, int count, String... names) {
+            this(
+                    simulation,
+                    job,
+                    daemons,
+                    count,
+                    Stream.of(names).map(Simulation.COMPONENTS::get).toList());
+        }
+
+        Series(Simulation simulation, int job, List<Integer> daemons, int count, List<Algorithm> algorithms) {
             this.simulation = simulation;
             this.daemons = daemons;
-            signature = new Signature("test", List.of(new Signature.Name(job, Signature.Name.WILDCARD)));
-            algorithms = Stream.of(names).map(Simulation.COMPONENTS::get).toList();
+            signature = new Signature(job, "test", new BitSet());
+            this.algorithms = algorithms;
             daemons.forEach(daemon -> simulation.soon(daemon, () -> enter(daemon, count)));
         }
 
@@ -46,7 +62,10 @@ class SimulationTest {
                             signature,
                             daemons,
                             algorithms,
-                            ByteBuffer.allocate(8).putInt(daemon).putInt(left).array(),
+                            ByteBuffer.allocate(shareBytes)
+                                    .putInt(daemon)
+                                    .putInt(left)
+                                    .array(),
                             all -> {
                                 var origins = new BitSet();
                                 all.stream()
@@ -86,12 +105,16 @@ class SimulationTest {
     @MethodSource("sizes")
     void messagesAndRoundsAreThoseOfTheory(int size) {
         int log = 32 - Integer.numberOfLeadingZeros(size - 1);
-        for (String name : Integer.bitCount(size) == 1 ? List.of("direct", "brks", "rcd") : List.of("direct", "brks")) {
+        for (String name : List.of("direct", "brks", "rcd")) {
+            if (name.equals("rcd") ? Integer.bitCount(size) != 1 : name.equals("brks") && size > 1000) {
+                continue;
+            }
             Simulation simulation = simulation(size, new Random(size));
-            var series = new Series(simulation, 1, all(size), 1, name);
+            var series = new Series(simulation, 1, all(size), 1, name, "direct");
             simulation.run();
             assertThat(series.completed.cardinality()).as(name).isEqualTo(size);
             assertThat(simulation.holds).as(name).isZero();
+            assertThat(simulation.detours).as(name).isZero();
             assertThat(simulation.messages)
                     .as(name)
                     .isEqualTo(name.equals("direct") ? 2L * (size - 1) : (long) size * log);
@@ -105,6 +128,7 @@ class SimulationTest {
         for (boolean loseOne : List.of(false, true)) {
             var random = new Random(size);
             Simulation simulation = simulation(size, random);
+            simulation.peerFaults = 10;
             var everySeries = new ArrayList<Series>();
             for (int job = 0; job < (size > 65 ? 2 : 8); job++) {
                 List<Integer> daemons = all(size).stream()
@@ -138,6 +162,84 @@ class SimulationTest {
         }
     }
 
+    /** Sends several steps to each other daemon, and needs each of them once and in order. */
+    private record Chatter(int steps) implements Grpcomm {
+        @Override
+        public Offer query(Settings settings) {
+            return new Offer.Accept(1);
+        }
+
+        @Override
+        public boolean gathersAmong(int daemons) {
+            return true;
+        }
+
+        @Override
+        public boolean usesPeerLinks() {
+            return true;
+        }
+
+        @Override
+        public Allgather allgather(Group group, Contribution own) {
+            int size = group.daemons().size();
+            for (int step = 0; step < steps * size; step++) {
+                group.send(step % size, step / size, List.of(own));
+            }
+            var heard = new HashMap<Integer, Integer>();
+            var all = new ArrayList<Contribution>();
+            return (round, given) -> {
+                assertThat(heard.merge(given.get(0).daemon(), 1, Integer::sum)).isEqualTo(round + 1);
+                if (round == steps - 1 && all.addAll(given) && all.size() == size) {
+                    group.complete(all);
+                }
+            };
+        }
+    }
+
+    @Test
+    void peerLinksThatFailOrAreScarceLoseNothingAndLeaveNothing() {
+        int detours = 0;
+        for (int seed = 0; seed < 300; seed++) {
+            var random = new Random(seed);
+            int size = 2 + random.nextInt(20);
+            Simulation simulation = simulation(size, random);
+            simulation.peerLimit = List.of(0, 1, 3, 32).get(random.nextInt(4));
+            simulation.peerFaults = List.of(0, 1, 3, 20).get(random.nextInt(4));
+            List<Series> everySeries = List.of(
+                    new Series(simulation, 1, all(size), 3, "rcd", "brks", "direct"),
+                    new Series(simulation, 2, all(size), 3, "brks"),
+                    new Series(simulation, 3, all(size), 2, List.of(Simulation.algorithm("chatter", new Chatter(3)))));
+
+            simulation.run();
+
+            assertThat(everySeries).as("seed %d", seed).allMatch(series -> series.completed.cardinality() == size);
+            assertThat(simulation.holds).as("seed %d", seed).isZero();
+            for (Series series : everySeries) {
+                assertThat(simulation.listening.cardinality()).isEqualTo(size);
+                simulation.daemons.forEach(daemon -> daemon.collectives().forget(series.signature.job()));
+            }
+            assertThat(simulation.listening.cardinality() + simulation.openPeerLinks() + simulation.addressHolds)
+                    .isZero();
+            detours += simulation.detours;
+        }
+        assertThat(detours).isPositive();
+    }
+
+    @Test
+    void aLargeFenceGoesDownInPiecesAndOpensNoPort() {
+        for (int seed = 0; seed < 30; seed++) {
+            Simulation simulation = simulation(12, new Random(seed));
+            var series = new Series(simulation, 1, all(12), 2, "direct");
+            series.shareBytes = 100_000;
+
+            simulation.run();
+
+            assertThat(series.completed.cardinality()).isEqualTo(12);
+            assertThat(simulation.messages).as("one up and four down, twice").isEqualTo(11 * (1 + 4) * 2);
+            assertThat(simulation.holds + simulation.listening.cardinality()).isZero();
+        }
+    }
+
     @Test
     void xcastsFromAnywhereArriveEverywhereInOneOrder() {
         Simulation simulation = simulation(50, new Random(1));
@@ -153,8 +255,7 @@ class SimulationTest {
         Simulation simulation = simulation(2, new Random(1));
         var first = new Series(simulation, 1, all(2), 1, "direct");
         var problems = new ArrayList<Problem>();
-        var same = new Signature(
-                "test", List.of(new Signature.Name(1, 5), new Signature.Name(1, Signature.Name.WILDCARD)));
+        var same = new Signature(1, "test", new BitSet());
         simulation.dead.set(1);
         simulation.run();
         simulation

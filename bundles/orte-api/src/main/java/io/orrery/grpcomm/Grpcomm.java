@@ -23,6 +23,14 @@ public interface Grpcomm extends Selectable {
     /** Returns whether it gathers among so many daemons. All must agree, so nothing else may decide. */
     boolean gathersAmong(int daemons);
 
+    /**
+     * Returns whether its allgathers send between daemons that are far apart in the tree, and should get links of their
+     * own for that. Its messages arrive once and in order either way. All daemons must agree.
+     */
+    default boolean usesPeerLinks() {
+        return false;
+    }
+
     /** Starts this daemon's part in an allgather, and returns what takes the peers' messages. */
     Allgather allgather(Group group, Contribution own);
 

@@ -1,6 +1,6 @@
 /** Collectives between daemons. Each call goes to the first component, by priority, that accepts it. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.orrery.grpcomm;
 

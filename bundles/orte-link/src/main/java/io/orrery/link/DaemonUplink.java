@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +41,16 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
     private final EventLoop loop;
     private final Membership membership;
     private final Selector selector;
-    private final String version;
+
     private final Consumer<Optional<Problem>> onEnd;
     private final Member member;
     private final ReportBatcher reports;
     private final StackMerger stacks;
+    private final XcastPieces pieces = new XcastPieces();
+
+    /** Completes when the constructor has. A child may fail before that. */
+    private final CompletableFuture<Member> whole = new CompletableFuture<>();
+
     private @Nullable Consumer<Order> node;
 
     DaemonUplink(
@@ -57,11 +63,17 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         this.loop = loop;
         this.membership = membership;
         this.selector = selector;
-        this.version = version;
+
         this.onEnd = onEnd;
-        member = new Member(loop, memory, membership, selector, this);
+        // Each level of the tree waits for this, so the children come before all else.
+        var starters = new Starters(loop, membership, version);
+        if (!membership.toStart().isEmpty()) {
+            startChildren(starters);
+        }
+        member = new Member(loop, memory, membership, selector, starters, this);
         reports = new ReportBatcher(loop::after, this::sendToHead);
         stacks = new StackMerger(loop::after, this::sendToParent);
+        whole.complete(member);
     }
 
     @Override
@@ -74,18 +86,16 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
         loop.execute(() -> {
             node = orders;
             sendToHead(Wire.Payload.newBuilder()
-                    .setReady(WireValues.topology(facts.topology()).toBuilder()
+                    .setReady(Wire.Ready.newBuilder()
+                            .setTopology(WireValues.topology(facts.topology()).toByteString())
                             .setMemory(facts.memory())
                             .addAllAliases(facts.aliases()))
                     .build());
             dial(membership.ticket().getIntroducer(), membership.ticket().getIntroducerAddressesList());
         });
-        if (!membership.toStart().isEmpty()) {
-            startChildren();
-        }
     }
 
-    private void startChildren() {
+    private void startChildren(Starters starters) {
         try (Selection<DaemonLauncher> launchers = selector.select(DaemonLauncher.FRAMEWORK, membership.settings())) {
             if (launchers.winners().isEmpty()) {
                 throw new ProblemException(
@@ -93,14 +103,19 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
                         launchers.declines(),
                         "pass --mca plm_rsh_no_tree_spawn 1");
             }
-            member.startDaemons(new GuardedLauncher(launchers.winners().get(0)), 0, version);
+            starters.startFirst(new GuardedLauncher(launchers.winners().get(0)), 0, (child, problem) -> {
+                var unused = whole.thenAcceptAsync(made -> made.mesh.reportLoss(child, problem), loop);
+            });
+        } catch (RuntimeException e) {
+            starters.close(() -> {});
+            throw e;
         }
     }
 
     private void dial(int daemon, List<Wire.Address> addresses) {
         var unused = new Dialer(
                 loop,
-                member.pauses,
+                member.starters.pauses,
                 member.credentials,
                 Dialer.Call.to(daemon, addresses, membership),
                 link -> greet(daemon, link),
@@ -157,6 +172,11 @@ final class DaemonUplink implements Network.Uplink, Member.Role {
 
     @Override
     public void deliver(int from, Wire.Payload payload) {
+        if (payload.hasPiece()) {
+            pieces.add(payload.getPiece())
+                    .ifPresent(order -> member.failures.run(order.getOrder().getJob(), () -> deliver(from, order)));
+            return;
+        }
         if (payload.hasDismissed()) {
             onEnd.accept(Optional.empty());
             return;

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -65,10 +66,7 @@ final class EnvelopeCodec {
         Wire.Body.Builder wire = Wire.Body.newBuilder();
         var attachments = new ArrayList<byte[]>();
         if (body instanceof Envelope.Payload<Wire.Payload> carried) {
-            boolean isJobsControl = kindOf(body) == Message.Kind.CONTROL && jobOf(body) != 0;
-            requireAtMost(
-                    isJobsControl ? OrderCodec.MAX_CONTROL_MEBIBYTES : Message.MAX_PART_MEBIBYTES,
-                    carried.payload().getSerializedSize());
+            requireWithinLimit(carried);
             wire.setPayload(carried.payload());
         } else if (body instanceof Envelope.Lost<Wire.Payload> lost) {
             wire.setLost(
@@ -91,6 +89,14 @@ final class EnvelopeCodec {
         return new Encoding(built, attachments);
     }
 
+    /** @throws ProblemException naming the limit, if it is too large */
+    static void requireWithinLimit(Envelope.Payload<Wire.Payload> body) {
+        boolean isJobsControl = kindOf(body) == Message.Kind.CONTROL && jobOf(body) != 0;
+        requireAtMost(
+                isJobsControl ? OrderCodec.MAX_CONTROL_MEBIBYTES : Message.MAX_PART_MEBIBYTES,
+                body.payload().getSerializedSize());
+    }
+
     private static void requireAtMost(int mebibytes, long bytes) {
         if (bytes > (long) mebibytes << 20) {
             throw new ProblemException(
@@ -105,18 +111,25 @@ final class EnvelopeCodec {
                 .setChannel(step.signature().channel())
                 .setCount(step.count())
                 .setAlgorithm(step.algorithm())
-                .setRound(step.round());
-        step.signature().names().forEach(name -> gather.addNames(name.job()).addNames(name.rank()));
+                .setRound(step.round())
+                .setSequence(step.sequence())
+                .setJob(step.signature().job())
+                .setRanks(WireValues.bytes(step.signature().ranks().toByteArray()));
         step.contributions().forEach(given -> gather.addContributors(given.daemon()));
         return gather;
+    }
+
+    /** Byte strings that are read from it point into the array, which saves a copy of all output. */
+    static CodedInputStream withoutCopies(byte[] encoded) {
+        CodedInputStream in = WireValues.bytes(encoded).newCodedInput();
+        in.enableAliasing(true);
+        return in;
     }
 
     static Envelope<Wire.Payload> decode(List<byte[]> parts) {
         try {
             Wire.Route route = Wire.Route.parseFrom(parts.get(0));
-            // Byte strings then point into the part, which saves a copy of all output.
-            CodedInputStream body = WireValues.bytes(parts.get(1)).newCodedInput();
-            body.enableAliasing(true);
+            CodedInputStream body = withoutCopies(parts.get(1));
             return new Envelope<>(
                     route.getFrom(),
                     route.getTo(),
@@ -147,14 +160,15 @@ final class EnvelopeCodec {
     }
 
     private static Envelope.Gather<Wire.Payload> decode(Wire.Gather wire, List<byte[]> attachments) {
-        List<Signature.Name> names = IntStream.range(0, wire.getNamesCount() / 2)
-                .mapToObj(i -> new Signature.Name(wire.getNames(2 * i), wire.getNames(2 * i + 1)))
-                .toList();
         return new Envelope.Gather<>(
-                new Signature(wire.getChannel(), names),
+                new Signature(
+                        wire.getJob(),
+                        wire.getChannel(),
+                        BitSet.valueOf(wire.getRanks().toByteArray())),
                 wire.getCount(),
                 wire.getAlgorithm(),
                 wire.getRound(),
+                wire.getSequence(),
                 IntStream.range(0, wire.getContributorsCount())
                         .mapToObj(i -> new Contribution(wire.getContributors(i), ByteBuffer.wrap(attachments.get(i))))
                         .toList());

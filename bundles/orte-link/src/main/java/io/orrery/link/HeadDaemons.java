@@ -1,5 +1,6 @@
 package io.orrery.link;
 
+import com.google.protobuf.ByteString;
 import io.orrery.base.Problem;
 import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
@@ -22,6 +23,8 @@ import io.orrery.support.MemoryBudget;
 import io.orrery.support.Scheduler;
 import io.orrery.support.Timeouts;
 import io.orrery.topo.Topology;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +43,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     private final Selector selector;
     private final int allocatedNodes;
-    private final String version;
+
     private final Network.Listener listener;
     private final Member member;
     private final Map<String, String> rankVariables;
@@ -50,7 +53,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
     private final Map<Integer, Newcomers> added = new HashMap<>();
 
     /** Like nodes share one model. */
-    private final Map<Wire.Topology, Topology> models = new HashMap<>();
+    private final Map<ByteString, Topology> models = new HashMap<>();
 
     private Scheduler.@Nullable Timer deadline;
 
@@ -68,13 +71,13 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         this.membership = membership;
         this.selector = selector;
         this.allocatedNodes = allocatedNodes;
-        this.version = version;
+
         this.listener = listener;
         rankVariables = launcher.rankVariables();
-        member = new Member(loop, memory, membership, selector, this);
+        member = new Member(loop, memory, membership, selector, new Starters(loop, membership, version), this);
         try {
             if (!membership.toStart().isEmpty()) {
-                member.startDaemons(launcher, allocatedNodes, version);
+                member.starters.startFirst(launcher, allocatedNodes, member.mesh::reportLoss);
             }
         } catch (RuntimeException e) {
             member.close();
@@ -97,12 +100,19 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         listener.onReport(Trees.HEAD, report);
     }
 
-    private void onReady(int daemon, Wire.Topology topology) {
+    private static Topology decode(ByteString topology) {
+        try {
+            return WireValues.topology(Wire.Topology.parseFrom(topology));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void onReady(int daemon, Wire.Ready ready) {
         var facts = new NodeFacts(
-                models.computeIfAbsent(
-                        topology.toBuilder().clearMemory().clearAliases().build(), WireValues::topology),
-                topology.getMemory(),
-                topology.getAliasesList());
+                models.computeIfAbsent(ready.getTopology(), HeadDaemons::decode),
+                ready.getMemory(),
+                ready.getAliasesList());
         if (daemon < membership.tree().size()) {
             onFirstReady(daemon, facts);
         } else if (added.containsKey(daemon)) {
@@ -112,7 +122,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     private void onFirstReady(int daemon, NodeFacts facts) {
         int started = membership.tree().size() - 1;
-        member.onArrived(daemon);
+        member.starters.onArrived(daemon);
         reported.put(daemon, facts);
         listener.onProgress(reported.size(), started);
         if (deadline != null) {
@@ -124,21 +134,25 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
             return;
         }
         // Whoever starts a daemon gives up sooner and can say more. This is for one that hangs itself.
-        deadline = member.pauses.deadline(Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
-            int missing = IntStream.range(1, membership.tree().size())
-                    .filter(other -> !reported.containsKey(other))
-                    .findFirst()
-                    .orElseThrow();
-            member.mesh.reportLoss(
-                    missing,
-                    new Problem(
-                            Headline.CANNOT_START_DAEMON.with(membership.nameOf(missing)), "it never reported", ""));
-        });
+        deadline = member.starters.pauses.deadline(
+                Timeouts.launch(membership.settings()).multipliedBy(2), () -> {
+                    int missing = IntStream.range(1, membership.tree().size())
+                            .filter(other -> !reported.containsKey(other))
+                            .findFirst()
+                            .orElseThrow();
+                    member.mesh.reportLoss(
+                            missing,
+                            new Problem(
+                                    Headline.CANNOT_START_DAEMON.with(membership.nameOf(missing)),
+                                    "it never reported",
+                                    ""));
+                });
     }
 
     @Override
     public void onLossReported(int daemon, Problem problem) {
-        Problem told = member.pauses
+        Problem told = member.starters
+                .pauses
                 .recent()
                 .map(pause -> afterPause(pause, daemon, problem))
                 .orElse(problem);
@@ -178,7 +192,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
         try (Selection<DaemonLauncher> launchers = TreeNetwork.launchers(
                 selector, membership.settings(), targets.get(0).host())) {
             var launcher = new GuardedLauncher(launchers.winners().get(0));
-            var newcomers = new Newcomers(loop, member, targets, launcher, allocatedNodes, version, listener);
+            var newcomers = new Newcomers(loop, member, targets, launcher, allocatedNodes, listener);
             loop.execute(() -> {
                 added.values().removeIf(Newcomers::haveGone);
                 newcomers.daemons().forEach(daemon -> added.put(daemon, newcomers));
@@ -199,7 +213,7 @@ final class HeadDaemons implements Network.Daemons, Member.Role {
 
     @Override
     public void xcast(Order order) {
-        member.failures.run(order.job(), () -> member.mesh.xcast(OrderCodec.encode(order)));
+        member.failures.run(order.job(), () -> XcastPieces.cut(OrderCodec.encode(order), member.mesh::xcast));
     }
 
     @Override

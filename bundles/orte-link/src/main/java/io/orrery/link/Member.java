@@ -1,19 +1,16 @@
 package io.orrery.link;
 
 import io.orrery.base.Problem;
-import io.orrery.base.ProblemException;
 import io.orrery.grpcomm.Contribution;
 import io.orrery.grpcomm.Grpcomm;
 import io.orrery.headline.Headline;
 import io.orrery.link.collectives.Algorithm;
 import io.orrery.link.collectives.Envelope;
 import io.orrery.link.collectives.Mesh;
-import io.orrery.link.launch.DaemonStarter;
-import io.orrery.link.launch.GuardedLauncher;
+import io.orrery.link.collectives.PeerLinks;
 import io.orrery.link.transport.Acceptor;
 import io.orrery.link.transport.Credentials;
 import io.orrery.link.transport.Link;
-import io.orrery.link.transport.Pauses;
 import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Trees;
 import io.orrery.linux.loop.EventLoop;
@@ -25,12 +22,7 @@ import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
-import io.orrery.support.Timeouts;
-import io.orrery.support.Workers;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 
 /** What every daemon has, the head included: an acceptor, links, a mesh, and perhaps daemons of its own to start. */
 final class Member implements AutoCloseable {
@@ -50,49 +42,55 @@ final class Member implements AutoCloseable {
     final MeshFabric fabric;
     final Neighbours neighbours;
     final JobFailures failures;
-    final Pauses pauses;
+    final Starters starters;
     final Credentials credentials;
-
-    private final EventLoop loop;
 
     private final Role role;
     private final HeldArrays memory;
     private final Introductions introductions;
-    private final List<DaemonStarter> starters = new CopyOnWriteArrayList<>();
+    private final PeerSockets peerSockets;
     private final Acceptor acceptor;
     /** Only the head's ever changes. */
     private volatile Membership membership;
 
     private int children;
 
-    /** This blocks, so it runs off the loop. */
-    Member(EventLoop loop, MemoryBudget budget, Membership membership, Selector selector, Role role) {
-        this.loop = loop;
+    /** This blocks, so it runs off the loop. It closes the starters, even if it throws. */
+    Member(
+            EventLoop loop,
+            MemoryBudget budget,
+            Membership membership,
+            Selector selector,
+            Starters starters,
+            Role role) {
         this.membership = membership;
+        this.starters = starters;
         this.role = role;
         memory = new HeldArrays(budget);
         failures = new JobFailures(loop, role::report);
-        neighbours = new Neighbours(membership, new Traffic(loop, memory, failures, this::route), this::onBroken);
+        var traffic = new Traffic(loop, memory, failures, this::route);
+        neighbours = new Neighbours(membership, traffic, this::onBroken);
         introductions = new Introductions(membership, this::adopt);
+        Credentials made = null;
         // The mesh only asks where an xcast goes, so it holds no lease that would keep an old version installed.
         try (Selection<Grpcomm> grpcomm = selector.select(Grpcomm.FRAMEWORK, membership.settings())) {
+            made = Credentials.of(membership);
+            credentials = made;
+            peerSockets = new PeerSockets(loop, membership, starters.pauses, credentials, traffic, this::peers);
             mesh = new Mesh<>(
                     membership.self(),
                     membership.firstTree(),
                     grpcomm.winners().stream()
                             .map(lease -> new Algorithm(lease, ThisProcess.hostName(), Problems::log))
                             .toList(),
-                    new MeshHost());
-        }
-        credentials = Credentials.of(membership);
-        try {
-            acceptor = new Acceptor(loop, membership, credentials, introductions::onHello);
-        } catch (ProblemException e) {
-            credentials.close();
+                    new MeshHost(),
+                    peerSockets);
+        } catch (RuntimeException e) {
+            starters.close(made == null ? () -> {} : made::close);
             throw e;
         }
         fabric = new MeshFabric(loop, mesh, selector, failures);
-        pauses = new Pauses(loop, Timeouts.heartbeat(membership.settings()), System::currentTimeMillis);
+        acceptor = new Acceptor(loop, starters.ports, membership, credentials, introductions::onHello);
     }
 
     List<Wire.Address> addresses() {
@@ -115,52 +113,8 @@ final class Member implements AutoCloseable {
         return next;
     }
 
-    /** Starts those of the first daemons that fall to this one. Call it off the loop. */
-    void startDaemons(GuardedLauncher launcher, int allocatedNodes, String version) {
-        DaemonStarter planned =
-                plan(membership.toStart(), acceptor, launcher, allocatedNodes, version, mesh::reportLoss);
-        loop.execute(planned::startMore);
-    }
-
-    /**
-     * Plans the commands that start some daemons. Call it off the loop.
-     *
-     * @param dialled where they are to dial
-     */
-    DaemonStarter plan(
-            List<Integer> daemons,
-            Acceptor dialled,
-            GuardedLauncher launcher,
-            int allocatedNodes,
-            String version,
-            BiConsumer<Integer, Problem> onFailure) {
-        Wire.Ticket ticket = membership.ticket().toBuilder()
-                .setIntroducer(membership.self())
-                .clearIntroducerAddresses()
-                .addAllIntroducerAddresses(dialled.addresses())
-                .build();
-        var planned = new DaemonStarter(
-                loop, pauses, membership, daemons, launcher, allocatedNodes, ticket, version, onFailure);
-        starters.add(planned);
-        return planned;
-    }
-
-    /**
-     * Frees a starter whose daemons have all gone, or have been cut off. Call it on the loop.
-     *
-     * @param then runs on the loop, once its commands have ended
-     */
-    void retire(DaemonStarter starter, Runnable then) {
-        starter.stop();
-        Workers.daemon("orrery-retirer", () -> {
-                    try {
-                        starter.close();
-                    } finally {
-                        starters.remove(starter);
-                        loop.execute(then);
-                    }
-                })
-                .start();
+    private PeerLinks peers() {
+        return mesh.peers();
     }
 
     private void route(Envelope<Wire.Payload> envelope) {
@@ -169,14 +123,10 @@ final class Member implements AutoCloseable {
 
     private void adopt(int child, Link link) {
         neighbours.attach(child, link);
-        onArrived(child);
+        starters.onArrived(child);
         if (++children == membership.children().size() && membership.self() != Trees.HEAD) {
             stopListening();
         }
-    }
-
-    void onArrived(int daemon) {
-        starters.forEach(starter -> starter.onArrived(daemon));
     }
 
     private void onBroken(int neighbour, String reason) {
@@ -184,7 +134,7 @@ final class Member implements AutoCloseable {
             mesh.onCutOff(new Problem(Headline.LINK_LOST.with(membership.nameOf(neighbour)), reason, ""));
             role.onParentLost();
         } else {
-            explain(
+            starters.explain(
                     neighbour,
                     new Problem(
                             Headline.DAEMON_LOST.with(membership.nameOf(neighbour)),
@@ -194,25 +144,16 @@ final class Member implements AutoCloseable {
         }
     }
 
-    private void explain(int daemon, Problem problem, Consumer<Problem> then) {
-        starters.stream()
-                .filter(starter -> starter.starts(daemon))
-                .findFirst()
-                .ifPresentOrElse(starter -> starter.explain(daemon, problem, then), () -> then.accept(problem));
-    }
-
     /** Closing a link is what tells the daemon at its other end to end. Call it off the loop. */
     @Override
     public void close() {
-        loop.execute(() -> {
-            starters.forEach(DaemonStarter::stop);
+        starters.close(() -> {
             stopListening();
-            pauses.close();
             introductions.close();
+            peerSockets.close();
             neighbours.close();
             credentials.close();
         });
-        starters.forEach(DaemonStarter::close);
     }
 
     private final class MeshHost implements Mesh.Host<Wire.Payload> {
@@ -240,7 +181,7 @@ final class Member implements AutoCloseable {
 
         @Override
         public void onLossReported(int daemon, Problem problem) {
-            explain(daemon, problem, explained -> role.onLossReported(daemon, explained));
+            starters.explain(daemon, problem, explained -> role.onLossReported(daemon, explained));
         }
     }
 }

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Gives each job on this node its collectives, and messages to its other nodes. */
@@ -73,9 +72,6 @@ final class MeshFabric implements Fabric {
                 byte[] contribution,
                 Consumer<List<byte[]>> done,
                 Consumer<Problem> failed) {
-            List<Signature.Name> names = (ranks.isEmpty() ? IntStream.of(Signature.Name.WILDCARD) : ranks.stream())
-                    .mapToObj(rank -> new Signature.Name(job, rank))
-                    .toList();
             Stream<Integer> daemons = ranks.isEmpty()
                     ? launch.daemons().stream()
                     : ranks.stream()
@@ -85,7 +81,7 @@ final class MeshFabric implements Fabric {
                     .toList();
             mesh.collectives()
                     .allgather(
-                            new Signature(channel, names),
+                            new Signature(job, channel, (BitSet) ranks.clone()),
                             daemons.distinct().sorted().toList(),
                             algorithms,
                             contribution,

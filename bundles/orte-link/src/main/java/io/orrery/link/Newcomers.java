@@ -6,6 +6,7 @@ import io.orrery.link.launch.DaemonStarter;
 import io.orrery.link.launch.GuardedLauncher;
 import io.orrery.link.transport.Acceptor;
 import io.orrery.link.transport.Link;
+import io.orrery.link.transport.Ports;
 import io.orrery.link.tree.Membership;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.plm.DaemonLauncher;
@@ -39,17 +40,21 @@ final class Newcomers {
             List<DaemonLauncher.Target> targets,
             GuardedLauncher launcher,
             int allocatedNodes,
-            String version,
             Network.Listener listener) {
         this.member = member;
         this.listener = listener;
         Membership membership = member.grow(targets);
         int end = membership.tree().size();
         daemons = IntStream.range(end - targets.size(), end).boxed().toList();
-        acceptor = new Acceptor(loop, membership, member.credentials, this::onHello);
+        acceptor = new Acceptor(loop, Ports.open(membership.settings()), membership, member.credentials, this::onHello);
         try {
-            starter = member.plan(
-                    daemons, acceptor, launcher, allocatedNodes, version, (daemon, problem) -> fail(problem));
+            starter = member.starters.plan(
+                    membership,
+                    daemons,
+                    acceptor.addresses(),
+                    launcher,
+                    allocatedNodes,
+                    (daemon, problem) -> fail(problem));
         } catch (RuntimeException e) {
             loop.execute(acceptor::close);
             throw e;
@@ -97,7 +102,7 @@ final class Newcomers {
         }
         living.clear(daemon);
         if (living.isEmpty()) {
-            member.retire(starter, () -> {});
+            member.starters.retire(starter, () -> {});
         }
         return true;
     }
@@ -106,7 +111,7 @@ final class Newcomers {
         if (arriving) {
             stopListening();
             daemons.forEach(member.neighbours::detach);
-            member.retire(starter, () -> listener.onAddFailed(problem));
+            member.starters.retire(starter, () -> listener.onAddFailed(problem));
         }
     }
 

@@ -119,7 +119,7 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
         variables.add(NodeVariables.OF_THE_SITE);
 
         variables.addAll(DaemonStarter.TICKET_VARIABLES);
-        variables.addAll(List.of(Credentials.ENCRYPT, Credentials.LIBRARIES));
+        variables.addAll(List.of(Credentials.ENCRYPT, Credentials.LIBRARIES, PeerSockets.LIMIT));
         variables.addAll(Trees.VARIABLES);
         variables.addAll(Interfaces.VARIABLES);
         return variables;

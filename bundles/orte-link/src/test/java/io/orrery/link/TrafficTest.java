@@ -17,6 +17,7 @@ import io.orrery.support.MemoryBudget;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.stream.IntStream;
@@ -67,10 +68,11 @@ class TrafficTest {
     void allChildrenShareOneCopyOfAFenceWhichCountsOnce() {
         byte[] data = new byte[6 * MEBIBYTE];
         var step = new Envelope.Gather<Wire.Payload>(
-                new Signature("pmi", List.of(new Signature.Name(1, 0))),
+                new Signature(1, "pmi", BitSet.valueOf(new long[] {5})),
                 2,
                 "direct",
                 1,
+                4,
                 List.of(new Contribution(3, ByteBuffer.wrap(data))));
         IntStream.rangeClosed(1, 64).forEach(child -> send(child, step));
         finishTurn();

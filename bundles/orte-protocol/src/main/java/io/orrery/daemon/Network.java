@@ -120,9 +120,10 @@ public interface Network {
         Limits limits();
 
         /**
-         * Begins to listen for the daemon's children. Call it off the loop.
+         * Starts the daemons that fall to this one, and listens for them. Call it off the loop, and early: all below wait for it.
          *
          * @param onEnd runs on the loop if the daemon should end: with nothing once its parent has gone
+         * @throws ProblemException if nothing can start them
          */
         Uplink open(EventLoop loop, MemoryBudget memory, Consumer<Optional<Problem>> onEnd);
     }
@@ -133,10 +134,9 @@ public interface Network {
         Fabric fabric();
 
         /**
-         * Reports to the head, and starts the daemons that fall to this one. Call it off the loop.
+         * Reports to the head.
          *
          * @param node takes the head's orders, on the loop
-         * @throws ProblemException if nothing can start them
          */
         void join(NodeFacts facts, Consumer<Order> node);
 

@@ -10,14 +10,19 @@ import java.util.List;
 /**
  * Gathers along the routing tree, cut down to the participants: each reports to its nearest participating ancestor,
  * or else to the first participant. So daemons outside the group keep no state, and n daemons send 2(n - 1) messages.
+ * A large result goes down in pieces, which each daemon passes on as they come, so that the tree's levels work at once.
  */
 final class TreeGather implements Grpcomm.Allgather {
     private static final int REPORT = 0;
     private static final int RELEASE = 1;
 
+    /** A piece ends with the contribution that brings it to this size. */
+    private static final int PIECE_BYTES = 256 * 1024;
+
     private final Group group;
     private final List<Integer> reporters = new ArrayList<>();
     private final List<Contribution> held = new ArrayList<>();
+    private final List<Contribution> released = new ArrayList<>();
     private int reports;
 
     TreeGather(Group group, Contribution own) {
@@ -55,7 +60,7 @@ final class TreeGather implements Grpcomm.Allgather {
             return;
         }
         if (group.index() == 0) {
-            release(held);
+            releaseInPieces();
             return;
         }
         int index = -1;
@@ -67,10 +72,26 @@ final class TreeGather implements Grpcomm.Allgather {
         group.send(Math.max(0, index), REPORT, held);
     }
 
-    private void release(List<Contribution> all) {
-        for (int reporter : reporters) {
-            group.send(reporter, RELEASE, all);
+    private void releaseInPieces() {
+        int start = 0;
+        long bytes = 0;
+        for (int end = 1; end <= held.size(); end++) {
+            bytes += held.get(end - 1).bytes().capacity();
+            if (bytes >= PIECE_BYTES || end == held.size()) {
+                release(held.subList(start, end));
+                start = end;
+                bytes = 0;
+            }
         }
-        group.complete(all);
+    }
+
+    private void release(List<Contribution> piece) {
+        for (int reporter : reporters) {
+            group.send(reporter, RELEASE, piece);
+        }
+        released.addAll(piece);
+        if (released.size() == group.daemons().size()) {
+            group.complete(released);
+        }
     }
 }

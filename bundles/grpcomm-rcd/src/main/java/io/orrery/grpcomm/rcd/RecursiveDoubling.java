@@ -26,6 +26,11 @@ public final class RecursiveDoubling implements Grpcomm {
     }
 
     @Override
+    public boolean usesPeerLinks() {
+        return true;
+    }
+
+    @Override
     public Allgather allgather(Group group, Contribution own) {
         return new DoublingRounds(group, own, distance -> group.index() ^ distance);
     }

@@ -44,6 +44,10 @@ public final class Algorithm {
         return callOnLoop("gathersAmong", () -> lease.get().gathersAmong(daemons));
     }
 
+    boolean usesPeerLinks() {
+        return callOnLoop("usesPeerLinks", () -> lease.get().usesPeerLinks());
+    }
+
     Grpcomm.Allgather allgather(Group group, Contribution own) {
         Grpcomm.Allgather state = callOnLoop("allgather", () -> lease.get().allgather(group, own));
         return (round, contributions) ->

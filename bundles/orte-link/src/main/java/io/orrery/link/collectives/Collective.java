@@ -13,8 +13,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,13 @@ final class Collective implements Group {
 
     private record Send(int daemon, Envelope.Gather<?> step) {}
 
+    /** The steps to and from one other daemon. */
+    private static final class Exchange {
+        final Map<Integer, Envelope.Gather<?>> arrived = new HashMap<>();
+        int sent;
+        int taken;
+    }
+
     private final Signature signature;
     private final long count;
     private final List<Integer> daemons;
@@ -48,6 +57,7 @@ final class Collective implements Group {
     private final Effects effects;
     private final List<Runnable> releases = new ArrayList<>();
     private final Queue<Send> sends = new ArrayDeque<>();
+    private final Map<Integer, Exchange> exchanges = new HashMap<>();
     private final BitSet seen = new BitSet();
     private long seenBytes;
     private Grpcomm.@Nullable Allgather state;
@@ -81,12 +91,33 @@ final class Collective implements Group {
 
     /** @param release gives back the memory of this daemon's contribution */
     void start(Runnable release) {
-        take(List.of(own), release, () -> state = algorithm.allgather(this, own));
+        releases.add(release);
+        take(List.of(own), () -> state = algorithm.allgather(this, own));
     }
 
-    /** @param release gives back the memory of the step's contributions */
-    void accept(Envelope.Gather<?> step, Runnable release) {
-        take(step.contributions(), release, () -> {
+    /**
+     * A step may come twice, or ahead of its turn, when a peer link has broken and the tree has taken over.
+     *
+     * @param release gives back the memory of the step's contributions
+     */
+    void accept(int from, Envelope.Gather<?> step, Runnable release) {
+        Exchange exchange = exchangeWith(from);
+        if (ended || step.sequence() < exchange.taken || exchange.arrived.putIfAbsent(step.sequence(), step) != null) {
+            release.run();
+            return;
+        }
+        releases.add(release);
+        while (!ended && exchange.arrived.containsKey(exchange.taken)) {
+            take(requireNonNull(exchange.arrived.remove(exchange.taken++)));
+        }
+    }
+
+    private Exchange exchangeWith(int daemon) {
+        return exchanges.computeIfAbsent(daemon, first -> new Exchange());
+    }
+
+    private void take(Envelope.Gather<?> step) {
+        take(step.contributions(), () -> {
             if (!step.algorithm().equals(algorithm.name())) {
                 throw new ProblemException(
                         "the nodes disagree on how to gather",
@@ -97,12 +128,7 @@ final class Collective implements Group {
         });
     }
 
-    private void take(List<Contribution> contributions, Runnable release, Runnable call) {
-        if (ended) {
-            release.run();
-            return;
-        }
-        releases.add(release);
+    private void take(List<Contribution> contributions, Runnable call) {
         for (Contribution given : contributions) {
             seenBytes += seen.get(given.daemon()) ? 0 : given.bytes().capacity();
             seen.set(given.daemon());
@@ -175,16 +201,22 @@ final class Collective implements Group {
     @Override
     public void send(int to, int round, List<Contribution> contributions) {
         int daemon = daemons.get(to);
+        int sequence = exchangeWith(daemon).sent;
         // The same step for each receiver lets their links share its encoding.
-        if (lastSent == null || lastSent.round() != round || !isSame(lastSent.contributions(), contributions)) {
+        if (lastSent == null
+                || lastSent.round() != round
+                || lastSent.sequence() != sequence
+                || !isSame(lastSent.contributions(), contributions)) {
             long bytes = 0;
             for (Contribution given : contributions) {
                 Objects.checkIndex(given.daemon(), tree.size());
                 bytes += given.bytes().array().length;
             }
             requireWithinLimit(bytes);
-            lastSent = new Envelope.Gather<>(signature, count, algorithm.name(), round, List.copyOf(contributions));
+            lastSent = new Envelope.Gather<>(
+                    signature, count, algorithm.name(), round, sequence, List.copyOf(contributions));
         }
+        exchangeWith(daemon).sent++;
         sends.add(new Send(daemon, lastSent));
         carryOut();
     }

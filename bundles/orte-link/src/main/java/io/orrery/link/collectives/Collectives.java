@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * One daemon's allgathers: any number at once, one for each signature. A message that comes before the local call
  * is held until then. That covers a slow daemon, a job whose launch is still on its way, and a fast peer that has
  * begun the next collective of a signature, since each is numbered.
+ *
+ * <p>Before a signature's first allgather over {@link PeerLinks}, its daemons gather their addresses along the tree.
  */
 public final class Collectives {
     /** Counts the contributions that the collectives keep. */
@@ -38,12 +40,22 @@ public final class Collectives {
 
     private record Key(Signature signature, long count) {}
 
-    private record HeldStep(Envelope.Gather<?> step, Runnable release) {}
+    private record HeldStep(int from, Envelope.Gather<?> step, Runnable release) {}
+
+    /** An allgather that has been asked for. */
+    private record Call(
+            Signature signature,
+            List<Integer> daemons,
+            Algorithm algorithm,
+            ByteBuffer bytes,
+            Consumer<List<Contribution>> done,
+            Consumer<Problem> failed) {}
 
     private final int self;
     private final RoutingTree firstTree;
     private final Memory memory;
-    private final BiConsumer<Integer, Envelope.Gather<?>> transmitter;
+    private final BiConsumer<Integer, Envelope.Gather<?>> byTree;
+    private final PeerLinks peers;
     private final Map<Signature, Collective> active = new HashMap<>();
     private final Map<Signature, Long> begun = new HashMap<>();
     private final Map<Key, List<HeldStep>> early = new HashMap<>();
@@ -51,11 +63,17 @@ public final class Collectives {
     private final BitSet lost = new BitSet();
     private @Nullable Problem loss;
 
-    Collectives(int self, RoutingTree firstTree, Memory memory, BiConsumer<Integer, Envelope.Gather<?>> transmitter) {
+    Collectives(
+            int self,
+            RoutingTree firstTree,
+            Memory memory,
+            BiConsumer<Integer, Envelope.Gather<?>> byTree,
+            PeerLinks peers) {
         this.self = self;
         this.firstTree = firstTree;
         this.memory = memory;
-        this.transmitter = transmitter;
+        this.byTree = byTree;
+        this.peers = peers;
     }
 
     /**
@@ -72,47 +90,94 @@ public final class Collectives {
             byte[] bytes,
             Consumer<List<Contribution>> done,
             Consumer<Problem> failed) {
-        var own = new Contribution(self, ByteBuffer.wrap(bytes));
-        Algorithm algorithm;
-        Runnable release;
+        Call call;
+        boolean overPeerLinks;
+        Algorithm forAddresses = null;
         try {
             requirePossible(signature, daemons);
-            algorithm = choose(algorithms, daemons.size());
-            release = memory.hold(signature.job(), List.of(own));
+            call = new Call(
+                    signature, daemons, choose(algorithms, daemons.size()), ByteBuffer.wrap(bytes), done, failed);
+            overPeerLinks = daemons.size() > 1 && call.algorithm().usesPeerLinks();
+            if (overPeerLinks && !peers.knowsAddressesOf(signature)) {
+                forAddresses = algorithms.stream()
+                        .filter(other -> !other.usesPeerLinks() && other.gathersAmong(daemons.size()))
+                        .findFirst()
+                        .orElse(call.algorithm());
+            }
         } catch (ProblemException e) {
             failed.accept(e.problem());
+            return;
+        }
+        if (forAddresses == null) {
+            begin(call, overPeerLinks);
+            return;
+        }
+        Consumer<List<Contribution>> then = addresses -> {
+            try {
+                peers.learn(signature, addresses);
+            } catch (ProblemException e) {
+                failed.accept(e.problem());
+                return;
+            }
+            begin(call, true);
+        };
+        begin(
+                new Call(
+                        signature.ofAddresses(),
+                        daemons,
+                        forAddresses,
+                        ByteBuffer.wrap(peers.listen(signature.job())),
+                        then,
+                        failed),
+                false);
+    }
+
+    private void begin(Call call, boolean overPeerLinks) {
+        Signature signature = call.signature();
+        List<Integer> daemons = call.daemons();
+        var own = new Contribution(self, call.bytes());
+        Runnable release;
+        try {
+            release = memory.hold(signature.job(), List.of(own));
+        } catch (ProblemException e) {
+            call.failed().accept(e.problem());
             return;
         }
         long count = begun.merge(signature, 1L, Long::sum) - 1;
         // Only the participants decide the tree, so all see the same one, whoever joins or leaves meanwhile.
         RoutingTree tree = Trees.reaching(firstTree, daemons.get(daemons.size() - 1));
-        var collective = new Collective(signature, count, daemons, tree, algorithm, own, new Collective.Effects() {
-            @Override
-            public void transmit(int daemon, Envelope.Gather<?> step) {
-                transmitter.accept(daemon, step);
-            }
+        var collective =
+                new Collective(signature, count, daemons, tree, call.algorithm(), own, new Collective.Effects() {
+                    @Override
+                    public void transmit(int daemon, Envelope.Gather<?> step) {
+                        if (overPeerLinks && daemon != self && Trees.nextHop(tree, self, daemon) != daemon) {
+                            peers.send(daemon, step);
+                        } else {
+                            byTree.accept(daemon, step);
+                        }
+                    }
 
-            @Override
-            public void onDone(List<Contribution> all) {
-                active.remove(signature);
-                done.accept(all);
-            }
+                    @Override
+                    public void onDone(List<Contribution> all) {
+                        active.remove(signature);
+                        call.done().accept(all);
+                    }
 
-            @Override
-            public void onFailed(Problem problem) {
-                active.remove(signature);
-                failed.accept(problem);
-            }
-        });
+                    @Override
+                    public void onFailed(Problem problem) {
+                        active.remove(signature);
+                        call.failed().accept(problem);
+                    }
+                });
         active.put(signature, collective);
         collective.start(release);
         for (HeldStep held : Objects.requireNonNullElse(early.remove(new Key(signature, count)), List.<HeldStep>of())) {
-            collective.accept(held.step(), held.release());
+            collective.accept(held.from(), held.step(), held.release());
         }
     }
 
     private void requirePossible(Signature signature, List<Integer> daemons) {
-        if (active.containsKey(signature)) {
+        if (active.containsKey(signature) || active.containsKey(signature.ofAddresses())) {
             throw new ProblemException(
                     Headline.FENCES_OVERLAP.text(),
                     "the second began before the first had completed",
@@ -136,13 +201,13 @@ public final class Collectives {
     }
 
     /** @throws ProblemException if the daemon cannot hold it */
-    void onMessage(Envelope.Gather<?> step) {
+    void onMessage(int from, Envelope.Gather<?> step) {
         Signature signature = step.signature();
         Collective collective = active.get(signature);
         if (collective != null && collective.count() == step.count()) {
-            collective.accept(step, memory.hold(signature.job(), step.contributions()));
-        } else if (step.count() >= begun.getOrDefault(signature, 0L) && !signature.involves(endedJobs::get)) {
-            var held = new HeldStep(step, memory.hold(signature.job(), step.contributions()));
+            collective.accept(from, step, memory.hold(signature.job(), step.contributions()));
+        } else if (step.count() >= begun.getOrDefault(signature, 0L) && !endedJobs.get(signature.job())) {
+            var held = new HeldStep(from, step, memory.hold(signature.job(), step.contributions()));
             early.computeIfAbsent(new Key(signature, step.count()), key -> new ArrayList<>())
                     .add(held);
         }
@@ -161,11 +226,12 @@ public final class Collectives {
     /** Drops all that belongs to a job, and whatever still comes for it. */
     public void forget(int job) {
         endedJobs.set(job);
-        Predicate<Signature> ofJob = signature -> signature.involves(other -> other == job);
+        Predicate<Signature> ofJob = signature -> signature.job() == job;
         for (Signature signature : active.keySet().stream().filter(ofJob).toList()) {
             requireNonNull(active.remove(signature)).end();
         }
         begun.keySet().removeIf(ofJob);
+        peers.forget(job);
         for (Key key : early.keySet().stream()
                 .filter(each -> ofJob.test(each.signature()))
                 .toList()) {

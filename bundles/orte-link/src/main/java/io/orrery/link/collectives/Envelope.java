@@ -15,9 +15,19 @@ public record Envelope<P>(int from, int to, boolean xcast, Body<P> body) {
     @SuppressWarnings("UnusedTypeParameter") // It ties a payload's type to its envelope's.
     public sealed interface Body<P> {}
 
-    /** @param count how many collectives of this signature came before */
+    /**
+     * One step of an allgather.
+     *
+     * @param count how many collectives of this signature came before
+     * @param sequence how many steps of this collective its sender has sent its receiver before
+     */
     public record Gather<P>(
-            Signature signature, long count, String algorithm, int round, List<Contribution> contributions)
+            Signature signature,
+            long count,
+            String algorithm,
+            int round,
+            int sequence,
+            List<Contribution> contributions)
             implements Body<P> {}
 
     /** From a wire-up component on one node of a job to its peer on another. The buffer wraps a whole array. */

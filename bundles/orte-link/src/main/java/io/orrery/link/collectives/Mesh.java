@@ -28,6 +28,7 @@ public final class Mesh<P> {
     private final RoutingTree firstTree;
     private final List<Integer> xcastTargets;
     private final Host<P> host;
+    private final PeerLinks peers;
     private final Collectives collectives;
     private final BitSet lost = new BitSet();
 
@@ -38,12 +39,13 @@ public final class Mesh<P> {
      * @param firstTree any daemon beyond it is a child of the head
      * @throws ProblemException if none of the components has an xcast, or one fails when it is asked
      */
-    public Mesh(int self, RoutingTree firstTree, List<Algorithm> components, Host<P> host) {
+    public Mesh(int self, RoutingTree firstTree, List<Algorithm> components, Host<P> host, PeerLinks.Sockets sockets) {
         this.self = self;
         this.firstTree = firstTree;
         this.host = host;
         xcastTargets = self < firstTree.size() ? xcastTargets(components, firstTree, self) : List.of();
-        collectives = new Collectives(self, firstTree, host, this::sendStep);
+        peers = new PeerLinks(sockets, host, this::sendStep);
+        collectives = new Collectives(self, firstTree, host, this::sendStep, peers);
     }
 
     private static List<Integer> xcastTargets(List<Algorithm> components, RoutingTree tree, int self) {
@@ -68,6 +70,10 @@ public final class Mesh<P> {
 
     public Collectives collectives() {
         return collectives;
+    }
+
+    public PeerLinks peers() {
+        return peers;
     }
 
     public void send(int to, P payload) {
@@ -99,7 +105,7 @@ public final class Mesh<P> {
         collectives.onLost(lost, problem);
     }
 
-    /** Takes an envelope from a neighbour, or one of this daemon's own. */
+    /** Takes an envelope from a neighbour or a peer, or one of this daemon's own. */
     public void route(Envelope<P> envelope) {
         if (lost.get(envelope.to())) {
             return;
@@ -115,7 +121,7 @@ public final class Mesh<P> {
         if (envelope.body() instanceof Envelope.Payload<P> payload) {
             host.deliver(envelope.from(), payload.payload());
         } else if (envelope.body() instanceof Envelope.Gather<P> step) {
-            collectives.onMessage(step);
+            collectives.onMessage(envelope.from(), step);
         } else if (envelope.body() instanceof Envelope.Direct<P> direct) {
             host.onDirect(direct);
         } else if (envelope.body() instanceof Envelope.Lost<P> loss && envelope.xcast()) {

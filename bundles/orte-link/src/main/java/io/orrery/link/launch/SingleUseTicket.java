@@ -10,6 +10,7 @@ import io.orrery.link.transport.Dialer;
 import io.orrery.link.transport.Link;
 import io.orrery.link.transport.Message;
 import io.orrery.link.transport.Pauses;
+import io.orrery.link.transport.Ports;
 import io.orrery.link.tree.Membership;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
@@ -52,7 +53,8 @@ final class SingleUseTicket implements AutoCloseable {
         String key = Secrets.hex(32);
         credentials = Credentials.encrypted(key, settings.get(Credentials.LIBRARIES), line -> {});
         try {
-            acceptor = new Acceptor(loop, membership, credentials, (link, hello) -> onHello(link));
+            acceptor =
+                    new Acceptor(loop, Ports.open(settings), membership, credentials, (link, hello) -> onHello(link));
         } catch (ProblemException e) {
             credentials.close();
             throw e;

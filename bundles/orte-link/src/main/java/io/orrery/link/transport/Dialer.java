@@ -128,7 +128,8 @@ public final class Dialer implements Link.Owner {
                 "open the firewall between them, or name their network with --mca oob_tcp_if_include"));
     }
 
-    private void end() {
+    /** Dials no more, and tells nobody. */
+    public void end() {
         over = true;
         deadline.cancel();
         attempts.keySet().forEach(Link::close);

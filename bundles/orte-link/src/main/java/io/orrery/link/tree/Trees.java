@@ -26,16 +26,17 @@ public final class Trees {
                     "routed_radix",
                     ValueType.intBetween(1, Integer.MAX_VALUE),
                     64,
-                    "How many children a daemon has in the radix tree. Unless it is set, over 1,024 nodes get 8")
+                    "How many children a daemon has in the radix tree. Unless it is set, over 1,024 nodes get 10")
             .atLevel(5)
             .with(Variable.Flag.PER_DVM);
 
     public static final List<Variable<?>> VARIABLES = List.of(SHAPE, RADIX);
 
-    /** Past so many, sending a fence's data to each child keeps the head busy for longer than more levels take. */
+    /** Past so many, starting each child and sending it a fence's data keep the head busy for longer than more levels take. */
     private static final int MOST_FOR_WIDE_TREE = 1024;
 
-    private static final int NARROW_RADIX = 8;
+    /** It reaches 11,110 nodes in four levels. */
+    private static final int NARROW_RADIX = 10;
 
     private Trees() {}
 

@@ -12,6 +12,7 @@ import io.orrery.mca.Offer;
 import io.orrery.mca.Settings;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -27,14 +28,14 @@ class CollectivesTest {
     private final Map<Integer, Object> outcomes = new HashMap<>();
     private final List<Envelope.Gather<?>> sent = new ArrayList<>();
     private int holds;
+    private final Collectives.Memory memory = (job, contributions) -> {
+        holds++;
+        return () -> holds--;
+    };
+
+    /** Two neighbours need no peer link, and so no sockets. */
     private final Collectives collectives = new Collectives(
-            0,
-            new Trees.Binomial(2),
-            (job, contributions) -> {
-                holds++;
-                return () -> holds--;
-            },
-            (to, step) -> sent.add(step));
+            0, new Trees.Binomial(2), memory, (to, step) -> sent.add(step), new PeerLinks(null, memory, null));
 
     /** Swaps contributions with its peer, unless it is told to go wrong. */
     private record Exchange(String fault) implements Grpcomm, Lease<Grpcomm> {
@@ -48,6 +49,12 @@ class CollectivesTest {
         public boolean gathersAmong(int daemons) {
             throwIf("gathersAmong");
             return true;
+        }
+
+        @Override
+        public boolean usesPeerLinks() {
+            throwIf("usesPeerLinks");
+            return false;
         }
 
         @Override
@@ -90,7 +97,7 @@ class CollectivesTest {
     }
 
     private static Signature signatureOf(int job) {
-        return new Signature("test", List.of(new Signature.Name(job, Signature.Name.WILDCARD)));
+        return new Signature(job, "test", new BitSet());
     }
 
     private void enter(int job, String fault) {
@@ -107,13 +114,16 @@ class CollectivesTest {
     }
 
     private void hearPeer(int job, int bytes) {
-        collectives.onMessage(new Envelope.Gather<>(
-                signatureOf(job), 0, "swap", 0, List.of(new Contribution(1, ByteBuffer.allocate(bytes)))));
+        collectives.onMessage(
+                1,
+                new Envelope.Gather<>(
+                        signatureOf(job), 0, "swap", 0, 0, List.of(new Contribution(1, ByteBuffer.allocate(bytes)))));
     }
 
     @ParameterizedTest
     @CsvSource({
         "gathersAmong,gathersAmong",
+        "usesPeerLinks,usesPeerLinks",
         "allgather,allgather",
         "null,allgather",
         "stranger,allgather",

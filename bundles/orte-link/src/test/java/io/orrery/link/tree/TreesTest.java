@@ -34,7 +34,7 @@ class TreesTest {
     @Test
     void manyNodesGetANarrowTreeUnlessTheRadixIsSet() {
         assertThat(Trees.of(settings(false), 1024).childrenOf(0)).hasSize(64);
-        assertThat(Trees.of(settings(false), 1025).childrenOf(0)).hasSize(8);
+        assertThat(Trees.of(settings(false), 1025).childrenOf(0)).hasSize(10);
         assertThat(Trees.of(settings(true), 1025).childrenOf(0)).hasSize(64);
     }
 

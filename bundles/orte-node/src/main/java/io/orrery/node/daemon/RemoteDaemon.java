@@ -44,22 +44,29 @@ final class RemoteDaemon {
         DebugLog debug = announce();
         var faults = new DaemonFaults(settings);
         faults.spinIfAsked(invocation);
+        var memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
+        // The uplink opens first, since it starts the daemons below this one.
+        try (var loop = new EventLoop("orrery-events", bug -> end(Problems.internal(bug)));
+                Network.Uplink uplink = ticket.open(loop, memory, ending::complete)) {
+            debug.watch(loop);
+            loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
+            runNode(invocation, loop, memory, uplink);
+        }
+    }
+
+    /** The ranks end before the uplink does, so that they are gone by the time that the parent hears of it. */
+    private void runNode(Invocation invocation, EventLoop loop, MemoryBudget memory, Network.Uplink uplink)
+            throws SystemError {
         Topology topology = Topologies.load(selector, settings, "");
         NodeFacts facts = NodeFacts.here(topology, settings);
-        var memory = new MemoryBudget(Runtime.getRuntime().maxMemory(), ThisProcess.hostName());
-        // The ranks end first, so that they are gone by the time that the parent hears of it.
-        try (var loop = new EventLoop("orrery-events", bug -> end(Problems.internal(bug)));
-                Network.Uplink uplink = ticket.open(loop, memory, ending::complete);
-                NodeFactory.Node node =
-                        nodes.start(loop, memory, settings, topology, uplink.fabric(), false, uplink::report)) {
-            debug.watch(loop);
+        try (NodeFactory.Node node =
+                nodes.start(loop, memory, settings, topology, uplink.fabric(), false, uplink::report)) {
             invocation.invoker().onSignal(signal -> node.passOn(signal, () -> onOwnSignal(signal)));
             if (Checkpoints.isUnderSlurm(settings.environment())) {
                 for (String name : TextFile.words(Signals.OF_SCHEDULERS)) {
                     invocation.invoker().catchSignal(Signals.parse(name));
                 }
             }
-            loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
             uplink.join(facts, node::obey);
             ending.join().ifPresent(problem -> {
                 throw new ProblemException(problem);
