@@ -33,10 +33,14 @@ class Row(NamedTuple):
     target: float | None = None
 
 
+def in_turns(measures, rounds, uncounted=1):
+    """Returns the median of each measure. They take turns, and the first do not count."""
+    turns = [[measure() for measure in measures] for _ in range(uncounted + rounds)][uncounted:]
+    return [statistics.median(side) for side in zip(*turns)]
+
+
 def side_by_side(ours, theirs, rounds=15):
-    """Returns the median of each side. They take turns, and the first two turns do not count."""
-    pairs = [(ours(), theirs()) for _ in range(rounds + 2)][2:]
-    return [statistics.median(side) for side in zip(*pairs)]
+    return in_turns([ours, theirs], rounds, 2)
 
 
 def race(ours, theirs, rounds=15):
@@ -93,10 +97,10 @@ def dvm(*options, on=()):
 
 
 @contextmanager
-def cluster():
-    """Yields what runs a command on the head of the test cluster, whose other hosts are n1 to n4."""
+def cluster(hosts=4):
+    """Yields what runs a command on the head of the test cluster, whose other hosts are n1, n2 and so on."""
     tool = str(ROOT / "itests/src/test/resources/cluster")
-    subprocess.run([tool, "up", "4"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([tool, "up", str(hosts)], check=True, stdout=subprocess.DEVNULL)
     try:
         yield [tool, "exec", "head"]
     finally:
