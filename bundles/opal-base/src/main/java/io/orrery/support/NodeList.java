@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -85,7 +86,12 @@ public final class NodeList {
 
     /** Returns whether a name or an address means whichever host uses it. */
     public static boolean isLoopback(String name) {
-        return name.matches("(?i)(ip6-)?localhost(\\..*)?|127(\\.\\d+){3}|::1");
+        // Each job asks this of each of its nodes, so a pattern is compiled only for an address.
+        String label = name.toLowerCase(Locale.ROOT).split("\\.", 2)[0];
+        return label.equals("localhost")
+                || label.equals("ip6-localhost")
+                || name.equals("::1")
+                || (label.equals("127") && name.matches("127(\\.\\d+){3}"));
     }
 
     private static List<String> product(List<String> heads, String middle, List<String> tails) {

@@ -30,8 +30,8 @@ final class ReportBatcher {
     /** By job. */
     private final Map<Integer, List<Report.Started>> starts = new LinkedHashMap<>();
 
-    /** The ranks, by how they have ended. */
-    private final Map<Report.Exited, List<Integer>> exits = new LinkedHashMap<>();
+    /** By job, and by how the ranks have ended. */
+    private final Map<List<Object>, List<Report.Exited>> exits = new LinkedHashMap<>();
 
     private long startsEver;
     private boolean awaitsQuiet;
@@ -49,7 +49,8 @@ final class ReportBatcher {
             flushWhenQuiet();
             flushAtDeadline();
         } else if (report instanceof Report.Exited exit && exit.isClean()) {
-            exit.ranks().forEach(exits.computeIfAbsent(exit.withRanks(Numbers.of()), first -> new ArrayList<>())::add);
+            exits.computeIfAbsent(List.of(exit.job(), exit.progress(), exit.fences()), first -> new ArrayList<>())
+                    .add(exit);
             flushAtDeadline();
         } else {
             flush();
@@ -88,7 +89,7 @@ final class ReportBatcher {
         var sums = new ArrayList<Report>();
         starts.forEach((job, each) -> sums.add(
                 new Report.Started(job, joined(each, Report.Started::ranks), joined(each, Report.Started::pids))));
-        exits.forEach((way, ranks) -> sums.add(way.withRanks(Numbers.of(ranks.size(), ranks::get))));
+        exits.forEach((way, each) -> sums.add(each.get(0).withRanks(joined(each, Report.Exited::ranks))));
         starts.clear();
         exits.clear();
         Wire.Payload.Reports.Builder batch = Wire.Payload.Reports.newBuilder();
@@ -96,9 +97,9 @@ final class ReportBatcher {
         link.accept(Wire.Payload.newBuilder().setBatch(batch).build());
     }
 
-    private static Numbers joined(List<Report.Started> each, Function<Report.Started, Numbers> part) {
+    private static <R> Numbers joined(List<R> each, Function<R, Numbers> part) {
         var all = new ArrayList<Integer>();
-        each.forEach(start -> part.apply(start).forEach(all::add));
+        each.forEach(report -> part.apply(report).forEach(all::add));
         return Numbers.of(all.size(), all::get);
     }
 }

@@ -5,6 +5,7 @@ import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.process.Limits;
 import io.orrery.mca.Settings;
 import io.orrery.support.Allotment;
+import io.orrery.support.LazyList;
 import io.orrery.support.NodeList;
 import io.orrery.topo.CpuSet;
 import io.orrery.wireup.JobMap;
@@ -92,7 +93,8 @@ public record Launch(
 
     /** As {@link WireupJob#hostNames}. */
     public List<String> hostNames() {
-        return map().nodes().stream().map(this::reachableNameOf).toList();
+        List<String> nodes = map().nodes();
+        return new LazyList<>(nodes.size(), node -> reachableNameOf(nodes.get(node)));
     }
 
     private String reachableNameOf(String node) {

@@ -55,7 +55,11 @@ public final class ThisProcess {
     public static String hostName() {
         byte[] name = new byte[256];
         GLIBC.gethostname(name, name.length - 1);
-        return RawText.splitAtNul(name).get(0);
+        int length = 0;
+        while (name[length] != 0) {
+            length++;
+        }
+        return RawText.decode(Arrays.copyOf(name, length));
     }
 
     /** Returns the CPUs that the calling thread may run on, by OS number. The kernel applies the cgroup's set. */

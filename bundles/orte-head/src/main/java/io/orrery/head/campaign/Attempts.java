@@ -20,6 +20,7 @@ final class Attempts {
 
     private int nextPosition;
     private int running;
+    private long begun;
     private boolean stopped;
 
     /**
@@ -40,12 +41,18 @@ final class Attempts {
 
     Attempt next() {
         running++;
+        begun++;
         if (!again.isEmpty()) {
             return again.remove();
         }
         int position = nextPosition;
         nextPosition = endedBefore.nextClearBit(position + 1);
         return new Attempt(position, attemptsBefore.getOrDefault(position, 0));
+    }
+
+    /** Returns how many runs this virtual machine has begun. */
+    long begun() {
+        return begun;
     }
 
     int running() {

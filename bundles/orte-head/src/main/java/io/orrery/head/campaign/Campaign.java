@@ -1,6 +1,5 @@
 package io.orrery.head.campaign;
 
-import io.orrery.api.DvmEvent;
 import io.orrery.api.EndReason;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
@@ -139,7 +138,7 @@ public final class Campaign {
         events.publish(new JobEvent.Accepted(first.id(), settings.settings()));
         events.deliverOn(first.id(), workers, Optional.empty());
         first.subscribe(timed -> events.publish(timed.event(), timed.task(), timed.attempt()));
-        repeat.input().ifPresent(unread -> new InputPump(unread, false, events::warn).close(workers));
+        repeat.input().ifPresent(unread -> InputPump.closeIn(workers, unread, events::warn));
         return first;
     }
 
@@ -191,7 +190,7 @@ public final class Campaign {
         if (services.head().daemons().firstCount() == 1 || !services.isForOneJob()) {
             demand.placementAlone(services.head().daemons().cluster());
         }
-        JobRunner.check(spec, settings.settings(), services.platform().memory());
+        JobRunner.check(spec, settings.settings());
         return demand;
     }
 
@@ -307,9 +306,7 @@ public final class Campaign {
     private void endUnresumed(Resumption stored, StoredJob job, Verdict verdict) {
         var ending = new Ending(verdict.withoutRanks(), job.size(), Optional.empty(), Instant.now(), 0);
         services.journal().ended(job.id(), ending, () -> {});
-        services.history()
-                .accept(DvmEvents.ended(
-                        DvmEvent.Kind.ENDED, job.id(), OptionalInt.empty(), 0, Optional.empty(), ending.outcome()));
+        services.history().accept(DvmEvents.ended(job.id(), ending, null));
         stored.remember(job, ending);
     }
 

@@ -1,12 +1,8 @@
 package io.orrery.head.campaign;
 
-import static java.util.Objects.requireNonNull;
 
-import io.orrery.api.DvmEvent;
 import io.orrery.api.EndReason;
 import io.orrery.api.Inspection;
-import io.orrery.api.JobEvent;
-import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
 import io.orrery.api.Output;
 import io.orrery.api.Stacks;
@@ -16,7 +12,6 @@ import io.orrery.head.history.DvmEvents;
 import io.orrery.head.input.InputPump;
 import io.orrery.head.job.Outcome;
 import io.orrery.head.job.Verdict;
-import io.orrery.head.journal.Ending;
 import io.orrery.head.journal.StoredJob;
 import io.orrery.head.output.SharedOutput;
 import io.orrery.head.queue.Demand;
@@ -32,7 +27,6 @@ import io.orrery.support.JobGuard;
 import io.orrery.support.Problems;
 import io.orrery.support.json.JsonObject;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -45,12 +39,11 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job that has not ended. It gets in line when nothing holds it back, starts a {@link Run} for each grant, and ends after the last. An end is shown to anyone only
- * once the journal has it. Confined to the event loop once it is built.
+ * A job that has not ended. It gets in line when nothing holds it back, starts a {@link Run} for each grant, and has its {@link Conclusion} end it after the
+ * last. Confined to the event loop once it is built.
  */
 final class LiveJob implements JobQueue.Waiter {
     /** How long the queue waits for the jobs that follow this one, when it has given its slots back. */
@@ -58,6 +51,15 @@ final class LiveJob implements JobQueue.Waiter {
 
     /** When an allocation ends, its ranks and daemons may die a moment before the head hears of it. Such a job is interrupted, and has not failed. */
     private static final Duration DOUBT = Duration.ofSeconds(2);
+
+    private enum State {
+        /** It waits for the daemons. */
+        NEW,
+        ADMITTED,
+        /** The queue has turned it away, and it stays out of line while the {@link #DOUBT} lasts. */
+        REFUSED,
+        ENDING
+    }
 
     final Submission submission;
     final JobGuard guard;
@@ -67,6 +69,7 @@ final class LiveJob implements JobQueue.Waiter {
     private final Optional<Tally> tally;
     private final JobHandle handle;
     private final Runs runs;
+    private final Conclusion conclusion;
     private final Set<Integer> awaited = new TreeSet<>();
     private final List<LiveJob> followers = new ArrayList<>();
     private final long began = System.nanoTime();
@@ -75,19 +78,7 @@ final class LiveJob implements JobQueue.Waiter {
 
     private Optional<InputStream> input;
     private volatile boolean held;
-    private boolean admitted;
-    private boolean hasRun;
-    private Optional<Verdict> stop = Optional.empty();
-    /** The virtual machine is closing, and a journal will run the job again. */
-    private boolean interrupted;
-    /** Of a job that is no array. */
-    private @Nullable Outcome lastOutcome;
-
-    private @Nullable Duration lastRunTime;
-    private boolean isLastOutcomeFinal;
-    private int runsWithSlots;
-    private int unrecordedTasks;
-    private boolean ending;
+    private State state = State.NEW;
     private Runnable resumeQueue = () -> {};
 
     LiveJob(
@@ -118,6 +109,7 @@ final class LiveJob implements JobQueue.Waiter {
                         stored.map(StoredJob::failures).orElse(List.of())));
         runs = new Runs(submission.id());
         handle = new JobHandle(this, submission, tally, services.platform());
+        conclusion = new Conclusion(submission, handle, tally, guard, services);
     }
 
     @Override
@@ -167,7 +159,7 @@ final class LiveJob implements JobQueue.Waiter {
         if (spec().timeout().isPresent()) {
             Duration limit = spec().timeout().get();
             guard.after(limit, () -> {
-                if (!hasRun) {
+                if (attempts.begun() == 0) {
                     stop(Verdict.timedOut(limit, whyItWaits()));
                 }
             });
@@ -194,7 +186,7 @@ final class LiveJob implements JobQueue.Waiter {
         for (int id : ended) {
             onAwaitedEnded(id, services.table().reasonOf(id).orElseThrow());
         }
-        admitted = true;
+        state = state == State.NEW ? State.ADMITTED : state;
         advance();
     }
 
@@ -215,7 +207,7 @@ final class LiveJob implements JobQueue.Waiter {
     void setHeld(boolean now, Consumer<Optional<Problem>> answer) {
         if (services.isForOneJob()) {
             answer.accept(now ? Optional.of(Campaign.needsQueue("be held")) : Optional.empty());
-        } else if (held == now || ending) {
+        } else if (held == now || state == State.ENDING) {
             answer.accept(Optional.empty());
         } else {
             held = now;
@@ -227,14 +219,14 @@ final class LiveJob implements JobQueue.Waiter {
 
     /** Gets in line, leaves it or ends, as is due. */
     private void advance() {
-        if (admitted && !held && awaited.isEmpty() && attempts.hasNext() && isWithinLimit()) {
+        if (state == State.ADMITTED && !held && awaited.isEmpty() && attempts.hasNext() && isWithinLimit()) {
             services.head().queue().add(this);
             return;
         }
         services.head().queue().remove(this);
-        if (attempts.isOver() && unrecordedTasks == 0 && !ending) {
-            ending = true;
-            finish();
+        if (attempts.isOver() && conclusion.isUpToDate() && state != State.ENDING) {
+            state = State.ENDING;
+            conclusion.conclude(this::onEnded);
         }
     }
 
@@ -243,21 +235,20 @@ final class LiveJob implements JobQueue.Waiter {
         // Tasks that may oversubscribe always fit, and would all start at once. Any others keep their place in line.
         return given.isPresent()
                 ? attempts.running() < given.getAsInt()
-                : runsWithSlots <= services.head().slots().total();
+                : runs.withSlots() <= services.head().slots().total();
     }
 
     @Override
     public void onGranted(Slots.Grant grant) {
-        var run = new Run(this, services, attempts.next(), grant);
+        boolean isFirst = attempts.begun() == 0;
+        var run = new Run(this, services, attempts.next(), isFirst, grant);
         runs.add(run);
-        runsWithSlots++;
         tally.ifPresent(Tally::onStarted);
         guard.run(() -> {
             handle.onStarted(grant.placement().size(), run.attempt.number());
             if (!services.isForOneJob()) {
                 HostPool pool = services.head().daemons().cluster().pool();
-                services.history()
-                        .accept(DvmEvents.started(id(), run.task, run.attempt.number(), grant.placement(), pool));
+                services.history().accept(DvmEvents.started(run.id(), grant.placement(), pool));
             }
             start(run);
             advance();
@@ -265,10 +256,9 @@ final class LiveJob implements JobQueue.Waiter {
     }
 
     private void start(Run run) {
-        boolean isFirst = !hasRun;
-        hasRun = true;
+
         if (settings != null) {
-            run.start(settings, isFirst);
+            run.start(settings);
             return;
         }
         // Its warnings were given when it was submitted.
@@ -279,7 +269,7 @@ final class LiveJob implements JobQueue.Waiter {
                         (read, error) -> guard.defer(() -> {
                             if (error == null) {
                                 settings = read;
-                                run.start(read, isFirst);
+                                run.start(read);
                             } else {
                                 run.callOff(Verdict.failed(Problems.of(error)));
                             }
@@ -290,14 +280,13 @@ final class LiveJob implements JobQueue.Waiter {
     @Override
     public void onRefused(Problem problem) {
         guard.run(() -> {
-            // It is out of line now, and must not get back while the doubt lasts.
-            admitted = false;
+            state = State.REFUSED;
             unlessInterrupted(true, () -> stop(Verdict.failed(EndReason.REFUSED, problem)));
         });
     }
 
     private void unlessInterrupted(boolean isDoubtful, Runnable step) {
-        if (isDoubtful && services.journal().isKept() && stop.isEmpty()) {
+        if (isDoubtful && services.journal().isKept() && !conclusion.isStopped()) {
             guard.after(DOUBT, step);
         } else {
             step.run();
@@ -305,7 +294,7 @@ final class LiveJob implements JobQueue.Waiter {
     }
 
     void onRanksGone() {
-        runsWithSlots--;
+        runs.onSlotsGivenBack();
         if (!followers.isEmpty() && !attempts.hasNext() && attempts.running() == 1) {
             resumeQueue.run();
             resumeQueue = services.head().queue().pause();
@@ -316,77 +305,38 @@ final class LiveJob implements JobQueue.Waiter {
     void onRunEnded(Run run, Outcome outcome) {
         int status = outcome.result().status();
         boolean isDoubtful = outcome.reason() == EndReason.NODE_LOST
-                || IntStream.of(Signals.TERM, Signals.KILL, Signals.HUP)
-                        .anyMatch(signal -> status == ExitStatus.ofSignal(signal));
+                || status == ExitStatus.ofSignal(Signals.TERM)
+                || status == ExitStatus.ofSignal(Signals.KILL)
+                || status == ExitStatus.ofSignal(Signals.HUP);
         unlessInterrupted(isDoubtful, () -> settle(run, outcome));
     }
 
     private void settle(Run run, Outcome outcome) {
         runs.remove(run);
-        int number = run.attempt.number();
-        boolean again = attempts.onEnded(run.attempt, outcome.reason());
-        if (tally.isEmpty()) {
-            lastOutcome = outcome;
-            lastRunTime = again ? null : run.runTime();
-            isLastOutcomeFinal = !again;
-        }
-        if (again) {
-            tally.ifPresent(Tally::onStopped);
-            services.journal().retrying(id(), run.task, number + 1);
-            services.history()
-                    .accept(DvmEvents.after(
-                            run.runTime(),
-                            DvmEvents.ended(DvmEvent.Kind.RETRYING, id(), run.task, number, run.item, outcome)));
-            run.publish(new JobEvent.Warning(
-                    (run.task.isPresent() ? "task " + run.task.getAsInt() + " of " : "") + "job " + id()
-                            + " has failed, and is run again (retry " + (number + 1) + " of " + spec().retries() + "): "
-                            + outcome.result().failure().map(Problem::what).orElse("")));
+        if (attempts.onEnded(run.attempt, outcome.reason())) {
+            conclusion.onRetry(run, outcome);
             resumeQueue.run();
-        } else if (tally.isPresent()) {
-            settleTask(run, outcome, tally.get());
+        } else {
+            if (outcome.reason() == EndReason.CANCELLED && tally.isPresent()) {
+                // The reader of the output has left, and would miss that of the other tasks too.
+                stop(new Verdict(
+                        outcome.reason(),
+                        outcome.result().status(),
+                        outcome.result().failure()));
+            }
+            conclusion.onLastRun(run, outcome, this::advance);
         }
         advance();
     }
 
-    private void settleTask(Run run, Outcome outcome, Tally tasks) {
-        if (outcome.reason() == EndReason.CANCELLED && stop.isEmpty()) {
-            // The reader of the output has left, and would miss that of the other tasks too.
-            stop(new Verdict(
-                    outcome.reason(),
-                    outcome.result().status(),
-                    outcome.result().failure()));
-        }
-        if (interrupted && !outcome.succeeded()) {
-            tasks.onStopped();
-            return;
-        }
-        unrecordedTasks++;
-        services.journal()
-                .taskEnded(
-                        id(),
-                        run.task.orElseThrow(),
-                        outcome,
-                        () -> guard.execute(() -> {
-                            unrecordedTasks--;
-                            tasks.onEnded(run.task.orElseThrow(), outcome);
-                            services.history()
-                                    .accept(DvmEvents.after(
-                                            run.runTime(),
-                                            DvmEvents.ended(
-                                                    DvmEvent.Kind.ENDED,
-                                                    id(),
-                                                    run.task,
-                                                    run.attempt.number(),
-                                                    run.item,
-                                                    outcome)));
-                            advance();
-                        }));
-    }
-
     /** Starts nothing more. What runs goes on. */
     void stop(Verdict verdict) {
-        if (stop.isEmpty() && !ending) {
-            stop = Optional.of(verdict);
+        stop(verdict, false);
+    }
+
+    private void stop(Verdict verdict, boolean byClosing) {
+        if (!conclusion.isStopped() && state != State.ENDING) {
+            conclusion.onStopped(verdict, byClosing);
             attempts.stop();
             // Not within this call: a long chain of failed dependencies would grow the stack, and a task may be half
             // settled.
@@ -402,7 +352,7 @@ final class LiveJob implements JobQueue.Waiter {
 
     /** The virtual machine is closing. */
     void interrupt() {
-        interrupted = services.journal().isKept() && stop.isEmpty() && !ending;
+        stop(Verdict.cancelled(Signals.TERM), true);
         cancel(Signals.TERM);
     }
 
@@ -451,76 +401,14 @@ final class LiveJob implements JobQueue.Waiter {
         return services.head().queue().explain(this).orElse("its daemons are still starting");
     }
 
-    private void finish() {
-        // A retry that no longer fits says less than the failure that it follows.
-        boolean runDecides =
-                lastOutcome != null && (isLastOutcomeFinal || stop.orElseThrow().reason() == EndReason.REFUSED);
-        Outcome outcome = runDecides
-                ? requireNonNull(lastOutcome)
-                : (tally.isPresent()
-                                ? tally.get().outcome(id(), stop)
-                                : stop.orElseThrow().withoutRanks())
-                        .reworded(advice());
-        Optional<Path> file =
-                runDecides || interrupted ? Optional.empty() : spec().outputFileOf(id(), OptionalInt.empty());
-        if (file.isPresent()) {
-            new OutputNotes(spec(), file.get(), false, services.platform().workers(), guard)
-                    .finish(outcome, () -> record(outcome));
-        } else {
-            record(outcome);
-        }
-    }
-
-    private void record(Outcome outcome) {
-        Ending kept = handle.endingOf(outcome);
-        if (!services.journal().isKept()) {
-            end(kept, true);
-        } else if (interrupted && !outcome.succeeded()) {
-            end(kept, false);
-        } else {
-            services.journal().ended(id(), kept, () -> guard.execute(() -> end(kept, true)));
-        }
-    }
-
-    /** @param isForGood false if a journal will run it again */
-    private void end(Ending kept, boolean isForGood) {
-        guard.close();
-        services.table().onEnded(handle.onEnded(kept));
-        if (isForGood && !services.isForOneJob()) {
-            services.history()
-                    .accept(DvmEvents.after(
-                            lastRunTime,
-                            DvmEvents.ended(
-                                    DvmEvent.Kind.ENDED,
-                                    id(),
-                                    OptionalInt.empty(),
-                                    kept.attempt(),
-                                    Optional.empty(),
-                                    kept.outcome())));
-        }
-        services.platform().workers().execute(() -> announce(kept.outcome().result()));
-        takeInput()
-                .ifPresent(unread -> new InputPump(unread, false, warning -> {})
-                        .close(services.platform().workers()));
+    private void onEnded(EndReason reason) {
+        takeInput().ifPresent(unread -> InputPump.closeIn(services.platform().workers(), unread, warning -> {}));
         Runnable resume = services.head().queue().pause();
         for (LiveJob follower : followers) {
-            follower.guard.run(
-                    () -> follower.onAwaitedEnded(id(), kept.outcome().reason()));
+            follower.guard.run(() -> follower.onAwaitedEnded(id(), reason));
         }
         followers.clear();
         resumeQueue.run();
         resume.run();
-    }
-
-    /** This may block. */
-    private void announce(JobResult result) {
-        var last = new JobEvent.Ended(result);
-        try {
-            services.afterOnlyJob().ifPresent(Runnable::run);
-            submission.log().ifPresent(log -> log.finish(last));
-        } finally {
-            submission.events().publish(last);
-            handle.announce(result);
-        }
     }
 }

@@ -8,6 +8,7 @@ import io.orrery.api.Output;
 import io.orrery.api.Stacks;
 import io.orrery.api.TaskArray;
 import io.orrery.head.events.Timeline;
+import io.orrery.head.history.DvmEvents;
 import io.orrery.head.job.Outcome;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.queue.Slots;
@@ -29,10 +30,14 @@ import org.jspecify.annotations.Nullable;
 final class Run implements JobRunner.Owner {
     final Attempts.Attempt attempt;
     final OptionalInt task;
-    final Optional<String> item;
+    private final Optional<String> item;
     private final LiveJob job;
     private final CampaignServices services;
     private final Slots.Grant grant;
+
+    /** Whether it is the job's first in this virtual machine. */
+    private final boolean isFirst;
+
     private final Optional<OutputNotes> notes;
     /** Each answers a question that the runner has yet to, in case the run ends first. */
     private final List<Runnable> unanswered = new ArrayList<>();
@@ -43,7 +48,8 @@ final class Run implements JobRunner.Owner {
     private boolean holdsSlots = true;
     private boolean over;
 
-    Run(LiveJob job, CampaignServices services, Attempts.Attempt attempt, Slots.Grant grant) {
+    Run(LiveJob job, CampaignServices services, Attempts.Attempt attempt, boolean isFirst, Slots.Grant grant) {
+        this.isFirst = isFirst;
         this.job = job;
         this.services = services;
         this.attempt = attempt;
@@ -63,8 +69,11 @@ final class Run implements JobRunner.Owner {
                         job.guard));
     }
 
-    /** @param isFirst whether it is the job's first in this virtual machine */
-    void start(JobSettings settings, boolean isFirst) {
+    DvmEvents.RunId id() {
+        return new DvmEvents.RunId(job.id(), task, item, attempt.number());
+    }
+
+    void start(JobSettings settings) {
         if (over) {
             return;
         }

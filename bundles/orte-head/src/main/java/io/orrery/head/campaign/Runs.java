@@ -18,12 +18,24 @@ final class Runs {
     private final int job;
     private final Set<Run> runs = new LinkedHashSet<>();
 
+    private int withSlots;
+
     Runs(int job) {
         this.job = job;
     }
 
     void add(Run run) {
         runs.add(run);
+        withSlots++;
+    }
+
+    /** A run stays here for a while after that, until its end is settled. */
+    void onSlotsGivenBack() {
+        withSlots--;
+    }
+
+    int withSlots() {
+        return withSlots;
     }
 
     void remove(Run run) {

@@ -5,6 +5,7 @@ import io.orrery.api.JobSpec;
 import io.orrery.api.JobStatus;
 import io.orrery.api.TaskArray;
 import io.orrery.head.job.Outcome;
+import io.orrery.head.journal.Ending;
 import io.orrery.placement.cluster.NodeGpus;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.placement.hosts.HostPool;
@@ -22,6 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the events that {@link DvmEvent} reads. Users store them, so a name here never changes. Each takes its time at once, and its text later. */
 public final class DvmEvents {
+    /** Which run an event is of. */
+    public record RunId(int job, OptionalInt task, Optional<String> item, int attempt) {
+        private JsonObject addTo(JsonObject json) {
+            return json.put("task", task.isPresent() ? task.getAsInt() : null).putUnless(0, "attempt", attempt);
+        }
+    }
+
     private DvmEvents() {}
 
     private static Supplier<JsonObject> of(DvmEvent.Kind kind, int job, Consumer<JsonObject> fields) {
@@ -54,9 +62,8 @@ public final class DvmEvents {
         return of(held ? DvmEvent.Kind.HELD : DvmEvent.Kind.RELEASED, job, json -> {});
     }
 
-    public static Supplier<JsonObject> started(
-            int job, OptionalInt task, int attempt, Placement placement, HostPool pool) {
-        return of(DvmEvent.Kind.STARTED, job, json -> {
+    public static Supplier<JsonObject> started(RunId run, Placement placement, HostPool pool) {
+        return of(DvmEvent.Kind.STARTED, run.job(), json -> {
             var nodes = new ArrayList<JsonObject>();
             for (Placement.Share share : placement.shares()) {
                 int cpusPerSlot = pool.cpusPerSlot(share.node());
@@ -66,7 +73,7 @@ public final class DvmEvents {
                         .put("slots", (share.units() + cpusPerSlot - 1) / cpusPerSlot)
                         .putUnless(0, "gpus", gpusOf(placement, share)));
             }
-            inRun(json, task, attempt).put("nodes", nodes);
+            run.addTo(json).put("nodes", nodes);
         });
     }
 
@@ -78,32 +85,31 @@ public final class DvmEvents {
         return gpus.all.size() - gpus.free.size();
     }
 
+    /** @param runTime for how long its last run held its slots; null for an array, and if no run has decided its end */
+    public static Supplier<JsonObject> ended(int job, Ending ending, @Nullable Duration runTime) {
+        return runEnded(
+                DvmEvent.Kind.ENDED,
+                new RunId(job, OptionalInt.empty(), Optional.empty(), ending.attempt()),
+                ending.outcome(),
+                runTime);
+    }
+
     /** @param kind whether the run is tried again */
-    public static Supplier<JsonObject> ended(
-            DvmEvent.Kind kind, int job, OptionalInt task, int attempt, Optional<String> item, Outcome outcome) {
+    public static Supplier<JsonObject> runEnded(
+            DvmEvent.Kind kind, RunId run, Outcome outcome, @Nullable Duration runTime) {
         return of(
                 kind,
-                job,
-                json -> inRun(json, task, attempt)
+                run.job(),
+                json -> run.addTo(json)
                         .put("reason", outcome.reason())
                         .put("status", outcome.result().status())
-                        .put("item", outcome.succeeded() ? null : item.orElse(null))
+                        .put("item", outcome.succeeded() ? null : run.item().orElse(null))
                         .put(
                                 "failure",
                                 outcome.result()
                                         .failure()
                                         .map(ProblemJson::write)
-                                        .orElse(null)));
-    }
-
-    /** Adds to the event of an end for how long its run held its slots, if there was a run. */
-    public static Supplier<JsonObject> after(@Nullable Duration runTime, Supplier<JsonObject> ended) {
-        return runTime == null
-                ? ended
-                : () -> ended.get().put("run_microseconds", TimeUnit.MICROSECONDS.convert(runTime));
-    }
-
-    private static JsonObject inRun(JsonObject json, OptionalInt task, int attempt) {
-        return json.put("task", task.isPresent() ? task.getAsInt() : null).putUnless(0, "attempt", attempt);
+                                        .orElse(null))
+                        .put("run_microseconds", runTime == null ? null : TimeUnit.MICROSECONDS.convert(runTime)));
     }
 }

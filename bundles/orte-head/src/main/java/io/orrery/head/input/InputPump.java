@@ -91,20 +91,23 @@ public final class InputPump {
         notifyAll();
     }
 
-    /** Stops reading, on the loop, and closes the stream in the pool, since that may block. */
+    /** Stops reading, on the loop, and closes the stream in the pool. */
     public synchronized void close(Executor pool) {
         stopWaiting.run();
         untaken.clear();
         notifyAll();
-        pool.execute(this::closeStream);
+        closeIn(pool, in, warnings);
     }
 
-    private void closeStream() {
-        try {
-            in.close();
-        } catch (IOException | RuntimeException e) {
-            warnings.accept("cannot close the job's input: " + Reasons.of(e));
-        }
+    /** Closes a job's input in the pool, since that may block. */
+    public static void closeIn(Executor pool, InputStream in, Consumer<String> warnings) {
+        pool.execute(() -> {
+            try {
+                in.close();
+            } catch (IOException | RuntimeException e) {
+                warnings.accept("cannot close the job's input: " + Reasons.of(e));
+            }
+        });
     }
 
     private void run(Consumer<byte[]> toNodes) {

@@ -17,6 +17,11 @@ public interface Destination {
                         ? new PerRankDestination(perRank.streams())
                         : new RawDestination(((Output.Raw) output).sink());
     }
+    /** Returns whether {@link #open} creates or writes anything. If not, it may come as late as the first write, or never. Safe from any thread. */
+    default boolean opensVisibly() {
+        return false;
+    }
+
     /** Creates files, once it is known that these ranks can start. */
     default void open(Roster.Group ranks) throws IOException {}
 

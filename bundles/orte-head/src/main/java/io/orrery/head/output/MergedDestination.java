@@ -93,6 +93,18 @@ public final class MergedDestination implements Destination {
                 settings.get(PREFIX));
     }
 
+    /** @throws ProblemException if the variables ask for something invalid */
+    public static void check(Settings settings) {
+        RankFiles.directivesOf(settings.get(FILES));
+    }
+
+    @Override
+    public boolean opensVisibly() {
+        return rankFiles != null
+                || settings.get(XML)
+                || !(settings.get(XML_FILE) + settings.get(OUT_PATTERN) + settings.get(ERR_PATTERN)).isEmpty();
+    }
+
     @Override
     public void open(Roster.Group ranks) throws IOException {
         if (rankFiles != null) {

@@ -7,6 +7,8 @@ import io.orrery.support.SerialExecutor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Executor;
@@ -39,6 +41,9 @@ public final class OutputPump {
     /** What to do after each step that is queued, in order. */
     private final Queue<Runnable> afterSteps = new ArrayDeque<>();
 
+    /** The ranks for which the destination is got ready along with the next step. Most jobs of a campaign print nothing, and so need no worker. */
+    private final List<Roster.Group> unopened = new ArrayList<>();
+
     private long stepsDone;
     private boolean tickPending;
     private boolean finishing;
@@ -62,10 +67,11 @@ public final class OutputPump {
 
     /** Gets the destination ready for more ranks. */
     public void open(Roster.Group ranks, Runnable then) {
-        if (isRaw) {
-            loop.execute(then);
-        } else {
+        if (destination.opensVisibly()) {
             submit(() -> destination.open(ranks), then);
+        } else {
+            unopened.add(ranks);
+            loop.execute(then);
         }
     }
 
@@ -87,7 +93,7 @@ public final class OutputPump {
     /** Writes what is held back, and after that a last report. */
     public void finish(Optional<Supplier<String>> report, Runnable then) {
         finishing = true;
-        if (isRaw && report.isEmpty() && afterSteps.isEmpty()) {
+        if ((isRaw || stepsDone == 0) && report.isEmpty() && afterSteps.isEmpty()) {
             loop.execute(then);
             return;
         }
@@ -138,9 +144,16 @@ public final class OutputPump {
             return;
         }
         afterSteps.add(then);
+        List<Roster.Group> first = List.copyOf(unopened);
+        unopened.clear();
         writer.execute(() -> {
             if (!abandoned) {
-                Throwable failure = attempt(step);
+                Throwable failure = attempt(() -> {
+                    for (Roster.Group ranks : first) {
+                        destination.open(ranks);
+                    }
+                    step.run();
+                });
                 boolean holding = failure == null && destination.isHolding();
                 loop.execute(() -> onStepDone(failure, holding));
             }

@@ -29,6 +29,17 @@ final class RankFiles {
 
     /** @param option {@code DIRECTORY[:nojobid,nocopy]} */
     RankFiles(String option, JobFiles files, Roster roster, LineFormat format) {
+        List<String> directives = directivesOf(option);
+        this.directory = files.resolve(directives.isEmpty() ? option : option.substring(0, option.lastIndexOf(':')));
+        this.byJob = !directives.contains("nojobid");
+        this.files = files;
+        this.roster = roster;
+        this.alsoPrint = !directives.contains("nocopy");
+        this.format = format;
+    }
+
+    /** @throws ProblemException if one is unknown */
+    static List<String> directivesOf(String option) {
         int colon = option.lastIndexOf(':');
         boolean hasDirectives =
                 colon >= 0 && option.indexOf('/', colon) < 0 && option.regionMatches(true, colon + 1, "no", 0, 2);
@@ -43,12 +54,7 @@ final class RankFiles {
                         "use nojobid, nocopy, or both with a comma");
             }
         }
-        this.directory = files.resolve(hasDirectives ? option.substring(0, colon) : option);
-        this.byJob = !directives.contains("nojobid");
-        this.files = files;
-        this.roster = roster;
-        this.alsoPrint = !directives.contains("nocopy");
-        this.format = format;
+        return directives;
     }
 
     boolean alsoPrint() {

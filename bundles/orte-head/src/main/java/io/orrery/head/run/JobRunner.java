@@ -21,12 +21,12 @@ import io.orrery.head.job.JobEffect;
 import io.orrery.head.job.JobMachine;
 import io.orrery.head.job.Milestone;
 import io.orrery.head.job.Outcome;
-import io.orrery.head.job.Roster;
 import io.orrery.head.job.Verdict;
 import io.orrery.head.job.World;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.output.Destination;
 import io.orrery.head.output.JobFiles;
+import io.orrery.head.output.MergedDestination;
 import io.orrery.head.output.OutputPump;
 import io.orrery.head.queue.Slots;
 import io.orrery.head.reports.NodeReports;
@@ -41,14 +41,12 @@ import io.orrery.protocol.ExitStatus;
 import io.orrery.protocol.Launch;
 import io.orrery.protocol.Question;
 import io.orrery.support.JobGuard;
-import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
 import io.orrery.support.Reasons;
 import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import io.orrery.wireup.Universe;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -163,11 +161,10 @@ public final class JobRunner {
     }
 
     /** @throws ProblemException if no run of this job could be built */
-    public static void check(JobSpec spec, Settings settings, MemoryBudget memory) {
-        Output output = spec.outputFile().isEmpty()
-                ? spec.output()
-                : new Output.Merged(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
-        Destination.of(output, new Roster(), settings, JobFiles.of(spec), memory);
+    public static void check(JobSpec spec, Settings settings) {
+        if (spec.outputFile().isPresent() || spec.output() instanceof Output.Merged) {
+            MergedDestination.check(settings);
+        }
     }
 
     /** @param timeUsed how much of its time limit is gone already */

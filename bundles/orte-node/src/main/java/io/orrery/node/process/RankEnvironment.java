@@ -39,11 +39,15 @@ public final class RankEnvironment {
     public static final List<Variable<?>> VARIABLES =
             List.of(Dialect.VARIABLE, INHERITED, CPU_TYPE, CPU_MODEL, NO_BARRIER);
 
+    /** About as many as this class and the built-in wire-up components add for a rank. */
+    private static final int ADDED_VARIABLES = 48;
+
     private RankEnvironment() {}
 
     /** Returns what all ranks of a program get. */
     static Map<String, String> common(Settings settings, Launch.Command command, Path directory) {
-        var environment = new LinkedHashMap<String, String>();
+        var environment =
+                new LinkedHashMap<String, String>(2 * settings.environment().size());
         for (Map.Entry<String, String> variable : settings.environment().entrySet()) {
             if (!OuterJob.isIdentifiedBy(variable.getKey())) {
                 environment.put(variable.getKey(), variable.getValue());
@@ -67,7 +71,9 @@ public final class RankEnvironment {
     /** Returns the common environment, and who the rank is. */
     static Map<String, String> of(
             Executable program, int job, Launch launch, Topology machine, int rank, int restarts) {
-        var environment = new LinkedHashMap<>(program.environment());
+        var environment =
+                new LinkedHashMap<String, String>(2 * (program.environment().size() + ADDED_VARIABLES));
+        environment.putAll(program.environment());
         JobMap map = launch.map();
         String localRank = Integer.toString(map.localRank(rank));
         String localSize = Integer.toString(map.localSize(launch.node()));

@@ -22,25 +22,6 @@ public final class Binder {
     /** Up to so many ranks are taken for a latency test, and go on neighbouring cores. */
     private static final int FEW_RANKS = 2;
 
-    /** All that decides how a node's ranks are bound. */
-    private record Situation(Layout layout, NodeBinder.Rule rule, CpuSet busy, List<Integer> ranksByProgram) {
-        // The generated ones would link method handles, which takes a cold start 20 ms.
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Situation situation && parts().equals(situation.parts());
-        }
-
-        @Override
-        public int hashCode() {
-            return parts().hashCode();
-        }
-
-        private List<@Nullable Object> parts() {
-            return Arrays.asList(
-                    layout, rule.mapped(), rule.perObject(), rule.target(), rule.width(), busy, ranksByProgram);
-        }
-    }
-
     /** Of each process, in the order of mapping. */
     public final int[] homeCpus;
 
@@ -113,7 +94,7 @@ public final class Binder {
     /** Returns a node on which CPUs ran out, or -1. */
     private int bindAll(@Nullable Level target, int width, boolean objectsMustFit) {
         Arrays.fill(nodeBinders, null);
-        var known = new HashMap<Situation, NodeBinder>();
+        var known = new HashMap<List<Object>, NodeBinder>();
         int[][] counts = ranksByProgramAndNode();
         int[] boundOnNode = new int[nodeBinders.length];
         int process = 0;
@@ -126,9 +107,9 @@ public final class Binder {
                     for (int[] ofProgram : counts) {
                         ranks.add(ofProgram[node]);
                     }
-                    nodeBinder = known.computeIfAbsent(
-                            new Situation(ledger.layout(node), rule, ledger.busyCpus(node), ranks),
-                            first -> bindNode(node, first, objectsMustFit));
+                    // All that differs between nodes. It is no record, whose first hashing would slow a cold start.
+                    List<Object> situation = List.of(ledger.layout(node), rule.width(), ledger.busyCpus(node), ranks);
+                    nodeBinder = known.computeIfAbsent(situation, first -> bindNode(node, rule, ranks, objectsMustFit));
                     nodeBinders[node] = nodeBinder;
                 }
                 homeCpus[process] = nodeBinder.homeCpus[boundOnNode[node]];
@@ -159,8 +140,7 @@ public final class Binder {
         return Math.min(widest, ledger.cost(node));
     }
 
-    private NodeBinder bindNode(int node, Situation situation, boolean objectsMustFit) {
-        NodeBinder.Rule rule = situation.rule();
+    private NodeBinder bindNode(int node, NodeBinder.Rule rule, List<Integer> ranksByProgram, boolean objectsMustFit) {
         int largest = 0;
         for (int[] cpus : ledger.tier(node, rule.mapped(), "--map-by").cpusOf) {
             largest = Math.max(largest, cpus.length);
@@ -178,7 +158,7 @@ public final class Binder {
         if (rule.target() != null) {
             ledger.tier(node, rule.target(), "--bind-to");
         }
-        return new NodeBinder(situation.layout(), rule, situation.busy(), situation.ranksByProgram());
+        return new NodeBinder(ledger.layout(node), rule, ledger.busyCpus(node), ranksByProgram);
     }
 
     private boolean fitsNodes(int width) {

@@ -44,6 +44,9 @@ public final class HostFilter {
 
     /** Returns the same nodes, with those that some entries name first. */
     public Map<Integer, Integer> preferring(List<HostEntry> entries, Map<Integer, Integer> nodes) {
+        if (entries.isEmpty()) {
+            return nodes;
+        }
         var ordered = new LinkedHashMap<Integer, Integer>();
         for (HostEntry entry : entries) {
             if (nodes.containsKey(match(entry.name()))) {
@@ -92,6 +95,9 @@ public final class HostFilter {
     }
 
     private Map<Integer, Integer> narrow(Map<Integer, Integer> nodes, List<HostEntry> entries) {
+        if (entries.isEmpty()) {
+            return nodes;
+        }
         var excluded = new HashSet<Integer>();
         var named = new HashSet<Integer>();
         boolean onlyExcludes = true;

@@ -50,7 +50,7 @@ public record Ranking(Kind kind, Level level, String text) {
             case NODE -> parse("node");
             case OBJECT -> parse(mapping.level().keyword() + (mapping.span() ? ":span" : ""));
             case SEQ, ROUND -> new Ranking(Kind.DEFAULT, Level.BOARD, "line");
-            case DEFAULT, SLOT, PPR, GPU, AUTO -> parse("slot");
+            case DEFAULT, SLOT, PPR, GPU, AUTO -> new Ranking(Kind.SLOT, Level.BOARD, "slot");
         };
     }
 

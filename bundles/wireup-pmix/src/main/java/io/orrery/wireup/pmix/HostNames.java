@@ -12,14 +12,16 @@ final class HostNames {
     private HostNames() {}
 
     static List<String> of(WireupJob job) {
-        // A job of several nodes knows the name already.
-        return job.hostNames().stream()
-                .map(name -> NodeList.isLoopback(name) ? ThisProcess.hostName() : name)
-                .toList();
+        return job.hostNames().stream().map(HostNames::real).toList();
     }
 
     static String here(WireupJob job) {
-        return of(job).get(job.node());
+        return real(job.hostNames().get(job.node()));
+    }
+
+    /** A job of several nodes knows the name already. */
+    private static String real(String name) {
+        return NodeList.isLoopback(name) ? ThisProcess.hostName() : name;
     }
 
     /** Returns the nodes of another job, by the names that this job has for them. */

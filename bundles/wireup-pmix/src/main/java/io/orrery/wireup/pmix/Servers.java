@@ -27,7 +27,7 @@ final class Servers implements AutoCloseable {
                     "After so many jobs libpmix's server, which leaks with each, is replaced")
             .atLevel(6);
 
-    private static final int SPARE_ENTRANCES = 4;
+    private static final int SPARE_ENTRANCES = 16;
 
     /** @param version that of the clients, where it decides which library is the first; else 0 */
     private record Choice(List<String> libraries, int version) {
