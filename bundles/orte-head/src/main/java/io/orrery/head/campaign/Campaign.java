@@ -26,6 +26,7 @@ import io.orrery.support.Scheduler;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,13 @@ public final class Campaign {
     /** Each takes a few KB while it waits, and the DVM must not run out of memory. */
     private static final long MAX_LIVE_JOBS = Runtime.getRuntime().maxMemory() / 8192;
 
+    private enum State {
+        OPEN,
+        /** It takes no more jobs, but for those that are on their way into the journal. */
+        CLOSING,
+        GIVEN_UP
+    }
+
     private final String name;
     private final CampaignServices services;
     /** A future fails if its job is refused, and its key is then free again. */
@@ -54,7 +62,10 @@ public final class Campaign {
 
     private final Environments environments = new Environments();
     private int reportedDaemons = 1;
-    private boolean closing;
+    private State state = State.OPEN;
+
+    /** One for each job that is on its way into the journal. It completes when that job has been refused or has ended. */
+    private final Set<CompletableFuture<Void>> arriving = new HashSet<>();
 
     public Campaign(String name, CampaignServices services) {
         this.name = name;
@@ -172,8 +183,7 @@ public final class Campaign {
         }
         LiveJob job = open(id, Instant.now(), spec, settings, demand, events, Optional.empty());
         try {
-            services.journal().submitted(id, job.submission.time(), demand.size(), spec);
-            add(job, settings, true);
+            journalAndAdd(job, settings);
         } catch (ProblemException e) {
             job.submission
                     .log()
@@ -182,6 +192,28 @@ public final class Campaign {
             throw e;
         }
         return job.handle();
+    }
+
+    /** A job that the journal has will be resumed, so a machine that has begun to close meanwhile must not tell its owner that it was refused. */
+    private void journalAndAdd(LiveJob job, JobSettings settings) {
+        var gone = new CompletableFuture<Void>();
+        synchronized (this) {
+            requireOpen();
+            arriving.add(gone);
+        }
+        try {
+            services.journal()
+                    .submitted(job.id(), job.submission.time(), job.demand().size(), job.spec());
+            add(job, settings, true);
+            var unused = job.handle().ended().thenRun(() -> gone.complete(null));
+        } catch (RuntimeException | Error e) {
+            gone.complete(null);
+            throw e;
+        } finally {
+            synchronized (this) {
+                arriving.remove(gone);
+            }
+        }
     }
 
     private Demand check(JobSpec spec, JobSettings settings) {
@@ -214,7 +246,10 @@ public final class Campaign {
     }
 
     private synchronized void add(LiveJob job, JobSettings settings, boolean isNew) {
-        requireOpen();
+        if (!isNew || state == State.GIVEN_UP) {
+            requireOpen();
+        }
+        boolean isLate = state == State.CLOSING;
         JobEvents events = job.submission.events();
         events.publish(new JobEvent.Accepted(job.id(), settings.settings()));
         events.deliverOn(job.id(), services.platform().workers(), job.submission.log());
@@ -223,6 +258,10 @@ public final class Campaign {
         }
         services.table().add(job);
         job.guard.execute(() -> {
+            if (isLate) {
+                job.interrupt();
+                return;
+            }
             services.head().trace(job.id(), "is queued");
             if (services.isForOneJob()) {
                 job.startClockEarly();
@@ -324,16 +363,16 @@ public final class Campaign {
     }
 
     public synchronized void requireOpen() {
-        if (closing) {
+        if (state != State.OPEN) {
             throw new ProblemException(Headline.DVM_IS_CLOSED.with(name), "", "start another");
         }
     }
 
     /** Takes no more jobs, and ends those that are left. Each future completes when one of them holds nothing any more. */
     public synchronized List<CompletableFuture<?>> close() {
-        closing = true;
+        state = State.CLOSING;
         List<LiveJob> left = services.table().live();
-        var ends = new ArrayList<CompletableFuture<?>>();
+        var ends = new ArrayList<CompletableFuture<?>>(arriving);
         for (LiveJob job : left) {
             ends.add(job.handle().ended());
         }
@@ -345,7 +384,8 @@ public final class Campaign {
     }
 
     /** Ends the jobs that {@link #close} could not, without waiting for anything. */
-    public void giveUp() {
+    public synchronized void giveUp() {
+        state = State.GIVEN_UP;
         var problem = new Problem(Headline.DVM_HAS_CLOSED.with(name), "", "");
         services.table().live().forEach(job -> job.guard.execute(() -> job.giveUp(problem)));
     }

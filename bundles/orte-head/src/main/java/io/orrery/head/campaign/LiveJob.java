@@ -1,6 +1,5 @@
 package io.orrery.head.campaign;
 
-
 import io.orrery.api.EndReason;
 import io.orrery.api.Inspection;
 import io.orrery.api.JobSpec;
@@ -49,14 +48,17 @@ final class LiveJob implements JobQueue.Waiter {
     /** How long the queue waits for the jobs that follow this one, when it has given its slots back. */
     private static final Duration HANDOVER_PATIENCE = Duration.ofMillis(500);
 
-    /** When an allocation ends, its ranks and daemons may die a moment before the head hears of it. Such a job is interrupted, and has not failed. */
-    private static final Duration DOUBT = Duration.ofSeconds(2);
+    /**
+     * When an allocation ends, its ranks and daemons may die a moment before the head is told to close. So a failure of that kind waits this long before the
+     * journal gets it. If the machine closes meanwhile, the job counts as interrupted, and is run again.
+     */
+    private static final Duration CLOSING_MAY_FOLLOW = Duration.ofSeconds(2);
 
     private enum State {
         /** It waits for the daemons. */
         NEW,
         ADMITTED,
-        /** The queue has turned it away, and it stays out of line while the {@link #DOUBT} lasts. */
+        /** The queue has turned it away, and it stays out of line while {@link #CLOSING_MAY_FOLLOW}. */
         REFUSED,
         ENDING
     }
@@ -281,13 +283,13 @@ final class LiveJob implements JobQueue.Waiter {
     public void onRefused(Problem problem) {
         guard.run(() -> {
             state = State.REFUSED;
-            unlessInterrupted(true, () -> stop(Verdict.failed(EndReason.REFUSED, problem)));
+            onceClosingIsRuledOut(() -> stop(Verdict.failed(EndReason.REFUSED, problem)));
         });
     }
 
-    private void unlessInterrupted(boolean isDoubtful, Runnable step) {
-        if (isDoubtful && services.journal().isKept() && !conclusion.isStopped()) {
-            guard.after(DOUBT, step);
+    private void onceClosingIsRuledOut(Runnable step) {
+        if (services.journal().isKept() && !conclusion.isStopped()) {
+            guard.after(CLOSING_MAY_FOLLOW, step);
         } else {
             step.run();
         }
@@ -304,11 +306,15 @@ final class LiveJob implements JobQueue.Waiter {
 
     void onRunEnded(Run run, Outcome outcome) {
         int status = outcome.result().status();
-        boolean isDoubtful = outcome.reason() == EndReason.NODE_LOST
+        boolean mayBeAllocationsEnd = outcome.reason() == EndReason.NODE_LOST
                 || status == ExitStatus.ofSignal(Signals.TERM)
                 || status == ExitStatus.ofSignal(Signals.KILL)
                 || status == ExitStatus.ofSignal(Signals.HUP);
-        unlessInterrupted(isDoubtful, () -> settle(run, outcome));
+        if (mayBeAllocationsEnd) {
+            onceClosingIsRuledOut(() -> settle(run, outcome));
+        } else {
+            settle(run, outcome);
+        }
     }
 
     private void settle(Run run, Outcome outcome) {

@@ -126,12 +126,15 @@ final class Run implements JobRunner.Owner {
         return over ? Optional.empty() : Optional.ofNullable(runner);
     }
 
-    /** Ends it this way if it has no runner yet, and otherwise tells that. */
-    void end(Verdict verdict, Consumer<JobRunner> telling) {
+    /**
+     * @param verdict how it ends if it has no runner yet
+     * @param endRunner what ends its runner otherwise
+     */
+    void end(Verdict verdict, Consumer<JobRunner> endRunner) {
         if (runner == null) {
             callOff(verdict);
         } else if (!over) {
-            telling.accept(runner);
+            endRunner.accept(runner);
         }
     }
 

@@ -47,9 +47,9 @@ final class Runs {
     }
 
     /** See {@link Run#end}. */
-    void end(Verdict verdict, Consumer<JobRunner> telling) {
+    void end(Verdict verdict, Consumer<JobRunner> endRunner) {
         for (Run run : List.copyOf(runs)) {
-            run.end(verdict, telling);
+            run.end(verdict, endRunner);
         }
     }
 

@@ -39,7 +39,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The heart of a virtual machine: it builds what the jobs share, and passes the daemons' news on to them. Its state belongs to the event loop. */
+/** Builds what a virtual machine's jobs share, and passes the daemons' news on to them. Its state belongs to the event loop. */
 public final class Dispatcher implements Daemons.Listener {
     /**
      * What sets a machine for one job apart from one for many.
@@ -147,7 +147,7 @@ public final class Dispatcher implements Daemons.Listener {
     @Override
     public CompletableFuture<Void> onJoining(List<Integer> daemons) {
         spoiled.complete(null);
-        return changes.bringLevel(daemons, services.platform().workers());
+        return changes.catchUp(daemons, services.platform().workers());
     }
 
     @Override

@@ -93,7 +93,7 @@ public final class ComponentChanges {
     }
 
     /** Repeats all changes on daemons that have just joined. Call it on the loop. If it fails, they must be ended. */
-    public CompletableFuture<Void> bringLevel(List<Integer> joined, Executor workers) {
+    public CompletableFuture<Void> catchUp(List<Integer> joined, Executor workers) {
         behind.addAll(joined);
         return CompletableFuture.runAsync(() -> replayOn(joined), workers);
     }

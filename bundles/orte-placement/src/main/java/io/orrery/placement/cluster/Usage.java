@@ -64,7 +64,7 @@ public final class Usage {
     public CpuSet cpusOn(int node) {
         CpuSet busy = CpuSet.EMPTY;
         for (CpuSet claim : claims.getOrDefault(node, List.of())) {
-            busy = busy.union(claim);
+            busy = claim.isEmpty() ? busy : busy.union(claim);
         }
         return busy;
     }
