@@ -195,6 +195,7 @@ public final class Campaign {
     }
 
     /** A job that the journal has will be resumed, so a machine that has begun to close meanwhile must not tell its owner that it was refused. */
+    @SuppressWarnings("CollectionUndefinedEquality") // The very same future is removed.
     private void journalAndAdd(LiveJob job, JobSettings settings) {
         var gone = new CompletableFuture<Void>();
         synchronized (this) {

@@ -16,6 +16,7 @@ import io.orrery.api.Subscription;
 import io.orrery.api.TimedEvent;
 import io.orrery.head.job.Outcome;
 import io.orrery.head.journal.Ending;
+import io.orrery.linux.Signals;
 import io.orrery.support.SerialExecutor;
 import java.time.Instant;
 import java.util.List;
@@ -35,7 +36,6 @@ record EndedJob(
     static final Inspection NOTHING_TO_SEE = new Inspection(List.of(), "it has ended");
     static final Stacks NO_STACKS = Stacks.of(List.of(), NOTHING_TO_SEE.explanation());
 
-    private static final int LAST_SIGNAL = 64;
     private static final int KEPT_FAILED_RANKS = 16;
 
     static EndedJob of(
@@ -95,8 +95,8 @@ record EndedJob(
 
     /** Refuses what no job takes, in whichever state. */
     static void requireValid(int rank, int signal) {
-        if (signal < 1 || signal > LAST_SIGNAL) {
-            throw new IllegalArgumentException(signal + " is not a signal; they go from 1 to " + LAST_SIGNAL);
+        if (signal < 1 || signal > Signals.LAST) {
+            throw new IllegalArgumentException(signal + " is not a signal; they go from 1 to " + Signals.LAST);
         }
         if (rank < JobSpec.ALL_RANKS) {
             throw new IllegalArgumentException(rank + " is not a rank");

@@ -1,5 +1,6 @@
 package io.orrery.head.events;
 
+import io.orrery.support.Plural;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,8 +31,8 @@ final class HelpTexts {
     /** Returns a sentence for each text that has been repeated since the last call. */
     List<String> takeCounts() {
         var sentences = new ArrayList<String>();
-        uncounted.forEach((topic, count) -> sentences.add(count + (count == 1 ? " more rank" : " more ranks")
-                + " gave the message \"" + firstLines.get(topic) + "\"; orte_base_help_aggregate=0 shows all"));
+        uncounted.forEach((topic, count) -> sentences.add(Plural.of(count, "more rank") + " gave the message \""
+                + firstLines.get(topic) + "\"; orte_base_help_aggregate=0 shows all"));
         uncounted.clear();
         return sentences;
     }

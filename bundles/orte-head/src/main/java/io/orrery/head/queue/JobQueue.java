@@ -5,6 +5,7 @@ import io.orrery.base.Problem;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.queue.Line;
 import io.orrery.queue.WaitingJob;
+import io.orrery.support.Plural;
 import io.orrery.support.Problems;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -169,11 +170,11 @@ public final class JobQueue {
                 .count();
         return Optional.of(
                 ahead > 0
-                        ? "it is queued behind " + ahead + (ahead == 1 ? " job" : " jobs") + ", of which job "
+                        ? "it is queued behind " + Plural.of(ahead, "job") + ", of which job "
                                 + Collections.min(waiting.values(), WaitingJob.ORDER)
                                         .id() + " is next"
                         : "it is first in the queue, and waits for "
                                 + job.demand().describe() + " for "
-                                + job.demand().size() + " ranks; free slots: " + slots.freeSlots());
+                                + Plural.of(job.demand().size(), "rank") + "; free slots: " + slots.freeSlots());
     }
 }

@@ -10,6 +10,7 @@ import io.orrery.mca.Variable;
 import io.orrery.placement.cluster.Placement;
 import io.orrery.support.Allotment;
 import io.orrery.support.MemoryPolicy;
+import io.orrery.support.Plural;
 import io.orrery.support.Ranges;
 import io.orrery.support.VariableNames;
 import io.orrery.topo.CpuSet;
@@ -160,7 +161,7 @@ public final class PlacementReports {
             int cpus = wanted > 1 ? plan.cpusOf(rank).size() : 0;
             if (cpus > 0 && cpus < wanted) {
                 job.settings()
-                        .warn("rank " + rank + " is bound to " + cpus + (cpus == 1 ? " CPU" : " CPUs") + " but has "
+                        .warn("rank " + rank + " is bound to " + Plural.of(cpus, "CPU") + " but has "
                                 + name + "=" + wanted + ", so its threads will take turns; pass --map-by slot:PE="
                                 + wanted + " or --bind-to none");
                 return;

@@ -8,6 +8,7 @@ import io.orrery.placement.policy.Binding;
 import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.Policy;
 import io.orrery.placement.policy.Ranking;
+import io.orrery.support.Plural;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ public final class Binder {
             throw overload(overloaded, target, width);
         }
         if (insisted || byDefault) {
-            boundTo = target != null ? target.keyword() : width + " CPU" + (width == 1 ? "" : "s");
+            boundTo = target != null ? target.keyword() : Plural.of(width, "CPU");
         } else {
             Arrays.fill(bindings, CpuSet.EMPTY);
             Arrays.fill(nodeBinders, null);

@@ -9,6 +9,7 @@ import io.orrery.placement.policy.Mapping;
 import io.orrery.placement.policy.MemoryNeed;
 import io.orrery.placement.policy.Policy;
 import io.orrery.support.ByteSize;
+import io.orrery.support.Plural;
 import io.orrery.topo.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,7 +105,7 @@ public final class Spreader {
             long needed = wanted.neededBy(
                     ranks + IntStream.of(among).mapToLong(ledger::ranksOn).sum());
             throw new ProblemException(
-                    Headline.TOO_FEW_GPUS.with(ranks + (ranks == 1 ? " rank" : " ranks")),
+                    Headline.TOO_FEW_GPUS.with(Plural.of(ranks, "rank")),
                     "the job needs " + needed + ", and "
                             + (among.length == 1
                                     ? ledger.node(among[0]).name() + " has "
@@ -133,8 +134,7 @@ public final class Spreader {
         String has = ledger.node(largest).name() + " has " + ByteSize.describe(ledger.freeMemory(largest));
         boolean hasEarlierRanks = IntStream.of(among).anyMatch(node -> ledger.ranksOn(node) > 0);
         throw new ProblemException(
-                Headline.TOO_LITTLE_MEMORY.with(
-                        ranks + (ranks == 1 ? " rank of " : " ranks of ") + ByteSize.describe(need.perRank())),
+                Headline.TOO_LITTLE_MEMORY.with(Plural.of(ranks, "rank") + " of " + ByteSize.describe(need.perRank())),
                 (among.length == 1
                                 ? has + ", which holds "
                                 : "of " + among.length + " nodes, " + has + " and none has more; together they hold ")
@@ -258,7 +258,7 @@ public final class Spreader {
         boolean threadsWouldHelp = ledger.cluster.pool().hosts().get(nodes[0]).slots() == 0
                 && first.allowed().size() > ledger.node(nodes[0]).slots();
         return new ProblemException(
-                Headline.CANNOT_PLACE.with(size + (size == 1 ? " rank" : " ranks")),
+                Headline.CANNOT_PLACE.with(Plural.of(size, "rank")),
                 where + " free slots for " + fit + eachTakes(nodes) + andMemory(room),
                 (fit > 0 ? "use -n " + fit + ", " : "") + "add hosts or slots (--host NAME:N), or pass "
                         + (threadsWouldHelp ? "--use-hwthread-cpus or " : "") + "--oversubscribe");
@@ -273,7 +273,7 @@ public final class Spreader {
     }
 
     private String nodeCount() {
-        return nodes.length == 1 ? "1 node" : nodes.length + " nodes";
+        return Plural.of(nodes.length, "node");
     }
 
     private int[] toNodes() {
