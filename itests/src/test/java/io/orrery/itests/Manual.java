@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The examples in the README and in docs/. */
+/** The pages at the top of the repository and in docs/, and their examples. */
 final class Manual {
     static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
@@ -16,7 +16,9 @@ final class Manual {
 
     static List<String> pages() throws IOException {
         try (Stream<Path> pages = Files.list(ROOT.resolve("docs"))) {
-            return Stream.concat(Stream.of("README.md"), pages.map(page -> "docs/" + page.getFileName()))
+            return Stream.concat(
+                            Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md"),
+                            pages.map(page -> "docs/" + page.getFileName()))
                     .filter(page -> page.endsWith(".md"))
                     .sorted()
                     .toList();
@@ -39,5 +41,14 @@ final class Manual {
         }
         scripts.removeIf(script -> script.contains("./mvnw") != inCheckout);
         return scripts;
+    }
+
+    /** Returns the examples in which each command follows a prompt, and comes before its output. */
+    static List<String> sessions() throws IOException {
+        var sessions = new ArrayList<String>();
+        for (String page : pages()) {
+            sessions.addAll(examples(page, "sh-session"));
+        }
+        return sessions;
     }
 }
