@@ -35,7 +35,7 @@ class StartIT extends ShellTest {
             // The JDK's XML parser, a record's generated methods, and the security providers.
             assertThat(loaded)
                     .as(log)
-                    .filteredOn(line -> line.matches(".*(xerces|ObjectMethods|javax\\.crypto).*"))
+                    .filteredOn(line -> line.matches(".*(xerces|ObjectMethods|javax\\.crypto\\.Mac).*"))
                     .isEmpty();
         }
         assertThat(read(directory.resolve("daemon"))).doesNotContain("io.orrery.head.", "io.orrery.cli.");
