@@ -9,7 +9,7 @@ from typing import NamedTuple
 from measuring import JAVA, LIMIT, QUIET, RUN
 
 # The options of libexec/java-options that bear on CPU time.
-DAEMON_JAVA = JAVA + ["-XX:TieredStopAtLevel=1", "-XX:CICompilerCount=1", "-XX:+UseG1GC", "-Xmx1g"]
+DAEMON_JAVA = JAVA + ["-XX:TieredStopAtLevel=1", "-XX:CICompilerCount=1", "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-Xms32m", "-Xmn24m", "-Xmx1g"]
 
 
 class Costs(NamedTuple):

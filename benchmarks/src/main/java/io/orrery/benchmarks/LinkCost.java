@@ -14,6 +14,7 @@ import io.orrery.link.tree.Membership;
 import io.orrery.link.tree.Tickets;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.mca.Settings;
+import io.orrery.plm.DaemonLauncher;
 import io.orrery.protocol.wire.Wire;
 import io.orrery.protocol.wire.WireValues;
 import io.orrery.support.Secrets;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 
 /**
  * {@code LinkCost NODES MESSAGES} measures, in a cold JVM and over loopback, what a large virtual machine costs its links. Prints the CPU
@@ -64,11 +66,12 @@ public final class LinkCost implements Link.Owner {
     }
 
     private static Wire.Ticket ticket(int nodes) {
-        Wire.Ticket.Builder ticket = Wire.Ticket.newBuilder().setSecret(Secrets.hex(32));
-        for (int node = 0; node < nodes; node++) {
-            ticket.addHosts(Wire.Ticket.Host.newBuilder().setName("node" + node));
-        }
-        return ticket.build();
+        return Wire.Ticket.newBuilder()
+                .setSecret(Secrets.hex(32))
+                .setHosts(Tickets.encode(IntStream.range(0, nodes)
+                        .mapToObj(node -> new DaemonLauncher.Target("node" + node, ""))
+                        .toList()))
+                .build();
     }
 
     private static void printTicketCosts(int nodes) throws IOException {
@@ -81,7 +84,7 @@ public final class LinkCost implements Link.Owner {
             line = Tickets.write(ticket.toBuilder().addDaemons(daemon).build(), "0");
         }
         double written = cpuSeconds();
-        Tickets.read(new ByteArrayInputStream(line), "0");
+        Tickets.targetsOf(Tickets.read(new ByteArrayInputStream(line), "0"));
         System.out.println((cpuSeconds() - written) + " " + (written - began) / TICKETS);
     }
 

@@ -80,8 +80,8 @@ public final class TreeNetwork implements Network, Network.TicketReader, Declara
                     .addAllNodeVariables(launcher.nodeVariables())
                     .setAlongTree(launcher.launchesAlongTree(settings))
                     .setUnencrypted(!settings.get(Credentials.ENCRYPT))
-                    .setLimits(WireValues.limits(Limits.ofThisProcess()));
-            targets.forEach(target -> ticket.addHosts(Tickets.hostOf(target)));
+                    .setLimits(WireValues.limits(Limits.ofThisProcess()))
+                    .setHosts(Tickets.encode(targets));
             return new HeadDaemons(
                     loop,
                     memory,

@@ -14,23 +14,28 @@ import java.util.stream.IntStream;
  *
  * @param firstTree the tree of the first version
  * @param ticket what all daemons of this version are told
+ * @param targets the ticket's hosts
  */
-public record Membership(int self, RoutingTree firstTree, Wire.Ticket ticket, Settings settings) {
+public record Membership(
+        int self, RoutingTree firstTree, Wire.Ticket ticket, List<DaemonLauncher.Target> targets, Settings settings) {
     public static Membership of(int self, Wire.Ticket ticket, Settings settings) {
+        List<DaemonLauncher.Target> targets = Tickets.targetsOf(ticket);
         return new Membership(
-                self, Trees.of(settings, 1 + ticket.getHostsCount() - ticket.getJoined()), ticket, settings);
+                self, Trees.of(settings, 1 + targets.size() - ticket.getJoined()), ticket, targets, settings);
     }
 
     /** Returns the next version, in which these have the next numbers. */
-    public Membership with(List<DaemonLauncher.Target> targets) {
-        Wire.Ticket.Builder next = ticket.toBuilder().setJoined(ticket.getJoined() + targets.size());
-        targets.forEach(target -> next.addHosts(Tickets.hostOf(target)));
-        return new Membership(self, firstTree, next.build(), settings);
+    public Membership with(List<DaemonLauncher.Target> more) {
+        Wire.Ticket next = ticket.toBuilder()
+                .setJoined(ticket.getJoined() + more.size())
+                .setHosts(ticket.getHosts().concat(Tickets.encode(more)))
+                .build();
+        return new Membership(self, firstTree, next, Tickets.targetsOf(next), settings);
     }
 
     /** Returns the tree of this version. It has the daemons that have gone too. */
     public RoutingTree tree() {
-        return Trees.reaching(firstTree, ticket.getHostsCount());
+        return Trees.reaching(firstTree, targets.size());
     }
 
     public String secret() {
@@ -55,13 +60,10 @@ public record Membership(int self, RoutingTree firstTree, Wire.Ticket ticket, Se
     }
 
     public String nameOf(int daemon) {
-        return daemon == Trees.HEAD
-                ? ticket.getHeadName()
-                : ticket.getHosts(daemon - 1).getName();
+        return daemon == Trees.HEAD ? ticket.getHeadName() : targetOf(daemon).host();
     }
 
     public DaemonLauncher.Target targetOf(int daemon) {
-        return new DaemonLauncher.Target(
-                nameOf(daemon), ticket.getHosts(daemon - 1).getUser());
+        return targets.get(daemon - 1);
     }
 }

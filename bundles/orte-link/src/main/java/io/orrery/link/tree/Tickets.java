@@ -2,6 +2,7 @@ package io.orrery.link.tree;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
@@ -13,6 +14,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -27,11 +29,22 @@ public final class Tickets {
 
     private Tickets() {}
 
-    public static Wire.Ticket.Host hostOf(DaemonLauncher.Target target) {
-        return Wire.Ticket.Host.newBuilder()
-                .setName(target.host())
-                .setUser(target.user())
-                .build();
+    /** Returns what stands for these in a ticket's hosts. */
+    public static ByteString encode(List<DaemonLauncher.Target> targets) {
+        var text = new StringBuilder();
+        targets.forEach(target ->
+                text.append(target.host()).append('\0').append(target.user()).append('\0'));
+        return ByteString.copyFromUtf8(text.toString());
+    }
+
+    /** Returns those of all daemons but the head, in order. */
+    public static List<DaemonLauncher.Target> targetsOf(Wire.Ticket ticket) {
+        String[] words = ticket.getHosts().toStringUtf8().split("\0", -1);
+        var targets = new ArrayList<DaemonLauncher.Target>(words.length / 2);
+        for (int word = 0; word + 1 < words.length; word += 2) {
+            targets.add(new DaemonLauncher.Target(words[word], words[word + 1]));
+        }
+        return targets;
     }
 
     public static byte[] write(Wire.Ticket ticket, String version) {
@@ -78,8 +91,9 @@ public final class Tickets {
         String told = environment.getOrDefault(ticket.getIndexVariable(), "");
         boolean isIndex = Ranges.isNumber(told, 9);
         String name = isIndex ? ThisProcess.hostName() : told;
+        List<DaemonLauncher.Target> targets = targetsOf(ticket);
         for (int daemon : daemons) {
-            if (comparable(ticket.getHosts(daemon - 1).getName()).equals(comparable(name))) {
+            if (comparable(targets.get(daemon - 1).host()).equals(comparable(name))) {
                 return daemon;
             }
         }

@@ -49,13 +49,13 @@ final class RemoteDaemon {
         try (var loop = new EventLoop("orrery-events", bug -> end(Problems.internal(bug)));
                 Network.Uplink uplink = ticket.open(loop, memory, ending::complete)) {
             debug.watch(loop);
-            loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
-            runNode(invocation, loop, memory, uplink);
+            runNode(invocation, loop, memory, uplink, faults);
         }
     }
 
     /** The ranks end before the uplink does, so that they are gone by the time that the parent hears of it. */
-    private void runNode(Invocation invocation, EventLoop loop, MemoryBudget memory, Network.Uplink uplink)
+    private void runNode(
+            Invocation invocation, EventLoop loop, MemoryBudget memory, Network.Uplink uplink, DaemonFaults faults)
             throws SystemError {
         Topology topology = Topologies.load(selector, settings, "");
         NodeFacts facts = NodeFacts.here(topology, settings);
@@ -67,6 +67,7 @@ final class RemoteDaemon {
                     invocation.invoker().catchSignal(Signals.parse(name));
                 }
             }
+            loop.execute(() -> faults.failIfAsked(ticket.daemon(), loop));
             uplink.join(facts, node::obey);
             ending.join().ifPresent(problem -> {
                 throw new ProblemException(problem);
