@@ -55,6 +55,10 @@ static void queries(void) {
     if (CHECK((value = query(PMIX_QUERY_PROC_TABLE, PMIX_NSPACE, me.nspace)) && value->data.darray->size == size)) {
         CHECK(((pmix_proc_info_t *) value->data.darray->array)[me.rank].pid == getpid());
     }
+    /* What newer versions ask for PMIx_Resolve_nodes and PMIx_Resolve_peers. */
+    CHECK((value = query("pmix.qry.node", PMIX_NSPACE, me.nspace)) && !strcmp(value->data.string, get(&all, PMIX_NODE_LIST)->data.string));
+    CHECK((value = query("pmix.qry.peers", PMIX_HOSTNAME, get(&me, PMIX_HOSTNAME)->data.string)) &&
+          value->data.darray->size == get(&all, PMIX_LOCAL_SIZE)->data.uint32);
     CHECK(!query(PMIX_QUERY_QUEUE_LIST, NULL, NULL));
 }
 

@@ -8,6 +8,7 @@ import io.orrery.wireup.WireupJob;
 import io.orrery.wireup.pmix.server.Control;
 import io.orrery.wireup.pmix.server.Info;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Answers one PMIx_Query_info. Confined to the component's loop. */
 final class Queries {
@@ -37,6 +39,10 @@ final class Queries {
                     query -> now(Info.size(query.key(), processSets().size())),
             "pmix.qry.psets", query -> now(Info.string(query.key(), RawText.encode(String.join(",", processSets())))),
             "pmix.qry.pmems", this::members,
+            // PMIx_Resolve_nodes and PMIx_Resolve_peers. Without an answer, libpmix 5.0 looks for the nodes under an
+            // uninitialized name.
+            "pmix.qry.node", this::nodes,
+            "pmix.qry.peers", this::peers,
             "pmix.qry.ptable", query -> processes(query, false),
             "pmix.qry.lptable", query -> processes(query, true));
 
@@ -102,6 +108,34 @@ final class Queries {
                 .flatMap(job -> ProcessSets.members(job, name).stream())
                 .toList();
         return members.isEmpty() ? nothing() : now(Info.procs(query.key(), members));
+    }
+
+    /** Returns the job that a query names, or all if it names none. */
+    private Stream<Subject> subjectsOf(Info query) {
+        String namespace = qualifier(query, "pmix.nspace");
+        return namespace.isEmpty() ? subjects.values().stream() : Stream.ofNullable(subjects.get(namespace));
+    }
+
+    private CompletableFuture<Optional<Info>> nodes(Info query) {
+        String nodes = subjectsOf(query)
+                .flatMap(subject -> HostNames.of(subject.job().map(), subject.host()).stream())
+                .distinct()
+                .collect(Collectors.joining(","));
+        return nodes.isEmpty() ? nothing() : now(Info.string(query.key(), nodes));
+    }
+
+    /** Where there are none, libpmix tries the node's other names. */
+    private CompletableFuture<Optional<Info>> peers(Info query) {
+        String host = qualifier(query, "pmix.hname");
+        var peers = new ArrayList<Info>();
+        subjectsOf(query).forEach(subject -> {
+            JobMap map = subject.job().map();
+            int node = HostNames.of(map, subject.host()).indexOf(host);
+            for (int rank : node < 0 ? new int[0] : map.ranksOn(node)) {
+                peers.add(Info.proc("", Namespaces.of(subject.job()), rank));
+            }
+        });
+        return peers.isEmpty() ? nothing() : now(Info.procs(query.key(), peers));
     }
 
     private CompletableFuture<Optional<Info>> processes(Info query, boolean onlyHere) {
