@@ -20,6 +20,12 @@ class PmixServicesIT extends ShellTest {
     }
 
     @Test
+    void aToolIsTurnedAwayAtOnce() throws Exception {
+        build(this, "tool");
+        assertThat(run("-n 1 -x TMPDIR=$PWD ./tool").ok()).isEqualTo("refused\n");
+    }
+
+    @Test
     void aJobGoesOnWhenItHasKilledItsChild() throws Exception {
         build(this, "control");
         assertThat(run("-n 1 ./control kill child").ok().lines())

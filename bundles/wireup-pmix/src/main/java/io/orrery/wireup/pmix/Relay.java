@@ -8,6 +8,7 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.socket.Tcp;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Relay {
     private static final Pattern MAJOR_VERSION = Pattern.compile("(\\d{1,3})\\.");
+    private static final int HEADER_BYTES = 16;
+    private static final int LENGTH_OFFSET = 8;
     private static final int MAX_GREETING_BYTES = 4096;
     private static final int MAX_UNSENT_BYTES = 256 * 1024;
 
@@ -87,10 +90,19 @@ final class Relay {
             version = major.lookingAt() ? Integer.parseInt(major.group(1)) : 0;
             client.setReading(false);
             session.onGreeted(this);
-        } else if (greeting.size() > MAX_GREETING_BYTES) {
+        } else if (greeting.size() > MAX_GREETING_BYTES || isGreetingWhole()) {
+            // A PMIx tool that a rank runs has a name of its own, and would wait for an answer for ever.
             close();
             session.onClosed(this);
         }
+    }
+
+    /** The header of a greeting starts with two words of -1, and is in the machine's own byte order. */
+    private boolean isGreetingWhole() {
+        ByteBuffer bytes = ByteBuffer.wrap(greeting.toByteArray()).order(ByteOrder.nativeOrder());
+        return bytes.limit() > HEADER_BYTES
+                && bytes.getLong(0) == -1
+                && bytes.limit() - HEADER_BYTES >= bytes.getInt(LENGTH_OFFSET);
     }
 
     /** Passes on what one side reads, no faster than the other takes it. */
