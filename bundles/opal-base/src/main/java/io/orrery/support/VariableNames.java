@@ -49,6 +49,7 @@ public final class VariableNames {
     public static final String ORTE_MAX_VM_SIZE = "orte_max_vm_size";
     public static final String ORTE_GET_STACK_TRACES = "orte_get_stack_traces";
     public static final String ORTE_MPIR_STARTER = "orte_mpir_starter";
+    public static final String ORTE_ONLY_JOB = "orte_only_job";
     public static final String ORTE_OUTPUT_DEBUGGER_PROCTABLE = "orte_output_debugger_proctable";
     public static final String ORTE_OUTPUT_FILENAME = "orte_output_filename";
     public static final String ORTE_PREFIX = "orte_prefix";

@@ -62,6 +62,7 @@ import io.orrery.queue.QueuePolicy;
 import io.orrery.ras.AllocationSource;
 import io.orrery.support.Advice;
 import io.orrery.support.Installer;
+import io.orrery.support.OnlyJob;
 import io.orrery.support.UniverseSize;
 import io.orrery.support.VariableNames;
 import io.orrery.support.Workers;
@@ -301,6 +302,7 @@ public final class Head implements Orrery, MachineKeeper, Declarations {
                 TOPOLOGY_FILE,
                 Topologies.FIND_DEVICES,
                 Network.STARTS_IN_ROOT,
+                OnlyJob.VARIABLE,
                 Demand.STAGED,
                 JobTable.HISTORY,
                 Journal.FILE,

@@ -72,6 +72,7 @@ public final class RunCommand implements Command {
         }
         // A run that could not stay warm refuses a bad value all the same.
         WarmRuns.stayAfter(line.invocation);
+        line.parameters.imply(VariableNames.ORTE_ONLY_JOB, "true");
         return run(line, context, orrery::run);
     }
 

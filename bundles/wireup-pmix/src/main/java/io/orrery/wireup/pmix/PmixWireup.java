@@ -23,7 +23,7 @@ import org.osgi.service.component.annotations.Deactivate;
         framework = "wireup",
         component = "pmix",
         priority = PmixWireup.PRIORITY,
-        variables = {"wireup_pmix_library", "wireup_pmix_jobs_per_server"})
+        variables = {"wireup_pmix_library", "wireup_pmix_jobs_per_server", "wireup_pmix_own_process"})
 public final class PmixWireup implements Wireup {
     static final int PRIORITY = 40;
 
@@ -36,7 +36,7 @@ public final class PmixWireup implements Wireup {
 
     @Override
     public List<Variable<?>> variables() {
-        return List.of(ServerCommand.LIBRARY, Servers.JOBS_PER_SERVER);
+        return List.of(ServerCommand.LIBRARY, Servers.JOBS_PER_SERVER, ServerCommand.OWN_PROCESS);
     }
 
     @Override

@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** One process that hosts libpmix's server, for any number of jobs. Confined to the component's event loop. */
+/** The node's side of one server of libpmix, which has any number of jobs. Confined to the component's event loop. */
 final class ServerProcess implements Conduit.Listener {
     private static final int QUOTED_ERROR_CHARACTERS = 1000;
 
@@ -39,7 +39,9 @@ final class ServerProcess implements Conduit.Listener {
     private record Unsent(long end, WireupJob job, long size) {}
 
     private final EventLoop loop;
-    private final Child process;
+    /** Empty for a server in this process. */
+    private final Optional<Child> process;
+
     private final Conduit control;
     private final Conduit errors;
     private final Consumer<ServerProcess> onStopped;
@@ -209,7 +211,7 @@ final class ServerProcess implements Conduit.Listener {
         }
         stopped = true;
         control.close();
-        Child.Exit exit = process.killAndReap();
+        Child.Exit exit = process.map(Child::killAndReap).orElse(new Child.Exit(1, 0));
         errors.drain();
         errors.close();
         onStopped.accept(this);

@@ -2,6 +2,7 @@ package io.orrery.wireup.pmix;
 
 import io.orrery.linux.SystemError;
 import io.orrery.linux.loop.EventLoop;
+import io.orrery.mca.Settings;
 import io.orrery.mca.ValueType;
 import io.orrery.mca.Variable;
 import io.orrery.support.Problems;
@@ -16,7 +17,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** The server processes, and the event loop that talks to them and relays their clients. */
 final class Servers implements AutoCloseable {
@@ -29,18 +29,13 @@ final class Servers implements AutoCloseable {
 
     private static final int SPARE_ENTRANCES = 16;
 
-    /** @param version that of the clients, where it decides which library is the first; else 0 */
-    private record Choice(List<String> libraries, int version) {
-        // The generated ones would link method handles while the first rank waits.
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Choice choice && libraries.equals(choice.libraries) && version == choice.version;
-        }
-
-        @Override
-        public int hashCode() {
-            return 31 * libraries.hashCode() + version;
-        }
+    /**
+     * Returns what jobs that share a server must agree in. It is no record, whose first comparison would take 20 ms.
+     *
+     * @param version that of the clients, where it decides which library is the first; else 0
+     */
+    private static String choiceOf(List<String> libraries, int version, Settings settings) {
+        return libraries + " " + version + " " + ServerCommand.sharesTopology(settings);
     }
 
     /** Work for a job runs behind its session's guard, and work for a server behind that one's. The rest harms no job. */
@@ -48,7 +43,7 @@ final class Servers implements AutoCloseable {
             "orrery-pmix", bug -> Problems.log("the wireup component pmix failed\n" + Problems.traceOf(bug)));
 
     /** The one that gets new jobs, for each choice of library. */
-    private final Map<Choice, ServerProcess> current = new HashMap<>();
+    private final Map<String, ServerProcess> current = new HashMap<>();
 
     /** The jobs on this node by namespace, whether or not a server knows them yet. */
     final Map<String, PmixSession> sessions = new ConcurrentHashMap<>();
@@ -72,7 +67,8 @@ final class Servers implements AutoCloseable {
 
     ServerProcess serverFor(WireupJob job, int clientVersion) throws IOException {
         List<String> libraries = ServerCommand.libraries(job.settings(), clientVersion);
-        var choice = new Choice(libraries, libraries.get(0).equals(ServerMain.RANKS_LIBRARY) ? clientVersion : 0);
+        String choice = choiceOf(
+                libraries, libraries.get(0).equals(ServerMain.RANKS_LIBRARY) ? clientVersion : 0, job.settings());
         ServerProcess server = current.get(choice);
         if (server != null
                 && running.contains(server)

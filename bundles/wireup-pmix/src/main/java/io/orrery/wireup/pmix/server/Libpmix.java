@@ -53,6 +53,11 @@ final class Libpmix {
         }
     }
 
+    /** Sets a variable of this process's environment. */
+    void setVariable(String name, String value) {
+        libc.getFunction("setenv").invokeInt(new Object[] {name, value, 1});
+    }
+
     void initServer(Pointer module, List<Info> info) throws Refusal {
         try (var array = new InfoArray(info)) {
             call("PMIx_server_init", module, array.first, array.size);

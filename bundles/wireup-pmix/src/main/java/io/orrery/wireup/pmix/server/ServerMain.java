@@ -4,15 +4,17 @@ import com.sun.jna.NativeLibrary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Hosts libpmix's server and obeys the node, which is at the other end of standard input and output. It has a process
- * to itself because libpmix keeps process-wide state, cannot be restarted, leaks with each job and can abort.
+ * Hosts libpmix's server and obeys the node, which is at the other end of two streams. But for an {@link InProcessServer}, it has a
+ * process to itself, because libpmix keeps process-wide state, cannot be restarted, leaks with each job and can abort.
  */
 public final class ServerMain {
     /** Among the libraries to try, this stands for the one that the ranks have loaded. */
@@ -23,19 +25,29 @@ public final class ServerMain {
 
     private static final int CHUNK_BYTES = 64 * 1024;
 
-    private final OutputStream toNode = new FileOutputStream(FileDescriptor.out);
+    private final InputStream fromNode;
+    private final OutputStream toNode;
+    private final String directory;
+    private final String host;
+    private final boolean sharesTopology;
 
-    private ServerMain() {}
+    /** libpmix's threads call it for as long as the process lives, so it must not be collected. */
+    private @Nullable HostModule module;
 
-    /** The arguments are a private directory, the node's name, the first job's name, and the libraries to try. */
+    /** The arguments are a private directory, the node's name, and whether ranks get the server's view of the hardware. */
+    ServerMain(InputStream fromNode, OutputStream toNode, List<String> arguments) {
+        this.fromNode = fromNode;
+        this.toNode = toNode;
+        directory = arguments.get(0);
+        host = arguments.get(1);
+        sharesTopology = Boolean.parseBoolean(arguments.get(2));
+    }
+
+    /** After the constructor's arguments come the first job's name, and the libraries to try. */
     public static void main(String[] arguments) throws IOException {
         try {
-            new ServerMain()
-                    .serve(
-                            arguments[0],
-                            arguments[1],
-                            arguments[2],
-                            List.of(arguments).subList(3, arguments.length));
+            new ServerMain(System.in, new FileOutputStream(FileDescriptor.out), List.of(arguments))
+                    .serveFirstOf(List.of(arguments).subList(4, arguments.length), arguments[3]);
         } catch (RuntimeException | LinkageError e) {
             System.err.println(e);
         } finally {
@@ -44,39 +56,45 @@ public final class ServerMain {
         }
     }
 
-    private void serve(String directory, String host, String job, List<String> libraries) throws IOException {
+    private void serveFirstOf(List<String> libraries, String job) throws IOException {
         var failures = new StringJoiner("\n");
         for (String library : libraries) {
             try {
-                var pmix = library.equals(RANKS_LIBRARY) ? new RanksLibpmix().load(job) : new Libpmix(library);
-                var module = new HostModule(pmix, this::send);
-                pmix.initServer(
-                        module.struct(),
-                        List.of(
-                                Info.string("pmix.srvr.tmpdir", directory),
-                                Info.string("pmix.sys.tmpdir", directory),
-                                Info.string("pmix.srv.nspace", NAMESPACE),
-                                Info.rank("pmix.srv.rank", 0),
-                                Info.string("pmix.hname", host),
-                                Info.bool("pmix.srvr.tool", false)));
-                obey(pmix, module);
+                serve(library.equals(RANKS_LIBRARY) ? new RanksLibpmix().load(job) : new Libpmix(library), library);
                 return;
             } catch (UnsatisfiedLinkError e) {
                 // JNA's first line repeats the name, and its second is what dlopen said.
                 List<String> lines = String.valueOf(e.getMessage()).lines().toList();
                 failures.add(lines.size() > 1 ? lines.get(1) : lines.get(0));
-            } catch (Libpmix.Refusal e) {
-                failures.add(library + ": " + e.getMessage());
-                break;
             }
         }
         send(Control.saying(Control.Kind.UNAVAILABLE, "", failures.toString()));
     }
 
+    /** Returns when the node has hung up. */
+    void serve(Libpmix pmix, String library) throws IOException {
+        module = new HostModule(pmix, this::send);
+        try {
+            pmix.initServer(
+                    module.struct(),
+                    List.of(
+                            Info.string("pmix.srvr.tmpdir", directory),
+                            Info.string("pmix.sys.tmpdir", directory),
+                            Info.string("pmix.srv.nspace", NAMESPACE),
+                            Info.rank("pmix.srv.rank", 0),
+                            Info.string("pmix.hname", host),
+                            Info.bool("pmix.srvr.share", sharesTopology),
+                            Info.bool("pmix.srvr.tool", false)));
+            obey(pmix, module);
+        } catch (Libpmix.Refusal e) {
+            send(Control.saying(Control.Kind.UNAVAILABLE, "", library + ": " + e.getMessage()));
+        }
+    }
+
     private void obey(Libpmix pmix, HostModule module) throws IOException {
         var reader = new Control.Reader();
         byte[] buffer = new byte[CHUNK_BYTES];
-        for (int count = System.in.read(buffer); count > 0; count = System.in.read(buffer)) {
+        for (int count = fromNode.read(buffer); count > 0; count = fromNode.read(buffer)) {
             ByteBuffer in = ByteBuffer.wrap(buffer, 0, count);
             for (Control message = reader.next(in); message != null; message = reader.next(in)) {
                 obey(message, pmix, module);
