@@ -37,6 +37,27 @@ class LibpmixIT extends ShellTest {
     }
 
     @Test
+    void theSystemsServesFromTheLauncherOfOneJob() throws Exception {
+        Mpi.OPEN_MPI_4.build(this, "world.c");
+        environment.put("ORRERY_KEEP_WARM", "0");
+        write("rank", "./app >/dev/null && grep -om1 libpmix.so /proc/$ORRERY_DAEMON_PID/maps; echo $?");
+
+        assertThat(run("-n 1 sh rank").ok()).isEqualTo("libpmix.so\n0\n");
+        assertThat(run("-n 1 --mca wireup_pmix_own_process 1 sh rank").ok()).isEqualTo("1\n");
+    }
+
+    @Test
+    void ranksGetTheHardwareFromTheServerUnlessTheJobDirectsHwloc() throws Exception {
+        Mpi.OPEN_MPI_5.build(this, "world.c");
+        String sources =
+                "-n 1 env HWLOC_COMPONENTS_VERBOSE=1 ./app 2>&1 | grep -oP 'Final list.*?: \\K[a-z]+' | sort -u";
+
+        assertThat(run(sources).ok()).isEqualTo("xml\n");
+        environment.put("HWLOC_HIDE_ERRORS", "1");
+        assertThat(run(sources).ok()).isEqualTo("linux\n");
+    }
+
+    @Test
     void theProgramsOwnServesWhereTheSystemsIsTooOld() throws Exception {
         Mpi.OPEN_MPI_5.build(this, "world.c");
         buildOldLibpmix();

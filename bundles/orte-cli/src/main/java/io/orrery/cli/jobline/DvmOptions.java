@@ -120,11 +120,10 @@ public final class DvmOptions {
             return new JobLineParser(options).parse(defaults.asDefaultsFor(submit));
         }
         Invocation launcher = submit.shifted().shifted();
-        boolean isRun = launcher.command().equals("run");
-        Dialect dialect = isRun ? Dialect.OPENMPI : LauncherVariables.dialectOf(launcher);
+        Dialect dialect = LauncherVariables.dialectOf(launcher);
         JobLine line = defaults.asDefaultsFor(launcher, dialect);
         line.isOnChosenDvm = true;
-        if (isRun) {
+        if (launcher.command().equals("run")) {
             new JobLineParser(options).parse(line);
         } else {
             CompatLine.parse(line, CompatLine.options(launcher.command(), dialect));

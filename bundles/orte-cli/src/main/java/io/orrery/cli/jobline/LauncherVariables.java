@@ -11,6 +11,9 @@ public final class LauncherVariables {
     private LauncherVariables() {}
 
     public static Dialect dialectOf(Invocation invocation) {
+        if (invocation.command().equals("run")) {
+            return Dialect.OPENMPI;
+        }
         return read(invocation, "ORRERY_DIALECT", Dialect::parse)
                 .orElse(invocation.command().equals("mpiexec") ? Dialect.HYDRA : Dialect.OPENMPI);
     }

@@ -43,7 +43,7 @@ public final class WarmRuns {
 
     /** Returns whether the command wants something that a process does once. This reads no file, and prints nothing. */
     public boolean needsOwnProcess(Invocation command) {
-        Dialect dialect = dialectOf(command);
+        Dialect dialect = LauncherVariables.dialectOf(command);
         return JobLineParser.peek(command, dialect, tableOf(command, dialect))
                 .filter(JobLine::needsOwnProcess)
                 .isPresent();
@@ -55,7 +55,7 @@ public final class WarmRuns {
      * @param onInputWanted runs if a rank is to get standard input
      */
     public int run(Invocation command, Runnable onInputWanted) {
-        Dialect dialect = dialectOf(command);
+        Dialect dialect = LauncherVariables.dialectOf(command);
         OptionTable<JobLine> options = tableOf(command, dialect);
         var line = new JobLine(command, dialect);
         if (isRun(command)) {
@@ -78,10 +78,6 @@ public final class WarmRuns {
 
     private static boolean isRun(Invocation command) {
         return command.command().equals("run");
-    }
-
-    private static Dialect dialectOf(Invocation command) {
-        return isRun(command) ? Dialect.OPENMPI : LauncherVariables.dialectOf(command);
     }
 
     private OptionTable<JobLine> tableOf(Invocation command, Dialect dialect) {

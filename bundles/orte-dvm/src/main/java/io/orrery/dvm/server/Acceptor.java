@@ -29,8 +29,8 @@ final class Acceptor {
 
     private final EventLoop loop;
     private final Receiver receiver;
-    private final Entrance main;
-    private final Entrance queue;
+    private final ListeningSocket main;
+    private final ListeningSocket queue;
     private final DvmAddress.Listeners listeners;
     private boolean closed;
 
@@ -38,9 +38,9 @@ final class Acceptor {
         this.loop = loop;
         this.receiver = receiver;
         this.listeners = listeners;
-        queue = new Entrance(listeners.queue(), true, admission::trySeat);
+        queue = new ListeningSocket(listeners.queue(), true, admission::trySeat);
         // A newcomer does not get a seat ahead of those in the queue.
-        main = new Entrance(
+        main = new ListeningSocket(
                 listeners.main(),
                 false,
                 () -> queue.isWatched() ? admission.trySeat().or(admission::trySpareSeat) : admission.trySpareSeat());
@@ -56,19 +56,19 @@ final class Acceptor {
     void close() {
         if (!closed) {
             closed = true;
-            Stream.of(main, queue).filter(Entrance::isWatched).forEach(Entrance::pause);
+            Stream.of(main, queue).filter(ListeningSocket::isWatched).forEach(ListeningSocket::pause);
             listeners.close();
         }
     }
 
     /** One listening socket. It is watched unless clients wait there for whom no seat is free. */
-    private final class Entrance {
+    private final class ListeningSocket {
         private final Tcp.Listener listener;
         private final boolean isQueue;
         private final Supplier<Optional<Admission.Seat>> seats;
         private EventLoop.@Nullable Watch watch;
 
-        Entrance(Tcp.Listener listener, boolean isQueue, Supplier<Optional<Admission.Seat>> seats) {
+        ListeningSocket(Tcp.Listener listener, boolean isQueue, Supplier<Optional<Admission.Seat>> seats) {
             this.listener = listener;
             this.isQueue = isQueue;
             this.seats = seats;

@@ -34,7 +34,6 @@ final class ClientConnection implements Conduit.Listener {
     }
 
     private static final int STREAMS = 3;
-    private static final int LAST_SIGNAL = 64;
 
     /** A client that takes longer, as one that is suspended does, gives up its seat and joins the queue. */
     private static final Duration REQUEST_PATIENCE = Duration.ofSeconds(5);
@@ -123,7 +122,7 @@ final class ClientConnection implements Conduit.Listener {
         }
         while (client != null && data.hasRemaining()) {
             int signal = data.get();
-            if (signal >= 1 && signal <= LAST_SIGNAL) {
+            if (signal >= 1 && signal <= Signals.LAST) {
                 client.deliver(signal);
             }
         }

@@ -1,6 +1,5 @@
 package io.orrery.dvm.server;
 
-import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Dvm;
 import io.orrery.api.Job;
@@ -26,13 +25,10 @@ import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.ExitStatus;
 import io.orrery.support.Workers;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -46,7 +42,7 @@ import java.util.stream.Stream;
  */
 public final class DvmServer {
     /** How long the clients get to take their statuses when the DVM ends. */
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration STATUS_PATIENCE = Duration.ofSeconds(2);
 
     private final Dvm dvm;
     private final JobLine defaults;
@@ -75,13 +71,13 @@ public final class DvmServer {
         widths = JobWidth.Estimator.of(dvm.nodes(), settings);
         long free = ThisProcess.descriptorLimit() - ThisProcess.openDescriptors() - DescriptorBudget.SPARE;
         admission = new Admission(free, widths.slotsOfNode(), this::resumeAccepting);
-        var reception = new Reception();
+        var connections = new Connections();
         acceptor = new Acceptor(
                 loop,
                 listeners,
                 admission,
                 (socket, pid, seat, fromQueue) ->
-                        start(new ClientConnection(loop, pool, socket, pid, seat, reception), fromQueue));
+                        start(new ClientConnection(loop, pool, socket, pid, seat, connections), fromQueue));
     }
 
     private void start(ClientConnection connection, boolean fromQueue) {
@@ -101,7 +97,7 @@ public final class DvmServer {
         onReady.run();
         stopping.join();
         dvm.close();
-        seeClientsOff();
+        finishClients();
     }
 
     /** Makes {@link #serve} close the DVM and return. Safe from any thread. */
@@ -121,7 +117,7 @@ public final class DvmServer {
 
     /** Frees everything, for a process that outlives its DVM. */
     void close() {
-        seeClientsOff();
+        finishClients();
         clients.forEach(client -> client.finish(ExitStatus.FAILED, true));
         sessions.forEach(session -> session.peer().close("the DVM has closed"));
         loop.execute(() -> newcomers.forEach(ClientConnection::abandon));
@@ -130,7 +126,7 @@ public final class DvmServer {
     }
 
     /** The name is free by the time that a client hears of the end. */
-    private void seeClientsOff() {
+    private void finishClients() {
         loop.execute(acceptor::close);
         clients.forEach(client -> client.over().complete(null));
         stoppers.forEach(client -> client.finish(0, false));
@@ -140,7 +136,7 @@ public final class DvmServer {
                                 clients.stream().map(Client::gone),
                                 sessions.stream().map(session -> session.peer().gone()))
                         .toList(),
-                FAREWELL);
+                STATUS_PATIENCE);
     }
 
     private void resumeAccepting() {
@@ -152,7 +148,7 @@ public final class DvmServer {
         CompletableFuture<Integer> status;
         try {
             DvmCommand command = DvmCommand.require(line.arguments());
-            status = command.execute(new Served(client, command.invocation(line, line.arguments())));
+            status = command.execute(new ClientCommand(client, command.invocation(line, line.arguments())));
         } catch (RuntimeException | Error e) {
             status = CompletableFuture.failedFuture(e);
         }
@@ -161,7 +157,7 @@ public final class DvmServer {
     }
 
     private static int report(Throwable failure, Invocation invocation) {
-        Throwable cause = failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
+        Throwable cause = Problems.unwrap(failure);
         try {
             return Outcomes.report(
                     cause instanceof RuntimeException known ? known : new IllegalStateException(cause), invocation);
@@ -172,13 +168,13 @@ public final class DvmServer {
     }
 
     private static String describe(Throwable bug) {
-        var trace = new StringWriter();
-        bug.printStackTrace(new PrintWriter(trace));
-        return new Problem("internal error in the DVM", "see the trace below", "report this as a bug").render() + trace;
+
+        return new Problem("internal error in the DVM", "see the trace below", "report this as a bug").render()
+                + Problems.traceOf(bug) + "\n";
     }
 
     /** The server, as connections and programs see it. */
-    private final class Reception implements ClientConnection.Server, SessionHost {
+    private final class Connections implements ClientConnection.Server, SessionHost {
         @Override
         public void run(Client client) {
             clients.add(client);
@@ -228,11 +224,11 @@ public final class DvmServer {
     }
 
     /** The server, as one client's command sees it. */
-    private final class Served implements Request {
+    private final class ClientCommand implements Request {
         private final Client client;
         private final Invocation invocation;
 
-        Served(Client client, Invocation invocation) {
+        ClientCommand(Client client, Invocation invocation) {
             this.client = client;
             this.invocation = invocation;
         }

@@ -30,7 +30,7 @@ public final class WarmServer {
     private static final Duration SIGNAL_MAY_LAG = Duration.ofSeconds(1);
 
     /** How long a client gets to take its status before this process ends. */
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration STATUS_PATIENCE = Duration.ofSeconds(2);
 
     private final Invocation own;
     private final EventLoop loop;
@@ -65,7 +65,7 @@ public final class WarmServer {
         }
         machine.close();
         // A client may not have been told its status yet.
-        Optional.ofNullable(current).ifPresent(last -> Workers.awaitAll(List.of(last.gone()), FAREWELL));
+        Optional.ofNullable(current).ifPresent(last -> Workers.awaitAll(List.of(last.gone()), STATUS_PATIENCE));
         return 0;
     }
 
