@@ -86,9 +86,8 @@ def several_hosts():
     mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--mca", "mpi_yield_when_idle", "1"]
     with cluster() as head:
         salloc = head + ["salloc", "-Q", "-N4"]
-        yield Row("An MPI job on 4 hosts over ssh, ms", "Open MPI", *race(head + RUN + hosts + job, head + mpirun + hosts + job, 3))
-        yield Row("The same under Slurm, ms", "Open MPI", *race(salloc + RUN + job, salloc + mpirun + job, 3))
-        yield Row("The same under Slurm, ms", "`srun --mpi=pmix`", *race(salloc + RUN + job, salloc + ["srun", "--mpi=pmix", program], 3))
+        yield Row("An MPI job on 4 hosts under Slurm, ms", "Open MPI", *race(salloc + RUN + job, salloc + mpirun + job, 3))
+        yield Row("The same, ms", "`srun --mpi=pmix`", *race(salloc + RUN + job, salloc + ["srun", "--mpi=pmix", program], 3))
         parent = hosts + ["sh", "-c", program + " >/dev/null; awk '/VmHWM/ { print $2 }' /proc/$PPID/status"]
         yield Row("A daemon's peak memory, MiB", "Open MPI", *[
             max(map(int, subprocess.check_output(LIMIT + head + launcher + parent, stdin=subprocess.DEVNULL).split())) / 1024

@@ -3,10 +3,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from measuring import (HYDRA, JAVA, MPIRUN, OPEN_MPI_OPTIONS, RUN, SUBMIT, WORLD, Row, burst, compiled, dvm, flood, millis, race,
+from measuring import (HYDRA, JAVA, MPIRUN, OPEN_MPI_OPTIONS, RUN, SUBMIT, WORLD, Row, burst, cluster, compiled, dvm, flood, millis, race,
                        repeated, shell, side_by_side)
 
 CONDA = Path(os.environ.get("ORRERY_TEST_MPIS", "/opt/orrery-test-mpis"))
+KEPT_WARM = ["env", "ORRERY_KEEP_WARM=3"]
 
 
 def submit():
@@ -44,7 +45,7 @@ def mpi_libraries():
 def mpi():
     for name, program, launcher in mpi_libraries():
         job = ["-n", "2", program]
-        yield Row(f"`submit`, 2 ranks of {name}, ms", "its launcher", *race(SUBMIT + job, launcher + job, 31), 1.0)
+        yield Row(f"`submit`, 2 ranks of {name}, ms", "its launcher", *race(SUBMIT + job, launcher + job, 15), 1.0)
 
 
 def api():
@@ -54,7 +55,7 @@ def api():
             print(count, file=host.stdin, flush=True)
             return float(host.stdout.readline())
 
-        yield Row("The API's first 2,000 jobs, ms", "the C loop", jobs(2000), millis(loop))
+        yield Row("The API's first 2,000 jobs, ms", "the C loop", jobs(2000), millis(loop), 2.0)
         jobs(50_000)
         yield Row("2,000 later jobs through the API, ms", "the C loop", *side_by_side(lambda: jobs(2000), lambda: millis(loop), 7), 1.7)
         hydra = burst(300, HYDRA + ["-n", "1", "true"])
@@ -62,14 +63,29 @@ def api():
 
 
 def cold():
-    yield Row("Cold `run`, 4 ranks, ms", "`java -version`", *race(RUN + ["-n", "4", "true"], ["java", "-version"]), 10)
+    yield Row("Cold `run`, 4 ranks, ms", "`java -version`", *race(RUN + ["-n", "4", "true"], ["java", "-version"]), 6)
     many = ["-n", "256", "true"]
-    yield Row("Cold `run`, 256 ranks, ms", "Hydra", *race(RUN + many, HYDRA + many), 2.5)
+    yield Row("Cold `run`, 256 ranks, ms", "Hydra", *race(RUN + many, HYDRA + many), 2.0)
+    job = ["-n", "2", compiled(WORLD, "mpicc.openmpi")]
+    yield Row("Cold `run`, 2 ranks of Open MPI 4, ms", "`mpirun`", *race(RUN + job, MPIRUN + job), 1.6)
+
+
+def kept_warm():
+    four = ["-n", "4", "true"]
+    yield Row("Kept warm, 4 ranks, ms", "Hydra", *[time / 30 for time in race(KEPT_WARM + repeated(30, RUN + four), repeated(30, HYDRA + four))], 0.8)
+
+
+def four_hosts():
+    job = ["--host", "n1,n2,n3,n4", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1", compiled(WORLD, "mpicc.openmpi")]
+    with cluster() as head:
+        mpirun = head + ["mpirun.openmpi", *OPEN_MPI_OPTIONS] + job
+        yield Row("Cold `run`, an MPI job on 4 hosts, ms", "`mpirun`", *race(head + RUN + job, mpirun, 7), 2.5)
+        yield Row("Kept warm, an MPI job on 4 hosts, ms", "`mpirun`", *race(head + KEPT_WARM + RUN + job, mpirun, 7), 0.6)
 
 
 def rows():
     with dvm("--host", "localhost:256"):
         for benchmark in [submit, output, mpi]:
             yield from benchmark()
-    yield from api()
-    yield from cold()
+    for benchmark in [api, cold, kept_warm, four_hosts]:
+        yield from benchmark()

@@ -1,10 +1,8 @@
 package io.orrery.dvm.server;
 
-
 import io.orrery.api.Dvm;
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
-import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.cli.jobline.JobLine;
 import io.orrery.cli.output.Outcomes;
@@ -24,6 +22,7 @@ import io.orrery.linux.process.DescriptorBudget;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Settings;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Problems;
 import io.orrery.support.Workers;
 import java.time.Duration;
 import java.util.List;
@@ -169,8 +168,7 @@ public final class DvmServer {
 
     private static String describe(Throwable bug) {
 
-        return new Problem("internal error in the DVM", "see the trace below", "report this as a bug").render()
-                + Problems.traceOf(bug) + "\n";
+        return Problems.internal(bug).render();
     }
 
     /** The server, as connections and programs see it. */
