@@ -15,6 +15,7 @@ import io.orrery.linux.loop.Conduit;
 import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.Limits;
 import io.orrery.protocol.ExitStatus;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,9 @@ final class Client implements Invoker {
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
     private final CompletableFuture<Void> over = gone.copy();
     private final AtomicInteger status = new AtomicInteger(NO_STATUS);
+    /** Each job names a dozen, and a write for each would wake the client as often. */
+    private final ByteArrayOutputStream signalsToCatch = new ByteArrayOutputStream();
+
     private @Nullable IntConsumer receiver;
     /** It was made to leave before its command had ended. */
     private boolean abandoned;
@@ -210,7 +214,21 @@ final class Client implements Invoker {
 
     @Override
     public void catchSignal(int signal) {
-        loop.execute(() -> conduit.send(Reply.catchSignal(signal)));
+        synchronized (signalsToCatch) {
+            if (signalsToCatch.size() == 0) {
+                loop.execute(this::sendSignalsToCatch);
+            }
+            signalsToCatch.writeBytes(Reply.catchSignal(signal));
+        }
+    }
+
+    private void sendSignalsToCatch() {
+        byte[] replies;
+        synchronized (signalsToCatch) {
+            replies = signalsToCatch.toByteArray();
+            signalsToCatch.reset();
+        }
+        conduit.send(replies);
     }
 
     @Override
