@@ -39,7 +39,7 @@ class LibpmixIT extends ShellTest {
     @Test
     void theSystemsServesFromTheLauncherOfOneJob() throws Exception {
         Mpi.OPEN_MPI_4.build(this, "world.c");
-        environment.put("ORRERY_KEEP_WARM", "0");
+        runCold();
         write("rank", "./app >/dev/null && grep -om1 libpmix.so /proc/$ORRERY_DAEMON_PID/maps; echo $?");
 
         assertThat(run("-n 1 sh rank").ok()).isEqualTo("libpmix.so\n0\n");

@@ -58,6 +58,7 @@ class MpiIT extends ShellTest {
     @ParameterizedTest
     @EnumSource
     void aFailedJobLeavesNoSharedMemory(Mpi mpi) throws Exception {
+        runCold();
         Needs.root();
         mpi.build(this, "world.c");
         // A /dev/shm of its own, since other tests run meanwhile.

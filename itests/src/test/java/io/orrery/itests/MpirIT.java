@@ -50,6 +50,7 @@ class MpirIT extends ShellTest {
 
     @Test
     void aDebuggerAttachesToARunningJob() throws Exception {
+        runCold();
         Running job = start(
                 "exec $DISTRIBUTION/compat/mpirun --oversubscribe --mca orte_retain_aliases 1 --mca orte_hostname_alias_index 99 --host localhost:2 sh -c '"
                         + SLEEP + "'");

@@ -90,6 +90,7 @@ class OldLinuxIT extends ShellTest {
 
     @Test
     void oneThreadWaitsForAllRanks() throws Exception {
+        runCold();
         Running job = start("exec $OLD orrery run --oversubscribe -n 200 sh -c 'echo x; exec sleep 100'");
         await("all have started", () -> read(job.out()).length() == 2 * 200);
         assertThat(sh("cat /proc/" + job.process().pid() + "/task/*/comm").sortedLines())

@@ -121,6 +121,11 @@ abstract class ShellTest {
         return new Running(process, out, err);
     }
 
+    /** For a test of what differs when the run-time is kept warm, which {@code -Dkeep.warm=SECONDS} asks of all others. */
+    void runCold() {
+        environment.put("ORRERY_KEEP_WARM", "0");
+    }
+
     /** Returns a command that runs each script somewhere else. */
     List<String> wrapper() {
         return List.of();

@@ -76,6 +76,7 @@ class SlurmStepIT extends ClusterTest {
 
     @Test
     void aHeterogeneousBatchJobUsesEveryGroupWithItsOwnGpus() throws Exception {
+        runCold();
         assertThat(batch(
                         "-N1 -n1 : -N2 -n3 --gpus-per-task=1",
                         "orrery run" + GPUS + "; orrery run --host n2,n3 -N 1" + STEP))

@@ -21,6 +21,7 @@ class StartIT extends ShellTest {
     /** Counts stand in for times: a class that is not in the archive is read and verified, or generated. */
     @Test
     void theHeadAndADaemonLoadNothingSlow() throws Exception {
+        runCold();
         write("agent", "shift; ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/daemon exec sh -c \"$*\"\n");
         sh("ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/head orrery run " + REMOTE + "-n 2 true")
                 .ok();

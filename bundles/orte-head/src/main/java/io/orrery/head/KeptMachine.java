@@ -15,6 +15,7 @@ import io.orrery.mca.Settings;
 import io.orrery.support.TextFile;
 import io.orrery.topo.Topology;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +93,11 @@ final class KeptMachine implements MachineKeeper.Kept {
             String name = nameOf(assignment.getKey());
             if (name.startsWith("plm_") || name.endsWith("_agent") || name.endsWith("_tmpdir_base")) {
                 for (String word : TextFile.words(assignment.getValue().replace('=', ' '))) {
-                    if (!word.startsWith("/") && Files.exists(RawText.resolve(settings.directory(), word))) {
+                    Path file = RawText.resolve(settings.directory(), word);
+                    // An agent that is kept beside the job may well use files there.
+                    boolean isOwn = !word.startsWith("/")
+                            || (name.endsWith("_agent") && settings.directory().equals(file.getParent()));
+                    if (isOwn && Files.exists(file)) {
                         return true;
                     }
                 }
