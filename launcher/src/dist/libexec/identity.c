@@ -29,7 +29,8 @@ static const char *const variables[] = {
 static const char *const variables_of_one_job[] = {"ORRERY_KEEP_WARM=", "ORRERY_DIALECT=", "ORRERY_DVM=", NULL};
 
 /* A run-time works in /, where a relative path would mean another file. */
-static const char *const path_variables[] = {"TMPDIR", "TEMP", "TMP", "HOME", "JAVA_HOME", "ORRERY_JAVA_HOME", "HWLOC_XMLFILE", NULL};
+static const char *const path_variables[] = {
+    "TMPDIR", "TEMP", "TMP", "HOME", "JAVA_HOME", "ORRERY_JAVA_HOME", "HWLOC_XMLFILE", "PBS_NODEFILE", "PE_HOSTFILE", NULL};
 
 /* Lines of /proc/self/status. */
 static const char *const attributes[] = {

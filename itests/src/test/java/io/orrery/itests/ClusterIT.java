@@ -42,6 +42,7 @@ class ClusterIT extends ClusterTest {
 
     @Test
     void theStepHoldsAllTheCpusAndABatchScriptsOwnNodeTakesPart() throws Exception {
+        runCold();
         assertThat(sh(SALLOC
                                 + "-c2 orrery run --host n3,n2 --bind-to none sh -c 'echo $ORRERY_RANK $(hostname) $SLURM_CPUS_ON_NODE'")
                         .sortedLines())

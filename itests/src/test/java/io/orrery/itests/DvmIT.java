@@ -270,6 +270,7 @@ class DvmIT extends ShellTest {
 
     @Test
     void runLoadsNothingOfTheDvm() throws Exception {
+        runCold();
         String classes = "ORRERY_CLASS_LIST=$PWD/classes orrery %s >/dev/null; grep -c ^io/orrery/dvm/ classes || true";
         assertThat(sh(classes.formatted("run -n 1 true")).ok()).isEqualTo("0\n");
         assertThat(sh(classes.formatted("--help")).ok()).isNotEqualTo("0\n");
@@ -277,6 +278,7 @@ class DvmIT extends ShellTest {
 
     @Test
     void cleanRemovesOnlyWhatDeadRunsLeft() throws Exception {
+        runCold();
         startDvm("");
         Running job =
                 start("exec orrery run -n 1 sh -c 'setsid sleep 100 >/dev/null 2>&1 & echo $! >pid.1; " + SLEEP + "'");
