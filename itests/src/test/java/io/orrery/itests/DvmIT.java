@@ -272,7 +272,7 @@ class DvmIT extends ShellTest {
     void runLoadsNothingOfTheDvm() throws Exception {
         runCold();
         String classes = "ORRERY_CLASS_LIST=$PWD/classes orrery %s >/dev/null; grep -c ^io/orrery/dvm/ classes || true";
-        assertThat(sh(classes.formatted("run -n 1 true")).ok()).isEqualTo("0\n");
+        assertThat(shUnseen(classes.formatted("run -n 1 true")).ok()).isEqualTo("0\n");
         assertThat(sh(classes.formatted("--help")).ok()).isNotEqualTo("0\n");
     }
 

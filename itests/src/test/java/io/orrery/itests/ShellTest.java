@@ -126,6 +126,13 @@ abstract class ShellTest {
         environment.put("ORRERY_KEEP_WARM", "0");
     }
 
+    /** Runs a script where no other test's {@code orrery ps} finds its launchers, and makes them load what answers it. */
+    Result shUnseen(String script) throws Exception {
+        Needs.root();
+        write(".unseen", "ip link set lo up && " + script);
+        return sh("unshare --net bash .unseen");
+    }
+
     /** Returns a command that runs each script somewhere else. */
     List<String> wrapper() {
         return List.of();

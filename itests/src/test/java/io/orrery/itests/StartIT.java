@@ -23,7 +23,11 @@ class StartIT extends ShellTest {
     void theHeadAndADaemonLoadNothingSlow() throws Exception {
         runCold();
         write("agent", "shift; ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/daemon exec sh -c \"$*\"\n");
-        sh("ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/head orrery run " + REMOTE + "-n 2 true")
+        write(
+                "fence",
+                "for call in 'init pmi_version=1' barrier_in finalize; do echo cmd=$call >&3; read -r _ <&3; done");
+        shUnseen("ORRERY_JAVA_OPTIONS=-Xlog:class+load:file=$PWD/head orrery run " + REMOTE
+                        + "--host localhost bash fence")
                 .ok();
 
         for (String log : List.of("head", "daemon")) {

@@ -38,7 +38,18 @@ public final class Collectives {
         Runnable hold(int job, List<Contribution> contributions);
     }
 
-    private record Key(Signature signature, long count) {}
+    /** It has its own equals and hashCode for the reason that {@link Signature} has. */
+    private record Key(Signature signature, long count) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key that && count == that.count && signature.equals(that.signature);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * signature.hashCode() + Long.hashCode(count);
+        }
+    }
 
     private record HeldStep(int from, Envelope.Gather<?> step, Runnable release) {}
 
