@@ -171,7 +171,9 @@ final class BuiltInBundles implements ModuleConnector {
 
         @Override
         public Optional<ClassLoader> getClassLoader() {
-            return Optional.of(BuiltInBundles.class.getClassLoader());
+            // The boot loader has no object, and the system's asks it first.
+            return Optional.of(Objects.requireNonNullElse(
+                    BuiltInBundles.class.getClassLoader(), ClassLoader.getSystemClassLoader()));
         }
 
         @Override

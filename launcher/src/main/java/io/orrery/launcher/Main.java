@@ -1,5 +1,6 @@
 package io.orrery.launcher;
 
+import io.orrery.support.Workers;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
@@ -34,17 +35,18 @@ public final class Main {
             Path home = Path.of(requireNonNull(System.getProperty("orrery.home"), "orrery.home"));
             JnaPaths.set(home);
             JnaPaths.neverUnpack();
-            spareSearches();
+            if (System.getenv("ORRERY_DEBUG") == null) {
+                ProcessLog.hide();
+            }
             Map<String, String> environment = Caller.environment();
             Profile profile = Profile.of(arguments);
-            var preloader = new Preloader(home);
-            var storage = new Storage(environment, profile == Profile.ALL ? preloader : () -> {});
+            var storage = new Storage(environment);
+            var preloader = new Preloader(home, profile, storage);
+            Workers.daemon("orrery-boot", preloader).start();
+            spareSearches();
             var invoker = new ThisInvoker(storage::removeAndExit);
             int status = ExitStatus.FAILED;
             try {
-                if (System.getenv("ORRERY_DEBUG") == null) {
-                    ProcessLog.hide();
-                }
                 var container = new Container(Optional.of(home), BuiltInBundles.in(home.resolve("bundles")), profile);
                 container.start(storage, preloader::stopInitializing);
                 status = execute(container, profile, Caller.invocation(arguments.length, environment, invoker));

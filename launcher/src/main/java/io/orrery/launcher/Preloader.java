@@ -1,5 +1,7 @@
 package io.orrery.launcher;
 
+import java.util.List;
+import java.util.Locale;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
@@ -9,38 +11,56 @@ import java.nio.file.Path;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
-/**
- * Loads the classes of a plain run on another core, while the main thread starts Felix. {@code libexec/make-archive}
- * lists them. Without that list, or with that of another Java, a start is only slower.
- */
+/** The work of a start that a second core can do while the main thread starts Felix, in the order in which it is needed. */
 final class Preloader implements Runnable {
+    /** These build tables as they are initialized, and need no other class of Felix for that. */
+    private static final List<String> FELIX_TABLES = List.of(
+            "java.lang.SecurityManager",
+            "org.apache.felix.framework.util.Util",
+            "org.apache.felix.framework.VersionConverter");
+
+    private final Storage storage;
+    /** {@code libexec/make-archive} writes it. Without it, or with that of another Java, a start is only slower. */
     private final File list;
     /** It is fair, so that the main thread waits for one class at most. */
     private final Lock initializing = new ReentrantLock(true);
 
     private boolean mayInitialize = true;
 
-    Preloader(Path home) {
-        list = home.resolve("lib/archive/classes-of-a-run").toFile();
+    Preloader(Path home, Profile profile, Storage storage) {
+        this.storage = storage;
+        list = new File(home + "/lib/archive/preloaded-" + profile.name().toLowerCase(Locale.ROOT));
     }
 
     @Override
     public void run() {
-        String[] names;
-        try (var in = new FileInputStream(list)) {
-            names = new String(in.readAllBytes(), ISO_8859_1).split("\n");
-        } catch (IOException noList) {
-            return;
+        for (String name : FELIX_TABLES) {
+            load(name, true);
         }
-        for (String name : names) {
+        storage.prepare();
+        for (String name : listed()) {
             initializing.lock();
             try {
-                Class.forName(name, mayInitialize && name.startsWith("io.orrery."), Preloader.class.getClassLoader());
-            } catch (ClassNotFoundException | LinkageError e) {
-                // Whoever needs the class meets this again, and reports it.
+                load(name, mayInitialize && name.startsWith("io.orrery."));
             } finally {
                 initializing.unlock();
             }
+        }
+    }
+
+    private String[] listed() {
+        try (var in = new FileInputStream(list)) {
+            return new String(in.readAllBytes(), ISO_8859_1).split("\n");
+        } catch (IOException noList) {
+            return new String[0];
+        }
+    }
+
+    private static void load(String name, boolean initialize) {
+        try {
+            Class.forName(name, initialize, Preloader.class.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            // Whoever needs the class meets this again, and reports it.
         }
     }
 

@@ -1,5 +1,7 @@
 package io.orrery.launcher;
 
+import java.io.UncheckedIOException;
+import java.util.logging.LogManager;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -10,6 +12,9 @@ import java.io.PrintStream;
 final class ProcessLog extends OutputStream {
     private static final ProcessLog INSTANCE = new ProcessLog();
 
+    private static final String LOGGING_FILE = "java.util.logging.config.file";
+    private static final String NO_FILE = "/dev/null/none";
+
     private volatile OutputStream target = OutputStream.nullOutputStream();
 
     private ProcessLog() {}
@@ -19,11 +24,20 @@ final class ProcessLog extends OutputStream {
         var stream = new PrintStream(INSTANCE);
         System.setOut(stream);
         System.setErr(stream);
+        // JNA makes loggers. If their settings cannot be read, Java also skips a search of all jars for other loggers.
+        System.getProperties().putIfAbsent(LOGGING_FILE, NO_FILE);
     }
 
     /** It also holds for a logger that has already taken {@code System.err}. */
     static void show() {
         INSTANCE.target = new FileOutputStream(FileDescriptor.err);
+        if (System.getProperties().remove(LOGGING_FILE, NO_FILE)) {
+            try {
+                LogManager.getLogManager().readConfiguration();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     @Override

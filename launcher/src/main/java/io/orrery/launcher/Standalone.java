@@ -56,7 +56,7 @@ public final class Standalone {
         }
         // orrery-java sets it, and so agrees to these.
         Optional.ofNullable(System.getProperty("orrery.home")).map(Path::of).ifPresent(JnaPaths::set);
-        var storage = new Storage(System.getenv(), Standalone::loadXmlParser);
+        Storage storage = prepareStorage();
         try {
             ranks = asDaemon(() -> {
                 Container container = boot(storage, Profile.RANK);
@@ -77,13 +77,23 @@ public final class Standalone {
      * @throws ProblemException if it cannot start
      */
     public static EmbeddedOrrery start() {
-        var storage = new Storage(System.getenv(), Standalone::loadXmlParser);
+        Storage storage = prepareStorage();
         try {
             return asDaemon(() -> new EmbeddedOrrery(boot(storage, Profile.ALL), storage));
         } catch (RuntimeException e) {
             storage.remove();
             throw e;
         }
+    }
+
+    private static Storage prepareStorage() {
+        var storage = new Storage(System.getenv());
+        Workers.daemon("orrery-boot", () -> {
+                    storage.prepare();
+                    loadXmlParser();
+                })
+                .start();
+        return storage;
     }
 
     /** Felix's threads are daemons only if the one that starts them is. */

@@ -1,5 +1,6 @@
 package io.orrery.launcher;
 
+import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
@@ -21,24 +22,28 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The directory where Felix keeps its bundle cache, with a watchdog that removes it if we are killed. The watchdog
- * needs JNA, which takes as long to load as Felix does to start, so both are made on a thread of their own.
+ * needs JNA, which takes as long to load as Felix does to start, so both are made on another thread.
  */
 final class Storage {
-    private final FutureTask<Path> preparation;
+    private final Map<String, String> environment;
+    private final CompletableFuture<Path> prepared = new CompletableFuture<>();
     private @Nullable Watchdog watchdog;
     private @Nullable Path directory;
 
-    /** @param afterwards loads more on the same thread */
-    Storage(Map<String, String> environment, Runnable afterwards) {
-        preparation = new FutureTask<>(() -> prepare(environment));
-        Workers.daemon("orrery-boot", () -> {
-                    preparation.run();
-                    afterwards.run();
-                })
-                .start();
+    Storage(Map<String, String> environment) {
+        this.environment = environment;
     }
 
-    private synchronized Path prepare(Map<String, String> environment) throws SystemError {
+    /** Makes the directory. A failure is thrown by {@link #await}. */
+    void prepare() {
+        try {
+            prepared.complete(create());
+        } catch (SystemError | RuntimeException | Error e) {
+            prepared.completeExceptionally(e);
+        }
+    }
+
+    private synchronized Path create() throws SystemError {
         Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
         JnaPaths.cacheIfHomeless(root);
         Path path = root.resolve(PrivateDirectories.newName("felix"));
@@ -51,7 +56,7 @@ final class Storage {
     /** Waits until the directory exists. */
     Path await() throws IOException {
         try {
-            return preparation.get();
+            return prepared.get();
         } catch (InterruptedException e) {
             throw new InterruptedIOException();
         } catch (ExecutionException e) {

@@ -1,5 +1,6 @@
 package io.orrery.linux.libc;
 
+import io.orrery.support.ClassPath;
 import com.sun.jna.FunctionMapper;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
@@ -56,14 +57,13 @@ public final class Libc {
     }
 
     private static Glibc bind(NativeLibrary library) {
-        ClassLoader loader = Libc.class.getClassLoader();
-        if (loader == ClassLoader.getSystemClassLoader()) {
+        if (ClassPath.holds(Libc.class)) {
             Native.register(MappedGlibc.class, HAS_ADD_CHDIR && HAS_ADD_CLOSE_FROM ? library : withStandIns());
             return new MappedGlibc();
         }
         // JNA never lets go of a class that it has mapped, so a host could not unload this bundle.
         return (Glibc) Proxy.newProxyInstance(
-                loader,
+                Libc.class.getClassLoader(),
                 new Class<?>[] {Glibc.class},
                 (proxy, method, arguments) ->
                         library.getFunction(method.getName()).invoke(method.getReturnType(), arguments));

@@ -1,5 +1,6 @@
 package io.orrery.link.tls;
 
+import io.orrery.support.ClassPath;
 import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
 import java.io.IOException;
@@ -27,15 +28,15 @@ final class Libssl {
     }
 
     private static RecordCalls bind(String name, NativeLibrary library) {
-        ClassLoader loader = RecordCalls.class.getClassLoader();
+        
         // JNA never lets go of a class that it has mapped, so a host could not unload this bundle.
-        if (loader == ClassLoader.getSystemClassLoader()
+        if (ClassPath.holds(RecordCalls.class)
                 && TlsContext.USUAL_LIBRARIES.contains(name)
                 && name.equals(RecordCalls.Mapped.LIBRARY)) {
             return new RecordCalls.Mapped();
         }
         return (RecordCalls) Proxy.newProxyInstance(
-                loader,
+                RecordCalls.class.getClassLoader(),
                 new Class<?>[] {RecordCalls.class},
                 (proxy, method, arguments) ->
                         library.getFunction(method.getName()).invoke(method.getReturnType(), arguments));

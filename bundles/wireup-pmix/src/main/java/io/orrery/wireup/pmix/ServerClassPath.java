@@ -1,5 +1,6 @@
 package io.orrery.wireup.pmix;
 
+import io.orrery.support.ClassPath;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import io.orrery.support.Frames;
@@ -34,12 +35,15 @@ final class ServerClassPath {
         }
         var classPath = new LinkedHashSet<String>();
         for (Class<?> type : List.of(ServerMain.class, Frames.class, Native.class)) {
-            Bundle bundle =
-                    type.getClassLoader() == ClassLoader.getSystemClassLoader() ? null : FrameworkUtil.getBundle(type);
+            Bundle bundle = ClassPath.holds(type) ? null : FrameworkUtil.getBundle(type);
             classPath.add(
                     bundle == null
                             ? System.getProperty("java.class.path")
                             : copy(bundle, type, directory).toString());
+        }
+        if (ServerMain.class.getClassLoader() == null) {
+            // The JVM does not tell its boot class path, so libexec/orrery does.
+            options.add("-Xbootclasspath/a:" + System.getenv("ORRERY_BOOT_CLASS_PATH"));
         }
         String archive = System.getProperty("orrery.archive", "");
         if (!archive.isEmpty() && classPath.equals(Set.of(System.getProperty("java.class.path")))) {
