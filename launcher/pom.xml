@@ -17,6 +17,13 @@
   </properties>
 
   <dependencies>
+    <!-- Only the build runs it. -->
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>closures</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.framework</artifactId>
@@ -382,6 +389,21 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>closures</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>io.orrery.closures.RewriteJars</mainClass>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>${project.build.directory}/orrery/bundles</argument>
+                <argument>${project.build.directory}/orrery/lib</argument>
+              </arguments>
+            </configuration>
+          </execution>
           <execution>
             <id>client</id>
             <phase>package</phase>

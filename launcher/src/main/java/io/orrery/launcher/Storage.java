@@ -25,25 +25,20 @@ import org.jspecify.annotations.Nullable;
  * needs JNA, which takes as long to load as Felix does to start, so both are made on another thread.
  */
 final class Storage {
-    private final Map<String, String> environment;
-    private final CompletableFuture<Path> prepared = new CompletableFuture<>();
+    private final FutureTask<Path> preparation;
     private @Nullable Watchdog watchdog;
     private @Nullable Path directory;
 
     Storage(Map<String, String> environment) {
-        this.environment = environment;
+        preparation = new FutureTask<>(() -> create(environment));
     }
 
     /** Makes the directory. A failure is thrown by {@link #await}. */
     void prepare() {
-        try {
-            prepared.complete(create());
-        } catch (SystemError | RuntimeException | Error e) {
-            prepared.completeExceptionally(e);
-        }
+        preparation.run();
     }
 
-    private synchronized Path create() throws SystemError {
+    private synchronized Path create(Map<String, String> environment) throws SystemError {
         Path root = PrivateDirectories.temporaryRoot(environment, Caller.directory());
         JnaPaths.cacheIfHomeless(root);
         Path path = root.resolve(PrivateDirectories.newName("felix"));
@@ -56,7 +51,7 @@ final class Storage {
     /** Waits until the directory exists. */
     Path await() throws IOException {
         try {
-            return prepared.get();
+            return preparation.get();
         } catch (InterruptedException e) {
             throw new InterruptedIOException();
         } catch (ExecutionException e) {
