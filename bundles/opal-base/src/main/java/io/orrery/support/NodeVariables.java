@@ -115,6 +115,11 @@ public final class NodeVariables {
     }
 
     private boolean isOne(String name) {
-        return names.contains(name) || prefixes.stream().anyMatch(name::startsWith);
+        for (String prefix : prefixes) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return names.contains(name);
     }
 }

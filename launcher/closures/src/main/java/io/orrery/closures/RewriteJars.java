@@ -77,6 +77,8 @@ public final class RewriteJars {
     private static void replaceIn(ClassNode type, ClassNode nestHost, Map<String, byte[]> entries) {
         int count = 0;
         for (MethodNode method : type.methods) {
+            // The names of local variables would be in the class archive, and so in each daemon's memory.
+            method.localVariables = null;
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
                 if (instruction instanceof InvokeDynamicInsnNode site && Closure.canReplace(site)) {
                     String name = type.name + "$Closure" + count++;
