@@ -14,7 +14,7 @@
 
   <modules>
     <module>bundles</module>
-    <module>launcher/closures</module>
+    <module>launcher/tuning</module>
     <module>launcher</module>
     <module>features</module>
     <module>features/p2</module>

@@ -20,7 +20,7 @@
     <!-- Only the build runs it. -->
     <dependency>
       <groupId>io.orrery</groupId>
-      <artifactId>closures</artifactId>
+      <artifactId>tuning</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
@@ -390,17 +390,16 @@
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
-            <id>closures</id>
+            <id>tuning</id>
             <phase>package</phase>
             <goals>
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>io.orrery.closures.RewriteJars</mainClass>
+              <mainClass>io.orrery.tuning.TuneJars</mainClass>
               <classpathScope>compile</classpathScope>
               <arguments>
-                <argument>${project.build.directory}/orrery/bundles</argument>
-                <argument>${project.build.directory}/orrery/lib</argument>
+                <argument>${project.build.directory}/orrery</argument>
               </arguments>
             </configuration>
           </execution>

@@ -1,4 +1,4 @@
-package io.orrery.closures;
+package io.orrery.tuning;
 
 import static org.objectweb.asm.Opcodes.ACC_FINAL;
 import static org.objectweb.asm.Opcodes.ACC_PRIVATE;

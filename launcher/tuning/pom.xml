@@ -7,8 +7,8 @@
     <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>closures</artifactId>
-  <description>A step of the build, which turns the distribution's lambdas into ordinary classes</description>
+  <artifactId>tuning</artifactId>
+  <description>A step of the build, which makes the distribution's jars quicker to start from</description>
   <dependencies>
     <dependency>
       <groupId>org.ow2.asm</groupId>

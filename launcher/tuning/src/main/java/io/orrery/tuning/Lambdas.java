@@ -1,16 +1,7 @@
-package io.orrery.closures;
+package io.orrery.tuning;
 
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -18,44 +9,17 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Replaces each lambda in Orrery's own classes by a {@link Closure}. Other projects' jars stay as they are. */
-public final class RewriteJars {
+/**
+ * Replaces each lambda by a {@link Closure}. The JVM links a lambda in the interpreter when it is first reached, even from a
+ * class archive, which would take a fifth of a cold start. A class is quicker to load, and another thread can do it.
+ */
+final class Lambdas {
     private static final String CLASS = ".class";
 
-    private RewriteJars() {}
-
-    /** @param directories their jars are rewritten in place */
-    public static void main(String[] directories) throws IOException {
-        for (String directory : directories) {
-            try (DirectoryStream<Path> jars = Files.newDirectoryStream(Path.of(directory), "*.jar")) {
-                for (Path jar : jars) {
-                    rewrite(jar);
-                }
-            }
-        }
-    }
-
-    private static void rewrite(Path jar) throws IOException {
-        var entries = new LinkedHashMap<String, byte[]>();
-        try (var in = new ZipFile(jar.toFile())) {
-            if (in.getEntry("io/orrery/") == null) {
-                return;
-            }
-            for (ZipEntry entry : Collections.list(in.entries())) {
-                entries.put(entry.getName(), in.getInputStream(entry).readAllBytes());
-            }
-        }
-        replaceLambdas(entries);
-        try (var out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
-            for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
-                out.putNextEntry(new ZipEntry(entry.getKey()));
-                out.write(entry.getValue());
-            }
-        }
-    }
+    private Lambdas() {}
 
     /** @param entries a jar's files by name, to which the new classes are added */
-    static void replaceLambdas(Map<String, byte[]> entries) {
+    static void replaceIn(Map<String, byte[]> entries) {
         var classes = new LinkedHashMap<String, ClassNode>();
         entries.forEach((name, content) -> {
             if (name.endsWith(CLASS)) {
