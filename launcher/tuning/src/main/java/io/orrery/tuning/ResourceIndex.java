@@ -11,7 +11,7 @@ import java.util.TreeSet;
 /**
  * A jar index that stands first on the boot class path. OSGi's search for a service would otherwise make Java 17 open
  * every jar, which takes a tenth of a cold start. Later Javas ignore it. It lists no classes, since the JVM finds those
- * of the boot class path by itself, and no services, since the launcher uses none.
+ * of the boot class path by itself, and no metadata, which is read from each jar.
  */
 final class ResourceIndex {
     private final SortedMap<String, Set<String>> placesByJar = new TreeMap<>();
@@ -21,7 +21,7 @@ final class ResourceIndex {
         // A jar with no line under it would not count as listed.
         var places = new TreeSet<>(Set.of("nothing"));
         for (String entry : entries) {
-            if (!entry.endsWith("/") && !entry.endsWith(".class") && !entry.startsWith("META-INF/")) {
+            if (!entry.endsWith("/") && !entry.endsWith(".class") && !entry.matches("(META|OSGI)-INF/.*")) {
                 places.add(entry.contains("/") ? entry.substring(0, entry.lastIndexOf('/')) : entry);
             }
         }
