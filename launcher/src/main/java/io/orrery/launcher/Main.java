@@ -1,6 +1,5 @@
 package io.orrery.launcher;
 
-import io.orrery.support.Workers;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.Problem;
@@ -11,6 +10,7 @@ import io.orrery.daemon.Network;
 import io.orrery.linux.process.OrphanReaper;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.protocol.ExitStatus;
+import io.orrery.support.Workers;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.URLConnection;

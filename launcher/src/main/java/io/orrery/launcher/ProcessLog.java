@@ -1,12 +1,12 @@
 package io.orrery.launcher;
 
-import java.io.UncheckedIOException;
-import java.util.logging.LogManager;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.logging.LogManager;
 
 /** Takes the place of {@code System.out} and {@code System.err}, to which the container and {@code System.Logger} write. */
 final class ProcessLog extends OutputStream {

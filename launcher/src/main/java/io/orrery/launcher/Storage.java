@@ -1,6 +1,5 @@
 package io.orrery.launcher;
 
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
@@ -9,7 +8,6 @@ import io.orrery.linux.process.PrivateDirectories;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.linux.process.Watchdog;
 import io.orrery.support.Reasons;
-import io.orrery.support.Workers;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;

@@ -66,7 +66,8 @@ final class Closure {
     byte[] toClassFile(int version, String nestHost) {
         var out = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         String[] interfaces = {Type.getReturnType(site.desc).getInternalName()};
-        out.visit(version, ACC_FINAL | ACC_SYNTHETIC, self.getInternalName(), null, OBJECT.getInternalName(), interfaces);
+        out.visit(
+                version, ACC_FINAL | ACC_SYNTHETIC, self.getInternalName(), null, OBJECT.getInternalName(), interfaces);
         out.visitNestHost(nestHost);
         for (int i = 0; i < captured.length; i++) {
             out.visitField(ACC_PRIVATE | ACC_FINAL, field(i), captured[i].getDescriptor(), null, null);

@@ -55,11 +55,14 @@ class LambdasTest {
             results.add(((Function<Integer, Object>) Samples::twice).apply(21));
             results.add(((ToLongFunction<Character>) Samples::twice).applyAsLong('a'));
             results.add(((ToDoubleFunction<String>) String::length).applyAsDouble("four"));
-            results.add(((ToLongFunction<Map.Entry<String, Long>>) Map.Entry::getValue).applyAsLong(Map.entry("a", 5L)));
+            results.add(
+                    ((ToLongFunction<Map.Entry<String, Long>>) Map.Entry::getValue).applyAsLong(Map.entry("a", 5L)));
             results.add(((DoubleSupplier) results::size).getAsDouble());
             results.add(((IntFunction<String>) Long::toString).apply(9));
             results.add(((BiFunction<String, Integer, Character>) String::charAt).apply("xyz", 1));
-            results.add(((Function<String, StringBuilder>) StringBuilder::new).apply("made").toString());
+            results.add(((Function<String, StringBuilder>) StringBuilder::new)
+                    .apply("made")
+                    .toString());
             results.add(((IntFunction<int[]>) int[]::new).apply(3).length);
             ((Consumer<Object>) results::add).accept("result dropped");
             ((Consumer<Integer>) Samples::twice).accept(1);

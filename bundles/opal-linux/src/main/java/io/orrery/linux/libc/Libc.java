@@ -1,6 +1,5 @@
 package io.orrery.linux.libc;
 
-import io.orrery.support.ClassPath;
 import com.sun.jna.FunctionMapper;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
@@ -8,6 +7,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.orrery.base.RawText;
 import io.orrery.linux.SystemError;
+import io.orrery.support.ClassPath;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Map;

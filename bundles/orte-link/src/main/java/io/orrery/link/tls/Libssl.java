@@ -1,8 +1,8 @@
 package io.orrery.link.tls;
 
-import io.orrery.support.ClassPath;
 import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
+import io.orrery.support.ClassPath;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.Map;
@@ -28,7 +28,7 @@ final class Libssl {
     }
 
     private static RecordCalls bind(String name, NativeLibrary library) {
-        
+
         // JNA never lets go of a class that it has mapped, so a host could not unload this bundle.
         if (ClassPath.holds(RecordCalls.class)
                 && TlsContext.USUAL_LIBRARIES.contains(name)

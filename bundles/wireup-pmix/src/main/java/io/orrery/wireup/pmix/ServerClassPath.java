@@ -1,8 +1,8 @@
 package io.orrery.wireup.pmix;
 
-import io.orrery.support.ClassPath;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
+import io.orrery.support.ClassPath;
 import io.orrery.support.Frames;
 import io.orrery.wireup.pmix.server.ServerMain;
 import java.io.BufferedOutputStream;
