@@ -1,5 +1,6 @@
 package io.orrery.benchmarks;
 
+import io.orrery.head.campaign.CampaignSetup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Hosts;
@@ -161,14 +162,7 @@ public final class HeadCost implements DaemonSource, Network.Daemons {
                 site,
                 site.assumedCluster().available(),
                 this,
-                new Dispatcher.Setup(
-                        "",
-                        new JobTable(settings),
-                        Line::inOrder,
-                        Journal.NONE,
-                        event -> {},
-                        (spec, warnings) -> JobSettings.of(spec, null, selector, warnings),
-                        Optional.empty()));
+                CampaignSetup.plain(settings, selector, Optional.empty()));
         dispatcher.services().daemons().start();
         dispatcher.services().daemons().ready.join();
         return dispatcher.campaign();

@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * otherwise a new one. Jobs on this node alone have one of their own, so that they do not cost the others their daemons.
  */
 final class KeptMachine implements MachineKeeper.Kept {
-    /** The frameworks that start and link daemons. Their components' variables need not be marked as a machine's. */
-    private static final List<String> DAEMON_FRAMEWORKS = List.of("plm", "oob", "routed", "grpcomm", "topo");
+    
 
     private final Head head;
     private final Selector selector;
@@ -41,6 +40,9 @@ final class KeptMachine implements MachineKeeper.Kept {
     private final Map<Boolean, VirtualMachine> machines = new ConcurrentHashMap<>();
 
     private @Nullable Set<String> machineVariables;
+    /** Those of the last job, with which all the machines agree. */
+    private @Nullable DaemonSettings last;
+
     private boolean mustClose;
 
     KeptMachine(Head head, Selector selector, Runnable onSpoiled) {
@@ -55,19 +57,19 @@ final class KeptMachine implements MachineKeeper.Kept {
     }
 
     private VirtualMachine machineFor(JobSettings job) {
-        Settings settings = job.settings();
-        boolean needsDirectory = namesFileInDirectory(settings);
-        mustClose = needsDirectory || logsDaemons(settings) || hasOwnComponentPath(settings);
-        Settings ofMachine = needsDirectory ? settings : settings.with(Network.STARTS_IN_ROOT, true);
+        var asked = new DaemonSettings(job.settings());
+        mustClose = asked.areForOneJob();
+        DaemonSettings before = last;
+        if (before != null && (mustClose || !asked.agreeWith(before, name -> isOfMachine(name, before)))) {
+            close();
+        }
+        last = asked;
         Topology known = null;
         for (VirtualMachine kept : machines.values()) {
-            if (!mustClose && areAlike(kept.site().settings(), ofMachine)) {
-                known = kept.site().topology();
-            } else {
-                close(kept);
-            }
+            known = kept.site().topology();
         }
-        Site site = head.siteFor(job, ofMachine, known);
+
+        Site site = head.siteFor(job, asked.ofMachine(), known);
         BitSet wanted = Head.wantedBy(job, site);
         boolean reachesOthers =
                 wanted.stream().anyMatch(node -> !site.pool().hosts().get(node).local());
@@ -87,74 +89,12 @@ final class KeptMachine implements MachineKeeper.Kept {
         return opened;
     }
 
-    /** Such daemons must start in the caller's directory, which they may not hold after its job. */
-    private static boolean namesFileInDirectory(Settings settings) {
-        for (Map.Entry<String, String> assignment : settings.assignments().entrySet()) {
-            String name = nameOf(assignment.getKey());
-            if (name.startsWith("plm_") || name.endsWith("_agent") || name.endsWith("_tmpdir_base")) {
-                for (String word : TextFile.words(assignment.getValue().replace('=', ' '))) {
-                    Path file = RawText.resolve(settings.directory(), word);
-                    // An agent that is kept beside the job may well use files there.
-                    boolean isOwn = !word.startsWith("/")
-                            || (name.endsWith("_agent") && settings.directory().equals(file.getParent()));
-                    if (isOwn && Files.exists(file)) {
-                        return true;
-                    }
-                }
-            }
-        }
-        return false;
-    }
-
-    /** Whoever asks for that wants to see them start and end. */
-    private static boolean logsDaemons(Settings settings) {
-        for (String key : settings.assignments().keySet()) {
-            if (key.endsWith("_verbose") && isOfDaemonFramework(nameOf(key))) {
-                return true;
-            }
-        }
-        return new DebugLog(settings).staysAttached();
-    }
-
-    /** A jar is installed once, and only those in the usual places are watched for changes. */
-    private static boolean hasOwnComponentPath(Settings settings) {
-        for (String key : settings.assignments().keySet()) {
-            if (nameOf(key).startsWith("mca_") && key.contains("component") && key.endsWith("_path")) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean areAlike(Settings kept, Settings asked) {
-        Map<String, String> before = kept.assignments();
-        Map<String, String> now = asked.assignments();
-        for (Map<String, String> either : List.of(before, now)) {
-            for (String key : either.keySet()) {
-                if (!Objects.equals(before.get(key), now.get(key)) && belongsToMachine(nameOf(key), kept)) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
     /** The inventory loads every component, so it is taken once, and only when two jobs' variables differ. */
-    private boolean belongsToMachine(String name, Settings settings) {
+    private boolean isOfMachine(String name, DaemonSettings settings) {
         if (machineVariables == null) {
-            machineVariables = JobDefaults.machineVariables(selector, settings);
+            machineVariables = JobDefaults.machineVariables(selector, settings.ofMachine());
         }
-        return isOfDaemonFramework(name) || machineVariables.contains(name);
-    }
-
-    private static boolean isOfDaemonFramework(String name) {
-        int end = name.indexOf('_');
-        return DAEMON_FRAMEWORKS.contains(end < 0 ? name : name.substring(0, end));
-    }
-
-    /** A key of {@link Settings#assignments} has marks of its source before the name. */
-    private static String nameOf(String key) {
-        return key.substring(key.lastIndexOf('=') + 1);
+        return machineVariables.contains(name);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.orrery.itests.simulation;
 
+import io.orrery.head.campaign.CampaignSetup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.EndReason;
@@ -115,14 +116,7 @@ class DvmSimulationTest {
                     cluster.newBudget(),
                     array -> {},
                     (fd, task) -> () -> {});
-            var setup = new Dispatcher.Setup(
-                    "",
-                    new JobTable(settings),
-                    Line::inOrder,
-                    Journal.NONE,
-                    event -> {},
-                    (spec, warnings) -> JobSettings.of(spec, null, cluster.selector, warnings),
-                    Optional.empty());
+            var setup = CampaignSetup.plain(settings, cluster.selector, Optional.empty());
             dispatcher = new Dispatcher(platform, site, site.assumedCluster().available(), cluster, setup);
             dispatcher.services().daemons().start();
             for (int count = 2 + reality.dice.nextInt(10); count > 0; count--) {

@@ -1,5 +1,6 @@
 package io.orrery.selector.variables;
 
+import io.orrery.support.AssignmentKeys;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
@@ -20,11 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshot implements Settings {
     /** A value, and the assignment that gave it unless it is the default. */
     public record Resolved<T>(T value, @Nullable Assignment assignment) {}
-
-    /** Prefixes of a name in {@link #assignments}. No real name holds an equals sign. */
-    private static final String LENIENT_MARK = "lenient=";
-
-    private static final String FILE_MARK = "file=";
 
     private final JobContext context;
     private final Layers layers;
@@ -171,9 +167,7 @@ public final class Snapshot implements Settings {
         for (Assignment assignment : layers.all()) {
             if (seen.add(assignment.name())) {
                 strongest.put(
-                        (assignment.lenient() ? LENIENT_MARK : "")
-                                + (assignment.isFromFile() ? FILE_MARK : "")
-                                + assignment.name(),
+                        AssignmentKeys.of(assignment.name(), assignment.lenient(), assignment.isFromFile()),
                         assignment.text());
             }
         }
@@ -183,12 +177,11 @@ public final class Snapshot implements Settings {
     /** The inverse of {@link #assignments}. Each name gets a layer, so that a synonym from a stronger source still wins. */
     public static Snapshot restore(Map<String, String> assignments, JobContext context) {
         var layers = new ArrayList<Layer>();
-        assignments.forEach((marked, text) -> {
-            String name = marked.replace(LENIENT_MARK, "").replace(FILE_MARK, "");
-            Origin origin = marked.contains(FILE_MARK)
+        assignments.forEach((key, text) -> {
+            Origin origin = AssignmentKeys.isFromFile(key)
                     ? new Origin(Origin.Source.FILE, "on the launcher's node")
                     : new Origin(Origin.Source.COMMAND_LINE, "");
-            layers.add(Layer.of(new Assignment(name, text, origin, marked.contains(LENIENT_MARK))));
+            layers.add(Layer.of(new Assignment(AssignmentKeys.nameOf(key), text, origin, AssignmentKeys.isLenient(key))));
         });
         return new Snapshot(context, new Layers(layers), Map.of());
     }

@@ -1,5 +1,15 @@
 package io.orrery.linux.socket;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
 import static io.orrery.linux.libc.Libc.GLIBC;
 
 import com.sun.jna.Native;
@@ -23,7 +33,29 @@ public final class UnixSockets {
     /** The process that made the other end. Its pid is 0 if it is outside our pid namespace. */
     public record Peer(int pid, int user) {}
 
+    /** The start of a listener's line in {@code /proc/net/unix}, where a connected socket has other flags. */
+    private static final String LISTENER = "\\S+ \\S+ \\S+ 00010000 \\S+ \\S+ +\\S+ @";
+
     private UnixSockets() {}
+
+    /**
+     * Returns the endings of the listeners' names that start in a given way, sorted. Without /proc there are none.
+     *
+     * @param ending a regular expression
+     */
+    public static List<String> listenersAfter(String start, String ending) {
+        Pattern line = Pattern.compile(LISTENER + Pattern.quote(start) + "(" + ending + ")");
+        try (Stream<String> lines = Files.lines(Path.of("/proc/net/unix"), ISO_8859_1)) {
+            return lines.map(line::matcher)
+                    .filter(Matcher::matches)
+                    .map(match -> match.group(1))
+                    .sorted()
+                    .distinct()
+                    .toList();
+        } catch (IOException | UncheckedIOException e) {
+            return List.of();
+        }
+    }
 
     /** Returns a listener that does not block. Anyone can connect to it, so check the {@link #peerOf peer}. */
     public static Tcp.Listener listen(String name) throws SystemError {

@@ -40,18 +40,11 @@ record PlainRun(int pid) {
 
     /** Returns this user's runs, from the names of their sockets. Without /proc it finds none. */
     private static List<PlainRun> all() {
-        Pattern line = Pattern.compile(DvmAddress.LISTENER + RunListener.socketPrefix() + "(\\d{1,9})");
-        try (Stream<String> lines = Files.lines(Path.of("/proc/net/unix"), ISO_8859_1)) {
-            return lines.map(line::matcher)
-                    .filter(Matcher::matches)
-                    .map(match -> Integer.parseInt(match.group(1)))
-                    .sorted()
-                    .distinct()
-                    .map(PlainRun::new)
-                    .toList();
-        } catch (IOException | UncheckedIOException e) {
-            return List.of();
-        }
+        return UnixSockets.listenersAfter(RunListener.socketPrefix(), "\\d{1,9}").stream()
+                .map(Integer::parseInt)
+                .sorted()
+                .map(PlainRun::new)
+                .toList();
     }
 
     /** Takes {@code run-PID}, which must exist, or a bare pid. */

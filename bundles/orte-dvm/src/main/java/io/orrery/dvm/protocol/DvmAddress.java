@@ -42,9 +42,6 @@ public record DvmAddress(String name, String allocation) {
     /** Linux's limit on an abstract name, less one for the C client's NUL. */
     private static final int MAX_SOCKET_NAME = 106;
 
-    /** A listener's line in {@code /proc/net/unix}, where a connected socket has other flags. */
-    public static final String LISTENER = "\\S+ \\S+ \\S+ 00010000 \\S+ \\S+ +\\S+ @";
-
     /** Returns the value of ORRERY_DVM that means this DVM. */
     @Override
     public String toString() {
@@ -57,19 +54,10 @@ public record DvmAddress(String name, String allocation) {
 
     /** Returns this user's DVMs of this name that run in allocations, sorted. Without /proc there are none. */
     List<DvmAddress> namesakes() {
-        Pattern line = Pattern.compile(LISTENER + Pattern.quote(new DvmAddress(name, "").socket("dvm")) + "@([\\w-]+)");
-        try (Stream<String> lines = Files.lines(Path.of("/proc/net/unix"), ISO_8859_1)) {
-            return lines.map(line::matcher)
-                    .filter(Matcher::matches)
-                    .map(match -> match.group(1))
-                    .sorted()
-                    .distinct()
-                    .map(other -> new DvmAddress(name, other))
-                    .filter(DvmAddress::isOurUsers)
-                    .toList();
-        } catch (IOException | UncheckedIOException e) {
-            return List.of();
-        }
+        return UnixSockets.listenersAfter(new DvmAddress(name, "").socket("dvm") + "@", "[\\w-]+").stream()
+                .map(other -> new DvmAddress(name, other))
+                .filter(DvmAddress::isOurUsers)
+                .toList();
     }
 
     private boolean isOurUsers() {

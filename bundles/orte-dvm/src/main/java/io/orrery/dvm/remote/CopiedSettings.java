@@ -1,5 +1,6 @@
 package io.orrery.dvm.remote;
 
+import io.orrery.support.AssignmentKeys;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
@@ -42,9 +43,9 @@ final class CopiedSettings implements Settings {
         Map<String, String> assignments = settings.assignments();
         var origins = new JsonObject();
         for (String key : assignments.keySet()) {
-            Origin origin = settings.origin(Variable.string(nameOf(key), ""));
-            origins.put(
-                    nameOf(key), new JsonObject().put("source", origin.source()).put("detail", origin.detail()));
+            String name = AssignmentKeys.nameOf(key);
+            Origin origin = settings.origin(Variable.string(name, ""));
+            origins.put(name, new JsonObject().put("source", origin.source()).put("detail", origin.detail()));
         }
 
         return new JsonObject()
@@ -55,11 +56,6 @@ final class CopiedSettings implements Settings {
                 .put("directory", RawText.of(settings.directory()))
                 .put("installation", settings.installation().map(RawText::of).orElse(null))
                 .put("exports", JsonObject.of(settings.exports()));
-    }
-
-    /** The key of an assignment may have marks before the name, each of which ends in an equals sign. */
-    private static String nameOf(String key) {
-        return key.substring(key.lastIndexOf('=') + 1);
     }
 
     static Settings read(JsonObject json, Selector selector, Consumer<String> warnings) {

@@ -1,5 +1,6 @@
 package io.orrery.head.campaign;
 
+import io.orrery.head.run.JobServices;
 import io.orrery.api.EndReason;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
@@ -67,9 +68,9 @@ public final class Campaign {
     /** One for each job that is on its way into the journal. It completes when that job has been refused or has ended. */
     private final Set<CompletableFuture<Void>> arriving = new HashSet<>();
 
-    public Campaign(String name, CampaignServices services) {
-        this.name = name;
-        this.services = services;
+    public Campaign(JobServices head, CampaignSetup setup) {
+        name = setup.name().isEmpty() ? head.namePrefix() : setup.name();
+        services = new CampaignServices(head, setup);
         var unused = services.head()
                 .daemons()
                 .ready
@@ -115,7 +116,7 @@ public final class Campaign {
     public Job submit(JobSpec spec) {
         var events = new JobEvents(spec);
         try {
-            JobSettings settings = services.settings().apply(spec, events::warn);
+            JobSettings settings = services.setup().settings().apply(spec, events::warn);
             return spec.key().isPresent() ? acceptOnce(spec, settings, events) : accept(spec, settings, events);
         } catch (ProblemException e) {
             events.deliverBeforeRefusal();
@@ -255,7 +256,7 @@ public final class Campaign {
         events.publish(new JobEvent.Accepted(job.id(), settings.settings()));
         events.deliverOn(job.id(), services.platform().workers(), job.submission.log());
         if (isNew && !services.isForOneJob()) {
-            services.history().accept(DvmEvents.submitted(job.handle().status(), job.spec()));
+            services.setup().history().accept(DvmEvents.submitted(job.handle().status(), job.spec()));
         }
         services.table().add(job);
         job.guard.execute(() -> {
@@ -294,7 +295,7 @@ public final class Campaign {
     public void resume(Resumption stored, Consumer<String> warnings) {
         stored.rememberRecent();
         stored.keys.forEach((key, id) -> keys.put(key, CompletableFuture.completedFuture(id)));
-        services.history().accept(DvmEvents.resumed());
+        services.setup().history().accept(DvmEvents.resumed());
         // A job that was submitted late may have a high priority.
         Scheduler loop = services.platform().loop();
         CompletableFuture<Runnable> paused =
@@ -315,7 +316,7 @@ public final class Campaign {
             try {
                 JobSpec spec = environments.share(job.spec());
                 var events = new JobEvents(spec);
-                JobSettings settings = services.settings().apply(spec, events::warn);
+                JobSettings settings = services.setup().settings().apply(spec, events::warn);
                 add(
                         open(
                                 job.id(),
@@ -346,7 +347,7 @@ public final class Campaign {
     private void endUnresumed(Resumption stored, StoredJob job, Verdict verdict) {
         var ending = new Ending(verdict.withoutRanks(), job.size(), Optional.empty(), Instant.now(), 0);
         services.journal().ended(job.id(), ending, () -> {});
-        services.history().accept(DvmEvents.ended(job.id(), ending, null));
+        services.setup().history().accept(DvmEvents.ended(job.id(), ending, null));
         stored.remember(job, ending);
     }
 

@@ -72,7 +72,7 @@ final class Conclusion {
         tally.ifPresentOrElse(Tally::onStopped, () -> last = new LastRun(outcome, null, true));
         int retry = run.attempt.number() + 1;
         services.journal().retrying(id, run.task, retry);
-        services.history().accept(DvmEvents.runEnded(DvmEvent.Kind.RETRYING, run.id(), outcome, run.runTime()));
+        services.setup().history().accept(DvmEvents.runEnded(DvmEvent.Kind.RETRYING, run.id(), outcome, run.runTime()));
         run.warn((run.task.isPresent() ? "task " + run.task.getAsInt() + " of " : "") + "job " + id
                 + " has failed, and is run again (retry " + retry + " of "
                 + submission.spec().retries() + "): "
@@ -99,7 +99,7 @@ final class Conclusion {
                             () -> guard.execute(() -> {
                                 unrecordedTasks--;
                                 tally.get().onEnded(run.task.orElseThrow(), outcome);
-                                services.history()
+                                services.setup().history()
                                         .accept(DvmEvents.runEnded(
                                                 DvmEvent.Kind.ENDED, run.id(), outcome, run.runTime()));
                                 onRecorded.run();
@@ -152,7 +152,7 @@ final class Conclusion {
         guard.close();
         services.table().onEnded(handle.onEnded(ending));
         if (!isLeftOpen(ending.outcome()) && !services.isForOneJob()) {
-            services.history().accept(DvmEvents.ended(id, ending, last == null ? null : last.runTime()));
+            services.setup().history().accept(DvmEvents.ended(id, ending, last == null ? null : last.runTime()));
         }
         services.platform().workers().execute(() -> announce(ending.outcome().result()));
         then.accept(ending.outcome().reason());
@@ -162,7 +162,7 @@ final class Conclusion {
     private void announce(JobResult result) {
         var event = new JobEvent.Ended(result);
         try {
-            services.afterOnlyJob().ifPresent(Runnable::run);
+            services.setup().afterOnlyJob().ifPresent(Runnable::run);
             submission.log().ifPresent(log -> log.finish(event));
         } finally {
             submission.events().publish(event);

@@ -213,7 +213,7 @@ final class LiveJob implements JobQueue.Waiter {
             answer.accept(Optional.empty());
         } else {
             held = now;
-            services.history().accept(DvmEvents.held(id(), now));
+            services.setup().history().accept(DvmEvents.held(id(), now));
             services.journal().held(id(), now, () -> answer.accept(Optional.empty()));
             advance();
         }
@@ -250,7 +250,7 @@ final class LiveJob implements JobQueue.Waiter {
             handle.onStarted(grant.placement().size(), run.attempt.number());
             if (!services.isForOneJob()) {
                 HostPool pool = services.head().daemons().cluster().pool();
-                services.history().accept(DvmEvents.started(run.id(), grant.placement(), pool));
+                services.setup().history().accept(DvmEvents.started(run.id(), grant.placement(), pool));
             }
             start(run);
             advance();
@@ -265,7 +265,7 @@ final class LiveJob implements JobQueue.Waiter {
         }
         // Its warnings were given when it was submitted.
         var unused = CompletableFuture.supplyAsync(
-                        () -> services.settings().apply(spec(), warning -> {}),
+                        () -> services.setup().settings().apply(spec(), warning -> {}),
                         services.platform().workers())
                 .whenCompleteAsync(
                         (read, error) -> guard.defer(() -> {

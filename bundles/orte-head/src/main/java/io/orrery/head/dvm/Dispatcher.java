@@ -1,5 +1,6 @@
 package io.orrery.head.dvm;
 
+import io.orrery.head.campaign.CampaignSetup;
 import io.orrery.api.JobSpec;
 import io.orrery.api.NodeDetails.State;
 import io.orrery.api.Plan;
@@ -7,7 +8,6 @@ import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.DebugLog;
 import io.orrery.head.campaign.Campaign;
-import io.orrery.head.campaign.CampaignServices;
 import io.orrery.head.campaign.JobTable;
 import io.orrery.head.journal.Journal;
 import io.orrery.head.names.JobDirectory;
@@ -41,22 +41,6 @@ import java.util.function.Supplier;
 
 /** Builds what a virtual machine's jobs share, and passes the daemons' news on to them. Its state belongs to the event loop. */
 public final class Dispatcher implements Daemons.Listener {
-    /**
-     * What sets a machine for one job apart from one for many.
-     *
-     * @param name empty to make one up
-     * @param settings reads a job's variables
-     * @param afterOnlyJob if the machine is for one job, what closes it after that
-     */
-    public record Setup(
-            String name,
-            JobTable table,
-            Supplier<Line> lines,
-            Journal journal,
-            Consumer<Supplier<JsonObject>> history,
-            BiFunction<JobSpec, Consumer<String>, JobSettings> settings,
-            Optional<Runnable> afterOnlyJob) {}
-
     /** Completes when a node has come, changed or gone, and after a bug. */
     final CompletableFuture<Void> spoiled = new CompletableFuture<>();
 
@@ -67,7 +51,7 @@ public final class Dispatcher implements Daemons.Listener {
     private final Executor logWriter;
     private final boolean tracesReports;
     /** @param wanted the nodes of the pool that get a daemon at once */
-    public Dispatcher(HeadPlatform platform, Site site, BitSet wanted, DaemonSource source, Setup setup) {
+    public Dispatcher(HeadPlatform platform, Site site, BitSet wanted, DaemonSource source, CampaignSetup setup) {
         Scheduler loop = platform.loop();
         var daemons = new Daemons(loop, platform.workers(), site, wanted, source, this);
         var slots = new Slots(daemons::cluster);
@@ -88,15 +72,7 @@ public final class Dispatcher implements Daemons.Listener {
         changes = new ComponentChanges(loop, daemons);
         logWriter = new SerialExecutor(platform.workers());
         tracesReports = services.debug().tracesReports();
-        campaign = new Campaign(
-                setup.name().isEmpty() ? services.namePrefix() : setup.name(),
-                new CampaignServices(
-                        services,
-                        setup.table(),
-                        setup.journal(),
-                        setup.history(),
-                        setup.settings(),
-                        setup.afterOnlyJob()));
+        campaign = new Campaign(services, setup);
     }
 
     public JobServices services() {

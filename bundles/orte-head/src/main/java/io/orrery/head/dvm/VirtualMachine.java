@@ -1,5 +1,6 @@
 package io.orrery.head.dvm;
 
+import io.orrery.head.campaign.CampaignSetup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Dvm;
@@ -109,7 +110,7 @@ public final class VirtualMachine implements Dvm {
                 services.daemonSource(loop, memory, site, daemonOnHeadNode),
                 parts.isPresent()
                         ? forManyJobs(parts.get(), history.orElseThrow(), site.settings())
-                        : forOneJob(site.settings()));
+                        : CampaignSetup.plain(site.settings(), services.selector(), Optional.of(this::closeUnlessKept)));
         campaign = dispatcher.campaign();
         daemons = dispatcher.services().daemons();
         this.site = site;
@@ -117,9 +118,9 @@ public final class VirtualMachine implements Dvm {
         dispatcher.services().debug().watch(loop);
     }
 
-    private Dispatcher.Setup forManyJobs(CampaignParts opened, EventHistory events, Settings settings) {
+    private CampaignSetup forManyJobs(CampaignParts opened, EventHistory events, Settings settings) {
         var defaults = new JobDefaults(opened.spec.parameters(), services.selector(), settings);
-        return new Dispatcher.Setup(
+        return new CampaignSetup(
                 opened.spec.name(),
                 opened.table,
                 opened.lines(),
@@ -127,17 +128,6 @@ public final class VirtualMachine implements Dvm {
                 events,
                 (job, warnings) -> JobSettings.of(job, defaults, services.selector(), warnings),
                 Optional.empty());
-    }
-
-    private Dispatcher.Setup forOneJob(Settings settings) {
-        return new Dispatcher.Setup(
-                "",
-                new JobTable(settings),
-                Line::inOrder,
-                Journal.NONE,
-                event -> {},
-                (job, warnings) -> JobSettings.of(job, null, services.selector(), warnings),
-                Optional.of(this::closeUnlessKept));
     }
 
     private void closeUnlessKept() {
