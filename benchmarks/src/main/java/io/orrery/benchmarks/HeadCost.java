@@ -1,6 +1,5 @@
 package io.orrery.benchmarks;
 
-import io.orrery.head.campaign.CampaignSetup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Hosts;
@@ -14,14 +13,12 @@ import io.orrery.daemon.Fabric;
 import io.orrery.daemon.Network;
 import io.orrery.daemon.NodeFactory;
 import io.orrery.head.campaign.Campaign;
-import io.orrery.head.campaign.JobTable;
+import io.orrery.head.campaign.CampaignSetup;
 import io.orrery.head.dvm.Dispatcher;
-import io.orrery.head.journal.Journal;
 import io.orrery.head.nodes.DaemonSource;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.settings.HostLists;
-import io.orrery.head.settings.JobSettings;
 import io.orrery.head.settings.LocalNames;
 import io.orrery.launcher.EmbeddedOrrery;
 import io.orrery.launcher.Standalone;
@@ -38,7 +35,6 @@ import io.orrery.protocol.Report;
 import io.orrery.protocol.wire.OrderCodec;
 import io.orrery.protocol.wire.ReportCodec;
 import io.orrery.protocol.wire.Wire;
-import io.orrery.queue.Line;
 import io.orrery.support.MemoryBudget;
 import io.orrery.topo.CpuSet;
 import io.orrery.topo.Level;

@@ -9,14 +9,17 @@ import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
 import io.orrery.api.JobResult;
 import io.orrery.api.JobSpec;
+import io.orrery.api.JobStatus;
 import io.orrery.api.Output;
 import io.orrery.api.Program;
+import io.orrery.base.ProblemException;
 import io.orrery.benchmarks.Soak;
 import io.orrery.launcher.EmbeddedOrrery;
 import io.orrery.launcher.Standalone;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -79,6 +82,41 @@ class EmbeddingIT extends ShellTest {
             assertThat(again.result().join().ranks())
                     .extracting(JobResult.RankEnding::signal)
                     .containsExactly(10);
+        }
+    }
+
+    /** A submit spends most of its time waiting for the disk, so the stop nearly always finds some there. */
+    @Test
+    void aJobThatIsRefusedByAStoppingMachineIsNotInItsJournal() throws Exception {
+        DvmSpec machine = DvmSpec.on(Hosts.of("localhost:1")).withJournal(directory.resolve("journal"));
+        JobSpec held = shell(1, "true").held(true).build();
+        Set<Integer> accepted = ConcurrentHashMap.newKeySet();
+        try (EmbeddedOrrery orrery = Standalone.start()) {
+            for (int life = 0; life < 5; life++) {
+                Dvm dvm = orrery.start(machine);
+                int before = accepted.size();
+                List<Thread> submitters = Stream.generate(() -> new Thread(() -> {
+                            try {
+                                while (true) {
+                                    accepted.add(dvm.submit(held).id());
+                                }
+                            } catch (ProblemException stopped) {
+                                // This one must not be resumed.
+                            }
+                        }))
+                        .limit(8)
+                        .toList();
+                submitters.forEach(Thread::start);
+                await("some are accepted", () -> accepted.size() > before + 8);
+                dvm.stop();
+                for (Thread submitter : submitters) {
+                    submitter.join();
+                }
+            }
+
+            try (Dvm resumed = orrery.start(machine)) {
+                assertThat(resumed.jobs()).extracting(JobStatus::id).containsExactlyInAnyOrderElementsOf(accepted);
+            }
         }
     }
 

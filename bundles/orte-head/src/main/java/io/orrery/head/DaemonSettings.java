@@ -1,17 +1,17 @@
 package io.orrery.head;
 
-import io.orrery.support.AssignmentKeys;
+import io.orrery.base.RawText;
 import io.orrery.daemon.DebugLog;
+import io.orrery.daemon.Network;
+import io.orrery.mca.Settings;
+import io.orrery.support.AssignmentKeys;
+import io.orrery.support.TextFile;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.orrery.daemon.Network;
 import java.util.Objects;
-import java.nio.file.Path;
 import java.util.function.Predicate;
-import io.orrery.base.RawText;
-import io.orrery.mca.Settings;
-import io.orrery.support.TextFile;
 
 /**
  * What a job's variables mean for daemons that are kept between jobs. It goes by the variables' names, since a site's

@@ -2,24 +2,15 @@ package io.orrery.head;
 
 import io.orrery.api.Job;
 import io.orrery.api.JobSpec;
-import io.orrery.base.RawText;
 import io.orrery.command.MachineKeeper;
-import io.orrery.daemon.DebugLog;
-import io.orrery.daemon.Network;
 import io.orrery.head.dvm.VirtualMachine;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.settings.JobDefaults;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.mca.Selector;
-import io.orrery.mca.Settings;
-import io.orrery.support.TextFile;
 import io.orrery.topo.Topology;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * otherwise a new one. Jobs on this node alone have one of their own, so that they do not cost the others their daemons.
  */
 final class KeptMachine implements MachineKeeper.Kept {
-    
 
     private final Head head;
     private final Selector selector;

@@ -1,6 +1,5 @@
 package io.orrery.itests.simulation;
 
-import io.orrery.head.campaign.CampaignSetup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.api.EndReason;
@@ -14,17 +13,14 @@ import io.orrery.api.Program;
 import io.orrery.api.TaskArray;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
+import io.orrery.head.campaign.CampaignSetup;
 import io.orrery.head.campaign.JobHandle;
-import io.orrery.head.campaign.JobTable;
 import io.orrery.head.dvm.Dispatcher;
-import io.orrery.head.journal.Journal;
 import io.orrery.head.nodes.Site;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.settings.HostLists;
-import io.orrery.head.settings.JobSettings;
 import io.orrery.linux.Signals;
 import io.orrery.placement.hosts.HostPool;
-import io.orrery.queue.Line;
 import io.orrery.testing.TestSettings;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;

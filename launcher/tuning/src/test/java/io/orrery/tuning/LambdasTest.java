@@ -18,6 +18,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The JVM's own lambdas are the oracle. */
@@ -37,8 +38,11 @@ class LambdasTest {
         }
 
         private final class Inner implements Greeter {
-            Supplier<Long> ofOuter() {
-                return () -> twice(results.size());
+            long ofOuter() {
+                return Stream.of(1)
+                        .map(one -> twice(results.size() + one))
+                        .toList()
+                        .get(0);
             }
         }
 
@@ -66,7 +70,7 @@ class LambdasTest {
             results.add(((IntFunction<int[]>) int[]::new).apply(3).length);
             ((Consumer<Object>) results::add).accept("result dropped");
             ((Consumer<Integer>) Samples::twice).accept(1);
-            results.add(new Inner().ofOuter().get());
+            results.add(new Inner().ofOuter());
             results.add(new Inner().later().get());
             results.add(((Supplier<String> & Serializable) () -> "left alone").get());
             try {

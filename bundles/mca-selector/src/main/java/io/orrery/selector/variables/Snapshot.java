@@ -1,12 +1,12 @@
 package io.orrery.selector.variables;
 
-import io.orrery.support.AssignmentKeys;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
 import io.orrery.mca.Origin;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.AssignmentKeys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -181,7 +181,8 @@ public final class Snapshot implements Settings {
             Origin origin = AssignmentKeys.isFromFile(key)
                     ? new Origin(Origin.Source.FILE, "on the launcher's node")
                     : new Origin(Origin.Source.COMMAND_LINE, "");
-            layers.add(Layer.of(new Assignment(AssignmentKeys.nameOf(key), text, origin, AssignmentKeys.isLenient(key))));
+            layers.add(
+                    Layer.of(new Assignment(AssignmentKeys.nameOf(key), text, origin, AssignmentKeys.isLenient(key))));
         });
         return new Snapshot(context, new Layers(layers), Map.of());
     }

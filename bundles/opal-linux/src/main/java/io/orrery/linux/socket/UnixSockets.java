@@ -1,16 +1,7 @@
 package io.orrery.linux.socket;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import static io.orrery.linux.libc.Libc.GLIBC;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.jna.Native;
 import io.orrery.base.RawText;
@@ -18,9 +9,17 @@ import io.orrery.linux.SystemError;
 import io.orrery.linux.descriptor.Descriptors;
 import io.orrery.linux.libc.Libc;
 import io.orrery.linux.process.ThisProcess;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Unix stream sockets with abstract names: those leave no file, and a long or private TMPDIR does not matter. */
 public final class UnixSockets {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.orrery.base.ProblemException;
 import io.orrery.base.RawText;
 import io.orrery.cli.foreground.RunListener;
-import io.orrery.dvm.protocol.DvmAddress;
 import io.orrery.linux.descriptor.DescriptorInput;
 import io.orrery.linux.descriptor.DescriptorOutput;
 import io.orrery.linux.process.ThisProcess;
@@ -14,7 +13,6 @@ import io.orrery.support.Table;
 import io.orrery.support.Workers;
 import io.orrery.support.json.JsonObject;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,9 +21,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A job of {@code orrery run} or {@code mpirun} on this machine, known by its launcher's pid. It asks the {@link PlainRunServer} there. */
 record PlainRun(int pid) {

@@ -1,7 +1,5 @@
 package io.orrery.dvm.protocol;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.orrery.base.ProblemException;
 import io.orrery.headline.Headline;
 import io.orrery.linux.SystemError;
@@ -11,15 +9,8 @@ import io.orrery.linux.socket.Tcp;
 import io.orrery.linux.socket.UnixSockets;
 import io.orrery.support.BatchJobs;
 import io.orrery.support.Reasons;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Where a user's resident DVM listens. Clients call the main socket; those that it sends away because the DVM is full

@@ -1,6 +1,5 @@
 package io.orrery.dvm.remote;
 
-import io.orrery.support.AssignmentKeys;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.base.ProblemException;
@@ -10,6 +9,7 @@ import io.orrery.mca.Origin;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
 import io.orrery.mca.Variable;
+import io.orrery.support.AssignmentKeys;
 import io.orrery.support.VariableNames;
 import io.orrery.support.json.JsonObject;
 import java.nio.file.Path;

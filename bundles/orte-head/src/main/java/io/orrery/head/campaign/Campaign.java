@@ -1,6 +1,5 @@
 package io.orrery.head.campaign;
 
-import io.orrery.head.run.JobServices;
 import io.orrery.api.EndReason;
 import io.orrery.api.Job;
 import io.orrery.api.JobEvent;
@@ -19,6 +18,7 @@ import io.orrery.head.output.JobFiles;
 import io.orrery.head.output.OutputFile;
 import io.orrery.head.queue.Demand;
 import io.orrery.head.run.JobRunner;
+import io.orrery.head.run.JobServices;
 import io.orrery.head.settings.JobSettings;
 import io.orrery.headline.Headline;
 import io.orrery.support.Advice;

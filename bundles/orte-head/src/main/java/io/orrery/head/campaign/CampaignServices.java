@@ -1,8 +1,8 @@
 package io.orrery.head.campaign;
 
+import io.orrery.head.journal.Journal;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.run.JobServices;
-import io.orrery.head.journal.Journal;
 
 /** What a campaign lends to its jobs. */
 record CampaignServices(JobServices head, CampaignSetup setup) {

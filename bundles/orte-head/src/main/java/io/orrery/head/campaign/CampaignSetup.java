@@ -1,15 +1,15 @@
 package io.orrery.head.campaign;
 
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import io.orrery.head.settings.JobSettings;
 import io.orrery.api.JobSpec;
 import io.orrery.head.journal.Journal;
-import io.orrery.support.json.JsonObject;
-import io.orrery.queue.Line;
-import java.util.Optional;
+import io.orrery.head.settings.JobSettings;
 import io.orrery.mca.Selector;
 import io.orrery.mca.Settings;
+import io.orrery.queue.Line;
+import io.orrery.support.json.JsonObject;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**

@@ -99,7 +99,8 @@ final class Conclusion {
                             () -> guard.execute(() -> {
                                 unrecordedTasks--;
                                 tally.get().onEnded(run.task.orElseThrow(), outcome);
-                                services.setup().history()
+                                services.setup()
+                                        .history()
                                         .accept(DvmEvents.runEnded(
                                                 DvmEvent.Kind.ENDED, run.id(), outcome, run.runTime()));
                                 onRecorded.run();

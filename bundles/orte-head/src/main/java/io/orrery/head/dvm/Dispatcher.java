@@ -1,15 +1,12 @@
 package io.orrery.head.dvm;
 
-import io.orrery.head.campaign.CampaignSetup;
-import io.orrery.api.JobSpec;
 import io.orrery.api.NodeDetails.State;
 import io.orrery.api.Plan;
 import io.orrery.base.Problem;
 import io.orrery.base.ProblemException;
 import io.orrery.daemon.DebugLog;
 import io.orrery.head.campaign.Campaign;
-import io.orrery.head.campaign.JobTable;
-import io.orrery.head.journal.Journal;
+import io.orrery.head.campaign.CampaignSetup;
 import io.orrery.head.names.JobDirectory;
 import io.orrery.head.nodes.ComponentChanges;
 import io.orrery.head.nodes.DaemonSource;
@@ -21,23 +18,17 @@ import io.orrery.head.queue.Slots;
 import io.orrery.head.run.HeadPlatform;
 import io.orrery.head.run.JobServices;
 import io.orrery.head.run.WorldRunner;
-import io.orrery.head.settings.JobSettings;
 import io.orrery.protocol.PortRange;
 import io.orrery.protocol.Report;
-import io.orrery.queue.Line;
 import io.orrery.support.Problems;
 import io.orrery.support.Scheduler;
 import io.orrery.support.Secrets;
 import io.orrery.support.SerialExecutor;
-import io.orrery.support.json.JsonObject;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Builds what a virtual machine's jobs share, and passes the daemons' news on to them. Its state belongs to the event loop. */
 public final class Dispatcher implements Daemons.Listener {

@@ -1,6 +1,5 @@
 package io.orrery.head.dvm;
 
-import io.orrery.head.campaign.CampaignSetup;
 import static java.util.Objects.requireNonNull;
 
 import io.orrery.api.Dvm;
@@ -15,10 +14,9 @@ import io.orrery.api.NodeStatus;
 import io.orrery.api.Subscription;
 import io.orrery.base.ProblemException;
 import io.orrery.head.campaign.Campaign;
-import io.orrery.head.campaign.JobTable;
+import io.orrery.head.campaign.CampaignSetup;
 import io.orrery.head.events.JobEvents;
 import io.orrery.head.history.EventHistory;
-import io.orrery.head.journal.Journal;
 import io.orrery.head.nodes.Daemons;
 import io.orrery.head.nodes.HeadNode;
 import io.orrery.head.nodes.NodeRequests;
@@ -33,7 +31,6 @@ import io.orrery.linux.loop.EventLoop;
 import io.orrery.linux.process.ThisProcess;
 import io.orrery.mca.Inventory;
 import io.orrery.mca.Settings;
-import io.orrery.queue.Line;
 import io.orrery.support.Advice;
 import io.orrery.support.MemoryBudget;
 import io.orrery.support.Problems;
@@ -110,7 +107,8 @@ public final class VirtualMachine implements Dvm {
                 services.daemonSource(loop, memory, site, daemonOnHeadNode),
                 parts.isPresent()
                         ? forManyJobs(parts.get(), history.orElseThrow(), site.settings())
-                        : CampaignSetup.plain(site.settings(), services.selector(), Optional.of(this::closeUnlessKept)));
+                        : CampaignSetup.plain(
+                                site.settings(), services.selector(), Optional.of(this::closeUnlessKept)));
         campaign = dispatcher.campaign();
         daemons = dispatcher.services().daemons();
         this.site = site;
