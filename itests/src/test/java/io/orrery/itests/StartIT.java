@@ -35,12 +35,14 @@ class StartIT extends ShellTest {
             assertThat(loaded).as(log).hasSizeGreaterThan(1000);
             assertThat(loaded)
                     .as(log)
-                    .filteredOn(line -> !line.contains("source: shared"))
+                    .filteredOn(line -> line.contains("source: ") && !line.contains("source: shared"))
                     .hasSizeLessThan(40);
-            // The JDK's XML parser, a record's generated methods, and the security providers.
+            // The JDK's XML parser, a record's generated methods, the security providers, a lambda of our own, and
+            // the search of all jars for loggers.
             assertThat(loaded)
                     .as(log)
-                    .filteredOn(line -> line.matches(".*(xerces|ObjectMethods|javax\\.crypto\\.Mac).*"))
+                    .filteredOn(line -> line.matches(".*(xerces|ObjectMethods|javax\\.crypto\\.Mac"
+                            + "|io\\.orrery\\S*\\$\\$Lambda|BootstrapLogger\\$DetectBackend).*"))
                     .isEmpty();
         }
         assertThat(read(directory.resolve("daemon"))).doesNotContain("io.orrery.head.", "io.orrery.cli.");
@@ -148,6 +150,11 @@ class StartIT extends ShellTest {
                 orrery run -n 1 sh -c 'ulimit -v'
                 orrery run -n 1 orrery-java io.orrery.launcher.Main --version >/dev/null
                 """)).isEqualTo(new Result(0, WORLD + kib + "\n", ""));
+    }
+
+    @Test
+    void aLowLimitOnOpenFilesIsNotSpentOnTheBootClassPath() throws Exception {
+        assertThat(sh("ulimit -n 128; orrery run -n 1 echo ran")).isEqualTo(new Result(0, "ran\n", ""));
     }
 
     @Test

@@ -111,7 +111,7 @@ class TarballsIT extends ShellTest {
         assertThat(sh("""
                 for i in 1 2 3; do o/bin/orrery run -n 1 echo ran & done; wait
                 sh shared
-                ls o/lib/archive | grep -v ^classes- | sed 's/^[0-9]*//'
+                ls o/lib/archive | grep -v -e ^classes- -e ^preloaded- | sed 's/^[0-9]*//'
                 head -c 4 o/bin/orrery | tail -c 3
                 """)).isEqualTo(new Result(0, "ran\nran\nran\n1\n.jsa\nELF", ""));
     }

@@ -6,7 +6,6 @@ import java.io.IOException;
 public final class SystemError extends IOException {
     public static final int ENOENT = 2;
     public static final int EINTR = 4;
-    public static final int EIO = 5;
     public static final int E2BIG = 7;
     public static final int ENOEXEC = 8;
     public static final int EAGAIN = 11;
