@@ -171,9 +171,7 @@ final class BuiltInBundles implements ModuleConnector {
 
         @Override
         public Optional<ClassLoader> getClassLoader() {
-            // The boot loader has no object, and the system's asks it first.
-            return Optional.of(Objects.requireNonNullElse(
-                    BuiltInBundles.class.getClassLoader(), ClassLoader.getSystemClassLoader()));
+            return Optional.of(BuiltInBundles.class.getClassLoader());
         }
 
         @Override

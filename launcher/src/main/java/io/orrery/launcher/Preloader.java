@@ -1,5 +1,7 @@
 package io.orrery.launcher;
 
+import org.jspecify.annotations.Nullable;
+import io.orrery.support.Workers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
@@ -35,13 +37,14 @@ final class Preloader implements Runnable {
     @Override
     public void run() {
         for (String name : FELIX_TABLES) {
-            load(name, true);
+            load(name, true, Preloader.class.getClassLoader());
         }
         storage.prepare();
+        ClassLoader ofBundles = Workers.class.getClassLoader();
         for (String name : listed()) {
             initializing.lock();
             try {
-                load(name, mayInitialize && name.startsWith("io.orrery."));
+                load(name, mayInitialize && name.startsWith("io.orrery."), ofBundles);
             } finally {
                 initializing.unlock();
             }
@@ -56,9 +59,9 @@ final class Preloader implements Runnable {
         }
     }
 
-    private static void load(String name, boolean initialize) {
+    private static void load(String name, boolean initialize, @Nullable ClassLoader loader) {
         try {
-            Class.forName(name, initialize, Preloader.class.getClassLoader());
+            Class.forName(name, initialize, loader);
         } catch (ClassNotFoundException | LinkageError e) {
             // Whoever needs the class meets this again, and reports it.
         }

@@ -13,7 +13,10 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
-/** Rewrites Orrery's own jars in a distribution, and indexes all of them. Other projects' jars stay as they are. */
+/**
+ * Rewrites Orrery's own jars in a distribution, and writes {@code lib/boot.zip}, which stands first on the boot class path.
+ * Other projects' jars stay as they are.
+ */
 public final class TuneJars {
     private TuneJars() {}
 
@@ -21,10 +24,17 @@ public final class TuneJars {
     public static void main(String[] arguments) throws IOException {
         Path lib = Path.of(arguments[0], "lib");
         var index = new ResourceIndex();
+        var boot = new LinkedHashMap<String, byte[]>();
         for (Path directory : List.of(lib, lib.resolveSibling("bundles"))) {
             try (DirectoryStream<Path> jars = Files.newDirectoryStream(directory, "*.jar")) {
                 for (Path jar : jars) {
                     Map<String, byte[]> entries = read(jar);
+                    if (entries.containsKey("org/apache/felix/framework/Felix.class")) {
+                        // Felix stays on the plain class path, where the bundles could not see OSGi's own API.
+                        entries.keySet().removeIf(name -> !name.startsWith("org/osgi/"));
+                        boot.putAll(entries);
+                        continue;
+                    }
                     index.add(lib.relativize(jar).toString(), entries.keySet());
                     if (entries.containsKey("io/orrery/")) {
                         Lambdas.replaceIn(entries);
@@ -33,7 +43,8 @@ public final class TuneJars {
                 }
             }
         }
-        write(lib.resolve("index.zip"), index.toEntries());
+        boot.putAll(index.toEntries());
+        write(lib.resolve("boot.zip"), boot);
     }
 
     private static Map<String, byte[]> read(Path jar) throws IOException {
