@@ -44,6 +44,7 @@ public final class StudyCommand {
             Job prepare = dvm.submit(step(directory, "prepare", 1, "./prepare")
                     .array(TaskArray.range(1, 3))
                     .retries(2)
+                    .listener(StudyCommand::printWarning)
                     .build());
             Job small = dvm.submit(
                     step(directory, "small", 1, "./app").after(prepare.id()).build());
@@ -53,11 +54,6 @@ public final class StudyCommand {
                     .after(small.id())
                     .after(large.id())
                     .build());
-            prepare.subscribe(timed -> {
-                if (timed.event() instanceof JobEvent.Warning warning) {
-                    System.out.println(warning.message());
-                }
-            });
             return Stream.of(prepare, small, large, summary)
                     .map(StudyCommand::outcomeOf)
                     .collect(Collectors.joining("\n"));
@@ -89,6 +85,13 @@ public final class StudyCommand {
                 .key(directory + " " + name)
                 .outputFile("%x.out")
                 .timeout(Duration.ofMinutes(10));
+    }
+
+    /** A spec's listener hears of all retries. One that subscribes after the submit could miss the first. */
+    private static void printWarning(JobEvent event) {
+        if (event instanceof JobEvent.Warning warning) {
+            System.out.println(warning.message());
+        }
     }
 
     private static String outcomeOf(Job job) {
