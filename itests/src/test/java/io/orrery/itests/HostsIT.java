@@ -106,6 +106,8 @@ class HostsIT extends ShellTest {
                 }
                 : >console
                 {
+                    # A console that is still delayed takes the first line as the key that opens it.
+                    echo
                     for line in "kar:install file:$(ls %s/features/target/*.kar)" 'feature:install orrery-slurm orrery-cray orrery-batch orrery-rank' \\
                         "bundle:install -s file:$(ls %s)" "study:run $PWD" orrery:jobs orrery:components 'orrery:select wireup'; do enter "$line"; done
                     echo 'system:shutdown -f'
