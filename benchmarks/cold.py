@@ -89,9 +89,13 @@ def several_hosts():
         yield Row("An MPI job on 4 hosts under Slurm, ms", "Open MPI", *race(salloc + RUN + job, salloc + mpirun + job, 3))
         yield Row("The same, ms", "`srun --mpi=pmix`", *race(salloc + RUN + job, salloc + ["srun", "--mpi=pmix", program], 3))
         parent = hosts + ["sh", "-c", program + " >/dev/null; awk '/VmHWM/ { print $2 }' /proc/$PPID/status"]
-        yield Row("A daemon's peak memory, MiB", "Open MPI", *[
-            max(map(int, subprocess.check_output(LIMIT + head + launcher + parent, stdin=subprocess.DEVNULL).split())) / 1024
-            for launcher in (RUN, mpirun)])
+
+        def peak(launcher):
+            return max(map(int, subprocess.check_output(LIMIT + head + launcher + parent, stdin=subprocess.DEVNULL).split())) / 1024
+
+        peer = peak(mpirun)
+        yield Row("A daemon's peak memory, MiB", "Open MPI", peak(RUN), peer)
+        yield Row("The same, with libpmix in a process of its own", "Open MPI", peak(RUN + ["--mca", "wireup_pmix_own_process", "1"]), peer)
 
 
 def rows():

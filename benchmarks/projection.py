@@ -46,7 +46,7 @@ def fence_row(algorithm, nodes, message, byte, link):
 
 def tables():
     with cluster() as head:
-        cost = launch_model.measure_costs(head, 5)
+        cost = launch_model.measure_costs(head, 9)
         message, byte = measure_traffic(head)
     scale = launch_model.measure_scale(NODES, RANKS_PER_NODE)
     costs = [[name, f"{seconds * 1e3:.3g} ms" if seconds < 0.1 else f"{seconds * 1e3:,.0f} ms"] for name, seconds in [

@@ -114,7 +114,8 @@ class HostsIT extends ShellTest {
                 } | EXTRA_JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' karaf/bin/karaf >>console 2>&1
                 cat console
                 """.formatted(HOSTS, ROOT, STUDY));
-        assertThat(sh("timeout 280 unshare -n bash session || { cat console >&2; false; }").ok())
+        assertThat(sh("timeout 280 unshare -n bash session || { cat console >&2; false; }")
+                        .ok())
                 .contains("summary: done")
                 .containsPattern(directory.getFileName() + " +\\d+ +succeeded +2 +./app")
                 .containsPattern("plm +alps")

@@ -1,9 +1,8 @@
 package io.orrery.launcher;
 
-import org.jspecify.annotations.Nullable;
-import io.orrery.support.Workers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.orrery.support.Workers;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** The work of a start that a second core can do while the main thread starts Felix, in the order in which it is needed. */
 final class Preloader implements Runnable {
