@@ -59,6 +59,20 @@ class IsolationIT extends ShellTest {
         neighbourIsUnharmed();
     }
 
+    /** A low limit on open files keeps Orrery off the boot class path, and Java then gives it another kind of logger. */
+    @Test
+    void theTraceIsLoggedFromThePlainClassPathToo() throws Exception {
+        environment.put("ORRERY_DVM", directory.getFileName().toString());
+        sh("ulimit -n 256; orrery dvm start --host localhost:1 --log dvm.log").ok();
+        installUnrulyWireup();
+
+        sh(SUBMIT + "--mca wireup_unruly_fault throw:open true").failedWith(1, "unruly in open");
+
+        await(
+                "the trace is in the log",
+                () -> read(directory.resolve("dvm.log")).contains("AssertionError: unruly in open\n\tat "));
+    }
+
     @Test
     void aComponentThatBlocksHoldsUpItsOwnJob() throws Exception {
         startDvmWithNeighbour("");

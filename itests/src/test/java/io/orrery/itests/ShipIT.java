@@ -84,7 +84,7 @@ class ShipIT extends ShellTest {
                 "true",
                 "mv o moved; ln -s moved o",
                 "touch -d yesterday o/bundles/orte-head-*",
-                "chmod u+w o/lib/archive/classes.jsa; truncate -s 1M o/lib/archive/classes.jsa",
+                "chmod u+w o/lib/archive/*.jsa; truncate -s 1M o/lib/archive/*.jsa",
                 "rm -r o/lib/archive")) {
             assertThat(
                             sh(
