@@ -152,6 +152,8 @@ class EmbeddingIT extends ShellTest {
         assertThat(last[1]).as("threads").isLessThanOrEqualTo(early[1] + 8);
         assertThat(last[2]).as("descriptors").isLessThanOrEqualTo(early[2] + 2);
         assertThat(last[3]).as("files").isEqualTo(early[3]);
-        assertThat(last[4]).as("KiB of heap").isLessThan(early[4] + 500);
+        // Five jobs in twelve fail, and the DVM remembers each of those in under 1 KiB.
+        long rememberedFailures = (last[0] - early[0]) * 5 / 12;
+        assertThat(last[4]).as("KiB of heap").isLessThan(early[4] + rememberedFailures + 500);
     }
 }
